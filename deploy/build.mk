@@ -1,0 +1,97 @@
+# The rules for compiling. The top-level Makefile calls this, from the top of the tree.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# Other people's headers are not held to our warnings.
+includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+libraries = $(shell pkg-config --libs $(1))
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wvla
+CORE_FLAGS := $(call includes,glib-2.0 libcjson)
+SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd)
+RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
+BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize $(call includes,openblas ompi-c)
+CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson) -lcsv -lm
+
+CORE := $(call sources,server/core)
+SERVER := $(filter-out $(CORE),$(call sources,server))
+BACKENDS := $(call sources,runner/backends)
+RUNNER := $(filter-out $(BACKENDS),$(call sources,runner))
+UNIT_TESTS := $(call sources,tests/unit)
+TEST_BACKENDS := $(call sources,tests/backends)
+ALL_SOURCES := $(CORE) $(SERVER) $(BACKENDS) $(RUNNER) $(UNIT_TESTS) $(TEST_BACKENDS)
+
+compiled = $(call objects,$(1)) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(1))
+$(call compiled,$(CORE)): PART_FLAGS := $(CORE_FLAGS)
+$(call compiled,$(SERVER)): PART_FLAGS := $(SERVER_FLAGS)
+$(call compiled,$(RUNNER) $(UNIT_TESTS)): PART_FLAGS := $(RUNNER_FLAGS)
+$(call compiled,$(BACKENDS) $(TEST_BACKENDS)): PART_FLAGS := $(BACKEND_FLAGS)
+
+.PHONY: programs test-programs tidy node-packages
+.DELETE_ON_ERROR:
+
+programs: $(BUILD)/gemmwatchd $(BUILD)/gemmwatch $(BUILD)/backends/cpu.so $(BUILD)/backends/mpi.so
+test-programs: $(BUILD)/unit-tests $(BUILD)/test-backends/faulty.so
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(ALL_SOURCES))
+node-packages: tests/node_modules/.package-lock.json
+
+$(BUILD)/obj/%.o: %.c deploy/build.mk
+	@mkdir -p $(@D)
+	@$(CC) $(BASE_FLAGS) $(PART_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Directories are prerequisites too, so that removing a file is noticed.
+define embed
+$(BUILD)/embedded/$(1).o: $(shell find $(2)) deploy/embed.sh
+	@mkdir -p $$(@D)
+	@deploy/embed.sh embedded_$(1) $(2) >$$(@:.o=.c)
+	@$(CC) $(BASE_FLAGS) $(CFLAGS) -c $$(@:.o=.c) -o $$@
+endef
+$(eval $(call embed,suites,server/catalog/suites))
+$(eval $(call embed,migrations,migrations))
+$(eval $(call embed,statements,server/store/sql))
+$(eval $(call embed,static,static))
+
+$(BUILD)/libgemmwatch.a: $(call objects,$(CORE)) $(BUILD)/embedded/suites.o
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+define link
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
+	@echo "Built $@"
+endef
+
+$(BUILD)/gemmwatchd: $(call objects,$(SERVER)) \
+		$(addprefix $(BUILD)/embedded/,migrations.o statements.o static.o) $(BUILD)/libgemmwatch.a
+	$(call link,$(call libraries,libpq libmicrohttpd) $(CORE_LIBRARIES))
+
+$(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a
+	$(call link,$(call libraries,libcurl) $(CORE_LIBRARIES) -ldl)
+
+$(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/%,$(RUNNER))) $(BUILD)/libgemmwatch.a
+	$(call link,$(CORE_LIBRARIES) -ldl)
+
+$(BUILD)/backends/cpu.so: $(call objects,$(call sources,runner/backends/cpu) runner/backends/host.c)
+	$(call link,-shared $(call libraries,openblas))
+
+$(BUILD)/backends/mpi.so: $(call objects,$(call sources,runner/backends/mpi) runner/backends/host.c)
+	$(call link,-shared $(call libraries,ompi-c))
+
+$(BUILD)/test-backends/%.so: $(BUILD)/obj/tests/backends/%.o
+	$(call link,-shared)
+
+# The object stands for the source and the headers that it includes.
+$(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(PART_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+tests/node_modules/.package-lock.json: tests/package-lock.json
+	cd tests && npm ci --no-audit --no-fund --ignore-scripts
+
+.SECONDARY:
+-include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1,0 +1,149 @@
+/*
+ * The interface between gemmwatch and a backend: a shared library that runs kernels.
+ *
+ * A backend exports one `const BackendOps gemmwatch_backend`. It owns the device and the buffers.
+ * The harness owns the inputs, the reference answers and everything statistical.
+ *
+ * This header is plain C and needs no other part of gemmwatch. Each side frees what it allocated.
+ * A function that fails returns false, or NULL, and says why in the caller's BackendMessage.
+ *
+ * Compatibility: structures only grow at their end, and each growth raises the version. gemmwatch
+ * loads a backend built against this version or any earlier one.
+ */
+#ifndef GEMMWATCH_BACKEND_H
+#define GEMMWATCH_BACKEND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BACKEND_ABI_VERSION 1
+
+typedef struct {
+    char text[512];
+} BackendMessage;
+
+typedef struct {
+    char model[256]; /* as the vendor names it; runs on equal models share a history */
+} BackendDevice;
+
+/* What `open` is given, and what it reports. */
+typedef struct BackendSession BackendSession;
+struct BackendSession {
+    int device_index;
+
+    /* 0 unless `open` sets it. Where processes work together, only rank 0's figures are kept. */
+    int rank;
+
+    /* Records a library's version, or the like, in the run's env. It copies the strings. */
+    void (*set_env)(BackendSession *session, const char *name, const char *value);
+    void *harness;
+};
+
+typedef enum {
+    BACKEND_GEMM,
+    BACKEND_COLLECTIVE,
+    BACKEND_OTHER, /* only `op` and `extra_params` apply, and `fill` and `check` do nothing */
+} BackendFamily;
+
+typedef enum {
+    BACKEND_A,
+    BACKEND_B,
+    BACKEND_SEND,
+} BackendOperand;
+
+/* C[m,n] = A[m,k] B[k,n]. Matrices are dense, with no padding, and C is row-major. */
+typedef struct {
+    int64_t m;
+    int64_t n;
+    int64_t k;
+} BackendShape;
+
+typedef struct {
+    const char *name;
+    const char *value;
+} BackendParam;
+
+/* It stays valid, and in one place, from `supports` until `release`. */
+typedef struct BackendProblem BackendProblem;
+struct BackendProblem {
+    BackendFamily family;
+    const char *op;
+    const char *dtype; /* of the inputs, in its canonical name, such as "bf16" */
+    const char *out_dtype;
+    size_t dtype_bytes;
+    size_t out_dtype_bytes;
+
+    /* Parameters that gemmwatch gives no meaning. Refuse a problem with one that you do not know.
+     */
+    const BackendParam *extra_params;
+    size_t extra_param_count;
+
+    /* GEMMs, with the pass already applied. A batch is that many equal groups. */
+    const BackendShape *shapes;
+    size_t group_count;
+    bool a_is_column_major;
+    bool b_is_column_major;
+
+    /* Collectives. Counts are elements in each rank's buffer; `sendrecv` sends to rank + 1. */
+    int ranks;
+    int root;
+    const char *redop;
+    bool in_place;
+    int64_t send_count;
+    int64_t receive_count;
+
+    /* Writes seeded input to host memory. `index` is the group, or for BACKEND_SEND the rank. */
+    void (*fill)(const BackendProblem *problem, BackendOperand operand, size_t index, void *host);
+
+    /* Holds one group's C, or what one rank received, against the reference. */
+    bool (*check)(const BackendProblem *problem, size_t index, const void *host,
+                  BackendMessage *message);
+
+    /* Describes the result, as in ("tile", "256x128"). It copies the strings. */
+    void (*set_tag)(const BackendProblem *problem, const char *name, const char *value);
+    void *harness;
+};
+
+/*
+ * Calls come from one thread: list_devices, open, then for each problem supports, prepare, run
+ * (several times), verify and release, and at last close. `open` and `close` may be NULL.
+ */
+typedef struct {
+    uint32_t abi_version; /* BACKEND_ABI_VERSION */
+    const char *name;     /* becomes the run's impl */
+
+    /* Describes up to `capacity` devices, and sets `*count` to how many there are. */
+    bool (*list_devices)(BackendDevice *devices, size_t capacity, size_t *count,
+                         BackendMessage *message);
+    bool (*open)(BackendSession *session, BackendMessage *message);
+    void (*close)(void);
+
+    /* A problem that is refused here is reported as skipped. Later failures count as failed. */
+    bool (*supports)(const BackendProblem *problem, BackendMessage *message);
+
+    /* Allocates, fills the inputs, and sets every byte of the output to 0xFF. */
+    void *(*prepare)(const BackendProblem *problem, BackendMessage *message);
+
+    /*
+     * Computes the problem `iterations` times, waits for the device, and gives the time of them
+     * all. Ranks must all give the same time, the slowest one's, since it decides their next call.
+     */
+    bool (*run)(void *state, int64_t iterations, double *elapsed_s, BackendMessage *message);
+
+    /* Passes every output to `problem->check`. NULL leaves the results unchecked. */
+    bool (*verify)(void *state, BackendMessage *message);
+    void (*release)(void *state);
+} BackendOps;
+
+__attribute__((visibility("default"))) extern const BackendOps gemmwatch_backend;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

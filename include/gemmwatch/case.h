@@ -1,0 +1,118 @@
+/* A case: what was computed and what was measured, whoever ran it and wherever. */
+#ifndef GEMMWATCH_CASE_H
+#define GEMMWATCH_CASE_H
+
+#include "gemmwatch/fields.h"
+
+#define METRIC_TIME "time"
+
+enum {
+    NAME_MAX_BYTES = 256,
+    LONG_NAME_MAX_BYTES = 2048, /* an op, a config or a label: C++ kernels have long names */
+};
+
+typedef struct {
+    char *op;
+    char *metric;
+    Fields params;
+} Case;
+
+typedef enum {
+    OP_OTHER,
+    OP_GEMM, /* gemm and grouped_gemm */
+    OP_COLLECTIVE,
+} OpFamily;
+
+typedef enum {
+    PASS_FWD,
+    PASS_GRAD_A,
+    PASS_GRAD_B,
+    PASS_BWD,
+    PASS_NONE,
+} Pass;
+
+enum {
+    PASS_COUNT = PASS_NONE
+};
+
+typedef struct {
+    int64_t m;
+    int64_t n;
+    int64_t k;
+} GemmShape;
+
+/* A case that measures time and has no parameters yet. `op` may be NULL until it is known. */
+Case case_new(const char *op);
+Case case_copy(const Case *source);
+void case_clear(Case *subject);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
+
+/* Reads `op`, `params` and `metric` from an object into an empty case, and normalises it. */
+bool case_read(Case *subject, const cJSON *object, GError **error);
+void case_add_to_json(const Case *subject, cJSON *object);
+
+/*
+ * Checks a known op's parameters and gives the case its one spelling. The other functions here
+ * expect a normalised case.
+ */
+bool case_normalise(Case *subject, GError **error);
+
+/* Equal for equal cases. Stored cases are found by its hash, so its form must never change. */
+char *case_key(const Case *subject);
+
+/* "gemm m=64 n=64 k=64 dtype=bf16", for people. */
+char *case_describe(const Case *subject);
+
+OpFamily case_family(const Case *subject);
+
+/* A parameter's text, or the default that normalising left out (batch 1), or NULL. */
+const char *case_param_or_default(const Case *subject, const char *name);
+
+/* Whether the op gives this parameter a meaning. Ops that we do not know take any. */
+bool case_knows_param(const Case *subject, const char *name);
+
+/* Whether `text`, in any of its spellings, is the value of the parameter `name`. */
+bool case_param_is(const Case *subject, const char *name, const char *text);
+
+/* Canonical spellings. A name that is not known comes back as it is (a type, in lower case). */
+const char *op_canonical(const char *op);
+char *dtype_canonical(const char *dtype);
+
+/* Bytes per element of a canonical type, or 0 where that is not known. */
+size_t dtype_size_bytes(const char *dtype);
+
+/* GEMMs. */
+const char *pass_name(Pass pass);
+Pass case_pass(const Case *subject);
+Case case_with_pass(const Case *subject, Pass pass);
+
+/* Equal for cases that differ only in their pass. */
+char *case_shape_key(const Case *subject);
+
+/* Each group's shape as written, with no pass applied; an even case has one, however many groups.
+ */
+GArray *case_gemm_shapes(const Case *subject);
+
+/* Gives a grouped_gemm one shape per group; equal ones become groups, m, n and k. */
+void case_set_gemm_shapes(Case *subject, const GArray *shapes);
+
+/* How many times each of those shapes is computed: the groups or the batch; 0 if not stated. */
+int64_t case_gemm_repeats(const Case *subject);
+
+/* The plain problem that one pass of a forward shape computes, and the layout of its operands. */
+GemmShape gemm_shape_for_pass(GemmShape forward, Pass pass);
+const char *gemm_layout_for_pass(Pass pass);
+
+/* The same problem with `layout` in place of `pass`. Any other case, bwd too, is just copied. */
+Case case_plain_form(const Case *subject);
+
+/* Floating-point operations in one call; NAN unless it is a GEMM whose shape is known. */
+double case_flop(const Case *subject);
+
+/* Collectives: bus bandwidth over algorithm bandwidth, as nccl-tests defines it; NAN if unknown. */
+double collective_bus_factor(const char *op, double ranks);
+
+/* Bytes that one call moves over the bus; NAN unless it is a collective with bytes and ranks. */
+double case_bus_bytes(const Case *subject);
+
+#endif

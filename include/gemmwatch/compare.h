@@ -1,0 +1,183 @@
+/* Two selections of results, joined on the case and judged. docs/compare.md gives the rules. */
+#ifndef GEMMWATCH_COMPARE_H
+#define GEMMWATCH_COMPARE_H
+
+#include "gemmwatch/selector.h"
+#include "gemmwatch/suite.h"
+
+#define THRESHOLD_DEFAULT 0.05
+
+typedef enum {
+    BASELINE,
+    CANDIDATE,
+} SideKind;
+
+enum {
+    SIDE_COUNT = 2
+};
+
+typedef enum {
+    VERDICT_FAILED,
+    VERDICT_SLOWER,
+    VERDICT_MISSING,
+    VERDICT_NEW,
+    VERDICT_FASTER,
+    VERDICT_SAME,
+} Verdict; /* most in need of attention first */
+
+enum {
+    VERDICT_COUNT = VERDICT_SAME + 1
+};
+
+typedef enum {
+    GATE_NONE,
+    GATE_PASS,
+    GATE_FAIL,
+    GATE_INCONCLUSIVE,
+} Gate;
+
+extern const char *const side_names[SIDE_COUNT];
+extern const char *const verdict_names[VERDICT_COUNT];
+extern const char *const gate_names[]; /* NULL for GATE_NONE */
+
+/* What one side says about one case: its best configuration, over all of the side's runs. */
+typedef struct {
+    Case subject;
+    char *label;
+    char *config;
+    const Result *result; /* the newest behind it, for its unit and tags; grad_a's when derived */
+    double value;         /* NAN when failed or skipped */
+    Check check;
+    char *reason;
+    bool is_derived; /* a bwd made by adding its gradients' times */
+    size_t sample_count;
+    size_t run_count;
+    size_t config_count;
+    size_t checks[CHECK_COUNT]; /* over every configuration; none when derived */
+    guint suite_rank;
+} Figure;
+
+typedef struct {
+    Case subject; /* without the parameters that were left out of the join */
+    const char *label;
+    const Figure *figures[SIDE_COUNT]; /* NULL where a side lacks the case */
+    double speedup;                    /* NAN unless both sides have a value */
+    Verdict verdict;
+    bool is_counted; /* false where other rows of the shape already stand for the same work */
+    guint rank;
+    GPtrArray *notes; /* char * */
+} CompareRow;
+
+/* The rows that differ only in their pass. A case without one is a shape of its own. */
+typedef struct {
+    CompareRow *rows[PASS_COUNT + 1];
+    CompareRow *first;
+    guint rank;
+} CompareShape;
+
+typedef struct {
+    Selector *selector;
+    GPtrArray *runs; /* Run *, newest first; empty when nothing was found */
+    char *file;      /* where they came from, when not from a server */
+    char *reason;    /* why these runs */
+    GPtrArray *figures;
+} Side;
+
+typedef struct {
+    size_t paired;
+    double mean_tflops[SIDE_COUNT]; /* over the pairs; with no pairs, over each side's own rows */
+    double change_percent;
+} RateSummary;
+
+typedef struct {
+    char *name; /* a tag's name; NULL for a configuration */
+    char *value;
+    size_t count;
+} Tally;
+
+typedef struct {
+    size_t paired;
+    double geomean_speedup;
+    size_t verdicts[VERDICT_COUNT];
+    RateSummary by_pass[PASS_COUNT];
+    RateSummary overall;
+    GPtrArray *best; /* CompareRow *, borrowed; the furthest from 1 first */
+    GPtrArray *worst;
+    size_t checks[SIDE_COUNT][CHECK_COUNT];
+    GArray *config_wins[SIDE_COUNT]; /* Tally, most frequent first */
+    GArray *tags[SIDE_COUNT];
+} Summary;
+
+/* An implementation on a device that has runs for the suite. */
+typedef struct {
+    char *impl;
+    char *device;
+    int64_t newest_run_id;
+} Available;
+
+typedef struct {
+    char *suite_name;
+    Suite *suite; /* NULL when the name has no definition */
+    double threshold;
+    Side sides[SIDE_COUNT];
+    GPtrArray *warnings; /* char * */
+    GArray *available;   /* Available */
+
+    /* Filled by comparison_compute. */
+    GPtrArray *left_out; /* char *: parameters that are not part of the join */
+    GPtrArray *rows;     /* CompareRow * */
+    GPtrArray *shapes;   /* CompareShape * */
+    Summary summary;
+    Gate gate;
+    char *gate_reason;
+} Comparison;
+
+/* What a user asks for, as text. Any of it may be NULL. */
+typedef struct {
+    const char *suite;
+    const char *baseline;
+    const char *candidate;
+    const char *threshold;
+} CompareRequest;
+
+/* The caller then sets `suite`, gives each side its runs and reason, and computes. */
+Comparison *comparison_new(const CompareRequest *request, GError **error);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* Whether the run has any result that this side's selector and the suite let through. */
+bool comparison_selects(const Comparison *comparison, SideKind side, const Run *run);
+
+/* Gives the side the reference of `suite` (or NULL), if it has one that the side selects. */
+bool comparison_use_reference(Comparison *comparison, SideKind side, const Suite *suite,
+                              const char *reason);
+
+/* The error for a side that found nothing in `place`, such as "this file". Returns false. */
+bool comparison_fail_unmatched(const Comparison *comparison, SideKind side, const char *place,
+                               GError **error);
+
+/* Gives the side the newest of a file's runs that it selects, with that run's shards and reruns. */
+bool comparison_use_file(Comparison *comparison, SideKind side, const char *file,
+                         const GPtrArray *runs, GError **error);
+
+void comparison_compute(Comparison *comparison);
+
+/* The newest run of a side, or NULL. */
+const Run *side_run(const Side *side);
+char *side_describe(const Side *side);
+
+/* Whether the run has a case that one of the side's runs has too. */
+bool side_overlaps(const Side *side, const Run *run);
+
+bool figure_has_value(const Figure *figure); /* takes NULL, as do these two */
+double figure_tflops(const Figure *figure);
+double figure_bus_bytes_per_s(const Figure *figure);
+
+/*
+ * A new suite of the `count` shapes on which a computed comparison's candidate does worst: by
+ * speedup, or with no baseline by TFLOPS, or failing that by time. Failed shapes come first.
+ */
+Suite *comparison_worst_suite(const Comparison *comparison, const char *name, size_t count,
+                              GError **error);
+
+#endif

@@ -1,0 +1,18 @@
+/* A comparison written out for people and for programs. */
+#ifndef GEMMWATCH_REPORT_H
+#define GEMMWATCH_REPORT_H
+
+#include "gemmwatch/compare.h"
+
+/* The response header that carries the gate, so that a client has it in every format. */
+#define REPORT_GATE_HEADER "Gemmwatch-Gate"
+
+typedef struct {
+    const char *name;
+    const char *content_type;
+    void (*write)(const Comparison *comparison, GString *out);
+} ReportFormat;
+
+const ReportFormat *report_format_find(const char *name, GError **error);
+
+#endif

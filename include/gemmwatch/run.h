@@ -1,0 +1,139 @@
+/* A run: results measured together, with whose code ran, where and when. */
+#ifndef GEMMWATCH_RUN_H
+#define GEMMWATCH_RUN_H
+
+#include "gemmwatch/case.h"
+
+#include <stddef.h>
+
+enum {
+    RUN_RESULTS_MAX = 100000,
+    RUN_NODES_MAX = 16384,
+    RESULT_SAMPLES_MAX = 100000,
+    LONG_TEXT_MAX_BYTES = 4096,
+    DEVICE_INDEX_NONE = -1,
+};
+
+#define RUN_TIME_NONE INT64_MIN
+
+/* The database stores these numbers. */
+typedef enum {
+    CHECK_UNCHECKED = 0,
+    CHECK_PASSED = 1,
+    CHECK_FAILED = 2,
+    CHECK_SKIPPED = 3,
+} Check;
+
+enum {
+    CHECK_COUNT = 4
+};
+
+typedef enum {
+    ORIGIN_MEASURED,
+    ORIGIN_PUBLISHED, /* someone else's figures, with `credit` */
+    ORIGIN_SIMULATED,
+} Origin;
+
+/* NULL-terminated, in the order of their enumerations. */
+extern const char *const check_names[];
+extern const char *const origin_names[];
+
+/* A string that is absent is NULL, here and in Run. */
+typedef struct {
+    Case subject;
+    char *config;
+    char *label;
+    Fields tags;
+    char *unit; /* "s" for every time and every rate that could become one */
+    bool higher_is_better;
+    GArray *samples; /* double; empty only when failed or skipped */
+    Check check;
+    char *reason;
+} Result;
+
+typedef struct {
+    int64_t id; /* 0 unless stored */
+    char *key;
+    char *suite;
+    char *impl;
+    char *device;
+    char *node;
+    GPtrArray *nodes; /* char * */
+    int64_t device_index;
+    Fields env;
+    char *commit;
+    char *branch;
+    bool dirty; /* the code differed from the commit */
+    int64_t time_us;
+    Origin origin;
+    char *credit;
+    GPtrArray *results; /* Result * */
+} Run;
+
+/* A result in seconds with no samples yet. It takes over `subject`. */
+Result *result_new(Case subject);
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+void result_add_sample(Result *result, double sample);
+void result_set_check(Result *result, Check check, const char *reason);
+bool result_is_time(const Result *result);
+
+/* The median sample, or NAN. */
+double result_value(const Result *result);
+
+/* `warnings` collects strings, and may be NULL. */
+Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error);
+cJSON *result_to_json(const Result *result);
+
+/* Runs are reference-counted. */
+Run *run_new(void);
+Run *run_ref(Run *run);
+void run_unref(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
+
+/* An array that owns a reference to each run in it. */
+GPtrArray *run_list_new(void);
+
+/* A new run with the same fields and no results. */
+Run *run_copy_header(const Run *run);
+size_t run_count_checks(const Run *run, Check check);
+
+/* The run's plain text fields, which documents, --set, selectors and columns all name alike. */
+typedef struct {
+    const char *name;
+    size_t offset;
+    size_t max_bytes;
+} RunTextField;
+
+extern const RunTextField run_text_fields[]; /* ends with a NULL name */
+const RunTextField *run_text_field_find(const char *name);
+const char *run_text(const Run *run, const RunTextField *field);
+char **run_text_slot(Run *run, const RunTextField *field);
+
+/* Sets a run field or `env.NAME` from text, as --set does. */
+bool run_is_settable(const char *name);
+bool run_set(Run *run, const char *name, const char *text, GError **error);
+
+/* Reads and checks a run document. Cases may still repeat: see run_merge_repeats. */
+Run *run_from_json(const cJSON *json, GPtrArray *warnings, GError **error);
+cJSON *run_header_to_json(const Run *run);
+cJSON *run_to_json(const Run *run);
+char *run_print(const Run *run);
+
+/*
+ * Moves the results into new runs, appended to `runs`, in which no case repeats under one config.
+ * A repeat adds samples, unless its dtype is unknown: it may then be another problem, and goes to
+ * a further run.
+ */
+bool run_merge_repeats(Run *run, GPtrArray *runs, GPtrArray *warnings, GError **error);
+
+/* When one key yields several runs, those after the first are KEY/2, KEY/3 and so on. */
+void run_set_part_key(Run *part, const char *whole_key, guint position);
+
+/* Two models can share a shape: the label then names both, as far as there is room. */
+void label_merge(char **label, const char *other);
+
+/* Whether two results of this case can be trusted to be of the same problem. */
+bool case_repeats_are_alike(const Case *subject);
+
+#endif

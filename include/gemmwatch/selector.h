@@ -1,0 +1,73 @@
+/* A selector such as `impl:ck,config:compute_v3`: which runs, and which of their results. */
+#ifndef GEMMWATCH_SELECTOR_H
+#define GEMMWATCH_SELECTOR_H
+
+#include "gemmwatch/run.h"
+
+/* As the whole of a selector, this word picks the suite's published reference. */
+#define SELECTOR_REFERENCE "reference"
+
+/* In three groups, by what a term is held against: a run, a result, or a case. */
+typedef enum {
+    TERM_RUN_ID,
+    TERM_RUN_TEXT,
+    TERM_DEVICE_INDEX,
+    TERM_ENV,
+
+    TERM_CONFIG,
+    TERM_TAG,
+
+    TERM_LABEL,
+    TERM_OP,
+    TERM_METRIC,
+    TERM_PARAM,
+} TermKind;
+
+typedef struct {
+    TermKind kind;
+    char *name; /* without a prefix such as "env." */
+    char *value;
+} Term;
+
+typedef struct {
+    GArray *terms; /* Term */
+    bool is_reference;
+} Selector;
+
+/* NULL or empty text gives a selector with no terms, which matches everything. */
+Selector *selector_parse(const char *text, GError **error);
+void selector_free(Selector *selector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selector, selector_free)
+
+/* Adds the term `field:value`, where `field` is as a user writes it. */
+bool selector_add(Selector *selector, const char *field, const char *value, GError **error);
+void selector_add_term(Selector *selector, const Term *term);
+
+/* A copy with only the terms about results and cases. */
+Selector *selector_within_run(const Selector *selector);
+
+/* Text that parses to the same selector. */
+char *selector_print(const Selector *selector);
+bool selector_is_empty(const Selector *selector);
+
+/* The value of the term with this kind and name, or NULL. */
+const char *selector_value(const Selector *selector, TermKind kind, const char *name);
+
+/* Seven hex digits or more stand for any commit that starts with them. */
+bool commit_abbreviates(const char *short_commit, const char *long_commit);
+
+bool selector_matches_run(const Selector *selector, const Run *run);
+bool selector_matches_result(const Selector *selector, const Result *result);
+bool term_matches_case(const Term *term, const Case *subject, const char *label);
+
+static inline bool term_is_about_run(const Term *term)
+{
+    return term->kind < TERM_CONFIG;
+}
+
+static inline bool term_is_about_case(const Term *term)
+{
+    return term->kind >= TERM_LABEL;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Columns of text, lined up for a terminal or written as Markdown. Cells may hold anything. */
+#ifndef GEMMWATCH_TABLE_H
+#define GEMMWATCH_TABLE_H
+
+#include <glib.h>
+
+typedef struct Table Table;
+
+typedef enum {
+    ALIGN_LEFT,
+    ALIGN_RIGHT,
+} Alignment;
+
+Table *table_new(void);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* `group` heads neighbouring columns that share it, and may be NULL. */
+void table_add_column(Table *table, const char *group, const char *title, Alignment alignment);
+
+/* Cells fill a row from the left, then start the next. A column of empty cells is not written. */
+void table_add(Table *table, const char *text);
+void table_add_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void table_write_text(const Table *table, GString *out);
+void table_write_markdown(const Table *table, GString *out);
+
+/* Appends text so that Markdown shows it as it is. */
+void markdown_append_text(GString *out, const char *text);
+
+#endif

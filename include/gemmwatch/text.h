@@ -1,0 +1,57 @@
+/* Strings: numbers and times as text, text from outside, and text for a terminal. */
+#ifndef GEMMWATCH_TEXT_H
+#define GEMMWATCH_TEXT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Beyond this a double, and so JSON as most programs read it, no longer holds every integer. */
+#define EXACT_INTEGER_MAX 9007199254740991.0
+
+enum {
+    NUMBER_TEXT_BYTES = 32
+};
+
+/* Writes the shortest text that reads back as exactly `number`, and returns `buffer`. */
+const char *text_from_number(double number, char buffer[NUMBER_TEXT_BYTES]);
+
+/* The whole of `text` must be a finite decimal number. */
+bool text_to_number(const char *text, double *number);
+bool text_to_integer(const char *text, int64_t minimum, int64_t maximum, int64_t *integer);
+
+/* ISO 8601 with a zone, to microseconds since 1970, and back in UTC. */
+bool text_to_time(const char *text, int64_t *time_us, GError **error);
+char *text_from_time(int64_t time_us);
+
+/*
+ * Turns a file's bytes into UTF-8 with "\n" line ends and no colour codes. Reads UTF-8, UTF-16 and
+ * GBK; the last is a guess, so it adds a line to `warnings`.
+ */
+char *text_decode(const char *bytes, size_t size_bytes, GPtrArray *warnings, GError **error);
+
+/* Columns that `text` takes in a terminal, where a Chinese character takes two. */
+size_t text_width(const char *text);
+
+/* A copy with control characters turned into spaces, so that it cannot drive a terminal. */
+char *text_printable(const char *text);
+
+/* A printable copy, cut short, for quoting what a user sent in an error message. */
+char *text_excerpt(const char *text);
+
+/* Lower case, with nothing else: "Forward Time (ms)" is "forwardtimems". */
+char *text_letters_and_digits(const char *text);
+
+/* Frees `*owner` and stores a copy of `text`, which may be NULL. */
+void text_replace(char **owner, const char *text);
+
+/* Appends a formatted string to an array that owns its strings. A NULL array discards it. */
+void text_list_add(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void text_list_add_once(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool text_list_contains(const GPtrArray *list, const char *text);
+char *text_list_join(const GPtrArray *list, const char *separator);
+
+/* "s" unless `count` is one. */
+const char *text_plural(size_t count);
+
+#endif

@@ -1,0 +1,15 @@
+/* The file through which a local server hands its token to the same user's client. */
+#ifndef GEMMWATCH_TOKEN_FILE_H
+#define GEMMWATCH_TOKEN_FILE_H
+
+#include <glib.h>
+
+char *token_file_path(void);
+
+/* NULL when there is no saved token. */
+char *token_file_read(void);
+
+/* The saved token, or a new random one that is then saved for this user alone. */
+char *token_file_read_or_create(GError **error);
+
+#endif

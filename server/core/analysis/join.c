@@ -1,0 +1,124 @@
+/* Pairs the two sides' figures into rows. */
+#include "stages.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+void row_free(CompareRow *row)
+{
+    case_clear(&row->subject);
+    g_ptr_array_unref(row->notes);
+    g_free(row);
+}
+
+/* A pass says more than its plain form, so the row is named after the side that has one. */
+static const Figure *naming_figure(const Figure *baseline, const Figure *candidate)
+{
+    if (candidate == NULL || (baseline != NULL && case_pass(&candidate->subject) == PASS_NONE &&
+                              case_pass(&baseline->subject) != PASS_NONE)) {
+        return baseline;
+    }
+    return candidate;
+}
+
+static CompareRow *add_row(Comparison *comparison, const Figure *baseline, const Figure *candidate)
+{
+    const Figure *naming = naming_figure(baseline, candidate);
+    CompareRow *row = g_new0(CompareRow, 1);
+    row->subject = case_copy(&naming->subject);
+    for (guint i = 0; i < comparison->left_out->len; i++) {
+        fields_remove(&row->subject.params, comparison->left_out->pdata[i]);
+    }
+    row->label = candidate != NULL ? candidate->label : NULL;
+    if (row->label == NULL && baseline != NULL) {
+        row->label = baseline->label;
+    }
+    row->figures[BASELINE] = baseline;
+    row->figures[CANDIDATE] = candidate;
+    row->speedup = NAN;
+    row->is_counted = true;
+    row->rank = naming->suite_rank;
+    row->notes = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(comparison->rows, row);
+    return row;
+}
+
+static void note_unstated(const Comparison *comparison, CompareRow *row, SideKind silent_side)
+{
+    g_auto(Case) silent = case_plain_form(&row->figures[silent_side]->subject);
+    g_auto(Case) other = case_plain_form(&row->figures[!silent_side]->subject);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < other.params.count; i++) {
+        const Field *field = &other.params.items[i];
+        if (case_param_or_default(&silent, field->name) != NULL ||
+            text_list_contains(comparison->left_out, field->name)) {
+            continue;
+        }
+        g_ptr_array_add(names, field->name);
+        if (!g_str_equal(field->name, "layout") || case_pass(&row->subject) == PASS_NONE) {
+            fields_set(&row->subject.params, field);
+        }
+    }
+    if (names->len > 0) {
+        g_autofree char *list = text_list_join(names, " or ");
+        text_list_add(row->notes, "the %s does not state %s; paired with the only case that fits",
+                      side_names[silent_side], list);
+    }
+}
+
+static void add_pair(Comparison *comparison, const Figure *baseline, const Figure *candidate,
+                     Fit fit)
+{
+    CompareRow *row = add_row(comparison, baseline, candidate);
+    if (fit == FIT_PLAIN_FORM) {
+        text_list_add(row->notes, "paired with its plain form");
+    } else if (fit == FIT_UNSTATED) {
+        note_unstated(comparison, row, BASELINE);
+        note_unstated(comparison, row, CANDIDATE);
+    }
+}
+
+static void add_single(Comparison *comparison, SideKind side, const Figure *figure, CaseMatch match)
+{
+    CompareRow *row =
+        add_row(comparison, side == BASELINE ? figure : NULL, side == CANDIDATE ? figure : NULL);
+    if (match.count > 1) {
+        text_list_add(row->notes,
+                      "not paired: %u cases of the %s fit; a selector such as dtype:bf16 picks one",
+                      match.count, side_names[!side]);
+    } else if (match.count == 1) {
+        text_list_add(row->notes, "not paired: the %s's case that fits it also fits another",
+                      side_names[!side]);
+    }
+}
+
+void join_sides(Comparison *comparison)
+{
+    const GPtrArray *baselines = comparison->sides[BASELINE].figures;
+    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
+    g_autoptr(CaseIndex) baseline_index = figures_index(baselines, comparison->left_out);
+    g_autoptr(CaseIndex) candidate_index = figures_index(candidates, comparison->left_out);
+    g_autofree bool *is_paired = g_new0(bool, baselines->len);
+
+    /* Two cases pair when each is the other's one closest fit. Anything less would be a guess. */
+    for (guint i = 0; i < candidates->len; i++) {
+        CaseMatch match = case_index_find_from(baseline_index, candidate_index, i);
+        CaseMatch back = {0};
+        if (match.count == 1) {
+            back = case_index_find_from(candidate_index, baseline_index, match.position);
+        }
+        if (back.count == 1 && back.position == i) {
+            is_paired[match.position] = true;
+            add_pair(comparison, baselines->pdata[match.position], candidates->pdata[i], match.fit);
+        } else {
+            add_single(comparison, CANDIDATE, candidates->pdata[i], match);
+        }
+    }
+    for (guint i = 0; i < baselines->len; i++) {
+        if (!is_paired[i]) {
+            add_single(comparison, BASELINE, baselines->pdata[i],
+                       case_index_find_from(candidate_index, baseline_index, i));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+/* Which cases a comparison is about: what the selectors say of cases, and the suite. */
+#include "stages.h"
+
+#include "gemmwatch/text.h"
+
+static const Term *term_at(const Side *side, guint position)
+{
+    return &g_array_index(side->selector->terms, Term, position);
+}
+
+static bool figure_matches(const Figure *figure, const Term *term)
+{
+    return term_matches_case(term, &figure->subject, figure->label);
+}
+
+/* Frees the figures whose place in `is_kept` is false, and keeps the order of the rest. */
+static void keep_only(GPtrArray *figures, const bool *is_kept)
+{
+    gsize count = 0;
+    g_autofree Figure **all = (Figure **)g_ptr_array_steal(figures, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (is_kept[i]) {
+            g_ptr_array_add(figures, all[i]);
+        } else {
+            figure_free(all[i]);
+        }
+    }
+}
+
+static void filter_by_term(GPtrArray *figures, const Term *term)
+{
+    g_autofree bool *is_kept = g_new(bool, figures->len);
+    for (guint i = 0; i < figures->len; i++) {
+        is_kept[i] = figure_matches(figures->pdata[i], term);
+    }
+    keep_only(figures, is_kept);
+}
+
+/* The parameters that both selectors name, with different values. */
+static GPtrArray *contrasted_params(const Comparison *comparison)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    const Side *baseline = &comparison->sides[BASELINE];
+    for (guint i = 0; i < baseline->selector->terms->len; i++) {
+        const Term *term = term_at(baseline, i);
+        const char *other =
+            selector_value(comparison->sides[CANDIDATE].selector, TERM_PARAM, term->name);
+        if (term->kind == TERM_PARAM && other != NULL && !g_str_equal(other, term->value)) {
+            g_ptr_array_add(names, g_strdup(term->name));
+        }
+    }
+    return names;
+}
+
+static const SuiteCase *find_in_suite(const Suite *suite, const CaseIndex *index,
+                                      const Case *subject)
+{
+    if (case_pass(subject) == PASS_BWD) {
+        g_auto(Case) grad_a = case_with_pass(subject, PASS_GRAD_A);
+        g_auto(Case) grad_b = case_with_pass(subject, PASS_GRAD_B);
+        return find_in_suite(suite, index, &grad_b) ? find_in_suite(suite, index, &grad_a) : NULL;
+    }
+    CaseMatch match = case_index_find(index, subject);
+    return match.count > 0 ? &g_array_index(suite->cases, SuiteCase, match.position) : NULL;
+}
+
+static void filter_by_suite(const Comparison *comparison, GPtrArray *figures)
+{
+    const Suite *suite = comparison->suite;
+    g_autoptr(GPtrArray) contrasted = contrasted_params(comparison);
+    g_autoptr(CaseIndex) index = case_index_new(contrasted);
+    for (guint i = 0; i < suite->cases->len; i++) {
+        case_index_add(index, &g_array_index(suite->cases, SuiteCase, i).subject);
+    }
+
+    g_autofree bool *is_kept = g_new(bool, figures->len);
+    for (guint i = 0; i < figures->len; i++) {
+        Figure *figure = figures->pdata[i];
+        const SuiteCase *entry = find_in_suite(suite, index, &figure->subject);
+        is_kept[i] = entry != NULL;
+        if (entry != NULL) {
+            figure->suite_rank = entry->rank;
+            text_replace(&figure->label, figure->label != NULL ? figure->label : entry->label);
+        }
+    }
+    keep_only(figures, is_kept);
+}
+
+void scope_filter(const Comparison *comparison, SideKind side, GPtrArray *figures)
+{
+    if (comparison->suite != NULL) {
+        filter_by_suite(comparison, figures);
+    }
+    for (guint i = 0; i < comparison->sides[side].selector->terms->len; i++) {
+        const Term *term = term_at(&comparison->sides[side], i);
+        if (term_is_about_case(term)) {
+            filter_by_term(figures, term);
+        }
+    }
+}
+
+static bool any_matches(const GPtrArray *figures, const Term *term)
+{
+    for (guint i = 0; i < figures->len; i++) {
+        if (figure_matches(figures->pdata[i], term)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Selectors may spell one value in two ways, so this asks the figures rather than the text. */
+static void reconcile_term(Comparison *comparison, const Term *term, Side *other)
+{
+    if (any_matches(other->figures, term)) {
+        if (selector_value(other->selector, term->kind, term->name) == NULL) {
+            filter_by_term(other->figures, term);
+        }
+    } else if (term->kind == TERM_PARAM && other->figures->len > 0 &&
+               !text_list_contains(comparison->left_out, term->name)) {
+        g_ptr_array_add(comparison->left_out, g_strdup(term->name));
+    }
+}
+
+void scope_reconcile(Comparison *comparison)
+{
+    for (int kind = 0; kind < SIDE_COUNT; kind++) {
+        const Side *side = &comparison->sides[kind];
+        for (guint i = 0; i < side->selector->terms->len; i++) {
+            if (term_is_about_case(term_at(side, i))) {
+                reconcile_term(comparison, term_at(side, i), &comparison->sides[!kind]);
+            }
+        }
+    }
+}
+
+static bool narrows_cases(const Side *side)
+{
+    for (guint i = 0; i < side->selector->terms->len; i++) {
+        if (term_is_about_case(term_at(side, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void scope_warn_of_unmeasured(Comparison *comparison)
+{
+    const Suite *suite = comparison->suite;
+    if (suite == NULL || narrows_cases(&comparison->sides[BASELINE]) ||
+        narrows_cases(&comparison->sides[CANDIDATE])) {
+        return;
+    }
+    g_autoptr(CaseIndex) shown = case_index_new(NULL);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        case_index_add(shown, &((const CompareRow *)comparison->rows->pdata[i])->subject);
+    }
+
+    guint unmeasured = 0;
+    for (guint i = 0; i < suite->cases->len; i++) {
+        const Case *subject = &g_array_index(suite->cases, SuiteCase, i).subject;
+        if (case_index_find(shown, subject).count > 0) {
+            continue;
+        }
+        Pass pass = case_pass(subject);
+        g_auto(Case) backward = case_with_pass(subject, PASS_BWD);
+        bool is_gradient = pass == PASS_GRAD_A || pass == PASS_GRAD_B;
+        unmeasured += !is_gradient || case_index_find(shown, &backward).count == 0;
+    }
+    if (unmeasured > 0) {
+        text_list_add(comparison->warnings, "neither side has %u of the suite's %u cases",
+                      unmeasured, suite->cases->len);
+    }
+}

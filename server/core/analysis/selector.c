@@ -1,0 +1,284 @@
+#include "gemmwatch/selector.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <string.h>
+
+/* git's shortest default abbreviation. */
+enum {
+    COMMIT_ABBREVIATION_MIN = 7
+};
+
+static const struct {
+    const char *field; /* one that ends in a dot is a prefix */
+    TermKind kind;
+} term_fields[] = {
+    {"run", TERM_RUN_ID},   {"device_index", TERM_DEVICE_INDEX},
+    {"env.", TERM_ENV},     {"config", TERM_CONFIG},
+    {"tag.", TERM_TAG},     {"label", TERM_LABEL},
+    {"op", TERM_OP},        {"metric", TERM_METRIC},
+    {"param.", TERM_PARAM},
+};
+
+static void term_clear(gpointer data)
+{
+    Term *term = data;
+    g_free(term->name);
+    g_free(term->value);
+}
+
+static Selector *selector_new(void)
+{
+    Selector *selector = g_new0(Selector, 1);
+    selector->terms = g_array_new(FALSE, FALSE, sizeof(Term));
+    g_array_set_clear_func(selector->terms, term_clear);
+    return selector;
+}
+
+void selector_free(Selector *selector)
+{
+    g_array_unref(selector->terms);
+    g_free(selector);
+}
+
+static const Term *term_at(const Selector *selector, guint position)
+{
+    return &g_array_index(selector->terms, Term, position);
+}
+
+/* The term borrows from `field`. */
+static Term classify(const char *field)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(term_fields); i++) {
+        const char *known = term_fields[i].field;
+        if (g_str_has_suffix(known, ".") && g_str_has_prefix(field, known)) {
+            return (Term){.kind = term_fields[i].kind, .name = (char *)field + strlen(known)};
+        }
+        if (g_str_equal(field, known)) {
+            return (Term){.kind = term_fields[i].kind, .name = (char *)field};
+        }
+    }
+    bool is_run_field = run_text_field_find(field) != NULL && !g_str_equal(field, "credit");
+    return (Term){.kind = is_run_field ? TERM_RUN_TEXT : TERM_PARAM, .name = (char *)field};
+}
+
+void selector_add_term(Selector *selector, const Term *term)
+{
+    Term copy = {term->kind, g_strdup(term->name), g_strdup(term->value)};
+    g_array_append_val(selector->terms, copy);
+}
+
+bool selector_add(Selector *selector, const char *field, const char *value, GError **error)
+{
+    Term term = classify(field);
+    term.value = (char *)value;
+    if (selector_value(selector, term.kind, term.name) != NULL) {
+        return error_invalid(error, "%s is named twice; a side has one value for each field",
+                             field);
+    }
+    int64_t number = 0;
+    if ((term.kind == TERM_RUN_ID || term.kind == TERM_DEVICE_INDEX) &&
+        !text_to_integer(value, 0, G_MAXINT64, &number)) {
+        return error_invalid(error, "%s takes a whole number, as in %s:42", field, field);
+    }
+    selector_add_term(selector, &term);
+    return true;
+}
+
+/* Within quotes, a doubled quote is one quote. */
+static char *take_quoted(const char **cursor, GError **error)
+{
+    g_autoptr(GString) value = g_string_new(NULL);
+    const char *at = *cursor + 1;
+    while (*at != '\0' && (at[0] != '"' || at[1] == '"')) {
+        g_string_append_c(value, *at);
+        at += *at == '"' ? 2 : 1;
+    }
+    const char *after = *at == '"' ? at + 1 + strspn(at + 1, " ") : NULL;
+    if (after == NULL || (*after != ',' && *after != '\0')) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "a quoted value must end with a quote, then a comma or nothing");
+        return NULL;
+    }
+    *cursor = after;
+    return g_strdup(value->str);
+}
+
+static char *take_until(const char **cursor, const char *stops)
+{
+    size_t length = strcspn(*cursor, stops);
+    char *taken = g_strstrip(g_strndup(*cursor, length));
+    *cursor += length;
+    return taken;
+}
+
+static bool take_term(Selector *selector, const char **cursor, GError **error)
+{
+    g_autofree char *field = take_until(cursor, ":,");
+    g_autofree char *excerpt = text_excerpt(field);
+    if (**cursor != ':' || field[0] == '\0') {
+        return error_invalid(
+            error,
+            "\"%s\" is not field:value; write it like impl:ck,config:v3 or run:42, "
+            "with double quotes around a value that has a comma",
+            excerpt);
+    }
+    *cursor += 1 + strspn(*cursor + 1, " ");
+    g_autofree char *value = **cursor == '"' ? take_quoted(cursor, error) : take_until(cursor, ",");
+    if (value == NULL) {
+        return false;
+    }
+    if (value[0] == '\0') {
+        return error_invalid(error, "%s has no value after its colon", excerpt);
+    }
+    return selector_add(selector, field, value, error);
+}
+
+Selector *selector_parse(const char *text, GError **error)
+{
+    g_autoptr(Selector) selector = selector_new();
+    selector->is_reference = g_strcmp0(text, SELECTOR_REFERENCE) == 0;
+    const char *cursor = text == NULL || selector->is_reference ? "" : text;
+    while (*cursor != '\0') {
+        if (!take_term(selector, &cursor, error)) {
+            return NULL;
+        }
+        cursor += strspn(cursor, ", ");
+    }
+    return g_steal_pointer(&selector);
+}
+
+Selector *selector_within_run(const Selector *selector)
+{
+    Selector *copy = selector_new();
+    for (guint i = 0; i < selector->terms->len; i++) {
+        if (!term_is_about_run(term_at(selector, i))) {
+            selector_add_term(copy, term_at(selector, i));
+        }
+    }
+    return copy;
+}
+
+static const char *field_prefix(const Term *term)
+{
+    if (classify(term->name).kind == term->kind) {
+        return "";
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(term_fields); i++) {
+        if (term_fields[i].kind == term->kind) {
+            return term_fields[i].field;
+        }
+    }
+    return "";
+}
+
+char *selector_print(const Selector *selector)
+{
+    GString *text = g_string_new(selector->is_reference ? SELECTOR_REFERENCE : "");
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = term_at(selector, i);
+        g_autoptr(GString) value = g_string_new(term->value);
+        const char *quote = strpbrk(term->value, ",\"") != NULL ? "\"" : "";
+        g_string_replace(value, "\"", "\"\"", 0);
+        g_string_append_printf(text, "%s%s%s:%s%s%s", i > 0 ? "," : "", field_prefix(term),
+                               term->name, quote, value->str, quote);
+    }
+    return g_string_free(text, FALSE);
+}
+
+bool selector_is_empty(const Selector *selector)
+{
+    return selector->terms->len == 0 && !selector->is_reference;
+}
+
+const char *selector_value(const Selector *selector, TermKind kind, const char *name)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = term_at(selector, i);
+        if (term->kind == kind && g_str_equal(term->name, name)) {
+            return term->value;
+        }
+    }
+    return NULL;
+}
+
+bool commit_abbreviates(const char *short_commit, const char *long_commit)
+{
+    return strlen(short_commit) >= COMMIT_ABBREVIATION_MIN &&
+           short_commit[strspn(short_commit, "0123456789abcdef")] == '\0' &&
+           g_str_has_prefix(long_commit, short_commit);
+}
+
+static bool run_text_matches(const Term *term, const Run *run)
+{
+    const char *actual = run_text(run, run_text_field_find(term->name));
+    if (g_str_equal(term->name, "commit") && actual != NULL &&
+        (commit_abbreviates(actual, term->value) || commit_abbreviates(term->value, actual))) {
+        return true;
+    }
+    if (g_str_equal(term->name, "node") && text_list_contains(run->nodes, term->value)) {
+        return true;
+    }
+    if (g_str_equal(term->name, "branch") && actual == NULL) {
+        actual = "main";
+    }
+    return g_strcmp0(actual, term->value) == 0;
+}
+
+static bool term_matches_run(const Term *term, const Run *run)
+{
+    switch (term->kind) {
+    case TERM_RUN_ID:
+        return run->id == g_ascii_strtoll(term->value, NULL, 10);
+    case TERM_DEVICE_INDEX:
+        return run->device_index == g_ascii_strtoll(term->value, NULL, 10);
+    case TERM_RUN_TEXT:
+        return run_text_matches(term, run);
+    case TERM_ENV:
+        return g_strcmp0(fields_text(&run->env, term->name), term->value) == 0;
+    default:
+        return true;
+    }
+}
+
+bool selector_matches_run(const Selector *selector, const Run *run)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        if (!term_matches_run(term_at(selector, i), run)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool selector_matches_result(const Selector *selector, const Result *result)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = term_at(selector, i);
+        if (term->kind == TERM_CONFIG && g_strcmp0(result->config, term->value) != 0) {
+            return false;
+        }
+        if (term->kind == TERM_TAG &&
+            g_strcmp0(fields_text(&result->tags, term->name), term->value) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool term_matches_case(const Term *term, const Case *subject, const char *label)
+{
+    switch (term->kind) {
+    case TERM_LABEL:
+        return g_strcmp0(label, term->value) == 0;
+    case TERM_OP:
+        return g_str_equal(subject->op, op_canonical(term->value));
+    case TERM_METRIC:
+        return g_str_equal(subject->metric, term->value);
+    case TERM_PARAM:
+        return case_param_is(subject, term->name, term->value);
+    default:
+        return true;
+    }
+}

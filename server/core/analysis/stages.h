@@ -1,0 +1,41 @@
+/* The stages of a comparison, in the order that compare.c runs them. */
+#ifndef CORE_ANALYSIS_STAGES_H
+#define CORE_ANALYSIS_STAGES_H
+
+#include "case_index.h"
+#include "gemmwatch/compare.h"
+
+/* figures.c: one figure for each case, from the results that the selector lets through. */
+GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector);
+CaseIndex *figures_index(const GPtrArray *figures, const GPtrArray *left_out);
+void figure_free(Figure *figure);
+
+/* backward.c: adds a bwd figure wherever both gradients are there and bwd was not measured. */
+void backward_derive(GPtrArray *figures);
+
+/* The same for gradients in plain form, which only a bwd on the other side identifies as such. */
+void backward_derive_for(GPtrArray *figures, const GPtrArray *others, const GPtrArray *left_out);
+
+/* scope.c: drops the figures that the side's selector or the suite excludes. */
+void scope_filter(const Comparison *comparison, SideKind side, GPtrArray *figures);
+
+/* Settles `left_out`, and applies what only one selector says about cases to the other side. */
+void scope_reconcile(Comparison *comparison);
+void scope_warn_of_unmeasured(Comparison *comparison);
+
+/* join.c */
+void join_sides(Comparison *comparison);
+void row_free(CompareRow *row);
+
+/* shapes.c: groups and orders the rows, and settles which of them count. */
+void shapes_arrange(Comparison *comparison);
+
+/* verdict.c */
+void verdict_judge_rows(Comparison *comparison);
+void verdict_judge_gate(Comparison *comparison);
+
+/* summary.c */
+void summary_compute(Comparison *comparison);
+void summary_clear(Summary *summary);
+
+#endif

@@ -1,0 +1,173 @@
+/* The figures that stand for a whole comparison. */
+#include "stages.h"
+
+#include "gemmwatch/stats.h"
+
+#include <math.h>
+
+enum {
+    EXTREMES_SHOWN = 3
+};
+
+typedef struct {
+    Mean paired[SIDE_COUNT];
+    Mean all[SIDE_COUNT];
+} RateMeans;
+
+static bool is_paired(const CompareRow *row)
+{
+    return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER ||
+           row->verdict == VERDICT_SAME;
+}
+
+static void add_rates(RateMeans *means, const CompareRow *row)
+{
+    double tflops[SIDE_COUNT] = {figure_tflops(row->figures[BASELINE]),
+                                 figure_tflops(row->figures[CANDIDATE])};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        mean_add(&means->all[side], tflops[side]);
+        if (is_paired(row) && !isnan(tflops[!side])) {
+            mean_add(&means->paired[side], tflops[side]);
+        }
+    }
+}
+
+static RateSummary summarise_rates(const RateMeans *means)
+{
+    RateSummary rates = {.paired = means->paired[CANDIDATE].count};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        rates.mean_tflops[side] =
+            mean_value(rates.paired ? &means->paired[side] : &means->all[side]);
+    }
+    rates.change_percent =
+        100 * (mean_value(&means->paired[CANDIDATE]) / mean_value(&means->paired[BASELINE]) - 1);
+    return rates;
+}
+
+static void compute_means(Summary *summary, const GPtrArray *rows)
+{
+    RateMeans by_pass[PASS_COUNT + 1] = {0};
+    RateMeans overall = {0};
+    Mean log_speedup = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        const CompareRow *row = rows->pdata[i];
+        add_rates(&by_pass[case_pass(&row->subject)], row);
+        if (row->is_counted) {
+            add_rates(&overall, row);
+            mean_add(&log_speedup, log(row->speedup));
+            summary->paired += is_paired(row);
+            summary->verdicts[row->verdict]++;
+        }
+    }
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        summary->by_pass[pass] = summarise_rates(&by_pass[pass]);
+    }
+    summary->overall = summarise_rates(&overall);
+    summary->geomean_speedup = exp(mean_value(&log_speedup));
+}
+
+static int by_speedup(gconstpointer left, gconstpointer right)
+{
+    double first = (*(CompareRow *const *)left)->speedup;
+    double second = (*(CompareRow *const *)right)->speedup;
+    return (first > second) - (first < second);
+}
+
+static void find_extremes(Summary *summary, const GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++) {
+        CompareRow *row = rows->pdata[i];
+        if (row->is_counted && !isnan(row->speedup)) {
+            g_ptr_array_add(ranked, row);
+        }
+    }
+    g_ptr_array_sort(ranked, by_speedup);
+
+    summary->best = g_ptr_array_new();
+    summary->worst = g_ptr_array_new();
+    guint shown = MIN(EXTREMES_SHOWN, (ranked->len + 1) / 2);
+    for (guint i = 0; i < shown; i++) {
+        g_ptr_array_add(summary->worst, ranked->pdata[i]);
+        g_ptr_array_add(summary->best, ranked->pdata[ranked->len - 1 - i]);
+    }
+}
+
+static void tally_clear(gpointer data)
+{
+    Tally *tally = data;
+    g_free(tally->name);
+    g_free(tally->value);
+}
+
+static GArray *tallies_new(void)
+{
+    GArray *tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    g_array_set_clear_func(tallies, tally_clear);
+    return tallies;
+}
+
+static void tally_add(GArray *tallies, GHashTable *positions, const char *name, const char *value)
+{
+    /* A tag's name is never empty, so configurations and tags can share `positions`. */
+    char *key = g_strconcat(name != NULL ? name : "", "\x1f", value, NULL);
+    gpointer position = NULL;
+    if (!g_hash_table_lookup_extended(positions, key, NULL, &position)) {
+        position = GUINT_TO_POINTER(tallies->len);
+        Tally tally = {g_strdup(name), g_strdup(value), 0};
+        g_array_append_val(tallies, tally);
+    }
+    g_hash_table_insert(positions, key, position);
+    g_array_index(tallies, Tally, GPOINTER_TO_UINT(position)).count++;
+}
+
+static int by_name_then_count(gconstpointer left, gconstpointer right)
+{
+    const Tally *first = left;
+    const Tally *second = right;
+    int order = g_strcmp0(first->name, second->name);
+    return order != 0 ? order : (first->count < second->count) - (first->count > second->count);
+}
+
+static void tally_side(Summary *summary, SideKind side, const GPtrArray *figures)
+{
+    summary->config_wins[side] = tallies_new();
+    summary->tags[side] = tallies_new();
+    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < figures->len; i++) {
+        const Figure *figure = figures->pdata[i];
+        for (int check = 0; check < CHECK_COUNT; check++) {
+            summary->checks[side][check] += figure->checks[check];
+        }
+        if (figure->is_derived || !figure_has_value(figure)) {
+            continue;
+        }
+        if (figure->config != NULL) {
+            tally_add(summary->config_wins[side], positions, NULL, figure->config);
+        }
+        for (size_t j = 0; j < figure->result->tags.count; j++) {
+            const Field *tag = &figure->result->tags.items[j];
+            tally_add(summary->tags[side], positions, tag->name, tag->text);
+        }
+    }
+    g_array_sort(summary->config_wins[side], by_name_then_count);
+    g_array_sort(summary->tags[side], by_name_then_count);
+}
+
+void summary_compute(Comparison *comparison)
+{
+    compute_means(&comparison->summary, comparison->rows);
+    find_extremes(&comparison->summary, comparison->rows);
+    tally_side(&comparison->summary, BASELINE, comparison->sides[BASELINE].figures);
+    tally_side(&comparison->summary, CANDIDATE, comparison->sides[CANDIDATE].figures);
+}
+
+void summary_clear(Summary *summary)
+{
+    g_clear_pointer(&summary->best, g_ptr_array_unref);
+    g_clear_pointer(&summary->worst, g_ptr_array_unref);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        g_clear_pointer(&summary->config_wins[side], g_array_unref);
+        g_clear_pointer(&summary->tags[side], g_array_unref);
+    }
+}

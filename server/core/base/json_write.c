@@ -1,0 +1,67 @@
+/* The lossless way out of cJSON. */
+#include "gemmwatch/json.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+char *json_print(const cJSON *json)
+{
+    return cJSON_PrintUnformatted(json);
+}
+
+/* cJSON's own printing changes the last digit of about one double in twenty. */
+cJSON *json_number(double number)
+{
+    char text[NUMBER_TEXT_BYTES];
+    return isfinite(number) ? cJSON_CreateRaw(text_from_number(number, text)) : cJSON_CreateNull();
+}
+
+void json_add_number(cJSON *object, const char *name, double number)
+{
+    cJSON_AddItemToObject(object, name, json_number(number));
+}
+
+void json_add_text_or_null(cJSON *object, const char *name, const char *text)
+{
+    cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+void json_add_text_if_present(cJSON *object, const char *name, const char *text)
+{
+    if (text != NULL) {
+        cJSON_AddStringToObject(object, name, text);
+    }
+}
+
+void json_add_text_list(cJSON *object, const char *name, const GPtrArray *texts)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, name);
+    for (guint i = 0; i < texts->len; i++) {
+        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
+    }
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+/* Case keys are built with this, so it cannot follow changes in how a library escapes. */
+void json_append_quoted(GString *out, const char *text)
+{
+    g_string_append_c(out, '"');
+    for (const char *at = text; *at != '\0'; at++) {
+        if (*at == '"' || *at == '\\') {
+            g_string_append_c(out, '\\');
+        }
+        if ((unsigned char)*at < ' ') {
+            g_string_append_printf(out, "\\u%04x", (unsigned)*at);
+        } else {
+            g_string_append_c(out, *at);
+        }
+    }
+    g_string_append_c(out, '"');
+}

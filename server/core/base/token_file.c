@@ -1,0 +1,63 @@
+#include "gemmwatch/token_file.h"
+
+#include "gemmwatch/error.h"
+
+#include <errno.h>
+#include <sys/random.h>
+
+enum {
+    TOKEN_RANDOM_BYTES = 24
+};
+
+char *token_file_path(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "gemmwatch", "token", NULL);
+}
+
+char *token_file_read(void)
+{
+    g_autofree char *path = token_file_path();
+    g_autofree char *token = NULL;
+    if (!g_file_get_contents(path, &token, NULL, NULL) || g_strstrip(token)[0] == '\0') {
+        return NULL;
+    }
+    return g_steal_pointer(&token);
+}
+
+static char *random_token(GError **error)
+{
+    unsigned char bytes[TOKEN_RANDOM_BYTES];
+    if (getrandom(bytes, sizeof bytes, 0) != (ssize_t)sizeof bytes) {
+        error_set(error, ERROR_INTERNAL, "could not make a token: %s", g_strerror(errno));
+        return NULL;
+    }
+    GString *token = g_string_new("gw_");
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        g_string_append_printf(token, "%02x", bytes[i]);
+    }
+    return g_string_free(token, FALSE);
+}
+
+char *token_file_read_or_create(GError **error)
+{
+    char *saved = token_file_read();
+    if (saved != NULL) {
+        return saved;
+    }
+    g_autofree char *token = random_token(error);
+    if (token == NULL) {
+        return NULL;
+    }
+
+    g_autofree char *path = token_file_path();
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *line = g_strconcat(token, "\n", NULL);
+    if (g_mkdir_with_parents(directory, 0700) != 0 ||
+        !g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL)) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "could not save a token in %s; make that writable, or set GEMMWATCH_ADMIN_TOKEN",
+                  path);
+        return NULL;
+    }
+    return g_steal_pointer(&token);
+}

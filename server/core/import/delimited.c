@@ -1,0 +1,141 @@
+#include "delimited.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+#define NARROW_NO_BREAK_SPACE "\xE2\x80\xAF"
+
+typedef struct {
+    GArray *records;
+    Record current;
+    bool has_content;
+} Collector;
+
+char delimited_separator(const char *header_line)
+{
+    size_t counts[UCHAR_MAX + 1] = {0};
+    for (const char *at = header_line; *at != '\0'; at++) {
+        counts[(unsigned char)*at]++;
+    }
+    char best = ',';
+    for (const char *other = ";\t"; *other != '\0'; other++) {
+        if (counts[(unsigned char)*other] > counts[(unsigned char)best]) {
+            best = *other;
+        }
+    }
+    return best;
+}
+
+static void record_clear(gpointer data)
+{
+    g_ptr_array_unref(((Record *)data)->cells);
+}
+
+static void collect_cell(void *bytes, size_t size_bytes, void *data)
+{
+    Collector *collector = data;
+    char *cell = g_strstrip(g_strndup(size_bytes > 0 ? bytes : "", size_bytes));
+    collector->has_content = collector->has_content || cell[0] != '\0';
+    g_ptr_array_add(collector->current.cells, cell);
+}
+
+static void collect_record(G_GNUC_UNUSED int terminator, void *data)
+{
+    Collector *collector = data;
+    if (collector->has_content) {
+        g_array_append_val(collector->records, collector->current);
+        collector->current.cells = g_ptr_array_new_with_free_func(g_free);
+    }
+    g_ptr_array_set_size(collector->current.cells, 0);
+    collector->has_content = false;
+}
+
+/* Line by line, because libcsv does not count lines. */
+static bool feed(struct csv_parser *parser, Lines *lines, size_t first_line_number,
+                 Collector *collector)
+{
+    bool is_in_quotes = false;
+    while (lines_next(lines)) {
+        if (!is_in_quotes) {
+            collector->current.line_number = first_line_number + lines->number - 1;
+        }
+        for (const char *at = lines->line->str; (at = strchr(at, '"')) != NULL; at++) {
+            is_in_quotes = !is_in_quotes;
+        }
+        g_string_append_c(lines->line, '\n');
+        if (csv_parse(parser, lines->line->str, lines->line->len, collect_cell, collect_record,
+                      collector) != lines->line->len) {
+            return false;
+        }
+    }
+    return csv_fini(parser, collect_cell, collect_record, collector) == 0;
+}
+
+GArray *delimited_read(const char *text, char separator, size_t first_line_number, GError **error)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record));
+    g_array_set_clear_func(records, record_clear);
+    Collector collector = {.records = records};
+    collector.current.cells = g_ptr_array_new_with_free_func(g_free);
+
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_delim(&parser, (unsigned char)separator);
+    g_auto(Lines) lines = lines_of(text);
+    bool is_sound = feed(&parser, &lines, first_line_number, &collector);
+    csv_free(&parser);
+    record_clear(&collector.current);
+    if (!is_sound) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "line %zu: a double quote is out of place or never closed; within a quoted cell, "
+                  "write it twice",
+                  collector.current.line_number);
+        return NULL;
+    }
+    return g_steal_pointer(&records);
+}
+
+static char *without_marks(const char *digits, const char *marks)
+{
+    GString *plain = g_string_new(NULL);
+    for (const char *at = digits; *at != '\0'; at++) {
+        if (strchr(marks, *at) == NULL) {
+            g_string_append_c(plain, *at);
+        }
+    }
+    return g_string_free(plain, FALSE);
+}
+
+/* Groups of three, with an optional fraction after a different mark. */
+static Pattern grouped = {.source = "^(\\d{1,3}([,. ']|" NARROW_NO_BREAK_SPACE
+                                    ")\\d{3}(?:\\2\\d{3})*)(?:(?!\\2)[.,](\\d+))?$"};
+
+static bool read_grouped(const char *cell, Printed *number)
+{
+    g_auto(GStrv) parts = pattern_groups(&grouped, cell);
+    if (parts == NULL) {
+        return false;
+    }
+    g_autofree char *whole = without_marks(parts[1], parts[2]);
+    g_autofree char *plain = g_strconcat(whole, parts[3][0] != '\0' ? "." : "", parts[3], NULL);
+    return printed_read(plain, number);
+}
+
+bool delimited_number(const char *cell, Printed *number)
+{
+    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
+    return printed_read(with_point, number) || read_grouped(cell, number);
+}
+
+bool delimited_count(const char *cell, double *count)
+{
+    Printed number = {0};
+    bool is_read = (delimited_number(cell, &number) && number.value == floor(number.value)) ||
+                   read_grouped(cell, &number);
+    *count = number.value;
+    return is_read && number.value == floor(number.value);
+}

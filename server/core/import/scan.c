@@ -1,0 +1,104 @@
+#include "scan.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Tools compute rates in single precision, and some from a mean of other timings. */
+#define AGREEMENT_SLACK 0.002
+
+Lines lines_of(const char *text)
+{
+    return (Lines){.rest = text, .line = g_string_new(NULL)};
+}
+
+bool lines_next(Lines *lines)
+{
+    if (*lines->rest == '\0') {
+        return false;
+    }
+    size_t length = strcspn(lines->rest, "\n");
+    g_string_truncate(lines->line, 0);
+    g_string_append_len(lines->line, lines->rest, (gssize)length);
+    lines->rest += length + (lines->rest[length] == '\n');
+    lines->number++;
+    return true;
+}
+
+void lines_clear(Lines *lines)
+{
+    g_string_free(lines->line, TRUE);
+}
+
+const GRegex *pattern_regex(Pattern *pattern)
+{
+    static GMutex compiling;
+    if (g_atomic_pointer_get(&pattern->compiled) == NULL) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&compiling);
+        if (pattern->compiled == NULL) {
+            GRegex *regex = g_regex_new(pattern->source, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+            g_assert(regex != NULL);
+            g_atomic_pointer_set(&pattern->compiled, regex);
+        }
+    }
+    return g_atomic_pointer_get(&pattern->compiled);
+}
+
+bool pattern_test(Pattern *pattern, const char *text)
+{
+    return g_regex_match(pattern_regex(pattern), text, 0, NULL);
+}
+
+GStrv pattern_groups(Pattern *pattern, const char *text)
+{
+    const GRegex *regex = pattern_regex(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match)) {
+        return NULL;
+    }
+    int count = g_regex_get_capture_count(regex) + 1;
+    GStrv groups = g_new0(char *, count + 1);
+    for (int i = 0; i < count; i++) {
+        char *group = g_match_info_fetch(match, i);
+        groups[i] = group != NULL ? group : g_strdup("");
+    }
+    return groups;
+}
+
+bool pattern_in_any_line(Pattern *pattern, const char *clue, const char *text)
+{
+    g_auto(Lines) lines = lines_of(text);
+    while (lines_next(&lines)) {
+        if (strcasestr(lines.line->str, clue) != NULL && pattern_test(pattern, lines.line->str)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool printed_read(const char *text, Printed *printed)
+{
+    if (!text_to_number(text, &printed->value)) {
+        return false;
+    }
+    const char *point = strchr(text, '.');
+    const char *exponent = strpbrk(text, "eE");
+    double last_digit = exponent != NULL ? g_ascii_strtod(exponent + 1, NULL) : 0;
+    last_digit -= point != NULL ? (double)strspn(point + 1, "0123456789") : 0;
+    printed->rounding = 0.5 * pow(10, last_digit);
+    return true;
+}
+
+bool printed_agree(Printed time, Printed rate, double work)
+{
+    double least = fmax(time.value - time.rounding, 0) * fmax(rate.value - rate.rounding, 0);
+    double most = (time.value + time.rounding) * (rate.value + rate.rounding);
+    return work >= least * (1 - AGREEMENT_SLACK) && work <= most * (1 + AGREEMENT_SLACK);
+}
+
+double printed_best_time(Printed time, Printed rate, double work)
+{
+    bool rate_is_finer = rate.value > 0 && rate.rounding * time.value < time.rounding * rate.value;
+    return rate_is_finer ? work / rate.value : time.value;
+}

@@ -1,0 +1,102 @@
+/* --set: what a file cannot say. It may rename a run, but never contradict what was computed. */
+#include "adapter.h"
+
+#include <string.h>
+
+#define TAG_PREFIX "tag."
+#define PARAM_PREFIX "param."
+
+bool import_options_set(ImportOptions *options, const char *name, const char *value, GError **error)
+{
+    if (name[0] == '\0' || value[0] == '\0') {
+        return error_invalid(error, "the setting \"%s=%s\" needs both a name and a value", name,
+                             value);
+    }
+    if (fields_find(&options->settings, name) != NULL) {
+        return error_invalid(error, "%s is set twice; keep one", name);
+    }
+    fields_set_text(&options->settings, name, value);
+    return true;
+}
+
+static bool refuse_contradiction(const char *name, const char *stated, const char *value,
+                                 GError **error)
+{
+    return error_invalid(error, "the file says %s is %s, not %s; leave that setting out", name,
+                         stated, value);
+}
+
+static bool set_param(Case *subject, const char *name, const char *value, GPtrArray *warnings,
+                      GError **error)
+{
+    const char *stated = fields_text(&subject->params, name);
+    if (stated != NULL) {
+        return case_param_is(subject, name, value) ||
+               refuse_contradiction(name, stated, value, error);
+    }
+    fields_set_typed(&subject->params, name, value);
+    if (!case_knows_param(subject, name)) {
+        text_list_add_once(warnings,
+                           "%s is not a run field or a usual parameter of %s; it was added to "
+                           "each case, which now pairs only with cases that have it too",
+                           name, subject->op);
+    }
+    return true;
+}
+
+static bool set_on_result(Result *result, const char *name, const char *value, GPtrArray *warnings,
+                          GError **error)
+{
+    if (g_str_equal(name, "op")) {
+        return g_str_equal(result->subject.op, op_canonical(value)) ||
+               refuse_contradiction(name, result->subject.op, value, error);
+    }
+    if (g_str_equal(name, "metric")) {
+        text_replace(&result->subject.metric, value);
+    } else if (g_str_equal(name, "config")) {
+        if (result->config != NULL && !g_str_equal(result->config, value)) {
+            return refuse_contradiction(name, result->config, value, error);
+        }
+        text_replace(&result->config, value);
+    } else if (g_str_equal(name, "label")) {
+        text_replace(&result->label, value);
+    } else if (g_str_has_prefix(name, TAG_PREFIX)) {
+        fields_set_text(&result->tags, name + strlen(TAG_PREFIX), value);
+    } else {
+        name += g_str_has_prefix(name, PARAM_PREFIX) ? strlen(PARAM_PREFIX) : 0;
+        return set_param(&result->subject, name, value, warnings, error);
+    }
+    return true;
+}
+
+static bool apply_to_result(const Fields *settings, Result *result, GPtrArray *warnings,
+                            GError **error)
+{
+    if (!case_normalise(&result->subject, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < settings->count; i++) {
+        const Field *setting = &settings->items[i];
+        if (!run_is_settable(setting->name) &&
+            !set_on_result(result, setting->name, setting->text, warnings, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool settings_apply(const Fields *settings, Run *run, GPtrArray *warnings, GError **error)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        const Field *setting = &settings->items[i];
+        if (run_is_settable(setting->name) && !run_set(run, setting->name, setting->text, error)) {
+            return false;
+        }
+    }
+    for (guint i = 0; i < run->results->len; i++) {
+        if (!apply_to_result(settings, run->results->pdata[i], warnings, error)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,191 @@
+/* A result's JSON form. */
+#include "gemmwatch/run.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+#include "gemmwatch/units.h"
+
+#include <math.h>
+
+/* No clock gives a time outside these, and within them ratios and rates stay finite. */
+#define TIME_MIN_S 1e-18
+#define TIME_MAX_S 1e9
+
+/* The metric of a quantity that is not a time and was given no name. */
+#define METRIC_UNNAMED "value"
+
+enum {
+    BETTER_LOWER,
+    BETTER_HIGHER,
+    BETTER_UNSTATED
+};
+
+static const char *const better_names[] = {"lower", "higher", NULL};
+
+static const char *const result_members[] = {"op",    "params", "metric",  "label", "config",
+                                             "tags",  "unit",   "samples", "value", "better",
+                                             "check", "reason", NULL};
+
+static bool read_samples(Result *result, const cJSON *json, GError **error)
+{
+    const cJSON *samples = json_member(json, "samples");
+    const cJSON *value = json_member(json, "value");
+    if (samples != NULL && value != NULL) {
+        return error_invalid(error, "give either samples or value, not both");
+    }
+    if (value != NULL) {
+        if (!cJSON_IsNumber(value)) {
+            return error_invalid(error, "value: must be a number, not %s", json_kind_name(value));
+        }
+        result_add_sample(result, value->valuedouble);
+        return true;
+    }
+    if (samples != NULL &&
+        (!cJSON_IsArray(samples) || cJSON_GetArraySize(samples) > RESULT_SAMPLES_MAX)) {
+        return error_invalid(error, "samples: must be a list of at most %d numbers",
+                             RESULT_SAMPLES_MAX);
+    }
+    const cJSON *sample = NULL;
+    cJSON_ArrayForEach (sample, samples) {
+        if (!cJSON_IsNumber(sample)) {
+            return error_invalid(error, "samples[%u]: must be a number, not %s",
+                                 result->samples->len, json_kind_name(sample));
+        }
+        result_add_sample(result, sample->valuedouble);
+    }
+    return true;
+}
+
+static bool convert_to_seconds(Result *result, const Unit *unit, double work, GError **error)
+{
+    for (guint i = 0; i < result->samples->len; i++) {
+        double *sample = &g_array_index(result->samples, double, i);
+        double time_s = unit_to_seconds(unit, *sample, work);
+        if (!(time_s >= TIME_MIN_S && time_s <= TIME_MAX_S)) {
+            return error_invalid(error,
+                                 "samples[%u]: %g %s cannot have been measured; a time or a rate "
+                                 "is above zero. Where there is none, leave the samples out and "
+                                 "set check to failed or skipped",
+                                 i, *sample, unit->name);
+        }
+        *sample = time_s;
+    }
+    return true;
+}
+
+static bool keep_other_quantity(Result *result, const char *unit_name, int better, bool has_metric,
+                                GError **error)
+{
+    g_autofree char *excerpt = text_excerpt(unit_name);
+    if (better == BETTER_UNSTATED && unit_find(unit_name) != NULL) {
+        return error_invalid(error,
+                             "unit: %s cannot become a time, because params do not give this op's "
+                             "work (a GEMM's m, n, k and groups; a collective's bytes and ranks); "
+                             "add them, or add \"better\": \"higher\" to keep it as it is",
+                             excerpt);
+    }
+    if (better == BETTER_UNSTATED) {
+        return error_invalid(error,
+                             "unit: \"%s\" is not a time (s, ms, us, ns) or a known rate (TFLOPS, "
+                             "GB/s); for another quantity add \"better\": \"higher\" or \"lower\"",
+                             excerpt);
+    }
+    if (!has_metric) {
+        text_replace(&result->subject.metric, METRIC_UNNAMED);
+    }
+    text_replace(&result->unit, unit_name);
+    result->higher_is_better = better == BETTER_HIGHER;
+    return true;
+}
+
+static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GError **error)
+{
+    g_autofree char *name = NULL;
+    int better = BETTER_UNSTATED;
+    if (!json_read_text(json, "unit", NAME_MAX_BYTES, &name, error) ||
+        !json_read_choice(json, "better", better_names, &better, error)) {
+        return false;
+    }
+    if (name == NULL) {
+        return result->samples->len == 0 ||
+               error_invalid(error, "unit: is required; use s, ms, us, ns, or a rate like TFLOPS");
+    }
+
+    const Unit *unit = unit_find(name);
+    bool is_time = unit != NULL && unit->kind == UNIT_TIME;
+    double work = unit != NULL ? unit_work(unit, &result->subject) : NAN;
+    bool is_own_metric =
+        better != BETTER_UNSTATED && !g_str_equal(result->subject.metric, METRIC_TIME);
+    if (!is_time && (isnan(work) || is_own_metric)) {
+        return keep_other_quantity(result, name, better, json_member(json, "metric") != NULL,
+                                   error);
+    }
+    if (better == (is_time ? BETTER_HIGHER : BETTER_LOWER)) {
+        return error_invalid(error, "better: %s is never better in %s; leave it out",
+                             better_names[better], unit->name);
+    }
+    if (unit->kind == UNIT_BYTE_RATE) {
+        text_list_add_once(warnings,
+                           "a collective's rate was read as algorithm bandwidth, bytes over time; "
+                           "if it is bus bandwidth, use the unit \"bus GB/s\"");
+    }
+    return convert_to_seconds(result, unit, work, error);
+}
+
+static bool read_check(Result *result, const cJSON *json, GError **error)
+{
+    int check = CHECK_UNCHECKED;
+    if (!json_read_choice(json, "check", check_names, &check, error) ||
+        !json_read_text(json, "reason", LONG_TEXT_MAX_BYTES, &result->reason, error)) {
+        return false;
+    }
+    result->check = (Check)check;
+    if (result->samples->len == 0 && check != CHECK_FAILED && check != CHECK_SKIPPED) {
+        return error_invalid(error, "samples: is missing or empty; give the measurements (or one "
+                                    "value), or set check to failed or skipped");
+    }
+    return true;
+}
+
+Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Result) result = result_new((Case){0});
+    bool is_read = json_expect_object(json, result_members, error) &&
+                   case_read(&result->subject, json, error) &&
+                   json_read_text(json, "label", LONG_NAME_MAX_BYTES, &result->label, error) &&
+                   json_read_text(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
+                   fields_read(&result->tags, json, "tags", error) &&
+                   read_samples(result, json, error) && read_check(result, json, error) &&
+                   read_unit(result, json, warnings, error);
+    if (!is_read) {
+        return NULL;
+    }
+    if (case_family(&result->subject) == OP_GEMM && result->samples->len > 0 &&
+        isnan(case_flop(&result->subject))) {
+        text_list_add_once(warnings,
+                           "a GEMM lacks m, n, k or groups in its params, so it has no TFLOPS");
+    }
+    return g_steal_pointer(&result);
+}
+
+cJSON *result_to_json(const Result *result)
+{
+    cJSON *json = cJSON_CreateObject();
+    case_add_to_json(&result->subject, json);
+    json_add_text_if_present(json, "label", result->label);
+    json_add_text_if_present(json, "config", result->config);
+    if (result->tags.count > 0) {
+        fields_add_to_json(&result->tags, json, "tags");
+    }
+    cJSON_AddStringToObject(json, "unit", result->unit);
+    if (!result_is_time(result)) {
+        cJSON_AddStringToObject(json, "better", better_names[result->higher_is_better]);
+    }
+    cJSON *samples = cJSON_AddArrayToObject(json, "samples");
+    for (guint i = 0; i < result->samples->len; i++) {
+        cJSON_AddItemToArray(samples, json_number(g_array_index(result->samples, double, i)));
+    }
+    cJSON_AddStringToObject(json, "check", check_names[result->check]);
+    json_add_text_if_present(json, "reason", result->reason);
+    return json;
+}

@@ -1,0 +1,145 @@
+#include "gemmwatch/run.h"
+
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+#include "gemmwatch/units.h"
+
+const char *const check_names[] = {"unchecked", "passed", "failed", "skipped", NULL};
+const char *const origin_names[] = {"measured", "published", "simulated", NULL};
+
+const RunTextField run_text_fields[] = {
+    {"key", offsetof(Run, key), NAME_MAX_BYTES},
+    {"suite", offsetof(Run, suite), NAME_MAX_BYTES},
+    {"impl", offsetof(Run, impl), NAME_MAX_BYTES},
+    {"device", offsetof(Run, device), NAME_MAX_BYTES},
+    {"node", offsetof(Run, node), NAME_MAX_BYTES},
+    {"commit", offsetof(Run, commit), NAME_MAX_BYTES},
+    {"branch", offsetof(Run, branch), NAME_MAX_BYTES},
+    {"credit", offsetof(Run, credit), LONG_TEXT_MAX_BYTES},
+    {0},
+};
+
+Result *result_new(Case subject)
+{
+    Result *result = g_new0(Result, 1);
+    result->subject = subject;
+    result->unit = g_strdup(UNIT_SECONDS);
+    result->samples = g_array_new(FALSE, FALSE, sizeof(double));
+    return result;
+}
+
+void result_free(Result *result)
+{
+    case_clear(&result->subject);
+    g_free(result->config);
+    g_free(result->label);
+    fields_clear(&result->tags);
+    g_free(result->unit);
+    g_array_unref(result->samples);
+    g_free(result->reason);
+    g_free(result);
+}
+
+void result_add_sample(Result *result, double sample)
+{
+    g_array_append_val(result->samples, sample);
+}
+
+void result_set_check(Result *result, Check check, const char *reason)
+{
+    result->check = check;
+    text_replace(&result->reason, reason);
+}
+
+bool result_is_time(const Result *result)
+{
+    return g_str_equal(result->unit, UNIT_SECONDS);
+}
+
+double result_value(const Result *result)
+{
+    return stats_median((const double *)result->samples->data, result->samples->len);
+}
+
+Run *run_new(void)
+{
+    Run *run = g_atomic_rc_box_new0(Run);
+    run->nodes = g_ptr_array_new_with_free_func(g_free);
+    run->device_index = DEVICE_INDEX_NONE;
+    run->time_us = RUN_TIME_NONE;
+    run->results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    return run;
+}
+
+Run *run_ref(Run *run)
+{
+    return g_atomic_rc_box_acquire(run);
+}
+
+static void run_clear(gpointer data)
+{
+    Run *run = data;
+    for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
+        g_free(*run_text_slot(run, field));
+    }
+    g_ptr_array_unref(run->nodes);
+    fields_clear(&run->env);
+    g_ptr_array_unref(run->results);
+}
+
+void run_unref(Run *run)
+{
+    g_atomic_rc_box_release_full(run, run_clear);
+}
+
+GPtrArray *run_list_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)run_unref);
+}
+
+Run *run_copy_header(const Run *run)
+{
+    Run *copy = run_new();
+    for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
+        text_replace(run_text_slot(copy, field), run_text(run, field));
+    }
+    for (guint i = 0; i < run->nodes->len; i++) {
+        g_ptr_array_add(copy->nodes, g_strdup(run->nodes->pdata[i]));
+    }
+    copy->device_index = run->device_index;
+    copy->env = fields_copy(&run->env);
+    copy->dirty = run->dirty;
+    copy->time_us = run->time_us;
+    copy->origin = run->origin;
+    return copy;
+}
+
+size_t run_count_checks(const Run *run, Check check)
+{
+    size_t count = 0;
+    for (guint i = 0; i < run->results->len; i++) {
+        const Result *result = run->results->pdata[i];
+        count += result->check == check;
+    }
+    return count;
+}
+
+const RunTextField *run_text_field_find(const char *name)
+{
+    for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
+        if (g_str_equal(field->name, name)) {
+            return field;
+        }
+    }
+    return NULL;
+}
+
+const char *run_text(const Run *run, const RunTextField *field)
+{
+    return G_STRUCT_MEMBER(char *, run, field->offset);
+}
+
+char **run_text_slot(Run *run, const RunTextField *field)
+{
+    return G_STRUCT_MEMBER_P(run, field->offset);
+}

@@ -1,0 +1,174 @@
+/* The run document. */
+#include "gemmwatch/run.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <string.h>
+
+#define ENV_PREFIX "env."
+
+/* `id` is passed over, so that a document read from one server can be posted to another. */
+static const char *const run_members[] = {"id",      "key",   "suite",        "impl",   "device",
+                                          "node",    "nodes", "device_index", "env",    "commit",
+                                          "branch",  "dirty", "time",         "origin", "credit",
+                                          "results", NULL};
+
+static bool read_nodes(Run *run, const cJSON *json, GError **error)
+{
+    const cJSON *nodes = json_member(json, "nodes");
+    if (nodes == NULL) {
+        return true;
+    }
+    if (!cJSON_IsArray(nodes) || cJSON_GetArraySize(nodes) > RUN_NODES_MAX) {
+        return error_invalid(error, "nodes: must be a list of at most %d host names",
+                             RUN_NODES_MAX);
+    }
+    g_ptr_array_set_size(run->nodes, 0);
+    const cJSON *node = NULL;
+    cJSON_ArrayForEach (node, nodes) {
+        if (!cJSON_IsString(node) || strlen(node->valuestring) > NAME_MAX_BYTES) {
+            return error_invalid(error, "nodes[%u]: must be a host name of at most %d bytes",
+                                 run->nodes->len, NAME_MAX_BYTES);
+        }
+        g_ptr_array_add(run->nodes, g_strdup(node->valuestring));
+    }
+    return true;
+}
+
+static bool read_time(Run *run, const cJSON *json, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!json_read_text(json, "time", NAME_MAX_BYTES, &text, error)) {
+        return false;
+    }
+    return text == NULL || text_to_time(text, &run->time_us, error) ||
+           error_prefix(error, "time: ");
+}
+
+/* Members that are absent leave the run as it is. */
+static bool read_header(Run *run, const cJSON *json, GError **error)
+{
+    for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
+        if (!json_read_text(json, field->name, field->max_bytes, run_text_slot(run, field),
+                            error)) {
+            return false;
+        }
+    }
+    int origin = (int)run->origin;
+    bool is_read =
+        read_nodes(run, json, error) && read_time(run, json, error) &&
+        json_read_integer(json, "device_index", 0, G_MAXINT16, &run->device_index, error) &&
+        fields_read(&run->env, json, "env", error) &&
+        json_read_bool(json, "dirty", &run->dirty, error) &&
+        json_read_choice(json, "origin", origin_names, &origin, error);
+    run->origin = (Origin)origin;
+    return is_read;
+}
+
+static bool read_results(Run *run, const cJSON *json, GPtrArray *warnings, GError **error)
+{
+    const cJSON *results = json_member(json, "results");
+    if (!cJSON_IsArray(results) || results->child == NULL) {
+        return error_invalid(error, "results: must be a list of at least one result, such as "
+                                    "{\"op\": \"gemm\", \"unit\": \"us\", \"samples\": [62.7]}");
+    }
+    if (cJSON_GetArraySize(results) > RUN_RESULTS_MAX) {
+        return error_invalid(error, "results: a run holds at most %d; post them as several runs",
+                             RUN_RESULTS_MAX);
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, results) {
+        Result *result = result_from_json(item, warnings, error);
+        if (result == NULL) {
+            return error_prefix(error, "results[%u]: ", run->results->len);
+        }
+        g_ptr_array_add(run->results, result);
+    }
+    return true;
+}
+
+Run *run_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Run) run = run_new();
+    if (!json_expect_object(json, run_members, error) || !read_header(run, json, error) ||
+        !read_results(run, json, warnings, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&run);
+}
+
+bool run_is_settable(const char *name)
+{
+    static const char *const not_settable[] = {"id", "env", "results", NULL};
+    return g_str_has_prefix(name, ENV_PREFIX) ||
+           (g_strv_contains(run_members, name) && !g_strv_contains(not_settable, name));
+}
+
+/* Goes through the document's own reader, so that --set obeys the same rules. */
+bool run_set(Run *run, const char *name, const char *text, GError **error)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    if (g_str_has_prefix(name, ENV_PREFIX)) {
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "env"), name + strlen(ENV_PREFIX),
+                                text);
+    } else if (g_str_equal(name, "nodes")) {
+        g_auto(GStrv) nodes = g_strsplit(text, ",", -1);
+        cJSON_AddItemToObject(
+            json, name,
+            cJSON_CreateStringArray((const char *const *)nodes, (int)g_strv_length(nodes)));
+    } else if (g_str_equal(name, "device_index") || g_str_equal(name, "dirty")) {
+        cJSON *value = json_parse(text, strlen(text), NULL);
+        cJSON_AddItemToObject(json, name, value != NULL ? value : cJSON_CreateString(text));
+    } else {
+        cJSON_AddStringToObject(json, name, text);
+    }
+    return read_header(run, json, error);
+}
+
+cJSON *run_header_to_json(const Run *run)
+{
+    cJSON *json = cJSON_CreateObject();
+    if (run->id != 0) {
+        json_add_number(json, "id", (double)run->id);
+    }
+    for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
+        json_add_text_if_present(json, field->name, run_text(run, field));
+    }
+    if (run->nodes->len > 0) {
+        json_add_text_list(json, "nodes", run->nodes);
+    }
+    if (run->device_index != DEVICE_INDEX_NONE) {
+        json_add_number(json, "device_index", (double)run->device_index);
+    }
+    if (run->dirty) {
+        cJSON_AddTrueToObject(json, "dirty");
+    }
+    if (run->time_us != RUN_TIME_NONE) {
+        g_autofree char *time = text_from_time(run->time_us);
+        cJSON_AddStringToObject(json, "time", time);
+    }
+    if (run->origin != ORIGIN_MEASURED) {
+        cJSON_AddStringToObject(json, "origin", origin_names[run->origin]);
+    }
+    if (run->env.count > 0) {
+        fields_add_to_json(&run->env, json, "env");
+    }
+    return json;
+}
+
+cJSON *run_to_json(const Run *run)
+{
+    cJSON *json = run_header_to_json(run);
+    cJSON *results = cJSON_AddArrayToObject(json, "results");
+    for (guint i = 0; i < run->results->len; i++) {
+        cJSON_AddItemToArray(results, result_to_json(run->results->pdata[i]));
+    }
+    return json;
+}
+
+char *run_print(const Run *run)
+{
+    g_autoptr(cJSON) json = run_to_json(run);
+    return json_print(json);
+}

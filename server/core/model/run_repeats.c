@@ -1,0 +1,139 @@
+/* What happens when a run holds the same case twice. */
+#include "gemmwatch/run.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <string.h>
+
+#define LABEL_SEPARATOR " / "
+
+enum {
+    SPLIT_RUNS_MAX = 1000
+};
+
+typedef struct {
+    Result *first;
+    guint run_count; /* how many runs already hold it */
+} Seen;
+
+bool case_repeats_are_alike(const Case *subject)
+{
+    return case_family(subject) == OP_OTHER || fields_find(&subject->params, "dtype") != NULL;
+}
+
+void label_merge(char **label, const char *other)
+{
+    if (*label == NULL || other == NULL) {
+        text_replace(label, *label != NULL ? *label : other);
+        return;
+    }
+    g_auto(GStrv) parts = g_strsplit(*label, LABEL_SEPARATOR, -1);
+    g_autofree char *joined = g_strconcat(*label, LABEL_SEPARATOR, other, NULL);
+    bool is_new = !g_str_equal(*label, other) && !g_strv_contains((const char **)parts, other);
+    if (is_new && strlen(joined) <= NAME_MAX_BYTES) {
+        text_replace(label, joined);
+    }
+}
+
+/* One wrong answer condemns them all, and one measurement outweighs a skip. */
+static int check_weight(Check check)
+{
+    static const int weights[CHECK_COUNT] = {
+        [CHECK_SKIPPED] = 0, [CHECK_UNCHECKED] = 1, [CHECK_PASSED] = 2, [CHECK_FAILED] = 3};
+    return weights[check];
+}
+
+static bool merge_into(Result *first, const Result *repeat, GError **error)
+{
+    if (first->samples->len == 0) {
+        text_replace(&first->unit, repeat->unit);
+        first->higher_is_better = repeat->higher_is_better;
+    } else if (repeat->samples->len > 0 && (!g_str_equal(first->unit, repeat->unit) ||
+                                            first->higher_is_better != repeat->higher_is_better)) {
+        return error_invalid(error, "is given in both %s and %s; give each quantity its own metric",
+                             first->unit, repeat->unit);
+    }
+    if (first->samples->len + repeat->samples->len > RESULT_SAMPLES_MAX) {
+        return error_invalid(error, "has more than %d samples; post them as several runs",
+                             RESULT_SAMPLES_MAX);
+    }
+    g_array_append_vals(first->samples, repeat->samples->data, repeat->samples->len);
+    if (check_weight(repeat->check) > check_weight(first->check)) {
+        result_set_check(first, repeat->check, repeat->reason);
+    }
+    label_merge(&first->label, repeat->label);
+    for (size_t i = 0; i < repeat->tags.count && first->tags.count < FIELDS_MAX; i++) {
+        if (fields_find(&first->tags, repeat->tags.items[i].name) == NULL) {
+            fields_set(&first->tags, &repeat->tags.items[i]);
+        }
+    }
+    return true;
+}
+
+void run_set_part_key(Run *part, const char *whole_key, guint position)
+{
+    g_autofree char *key = g_strdup_printf("%s/%u", whole_key, position + 1);
+    text_replace(&part->key, key);
+}
+
+static Run *part_at(GPtrArray *parts, guint position, const Run *whole)
+{
+    if (position == parts->len) {
+        Run *part = run_copy_header(whole);
+        if (position > 0 && whole->key != NULL) {
+            run_set_part_key(part, whole->key, position);
+        }
+        g_ptr_array_add(parts, part);
+    }
+    return parts->pdata[position];
+}
+
+/* Takes `*result` over, unless it only adds samples to an earlier one. */
+static bool place(Result **result, GHashTable *seen, const Run *whole, GPtrArray *parts,
+                  GError **error)
+{
+    g_autofree char *subject = case_key(&(*result)->subject);
+    g_autofree char *key = g_strconcat(subject, (*result)->config, NULL);
+    Seen *earlier = g_hash_table_lookup(seen, key);
+    if (earlier == NULL) {
+        earlier = g_new0(Seen, 1);
+        earlier->first = *result;
+        g_hash_table_insert(seen, g_steal_pointer(&key), earlier);
+    } else if (case_repeats_are_alike(&(*result)->subject)) {
+        return merge_into(earlier->first, *result, error);
+    } else if (earlier->run_count == SPLIT_RUNS_MAX) {
+        return error_invalid(error, "repeats more than %d times with no dtype; give its dtype",
+                             SPLIT_RUNS_MAX);
+    }
+    g_ptr_array_add(part_at(parts, earlier->run_count++, whole)->results, g_steal_pointer(result));
+    return true;
+}
+
+bool run_merge_repeats(Run *run, GPtrArray *runs, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) parts = run_list_new();
+    gsize count = 0;
+    g_autofree Result **results = (Result **)g_ptr_array_steal(run->results, &count);
+    bool is_sound = true;
+    for (gsize i = 0; i < count; i++) {
+        g_autoptr(Result) result = results[i];
+        if (is_sound && !place(&result, seen, run, parts, error)) {
+            g_autofree char *description = case_describe(&result->subject);
+            is_sound = error_prefix(error, "results[%zu]: %s ", i, description);
+        }
+    }
+    if (!is_sound) {
+        return false;
+    }
+
+    if (parts->len > 1) {
+        text_list_add(warnings,
+                      "cases repeat with no dtype and may be different problems, so they became "
+                      "%u separate runs; give the dtype if they are repeats of one problem",
+                      parts->len);
+    }
+    g_ptr_array_extend_and_steal(runs, g_steal_pointer(&parts));
+    return true;
+}

@@ -1,0 +1,196 @@
+/* A comparison as JSON. docs/api.md lists the fields. */
+#include "writers.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+static void add_if_known(cJSON *object, const char *name, double number)
+{
+    if (!isnan(number)) {
+        json_add_number(object, name, number);
+    }
+}
+
+static cJSON *side_to_json(const Side *side)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autofree char *description = side_describe(side);
+    cJSON_AddStringToObject(json, "description", description);
+    cJSON_AddStringToObject(json, "reason", side->reason);
+    cJSON *runs = cJSON_AddArrayToObject(json, "runs");
+    for (guint i = 0; i < side->runs->len; i++) {
+        cJSON_AddItemToArray(runs, run_header_to_json(side->runs->pdata[i]));
+    }
+    return json;
+}
+
+static cJSON *figure_to_json(const Figure *figure, const CompareRow *row)
+{
+    if (figure == NULL || figure->check == CHECK_SKIPPED) {
+        return cJSON_CreateNull();
+    }
+    cJSON *json = cJSON_CreateObject();
+    if (result_is_time(figure->result)) {
+        json_add_number(json, "time_s", figure->value);
+    } else {
+        json_add_number(json, "value", figure->value);
+        cJSON_AddStringToObject(json, "unit", figure->result->unit);
+    }
+    add_if_known(json, "tflops", figure_tflops(figure));
+    add_if_known(json, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
+    json_add_text_if_present(json, "config", figure->config);
+    json_add_number(json, "config_count", (double)figure->config_count);
+    json_add_number(json, "run_count", (double)figure->run_count);
+    json_add_number(json, "sample_count", (double)figure->sample_count);
+    cJSON_AddStringToObject(json, "check", check_names[figure->check]);
+    json_add_text_if_present(json, "reason", figure->reason);
+    if (figure->is_derived) {
+        cJSON_AddTrueToObject(json, "derived");
+    } else if (figure->result->tags.count > 0) {
+        fields_add_to_json(&figure->result->tags, json, "tags");
+    }
+    if (!fields_equal(&figure->subject.params, &row->subject.params)) {
+        fields_add_to_json(&figure->subject.params, json, "params");
+    }
+    return json;
+}
+
+static cJSON *row_to_json(const CompareRow *row)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_number(json, "rank", row->rank);
+    case_add_to_json(&row->subject, json);
+    json_add_text_if_present(json, "label", row->label);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        cJSON_AddItemToObject(json, side_names[side], figure_to_json(row->figures[side], row));
+    }
+    json_add_number(json, "speedup", row->speedup);
+    cJSON_AddStringToObject(json, "verdict", verdict_names[row->verdict]);
+    cJSON_AddBoolToObject(json, "counted", row->is_counted);
+    if (row->notes->len > 0) {
+        g_autofree char *note = text_list_join(row->notes, "; ");
+        cJSON_AddStringToObject(json, "note", note);
+    }
+    return json;
+}
+
+static void add_rows(cJSON *parent, const char *name, const GPtrArray *rows)
+{
+    cJSON *list = cJSON_AddArrayToObject(parent, name);
+    for (guint i = 0; i < rows->len; i++) {
+        cJSON_AddItemToArray(list, row_to_json(rows->pdata[i]));
+    }
+}
+
+static bool has_rates(const RateSummary *rates)
+{
+    return !isnan(rates->mean_tflops[BASELINE]) || !isnan(rates->mean_tflops[CANDIDATE]);
+}
+
+static void add_rates(cJSON *parent, const char *name, const RateSummary *rates)
+{
+    cJSON *json = cJSON_AddObjectToObject(parent, name);
+    json_add_number(json, "paired", (double)rates->paired);
+    json_add_number(json, "baseline_mean_tflops", rates->mean_tflops[BASELINE]);
+    json_add_number(json, "candidate_mean_tflops", rates->mean_tflops[CANDIDATE]);
+    json_add_number(json, "change_percent", rates->change_percent);
+}
+
+static void add_counts(cJSON *parent, const char *name, const size_t *counts,
+                       const char *const *names, size_t name_count)
+{
+    cJSON *json = cJSON_AddObjectToObject(parent, name);
+    for (size_t i = 0; i < name_count; i++) {
+        json_add_number(json, names[i], (double)counts[i]);
+    }
+}
+
+/* Configurations are {value: count}; tags, which come sorted by name, {name: {value: count}}. */
+static void add_tallies(cJSON *parent, const char *name, const GArray *tallies)
+{
+    cJSON *json = cJSON_AddObjectToObject(parent, name);
+    cJSON *counts = json;
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        if (tally->name != NULL && (counts == json || !g_str_equal(counts->string, tally->name))) {
+            counts = cJSON_AddObjectToObject(json, tally->name);
+        }
+        json_add_number(counts, tally->value, (double)tally->count);
+    }
+}
+
+static cJSON *summary_to_json(const Summary *summary)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_number(json, "paired", (double)summary->paired);
+    json_add_number(json, "geomean_speedup", summary->geomean_speedup);
+    add_counts(json, "verdicts", summary->verdicts, verdict_names, VERDICT_COUNT);
+    cJSON *by_pass = cJSON_AddObjectToObject(json, "by_pass");
+    for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
+        if (has_rates(&summary->by_pass[pass])) {
+            add_rates(by_pass, pass_name(pass), &summary->by_pass[pass]);
+        }
+    }
+    add_rates(json, "overall", &summary->overall);
+    add_rows(json, "best", summary->best);
+    add_rows(json, "worst", summary->worst);
+
+    cJSON *checks = cJSON_AddObjectToObject(json, "checks");
+    cJSON *config_wins = cJSON_AddObjectToObject(json, "config_wins");
+    cJSON *tags = cJSON_AddObjectToObject(json, "tags");
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        add_counts(checks, side_names[side], summary->checks[side], check_names, CHECK_COUNT);
+        add_tallies(config_wins, side_names[side], summary->config_wins[side]);
+        add_tallies(tags, side_names[side], summary->tags[side]);
+    }
+    return json;
+}
+
+static void add_env_changes(cJSON *parent, const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) names = report_env_changes(comparison);
+    cJSON *list = cJSON_AddArrayToObject(parent, "env_changes");
+    for (guint i = 0; i < names->len; i++) {
+        cJSON *change = json_append_object(list);
+        cJSON_AddStringToObject(change, "name", names->pdata[i]);
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            const Fields *env = &side_run(&comparison->sides[side])->env;
+            json_add_text_or_null(change, side_names[side], fields_text(env, names->pdata[i]));
+        }
+    }
+}
+
+static void add_available(cJSON *parent, const GArray *available)
+{
+    cJSON *list = cJSON_AddArrayToObject(parent, "available");
+    for (guint i = 0; i < available->len; i++) {
+        const Available *entry = &g_array_index(available, Available, i);
+        cJSON *json = json_append_object(list);
+        json_add_text_or_null(json, "impl", entry->impl);
+        json_add_text_or_null(json, "device", entry->device);
+        json_add_number(json, "newest_run", (double)entry->newest_run_id);
+    }
+}
+
+void report_write_json(const Comparison *comparison, GString *out)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    json_add_text_or_null(json, "suite", comparison->suite_name);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        cJSON_AddItemToObject(json, side_names[side], side_to_json(&comparison->sides[side]));
+    }
+    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
+    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    json_add_number(json, "threshold", comparison->threshold);
+    json_add_text_list(json, "left_out", comparison->left_out);
+    json_add_text_list(json, "warnings", comparison->warnings);
+    add_env_changes(json, comparison);
+    add_available(json, comparison->available);
+    cJSON_AddItemToObject(json, "summary", summary_to_json(&comparison->summary));
+    add_rows(json, "rows", comparison->rows);
+
+    g_autofree char *text = json_print(json);
+    g_string_append(out, text);
+    g_string_append_c(out, '\n');
+}

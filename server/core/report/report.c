@@ -1,0 +1,25 @@
+#include "writers.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+static const ReportFormat formats[] = {
+    {"json", "application/json", report_write_json},
+    {"text", "text/plain; charset=utf-8", report_write_text},
+    {"markdown", "text/markdown; charset=utf-8", report_write_markdown},
+    {"csv", "text/csv; charset=utf-8", report_write_csv},
+};
+
+const ReportFormat *report_format_find(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(formats[i].name, name)) {
+            return &formats[i];
+        }
+        g_ptr_array_add(names, (char *)formats[i].name);
+    }
+    g_autofree char *known = text_list_join(names, ", ");
+    error_set(error, ERROR_INVALID_INPUT, "format: must be one of %s", known);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+/* The parts that report formats are made of. */
+#ifndef CORE_REPORT_WRITERS_H
+#define CORE_REPORT_WRITERS_H
+
+#include "gemmwatch/report.h"
+#include "gemmwatch/table.h"
+
+void report_write_json(const Comparison *comparison, GString *out);
+void report_write_csv(const Comparison *comparison, GString *out);
+void report_write_text(const Comparison *comparison, GString *out);
+void report_write_markdown(const Comparison *comparison, GString *out);
+
+/* tables.c: each is NULL when it would have no rows. */
+Table *report_shape_table(const Comparison *comparison);
+Table *report_case_table(const Comparison *comparison);
+
+/* The letter that the shape table uses for a side's configuration, or 0 when it uses none. */
+char report_config_letter(const Comparison *comparison, SideKind side, const char *config);
+
+/* Decimals that suit the comparison's TFLOPS, which a CPU has fractions of. */
+int report_tflops_decimals(const Comparison *comparison);
+
+/* facts.c: the sentences around the tables. */
+typedef struct {
+    char *heading; /* NULL continues the fact before */
+    char *text;
+} Fact;
+
+GArray *report_side_facts(const Comparison *comparison);
+GArray *report_summary_facts(const Comparison *comparison);
+
+/* The names in `env` whose values differ between the sides' newest runs. */
+GPtrArray *report_env_changes(const Comparison *comparison);
+
+#endif

@@ -1,0 +1,16 @@
+/* The REST API and the dashboard, as a table of routes. docs/api.md describes each. */
+#ifndef SERVER_API_API_H
+#define SERVER_API_API_H
+
+#include "db/db.h"
+#include "http/http.h"
+#include "service/tokens.h"
+
+typedef struct {
+    DbPool *pool;
+    const Tokens *tokens;
+} Api;
+
+HttpService api_service(Api *api);
+
+#endif

@@ -1,0 +1,71 @@
+#include "handlers.h"
+
+#define MIB ((size_t)1024 * 1024)
+#define RUN_BODY_MAX_BYTES (64 * MIB)
+#define IMPORT_BODY_MAX_BYTES (128 * MIB)
+#define SUITE_BODY_MAX_BYTES (32 * MIB)
+
+static const char *const compare_query[] = {"suite",     "baseline", "candidate",
+                                            "threshold", "format",   NULL};
+
+static const Route routes[] = {
+    {.method = HTTP_GET, .path = "/healthz", .takes_any_query = true, .handle = health_get},
+
+    {.method = HTTP_GET,
+     .path = "/api/compare",
+     .query_names = compare_query,
+     .handle = compare_get},
+
+    {.method = HTTP_GET, .path = "/api/runs", .takes_any_query = true, .handle = runs_list},
+    {.method = HTTP_GET, .path = "/api/runs/*", .handle = runs_get},
+    {
+        .method = HTTP_POST,
+        .path = "/api/runs",
+        .scope = SCOPE_SUBMIT,
+        .max_body_bytes = RUN_BODY_MAX_BYTES,
+        .handle = runs_create,
+    },
+    {
+        .method = HTTP_POST,
+        .path = "/api/import",
+        .scope = SCOPE_SUBMIT,
+        .takes_any_query = true,
+        .max_body_bytes = IMPORT_BODY_MAX_BYTES,
+        .handle = runs_import,
+    },
+    {.method = HTTP_DELETE, .path = "/api/runs/*", .scope = SCOPE_ADMIN, .handle = runs_remove},
+
+    {.method = HTTP_GET, .path = "/api/suites", .handle = suites_index},
+    {.method = HTTP_GET, .path = "/api/suites/*", .handle = suites_get},
+    {
+        .method = HTTP_POST,
+        .path = "/api/suites",
+        .scope = SCOPE_SUBMIT,
+        .max_body_bytes = SUITE_BODY_MAX_BYTES,
+        .handle = suites_create,
+    },
+    {
+        .method = HTTP_PUT,
+        .path = "/api/suites/*",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SUITE_BODY_MAX_BYTES,
+        .handle = suites_replace,
+    },
+    {.method = HTTP_DELETE, .path = "/api/suites/*", .scope = SCOPE_ADMIN, .handle = suites_remove},
+
+    {.method = HTTP_GET, .path = "/", .takes_any_query = true, .handle = dashboard_page},
+    {.method = HTTP_GET, .path = "/compare", .takes_any_query = true, .handle = dashboard_page},
+    {.method = HTTP_GET, .path = "/static/*", .takes_any_query = true, .handle = dashboard_asset},
+    {0},
+};
+
+static bool authorise(void *context, Scope scope, const char *bearer_token, GError **error)
+{
+    const Api *api = context;
+    return scope == SCOPE_READ || tokens_check(api->tokens, bearer_token, error);
+}
+
+HttpService api_service(Api *api)
+{
+    return (HttpService){.routes = routes, .context = api, .authorise = authorise};
+}

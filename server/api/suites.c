@@ -1,0 +1,156 @@
+/* /api/suites */
+#include "handlers.h"
+
+#include "service/comparisons.h"
+#include "store/runs.h"
+#include "store/suites.h"
+
+#include <inttypes.h>
+
+static const char *const worst_members[] = {"name", "description", "worst", "from", NULL};
+static const char *const from_members[] = {"run", "suite", "baseline", "candidate", NULL};
+
+/* Names that runs were posted under are suites too, with no cases of their own. */
+static void add_run_counts(cJSON *suites, Fields *counts)
+{
+    cJSON *suite = NULL;
+    cJSON_ArrayForEach (suite, suites) {
+        const char *name = cJSON_GetStringValue(json_member(suite, "name"));
+        const Field *count = fields_find(counts, name);
+        json_add_number(suite, "run_count", count != NULL ? count->number : 0);
+        fields_remove(counts, name);
+    }
+    for (size_t i = 0; i < counts->count; i++) {
+        suite = json_append_object(suites);
+        cJSON_AddStringToObject(suite, "name", counts->items[i].name);
+        cJSON_AddFalseToObject(suite, "built_in");
+        cJSON_AddNullToObject(suite, "case_count");
+        cJSON_AddFalseToObject(suite, "has_reference");
+        json_add_number(suite, "run_count", counts->items[i].number);
+    }
+}
+
+bool suites_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_auto(Fields) counts = {0};
+    cJSON *suites = db && runs_count_by_suite(db, &counts, error) ? suites_list(db, error) : NULL;
+    if (suites == NULL) {
+        return false;
+    }
+    add_run_counts(suites, &counts);
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "suites", suites);
+    http_respond_json(response, HTTP_OK, json);
+    return true;
+}
+
+bool suites_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(Suite) suite = NULL;
+    if (db == NULL || !suites_find(db, request->path_tail, &suite, error)) {
+        return false;
+    }
+    if (suite == NULL) {
+        return error_fail(error, ERROR_NOT_FOUND,
+                          "no suite is defined as %s; `gemmwatch suite list` shows those that are",
+                          request->path_tail);
+    }
+    g_autoptr(cJSON) json = suite_to_json(suite);
+    http_respond_json(response, HTTP_OK, json);
+    return true;
+}
+
+static Comparison *comparison_from(DbPool *pool, const cJSON *from, GError **error)
+{
+    int64_t run_id = 0;
+    g_autofree char *suite = NULL;
+    g_autofree char *baseline = NULL;
+    g_autofree char *candidate = NULL;
+    if (!json_expect_object(from, from_members, error) ||
+        !json_read_integer(from, "run", 1, (int64_t)EXACT_INTEGER_MAX, &run_id, error) ||
+        !json_read_text(from, "suite", NAME_MAX_BYTES, &suite, error) ||
+        !json_read_text(from, "baseline", LONG_TEXT_MAX_BYTES, &baseline, error) ||
+        !json_read_text(from, "candidate", LONG_TEXT_MAX_BYTES, &candidate, error)) {
+        return NULL;
+    }
+    if (run_id == 0) {
+        return comparisons_make(pool, &(CompareRequest){suite, baseline, candidate, NULL}, error);
+    }
+    if (baseline != NULL || candidate != NULL) {
+        error_set(error, ERROR_INVALID_INPUT, "give either run, or baseline and candidate");
+        return NULL;
+    }
+    g_autofree char *selector = g_strdup_printf("run:%" PRId64, run_id);
+    return comparisons_make_one_sided(
+        pool, &(CompareRequest){.suite = suite, .candidate = selector}, error);
+}
+
+static Suite *read_worst(DbPool *pool, const cJSON *json, GError **error)
+{
+    g_autofree char *name = NULL;
+    int64_t count = 0;
+    if (!json_expect_object(json, worst_members, error) ||
+        !json_read_text(json, "name", NAME_MAX_BYTES, &name, error) ||
+        !suite_check_name(name, error) ||
+        !json_read_integer(json, "worst", 1, RUN_RESULTS_MAX / PASS_COUNT, &count, error)) {
+        return NULL;
+    }
+    g_autoptr(Comparison) comparison = comparison_from(pool, json_member(json, "from"), error);
+    if (comparison == NULL) {
+        g_prefix_error(error, "from: ");
+        return NULL;
+    }
+    g_autoptr(Suite) suite = comparison_worst_suite(comparison, name, (size_t)count, error);
+    if (suite == NULL ||
+        !json_read_text(json, "description", LONG_TEXT_MAX_BYTES, &suite->description, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&suite);
+}
+
+static bool save(const HttpRequest *request, const cJSON *body, bool may_replace,
+                 HttpResponse *response, GError **error)
+{
+    g_autoptr(Suite) suite = json_member(body, "worst") != NULL
+                                 ? read_worst(request_pool(request), body, error)
+                                 : suite_from_json(body, error);
+    g_autoptr(Db) db = suite != NULL ? db_acquire(request_pool(request), error) : NULL;
+    bool is_new = false;
+    if (db == NULL || !suites_save(db, suite, may_replace, &is_new, error)) {
+        return false;
+    }
+    g_autoptr(cJSON) json = suite_header_to_json(suite);
+    http_respond_json(response, is_new ? HTTP_CREATED : HTTP_OK, json);
+    return true;
+}
+
+bool suites_create(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    return body != NULL && save(request, body, false, response, error);
+}
+
+/* The path gives the name, so that one suite's definition can be stored as another. */
+bool suites_replace(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    if (cJSON_IsObject(body)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(body, "name");
+        cJSON_AddStringToObject(body, "name", request->path_tail);
+    }
+    return body != NULL && save(request, body, true, response, error);
+}
+
+bool suites_remove(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    if (db == NULL || !suites_delete(db, request->path_tail, error)) {
+        return false;
+    }
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "deleted", request->path_tail);
+    http_respond_json(response, HTTP_OK, json);
+    return true;
+}

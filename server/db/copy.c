@@ -1,0 +1,87 @@
+/* Bulk loading in PostgreSQL's binary COPY format. */
+#include "connection.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    NULL_LENGTH = -1,
+    END_OF_ROWS = -1,
+};
+
+static void append_big_endian(GByteArray *copy, int64_t integer, size_t size_bytes)
+{
+    uint64_t bits = GUINT64_TO_BE((uint64_t)integer);
+    g_byte_array_append(copy, (const guint8 *)&bits + sizeof bits - size_bytes, (guint)size_bytes);
+}
+
+GByteArray *db_copy_new(void)
+{
+    /* The signature with its NUL, no flags, and no header extension. */
+    static const char signature[] = "PGCOPY\n\377\r\n";
+    GByteArray *copy = g_byte_array_new();
+    g_byte_array_append(copy, (const guint8 *)signature, sizeof signature);
+    append_big_endian(copy, 0, sizeof(int32_t));
+    append_big_endian(copy, 0, sizeof(int32_t));
+    return copy;
+}
+
+void db_copy_row(GByteArray *copy, int16_t column_count)
+{
+    append_big_endian(copy, column_count, sizeof column_count);
+}
+
+void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes)
+{
+    append_big_endian(copy, (int64_t)size_bytes, sizeof(int32_t));
+    append_big_endian(copy, integer, size_bytes);
+}
+
+void db_copy_double(GByteArray *copy, double number)
+{
+    if (isnan(number)) {
+        append_big_endian(copy, NULL_LENGTH, sizeof(int32_t));
+        return;
+    }
+    int64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    db_copy_integer(copy, bits, sizeof bits);
+}
+
+void db_copy_time(GByteArray *copy, int64_t time_us)
+{
+    db_copy_integer(copy, time_us - POSTGRES_EPOCH_US, sizeof time_us);
+}
+
+void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes)
+{
+    append_big_endian(copy, (int64_t)size_bytes, sizeof(int32_t));
+    if (size_bytes > 0) {
+        g_byte_array_append(copy, bytes, (guint)size_bytes);
+    }
+}
+
+void db_copy_text(GByteArray *copy, const char *text)
+{
+    if (text == NULL) {
+        append_big_endian(copy, NULL_LENGTH, sizeof(int32_t));
+    } else {
+        db_copy_bytes(copy, text, strlen(text));
+    }
+}
+
+bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error)
+{
+    db_copy_row(copy, END_OF_ROWS);
+    if (!db_run_script(db, db_statement(name), name, error)) {
+        return false;
+    }
+    bool is_sent = PQputCopyData(db->connection, (const char *)copy->data, (int)copy->len) == 1 &&
+                   PQputCopyEnd(db->connection, NULL) == 1;
+    g_autoptr(DbRows) outcome =
+        db_checked(db, is_sent ? PQgetResult(db->connection) : NULL, name, error);
+
+    /* libpq is ready for the next statement only once it has given NULL. */
+    g_autoptr(DbRows) end = is_sent ? PQgetResult(db->connection) : NULL;
+    return outcome != NULL;
+}

@@ -1,0 +1,76 @@
+/* PostgreSQL: a pool of connections, statements by name, transactions and bulk loading. */
+#ifndef SERVER_DB_DB_H
+#define SERVER_DB_DB_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct DbPool DbPool;
+typedef struct Db Db;
+typedef struct pg_result DbRows;
+
+/* `url` is anything that libpq takes. Connections open at first use. */
+DbPool *db_pool_new(const char *url, guint size);
+void db_pool_free(DbPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbPool, db_pool_free)
+
+/* Borrows a connection. Giving it back rolls back a transaction that was not committed. */
+Db *db_acquire(DbPool *pool, GError **error);
+void db_release(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_release)
+
+bool db_begin(Db *db, GError **error);
+bool db_begin_snapshot(Db *db, GError **error); /* read-only, and blind to later commits */
+bool db_commit(Db *db, GError **error);
+
+/* Values for $1, $2 and so on, in order. Zeroed, it is empty. NULL binds SQL's NULL. */
+typedef struct {
+    GPtrArray *values;
+} DbParams;
+
+void db_params_clear(DbParams *params);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DbParams, db_params_clear)
+void db_bind_text(DbParams *params, const char *text);
+void db_bind_name(DbParams *params, const char *name); /* NULL binds '' */
+void db_bind_integer(DbParams *params, int64_t integer);
+void db_bind_bool(DbParams *params, bool flag);
+void db_bind_time(DbParams *params, int64_t time_us);
+void db_bind_list(DbParams *params, const GPtrArray *texts); /* an array of any type */
+
+/* Runs server/store/sql/NAME.sql. `params` may be NULL. */
+DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error);
+bool db_execute(Db *db, const char *name, const DbParams *params, GError **error);
+void db_rows_free(DbRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbRows, db_rows_free)
+int db_row_count(const DbRows *rows);
+
+/* Columns are read by name. What they point to lasts as long as the rows. */
+typedef struct {
+    const DbRows *rows;
+    int position;
+} DbRow;
+
+bool db_is_null(DbRow row, const char *column);
+const char *db_text(DbRow row, const char *column); /* NULL for NULL and for '' */
+int64_t db_integer(DbRow row, const char *column);
+bool db_bool(DbRow row, const char *column);
+int64_t db_time_us(DbRow row, const char *column);
+const void *db_bytes(DbRow row, const char *column, size_t *size_bytes);
+
+/* Rows for a binary COPY. Each value must have exactly its column's type. */
+GByteArray *db_copy_new(void);
+void db_copy_row(GByteArray *copy, int16_t column_count);
+void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes);
+void db_copy_double(GByteArray *copy, double number); /* NAN is NULL */
+void db_copy_time(GByteArray *copy, int64_t time_us);
+void db_copy_text(GByteArray *copy, const char *text);
+void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes);
+
+/* Sends the rows to the named COPY ... FROM STDIN statement. */
+bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error);
+
+/* Applies the migrations that the database lacks, and refuses one that is newer than they are. */
+bool db_migrate(DbPool *pool, GError **error);
+
+#endif

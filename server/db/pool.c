@@ -1,0 +1,96 @@
+#include "connection.h"
+
+#include "gemmwatch/error.h"
+
+#include <poll.h>
+
+enum {
+    ACQUIRE_TIMEOUT_S = 30
+};
+
+struct DbPool {
+    char *url;
+    GAsyncQueue *idle;
+};
+
+static void db_free(gpointer data)
+{
+    Db *db = data;
+    PQfinish(db->connection);
+    g_free(db);
+}
+
+DbPool *db_pool_new(const char *url, guint size)
+{
+    DbPool *pool = g_new0(DbPool, 1);
+    pool->url = g_strdup(url);
+    pool->idle = g_async_queue_new_full(db_free);
+    for (guint i = 0; i < size; i++) {
+        Db *db = g_new0(Db, 1);
+        db->pool = pool;
+        g_async_queue_push(pool->idle, db);
+    }
+    return pool;
+}
+
+void db_pool_free(DbPool *pool)
+{
+    g_async_queue_unref(pool->idle);
+    g_free(pool->url);
+    g_free(pool);
+}
+
+/* libpq calls a connection good until a query fails. An idle one has nothing to read, though. */
+static bool is_alive(PGconn *connection)
+{
+    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+    return PQstatus(connection) == CONNECTION_OK && poll(&socket, 1, 0) == 0;
+}
+
+static void ignore_notice(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *message)
+{
+}
+
+static bool connect_db(Db *db, GError **error)
+{
+    /* What comes before dbname is a default that the URL can override; what follows is not. */
+    const char *keywords[] = {"connect_timeout", "application_name", "dbname", "client_encoding",
+                              NULL};
+    const char *values[] = {"10", "gemmwatchd", db->pool->url, "UTF8", NULL};
+    PQfinish(db->connection);
+    db->connection = PQconnectdbParams(keywords, values, 1);
+    if (PQstatus(db->connection) != CONNECTION_OK) {
+        g_autofree char *reason = g_strchomp(g_strdup(PQerrorMessage(db->connection)));
+        return error_fail(error, ERROR_UNAVAILABLE, "could not reach the database: %s", reason);
+    }
+    PQsetNoticeProcessor(db->connection, ignore_notice, NULL);
+    return true;
+}
+
+Db *db_acquire(DbPool *pool, GError **error)
+{
+    g_autoptr(Db) db =
+        g_async_queue_timeout_pop(pool->idle, (guint64)ACQUIRE_TIMEOUT_S * G_USEC_PER_SEC);
+    if (db == NULL) {
+        error_set(error, ERROR_UNAVAILABLE, "the database has been busy for %d s; try again",
+                  ACQUIRE_TIMEOUT_S);
+        return NULL;
+    }
+    if (!is_alive(db->connection) && !connect_db(db, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&db);
+}
+
+void db_release(Db *db)
+{
+    PGTransactionStatusType status = PQtransactionStatus(db->connection);
+    bool is_in_transaction = status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
+    if (is_in_transaction ? !db_run_script(db, "ROLLBACK", "roll back", NULL)
+                          : status != PQTRANS_IDLE) {
+        g_clear_pointer(&db->connection, PQfinish);
+    }
+
+    /* To the front, so that a quiet server keeps using one connection and opens no more. */
+    g_async_queue_push_front(db->pool->idle, db);
+}

@@ -1,0 +1,65 @@
+/* Values out of a result, which arrives in PostgreSQL's binary format. */
+#include "connection.h"
+
+#include <string.h>
+
+void db_rows_free(DbRows *rows)
+{
+    PQclear(rows);
+}
+
+int db_row_count(const DbRows *rows)
+{
+    return PQntuples(rows);
+}
+
+/* PQfnumber would copy and case-fold the name on every call. */
+static int column_number(DbRow row, const char *column)
+{
+    for (int i = 0; i < PQnfields(row.rows); i++) {
+        if (strcmp(PQfname(row.rows, i), column) == 0) {
+            return i;
+        }
+    }
+    g_error("the statement has no column %s", column);
+}
+
+bool db_is_null(DbRow row, const char *column)
+{
+    return PQgetisnull(row.rows, row.position, column_number(row, column));
+}
+
+const void *db_bytes(DbRow row, const char *column, size_t *size_bytes)
+{
+    int number = column_number(row, column);
+    *size_bytes = (size_t)PQgetlength(row.rows, row.position, number);
+    return PQgetvalue(row.rows, row.position, number);
+}
+
+const char *db_text(DbRow row, const char *column)
+{
+    size_t size_bytes = 0;
+    const char *text = db_bytes(row, column, &size_bytes);
+    return size_bytes > 0 ? text : NULL;
+}
+
+int64_t db_integer(DbRow row, const char *column)
+{
+    size_t size_bytes = 0;
+    const unsigned char *bytes = db_bytes(row, column, &size_bytes);
+    uint64_t bits = size_bytes > 0 && bytes[0] >= 0x80 ? UINT64_MAX : 0;
+    for (size_t i = 0; i < size_bytes; i++) {
+        bits = bits << 8 | bytes[i];
+    }
+    return (int64_t)bits;
+}
+
+bool db_bool(DbRow row, const char *column)
+{
+    return db_integer(row, column) != 0;
+}
+
+int64_t db_time_us(DbRow row, const char *column)
+{
+    return db_integer(row, column) + POSTGRES_EPOCH_US;
+}

@@ -1,0 +1,93 @@
+#include "ingest.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+#include "store/digest.h"
+#include "store/results.h"
+#include "store/runs.h"
+#include "store/series.h"
+
+#include <inttypes.h>
+
+static char *identity_of(const Run *run, const char *sent, guint position)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    if (run->key != NULL) {
+        digest_add(digest, "key");
+        digest_add(digest, run->key);
+        return digest_finish(digest);
+    }
+
+    /* Trimmed, so that a line of `gemmwatch convert` is the same run by any route. */
+    g_autofree char *content = sent != NULL ? g_strstrip(g_strdup(sent)) : run_print(run);
+    char part[NUMBER_TEXT_BYTES];
+    digest_add(digest, "content");
+    digest_add(digest, content);
+    digest_add(digest, text_from_number(sent != NULL ? position : 0, part));
+    return digest_finish(digest);
+}
+
+/* Documents are compared, not bytes, so a retry may come from another serialiser. */
+static bool check_same_content(Db *db, Run *run, bool has_own_time, GError **error)
+{
+    g_autoptr(Run) stored = runs_load(db, run->id, error);
+    if (stored == NULL) {
+        return false;
+    }
+    run->time_us = has_own_time ? run->time_us : stored->time_us;
+    g_autofree char *stored_text = run_print(stored);
+    g_autofree char *text = run_print(run);
+    return g_str_equal(stored_text, text) ||
+           error_fail(error, ERROR_CONFLICT,
+                      "key: \"%s\" already names run %" PRId64 ", which has other content; use a "
+                      "new key, or delete that run first",
+                      run->key, run->id);
+}
+
+static bool store_run(Db *db, Run *run, const char *identity, const GArray *series_ids,
+                      bool *is_new, GError **error)
+{
+    bool has_own_time = run->time_us != RUN_TIME_NONE;
+    run->time_us = has_own_time ? run->time_us : g_get_real_time();
+    int64_t existing_id = 0;
+    if (!runs_insert(db, run, identity, &existing_id, error)) {
+        return false;
+    }
+    *is_new = existing_id == 0;
+    if (*is_new) {
+        return results_insert(db, run, series_ids, error);
+    }
+    run->id = existing_id;
+    return run->key == NULL || check_same_content(db, run, has_own_time, error);
+}
+
+bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
+                 GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    if (db == NULL) {
+        return false;
+    }
+    g_autoptr(GPtrArray) series_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < runs->len; i++) {
+        GArray *ids = series_resolve(db, runs->pdata[i], error);
+        if (ids == NULL) {
+            return false;
+        }
+        g_ptr_array_add(series_ids, ids);
+    }
+
+    if (!db_begin(db, error)) {
+        return false;
+    }
+    *is_duplicate = true;
+    for (guint i = 0; i < runs->len; i++) {
+        g_autofree char *identity = identity_of(runs->pdata[i], sent, i);
+        bool is_new = false;
+        if (!store_run(db, runs->pdata[i], identity, series_ids->pdata[i], &is_new, error)) {
+            return false;
+        }
+        *is_duplicate = *is_duplicate && !is_new;
+    }
+    return db_commit(db, error);
+}

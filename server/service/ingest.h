@@ -1,0 +1,15 @@
+/* Storing runs: all of a request's or none, and never twice. */
+#ifndef SERVER_SERVICE_INGEST_H
+#define SERVER_SERVICE_INGEST_H
+
+#include "db/db.h"
+#include "gemmwatch/run.h"
+
+/*
+ * Sets each run's id, and `*is_duplicate` if all were stored already. A run without a key is known
+ * by `sent`, the text that they all came from, or where that is NULL by its own document.
+ */
+bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
+                 GError **error);
+
+#endif

@@ -1,0 +1,14 @@
+/* A stored run's results. */
+#ifndef SERVER_STORE_RESULTS_H
+#define SERVER_STORE_RESULTS_H
+
+#include "db/db.h"
+#include "gemmwatch/run.h"
+
+/* `run` has its id and time; `series_ids` comes from series_resolve. */
+bool results_insert(Db *db, const Run *run, const GArray *series_ids, GError **error);
+
+/* Fills a run that runs_find gave. */
+bool results_load(Db *db, Run *run, GError **error);
+
+#endif

@@ -1,0 +1,2 @@
+-- Shows that the database answers.
+SELECT 1;

@@ -1,0 +1,3 @@
+-- Loads a run's results.
+COPY results (run_id, series_id, time, value, position, "check", samples, label, tags, reason)
+FROM STDIN (FORMAT binary);

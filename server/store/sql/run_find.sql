@@ -1,0 +1,34 @@
+-- Runs without their results, newest first. A NULL filter lets every run through.
+-- $1 id, $2 key, $3 suite, $4 impl, $5 device, $6 node, $7 branch, $8 device index,
+-- $9 commit, $10 its abbreviations, $11 a LIKE pattern for commits that it abbreviates,
+-- $12 and $13 names and values in env,
+-- $14 suite, $15 impl, $16 device, $17 node (each exactly, '' for none),
+-- $18 branches, $19 a commit that the run measured with no local changes, $20 not this commit,
+-- $21 and $22 before this time and id, $23 outlines to pass over, $24 limit
+SELECT id, key, suite, impl, device, node, nodes::text, coalesce(device_index, -1) AS device_index,
+       env::text, commit, branch, dirty, time, origin, credit, received, result_count,
+       failed_count, outline::text
+FROM runs
+WHERE ($1::bigint IS NULL OR id = $1)
+  AND ($2::text IS NULL OR key = $2)
+  AND ($3::text IS NULL OR suite = $3)
+  AND ($4::text IS NULL OR impl = $4)
+  AND ($5::text IS NULL OR device = $5)
+  AND ($6::text IS NULL OR node = $6 OR nodes ? $6)
+  AND ($7::text IS NULL OR branch = $7 OR (branch = '' AND $7 = 'main'))
+  AND ($8::bigint IS NULL OR device_index = $8)
+  AND ($9::text IS NULL OR commit = $9 OR commit = ANY ($10::text[]) OR commit LIKE $11::text)
+  AND ($12::text[] IS NULL OR NOT EXISTS (
+          SELECT FROM unnest($12, $13::text[]) AS wanted (name, value)
+          WHERE env ->> wanted.name IS DISTINCT FROM wanted.value))
+  AND ($14::text IS NULL OR suite = $14)
+  AND ($15::text IS NULL OR impl = $15)
+  AND ($16::text IS NULL OR device = $16)
+  AND ($17::text IS NULL OR node = $17)
+  AND ($18::text[] IS NULL OR branch = ANY ($18))
+  AND ($19::text IS NULL OR (commit = $19 AND NOT dirty))
+  AND ($20::text IS NULL OR commit <> $20)
+  AND ($21::timestamptz IS NULL OR (time, id) < ($21, $22::bigint))
+  AND ($23::uuid[] IS NULL OR outline <> ALL ($23))
+ORDER BY time DESC, id DESC
+LIMIT $24;

@@ -1,0 +1,18 @@
+/* The suites that users define, in front of the built-in ones. */
+#ifndef SERVER_STORE_SUITES_H
+#define SERVER_STORE_SUITES_H
+
+#include "db/db.h"
+#include "gemmwatch/suite.h"
+
+/* Sets `*suite` to NULL, without failing, when the name has no definition. */
+bool suites_find(Db *db, const char *name, Suite **suite, GError **error);
+
+/* A JSON list of every suite's header. */
+cJSON *suites_list(Db *db, GError **error);
+
+/* The same definition again is no conflict. Built-in names cannot be taken. */
+bool suites_save(Db *db, const Suite *suite, bool may_replace, bool *is_new, GError **error);
+bool suites_delete(Db *db, const char *name, GError **error);
+
+#endif

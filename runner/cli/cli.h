@@ -1,0 +1,85 @@
+/* What the subcommands share. A new one is a function declared here and a row in main.c. */
+#ifndef RUNNER_CLI_CLI_H
+#define RUNNER_CLI_CLI_H
+
+#include "client/client.h"
+#include "gemmwatch/compare.h"
+#include "gemmwatch/error.h"
+#include "gemmwatch/import.h"
+#include "gemmwatch/text.h"
+
+typedef struct {
+    GOptionContext *options; /* a command adds its own, then calls cli_parse */
+    GStrv words;             /* after cli_parse, those that are not options */
+    guint word_count;
+    gboolean wants_json;
+    ExitStatus status; /* for a command that did its work and found a failure */
+    GArray *entries;   /* GOptionEntry */
+    GPtrArray *owned;
+} Invocation;
+
+typedef bool Command(Invocation *invocation, GError **error);
+
+Command compare_command;
+Command convert_command;
+Command run_command;
+Command runs_delete_command;
+Command runs_list_command;
+Command runs_show_command;
+Command submit_command;
+Command suite_add_command;
+Command suite_delete_command;
+Command suite_list_command;
+Command suite_show_command;
+Command suite_worst_command;
+Command worker_command;
+
+/* The invocation owns the strings that options receive. */
+void cli_add_options(Invocation *invocation, const GOptionEntry *entries);
+bool cli_parse(Invocation *invocation, guint min_words, guint max_words, GError **error);
+
+/* To standard output: the body as it is, and a line of text made safe for a terminal. */
+void cli_write(const GString *text);
+void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void cli_print_json(const cJSON *json);
+
+/* To standard error. */
+void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Makes the call, and prints the server's JSON as it came. */
+bool cli_print_call(const Call *call, GError **error);
+
+/* The whole of a command that deletes what its words name, under `path`. */
+bool cli_delete(Invocation *invocation, const char *path, const char *noun, GError **error);
+
+/* A member of an answer as text, or NULL. The text of a number lasts until the next call. */
+const char *cli_member_text(const cJSON *object, const char *name);
+
+/* files.c. A path of "-" is standard input. */
+GString *cli_read_file(const char *path, GError **error);
+bool cli_read_settings(char *const *assignments, ImportOptions *options, GError **error);
+
+typedef struct {
+    char *format;
+    char *unit;
+    GStrv settings;
+} ImportFlags;
+
+void cli_add_import_options(Invocation *invocation, ImportFlags *flags, const char *format_option);
+GPtrArray *cli_import_file(const char *path, const ImportFlags *flags, GError **error);
+
+/* Run documents, one a line. */
+GString *cli_print_runs(const GPtrArray *runs);
+
+/* suite.c: a file if it has a slash or ends in .json, else a built-in suite or the server's. */
+Suite *cli_load_suite(const char *name, GError **error);
+
+/* compare.c: one file (the candidate) or two, with no server. */
+Comparison *cli_compare_files(const CompareRequest *request, char *const *paths,
+                              const ImportFlags *flags, GError **error);
+void cli_add_compare_options(Invocation *invocation, CompareRequest *request);
+
+/* submit.c: says what the server's answer to a post means. */
+void cli_report_posted(const char *what, const cJSON *answer);
+
+#endif

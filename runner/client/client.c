@@ -1,0 +1,189 @@
+#include "client.h"
+
+#include "gemmwatch/core.h"
+#include "gemmwatch/error.h"
+#include "gemmwatch/report.h"
+#include "gemmwatch/text.h"
+#include "gemmwatch/token_file.h"
+
+#include <curl/curl.h>
+#include <string.h>
+
+#define URL_DEFAULT "http://127.0.0.1:8080"
+
+enum {
+    ATTEMPTS = 4,
+    FIRST_RETRY_DELAY_US = 250000,
+    CONNECT_TIMEOUT_S = 10,
+    SILENCE_TIMEOUT_S = 300,
+};
+
+typedef struct curl_slist HeaderList;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HeaderList, curl_slist_free_all)
+
+void reply_free(Reply *reply)
+{
+    g_string_free(reply->body, TRUE);
+    g_free(reply->gate);
+    g_free(reply);
+}
+
+static const char *env_or_null(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+char *client_url(const char *path, const Fields *query)
+{
+    const char *base = env_or_null("GEMMWATCH_URL") ? env_or_null("GEMMWATCH_URL") : URL_DEFAULT;
+    GString *url = g_string_new(strstr(base, "://") != NULL ? "" : "http://");
+    g_string_append_len(url, base, (gssize)(strlen(base) - g_str_has_suffix(base, "/")));
+    g_string_append(url, path);
+    for (size_t i = 0; query != NULL && i < query->count; i++) {
+        g_string_append_c(url, i == 0 ? '?' : '&');
+        g_string_append_uri_escaped(url, query->items[i].name, NULL, FALSE);
+        g_string_append_c(url, '=');
+        g_string_append_uri_escaped(url, query->items[i].text, ":,", FALSE);
+    }
+    return g_string_free(url, FALSE);
+}
+
+static bool is_this_machine(const char *url)
+{
+    static const char *const hosts[] = {"127.0.0.1", "localhost", "::1", "0.0.0.0", NULL};
+    g_autofree char *host = NULL;
+    return g_uri_split(url, G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL, NULL) &&
+           host != NULL && g_strv_contains(hosts, host);
+}
+
+/* The saved token is a local server's, and is never sent to another machine. */
+static HeaderList *request_headers(const Call *call, const char *url)
+{
+    HeaderList *headers = NULL;
+    g_autofree char *token = g_strdup(env_or_null("GEMMWATCH_TOKEN"));
+    if (token == NULL && is_this_machine(url)) {
+        token = token_file_read();
+    }
+    if (token != NULL) {
+        g_autofree char *line = g_strconcat("Authorization: Bearer ", g_strstrip(token), NULL);
+        headers = curl_slist_append(headers, line);
+    }
+    return call->body != NULL ? curl_slist_append(headers, "Content-Type: application/json")
+                              : headers;
+}
+
+static size_t receive_body(char *bytes, size_t size, size_t count, void *data)
+{
+    g_string_append_len(((Reply *)data)->body, bytes, (gssize)(size * count));
+    return size * count;
+}
+
+static size_t receive_header(char *bytes, size_t size, size_t count, void *data)
+{
+    static const char prefix[] = REPORT_GATE_HEADER ":";
+    g_autofree char *line = g_strndup(bytes, size * count);
+    if (g_ascii_strncasecmp(line, prefix, strlen(prefix)) == 0) {
+        text_replace(&((Reply *)data)->gate, g_strstrip(line + strlen(prefix)));
+    }
+    return size * count;
+}
+
+static bool fail_with_reply(const Reply *reply, long status, const char *url, GError **error)
+{
+    g_autoptr(cJSON) json = json_parse(reply->body->str, reply->body->len, NULL);
+    const char *message = cJSON_GetStringValue(json_member(json_member(json, "error"), "message"));
+    if (message == NULL) {
+        return error_fail(error, ERROR_UNAVAILABLE,
+                          "%s answered with HTTP %ld, and not as gemmwatchd; check GEMMWATCH_URL",
+                          url, status);
+    }
+    return error_fail(error, error_code_for_http_status(status), "%s", message);
+}
+
+static Reply *attempt(const Call *call, const char *url, GError **error)
+{
+    g_autoptr(Reply) reply = g_new0(Reply, 1);
+    reply->body = g_string_new(NULL);
+    g_autoptr(HeaderList) headers = request_headers(call, url);
+    g_autoptr(CURL) curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "gemmwatch/" GEMMWATCH_VERSION);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
+    if (is_this_machine(url)) {
+        curl_easy_setopt(curl, CURLOPT_PROXY,
+                         ""); /* a cluster's http_proxy has its own localhost */
+    }
+    if (call->body != NULL) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body);
+    }
+
+    g_autofree char *server = client_url("", NULL);
+    CURLcode outcome = curl_easy_perform(curl);
+    if (outcome != CURLE_OK) {
+        error_set(error, ERROR_UNAVAILABLE,
+                  "could not reach the server at %s: %s; start gemmwatchd, or set GEMMWATCH_URL",
+                  server, curl_easy_strerror(outcome));
+        return NULL;
+    }
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    return status / 100 == 2 || fail_with_reply(reply, status, server, error)
+               ? g_steal_pointer(&reply)
+               : NULL;
+}
+
+Reply *client_call(const Call *call, GError **error)
+{
+    g_autofree char *name = g_uri_escape_string(call->name != NULL ? call->name : "", NULL, FALSE);
+    g_autofree char *path = g_strconcat(call->path, name, NULL);
+    g_autofree char *url = client_url(path, call->query);
+    for (int tries = 1;; tries++) {
+        g_autoptr(GError) trouble = NULL;
+        Reply *reply = attempt(call, url, &trouble);
+        if (reply != NULL) {
+            return reply;
+        }
+        if (tries == ATTEMPTS || trouble->code != ERROR_UNAVAILABLE) {
+            g_propagate_error(error, g_steal_pointer(&trouble));
+            return NULL;
+        }
+        g_usleep((gulong)FIRST_RETRY_DELAY_US << (tries - 1));
+    }
+}
+
+cJSON *client_call_json(const Call *call, GError **error)
+{
+    g_autoptr(Reply) reply = client_call(call, error);
+    if (reply == NULL) {
+        return NULL;
+    }
+    cJSON *json = json_parse(reply->body->str, reply->body->len, NULL);
+    if (json == NULL) {
+        error_set(error, ERROR_UNAVAILABLE, "the server's answer is not JSON; check GEMMWATCH_URL");
+    }
+    return json;
+}
+
+/* The token is checked before the body, so an empty run is refused as invalid only if it is good.
+ */
+bool client_check_can_submit(GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(Reply) reply =
+        client_call(&(Call){.method = "POST", .path = "/api/runs", .body = "{}"}, &refusal);
+    if (reply != NULL || refusal->code == ERROR_INVALID_INPUT) {
+        return true;
+    }
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}

@@ -1,0 +1,36 @@
+/* Calls to the server at GEMMWATCH_URL, with the token in GEMMWATCH_TOKEN. */
+#ifndef RUNNER_CLIENT_CLIENT_H
+#define RUNNER_CLIENT_CLIENT_H
+
+#include "gemmwatch/fields.h"
+
+typedef struct {
+    const char *method; /* NULL is GET */
+    const char *path;
+    const char *name; /* escaped and added to the path; may be NULL */
+    const Fields *query;
+    const char *body;
+} Call;
+
+typedef struct {
+    GString *body;
+    char *gate; /* a comparison's, or NULL */
+} Reply;
+
+void reply_free(Reply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
+
+/*
+ * Tries again when the server is briefly away, which every route is safe for. The server's own
+ * refusals come back as errors with its message.
+ */
+Reply *client_call(const Call *call, GError **error);
+cJSON *client_call_json(const Call *call, GError **error);
+
+/* Whether the server is there and takes our token. Nothing is stored. */
+bool client_check_can_submit(GError **error);
+
+/* The address of a path on the server, such as a dashboard page. */
+char *client_url(const char *path, const Fields *query);
+
+#endif

@@ -1,0 +1,23 @@
+/* Measures a list of cases into a run. */
+#ifndef RUNNER_HARNESS_HARNESS_H
+#define RUNNER_HARNESS_HARNESS_H
+
+#include "gemmwatch/suite.h"
+
+typedef struct {
+    const char *backend; /* a name, or the path of a shared library */
+    int device_index;
+    int64_t seed;
+    double case_timeout_s;
+} HarnessOptions;
+
+/*
+ * Adds one result for each SuiteCase, in order, and what the backend says of itself. If a backend
+ * cannot be started it fails, and that backend's cases are there as skipped.
+ */
+bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *run, GError **error);
+
+/* Records the node, its system and the commit of the current directory. */
+void provenance_record(Run *run);
+
+#endif

@@ -1,0 +1,141 @@
+#include "problem.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+enum {
+    GROUPS_MAX = 1 << 20
+};
+
+static void set_tag(const BackendProblem *backend, const char *name, const char *value)
+{
+    Problem *problem = backend->harness;
+    fields_set_text(&problem->result->tags, name, value);
+}
+
+static bool describe_types(Problem *problem, GError **error)
+{
+    BackendProblem *backend = &problem->backend;
+    backend->dtype = case_param_or_default(&problem->plain, "dtype");
+    backend->out_dtype = case_param_or_default(&problem->plain, "out_dtype");
+    if (backend->dtype == NULL) {
+        return error_invalid(error, "the case has no dtype");
+    }
+    problem->input = element_find(backend->dtype);
+    problem->output = element_find(backend->out_dtype);
+    if (problem->input == NULL || problem->output == NULL) {
+        return error_invalid(error, "the runner cannot make or check %s values",
+                             problem->input == NULL ? backend->dtype : backend->out_dtype);
+    }
+    backend->dtype_bytes = dtype_size_bytes(backend->dtype);
+    backend->out_dtype_bytes = dtype_size_bytes(backend->out_dtype);
+    return true;
+}
+
+static bool describe_gemm(Problem *problem, GError **error)
+{
+    const char *layout = fields_text(&problem->plain.params, "layout");
+    int64_t repeats = case_gemm_repeats(&problem->plain);
+    if (isnan(case_flop(&problem->plain)) || layout == NULL || repeats > GROUPS_MAX) {
+        return error_invalid(error, "a GEMM needs its whole shape, a pass or a layout, and at most "
+                                    "2^20 groups");
+    }
+    g_autoptr(GArray) shapes = case_gemm_shapes(&problem->plain);
+    for (guint i = 0; i < shapes->len * repeats; i++) {
+        GemmShape shape = g_array_index(shapes, GemmShape, i % shapes->len);
+        g_array_append_val(problem->shapes, ((BackendShape){shape.m, shape.n, shape.k}));
+    }
+    BackendProblem *backend = &problem->backend;
+    backend->family = BACKEND_GEMM;
+    backend->shapes = (const BackendShape *)problem->shapes->data;
+    backend->group_count = problem->shapes->len;
+    backend->a_is_column_major = layout[0] == 'c';
+    backend->b_is_column_major = layout[1] == 'c';
+    return true;
+}
+
+static bool describe_collective(Problem *problem, GError **error)
+{
+    static const char *const split_by_rank[] = {"all_gather", "reduce_scatter", "alltoall", NULL};
+    const Case *subject = &problem->plain;
+    BackendProblem *backend = &problem->backend;
+    double ranks = fields_number(&subject->params, "ranks");
+    double root = g_ascii_strtod(case_param_or_default(subject, "root"), NULL);
+    double count = fields_number(&subject->params, "bytes") / (double)backend->dtype_bytes;
+    double pieces = g_strv_contains(split_by_rank, subject->op) ? ranks : 1;
+    if (g_str_equal(subject->op, "gather") || g_str_equal(subject->op, "scatter")) {
+        return error_invalid(error, "the runner has no reference answer for %s", subject->op);
+    }
+    if (!(ranks <= G_MAXINT32 && root < ranks)) {
+        return error_invalid(error, "a collective needs ranks, and a root among them");
+    }
+    if (fmod(count, pieces) != 0) {
+        return error_invalid(error, "a collective needs bytes, in whole elements for each rank");
+    }
+    backend->family = BACKEND_COLLECTIVE;
+    backend->ranks = (int)ranks;
+    backend->root = (int)root;
+    backend->redop = case_param_or_default(subject, "redop");
+    backend->in_place = case_param_is(subject, "in_place", "true");
+    backend->send_count = (int64_t)(g_str_equal(subject->op, "all_gather") ? count / ranks : count);
+    backend->receive_count =
+        (int64_t)(g_str_equal(subject->op, "reduce_scatter") ? count / ranks : count);
+    return true;
+}
+
+static void describe_extra_params(Problem *problem)
+{
+    const Case *subject = &problem->plain;
+    for (size_t i = 0; i < subject->params.count; i++) {
+        const Field *field = &subject->params.items[i];
+        if (case_family(subject) == OP_OTHER || !case_knows_param(subject, field->name)) {
+            g_array_append_val(problem->extra_params, ((BackendParam){field->name, field->text}));
+        }
+    }
+    problem->backend.extra_params = (const BackendParam *)problem->extra_params->data;
+    problem->backend.extra_param_count = problem->extra_params->len;
+}
+
+Problem *problem_new(Result *result, uint64_t seed, GError **error)
+{
+    g_autoptr(Problem) problem = g_new0(Problem, 1);
+    problem->result = result;
+    problem->plain = case_plain_form(&result->subject);
+    problem->shapes = g_array_new(FALSE, FALSE, sizeof(BackendShape));
+    problem->extra_params = g_array_new(FALSE, FALSE, sizeof(BackendParam));
+    problem->seed = seed;
+    problem->backend = (BackendProblem){
+        .family = BACKEND_OTHER,
+        .op = problem->plain.op,
+        .dtype = "",
+        .out_dtype = "",
+        .redop = "",
+        .fill = reference_fill,
+        .check = reference_check,
+        .set_tag = set_tag,
+        .harness = problem,
+    };
+    describe_extra_params(problem);
+
+    OpFamily family = case_family(&result->subject);
+    if (!g_str_equal(result->subject.metric, METRIC_TIME)) {
+        error_set(error, ERROR_INVALID_INPUT, "the runner measures time, not %s",
+                  result->subject.metric);
+        return NULL;
+    }
+    bool is_described =
+        family == OP_OTHER ||
+        (describe_types(problem, error) &&
+         (family == OP_GEMM ? describe_gemm(problem, error) : describe_collective(problem, error)));
+    return is_described ? g_steal_pointer(&problem) : NULL;
+}
+
+void problem_free(Problem *problem)
+{
+    case_clear(&problem->plain);
+    g_array_unref(problem->shapes);
+    g_array_unref(problem->extra_params);
+    g_free(problem);
+}

@@ -1,0 +1,16 @@
+/* Progress on standard error, with the time that remains. */
+#ifndef RUNNER_HARNESS_PROGRESS_H
+#define RUNNER_HARNESS_PROGRESS_H
+
+#include "gemmwatch/suite.h"
+
+typedef struct Progress Progress;
+
+/* `cases` holds SuiteCase, and must outlive it. */
+Progress *progress_new(const GArray *cases);
+void progress_free(Progress *progress);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
+
+void progress_report(Progress *progress, guint position, const Result *result);
+
+#endif

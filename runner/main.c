@@ -1,0 +1,112 @@
+/* gemmwatch: the runner and client. */
+#include "cli/cli.h"
+#include "gemmwatch/core.h"
+#include "harness/worker.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name; /* one word or two */
+    const char *arguments;
+    const char *summary; /* NULL keeps it out of the help */
+    Command *run;
+} Subcommand;
+
+static const Subcommand subcommands[] = {
+    {"run", "--suite NAME", "Measure a suite here and post the results", run_command},
+    {"submit", "FILE...", "Post benchmark output or run documents (- is standard input)",
+     submit_command},
+    {"convert", "FILE...", "Print benchmark output as run documents, one a line", convert_command},
+    {"compare", "[[BASELINE_FILE] CANDIDATE_FILE]",
+     "Compare stored results, or files with no server", compare_command},
+    {"runs list", "[SELECTOR]", "List stored runs, newest first", runs_list_command},
+    {"runs show", "ID", "Print a stored run's document", runs_show_command},
+    {"runs delete", "ID...", "Delete runs", runs_delete_command},
+    {"suite list", "", "List the suites", suite_list_command},
+    {"suite show", "NAME", "List a suite's cases", suite_show_command},
+    {"suite add", "FILE", "Store a suite's definition", suite_add_command},
+    {"suite worst", "NAME [[BASELINE_FILE] CANDIDATE_FILE]",
+     "Save the worst shapes of a run or a comparison as a suite", suite_worst_command},
+    {"suite delete", "NAME...", "Delete suites' definitions, keeping their runs",
+     suite_delete_command},
+    {WORKER_COMMAND, "PLAN", NULL, worker_command},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: gemmwatch COMMAND [OPTION...]\n\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        if (subcommands[i].summary != NULL) {
+            fprintf(stream, "  %-14s%s\n", subcommands[i].name, subcommands[i].summary);
+        }
+    }
+    fputs("\n`gemmwatch COMMAND --help` lists a command's options. The server is GEMMWATCH_URL\n"
+          "(default http://127.0.0.1:8080), and writes use the token in GEMMWATCH_TOKEN.\n"
+          "Exit status: 0 done, 1 the gate or a benchmark failed, 2 bad usage or input,\n"
+          "3 the gate is inconclusive, 4 the server, a device or a library is unavailable.\n",
+          stream);
+}
+
+/* Sets `*word_count` to how many of the words named it. */
+static const Subcommand *find_subcommand(char **words, int *word_count)
+{
+    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        *word_count = g_str_equal(subcommands[i].name, words[0]) ? 1 : 2;
+        if (*word_count == 1 || g_str_equal(subcommands[i].name, pair)) {
+            return &subcommands[i];
+        }
+    }
+    return NULL;
+}
+
+/* `words` starts with the subcommand's last word, where GLib expects the program's name. */
+static ExitStatus invoke(const Subcommand *subcommand, char **words)
+{
+    g_autofree char *name = g_strconcat("gemmwatch ", subcommand->name, NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) options = g_option_context_new(subcommand->arguments);
+    g_option_context_set_summary(options, subcommand->summary);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(GOptionEntry));
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    Invocation invocation = {
+        .options = options, .words = g_strdupv(words), .entries = entries, .owned = owned};
+
+    g_autoptr(GError) error = NULL;
+    bool is_done = subcommand->run(&invocation, &error) &&
+                   ((fflush(stdout) == 0 && !ferror(stdout)) ||
+                    error_fail(&error, ERROR_UNAVAILABLE, "could not write the output: %s",
+                               g_strerror(errno)));
+    g_strfreev(invocation.words);
+    if (!is_done) {
+        cli_warn("%s", error->message);
+        return error_exit_status(error);
+    }
+    return invocation.status;
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const help_words[] = {"--help", "-h", "help", NULL};
+    core_init();
+    int word_count = 0;
+    const Subcommand *subcommand = argc > 1 ? find_subcommand(argv + 1, &word_count) : NULL;
+    if (subcommand != NULL) {
+        return (int)invoke(subcommand, argv + word_count);
+    }
+    if (argc > 1 && g_str_equal(argv[1], "--version")) {
+        puts("gemmwatch " GEMMWATCH_VERSION);
+        return STATUS_DONE;
+    }
+    if (argc > 1 && g_strv_contains(help_words, argv[argc - 1])) {
+        print_help(stdout);
+        return STATUS_DONE;
+    }
+    if (argc > 1) {
+        cli_warn("\"%s%s%s\" is not a command", argv[1], argc > 2 ? " " : "",
+                 argc > 2 ? argv[2] : "");
+    }
+    print_help(stderr);
+    return STATUS_BAD_INPUT;
+}

@@ -1,5 +1,12 @@
 import { useMemo, useState } from "preact/hooks";
-import { describeCase, formatRate, formatSpeedup, formatValue, passOf } from "../lib/format.js";
+import {
+  caseWords,
+  describeCase,
+  formatRate,
+  formatSpeedup,
+  formatValue,
+  passOf,
+} from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Badge } from "./badge.js";
 
@@ -120,6 +127,32 @@ function sortRows(rows, sort) {
   return keyed.map(({ row }) => row);
 }
 
+/**
+ * The columns that have anything to show. The op and type that every row has are said only once.
+ * @param {Row[]} rows
+ */
+function layOut(rows) {
+  const words = rows.map(caseWords);
+  const shared = (words[0] ?? []).filter(
+    (word, position) =>
+      (position === 0 || word.startsWith("dtype=")) && words.every((own) => own.includes(word)),
+  );
+  /** @param {Row} row */
+  const showCase = (row) =>
+    caseWords(row)
+      .filter((word) => !shared.includes(word))
+      .join(" ");
+  return COLUMNS.filter((column) => rows.some(column.show)).map((column) =>
+    column.name === "case"
+      ? {
+          ...column,
+          title: shared.length > 0 ? `Case: ${shared.join(" ")}` : "Case",
+          show: showCase,
+        }
+      : column,
+  );
+}
+
 /** @param {{column: Column, sort: string, onSort: (sort: string) => void}} props */
 function Heading({ column, sort, onSort }) {
   const order = { [column.name]: "ascending", [`-${column.name}`]: "descending" }[sort];
@@ -136,7 +169,7 @@ function Heading({ column, sort, onSort }) {
 export function RowsTable({ rows, sort, onSort }) {
   const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const sorted = useMemo(() => sortRows(rows, sort), [rows, sort]);
-  const columns = useMemo(() => COLUMNS.filter((column) => rows.some(column.show)), [rows]);
+  const columns = useMemo(() => layOut(rows), [rows]);
   if (rows.length === 0) {
     return html`<p class="notice">No case matches the filter.</p>`;
   }

@@ -24,7 +24,10 @@ export function formatTflops(tflops) {
 
 /** @param {number | null} speedup */
 export function formatSpeedup(speedup) {
-  return speedup === null ? ABSENT : `${speedup.toFixed(3)}×`;
+  if (speedup === null) {
+    return ABSENT;
+  }
+  return `${speedup < 0.1 ? speedup.toPrecision(3) : speedup.toFixed(3)}×`;
 }
 
 /** @param {number | null} percent */
@@ -60,14 +63,19 @@ export function passOf(row) {
 }
 
 /** The op and its parameters, less the pass, which is shown apart. @param {Row} row */
-export function describeCase(row) {
+export function caseWords(row) {
   const place = (/** @type {string} */ name) =>
     PARAM_ORDER.includes(name) ? PARAM_ORDER.indexOf(name) : PARAM_ORDER.length;
   const params = Object.entries(row.params)
     .filter(([name]) => name !== "pass" || !passOf(row))
     .sort(([left], [right]) => place(left) - place(right))
     .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`);
-  return [row.op, ...params, ...(row.metric ? [`(${row.metric})`] : [])].join(" ");
+  return [row.op, ...params, ...(row.metric ? [`(${row.metric})`] : [])];
+}
+
+/** @param {Row} row */
+export function describeCase(row) {
+  return caseWords(row).join(" ");
 }
 
 /** In the reader's own time zone. @param {string} isoTime */

@@ -73,6 +73,9 @@ bool selector_add(Selector *selector, const char *field, const char *value, GErr
 {
     Term term = classify(field);
     term.value = (char *)value;
+    if (term.name[0] == '\0' || g_ascii_isspace(term.name[0])) {
+        return error_invalid(error, "\"%s\" needs a name straight after its dot", field);
+    }
     if (selector_value(selector, term.kind, term.name) != NULL) {
         return error_invalid(error, "%s is named twice; a side has one value for each field",
                              field);
@@ -162,7 +165,8 @@ Selector *selector_within_run(const Selector *selector)
 
 static const char *field_prefix(const Term *term)
 {
-    if (classify(term->name).kind == term->kind) {
+    Term bare = classify(term->name);
+    if (bare.kind == term->kind && bare.name == term->name) {
         return "";
     }
     for (size_t i = 0; i < G_N_ELEMENTS(term_fields); i++) {
@@ -179,7 +183,9 @@ char *selector_print(const Selector *selector)
     for (guint i = 0; i < selector->terms->len; i++) {
         const Term *term = term_at(selector, i);
         g_autoptr(GString) value = g_string_new(term->value);
-        const char *quote = strpbrk(term->value, ",\"") != NULL ? "\"" : "";
+        bool has_edge_space =
+            g_ascii_isspace(value->str[0]) || g_ascii_isspace(value->str[value->len - 1]);
+        const char *quote = has_edge_space || strpbrk(term->value, ",\"") != NULL ? "\"" : "";
         g_string_replace(value, "\"", "\"\"", 0);
         g_string_append_printf(text, "%s%s%s:%s%s%s", i > 0 ? "," : "", field_prefix(term),
                                term->name, quote, value->str, quote);

@@ -77,9 +77,9 @@ static void tidy_in_place(char *text)
         if (at[0] == '\x1b' && at[1] == '[') {
             at = skip_escape_sequence(at);
         } else if (at[0] == '\r') {
-            *out++ = '\n';
             at += strspn(at, "\r");
             at += *at == '\n';
+            *out++ = '\n';
         } else if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
             /* Not only at the start: files get concatenated. */
             at += strlen(BYTE_ORDER_MARK);

@@ -160,10 +160,9 @@ static void add_timing_result(const Reader *reader, const Case *subject, guint p
         return;
     }
 
-    /* Both have six digits, so the rate is used only where the time was rounded further. */
-    bool time_is_coarse = timing->time_ms.rounding > 1e-3 * timing->time_ms.value;
-    double time_ms = time_is_coarse ? printed_best_time(timing->time_ms, timing->tflops, work)
-                                    : timing->time_ms.value;
+    /* Both have six digits, less trailing zeros. The rate is used only if the time lost more. */
+    double time_ms = printed_best_time(timing->time_ms, timing->tflops, work);
+    time_ms = fabs(time_ms / timing->time_ms.value - 1) < 1e-4 ? timing->time_ms.value : time_ms;
     Result *result = block_result(reader, subject, timing->kernel);
     result_add_sample(result, time_ms / 1e3);
     const char *complaint = complaint_about(&reader->block, position);

@@ -348,7 +348,7 @@ static bool read_line(Reader *reader, GString *line, GError **error)
 static bool has_banner_or_row(const char *text)
 {
     static Pattern banner = {.source = "#\\s*nThread\\s+\\d+\\s+nGpus"};
-    static Pattern row = {.source = "(?<!\\S)" ROW_START "\\s+(?:[a-z]+\\s+)?-?\\d"};
+    static Pattern row = {.source = "(?<![\\w.,])" ROW_START "\\s+(?:[a-z]+\\s+)?-?\\d"};
     return pattern_in_any_line(&banner, "nthread", text) || pattern_test(&row, text);
 }
 

@@ -166,8 +166,9 @@ static void add_extremes(GArray *facts, const char *heading, const GPtrArray *ro
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
         g_autofree char *description = case_describe(&row->subject);
-        add_fact(facts, i == 0 ? heading : NULL, "%.3fx %s%s%s", row->speedup,
-                 row->label ? row->label : "", row->label ? ": " : "", description);
+        add_fact(facts, i == 0 ? heading : NULL, "%.*fx %s%s%s",
+                 report_speedup_decimals(row->speedup), row->speedup, row->label ? row->label : "",
+                 row->label ? ": " : "", description);
     }
 }
 
@@ -265,8 +266,9 @@ GArray *report_summary_facts(const Comparison *comparison)
     GArray *facts = facts_new();
     add_rates(facts, comparison);
     if (!isnan(summary->geomean_speedup)) {
-        add_fact(facts, "Speedup", "%.3fx, the geometric mean of %zu pair%s",
-                 summary->geomean_speedup, summary->paired, text_plural(summary->paired));
+        add_fact(facts, "Speedup", "%.*fx, the geometric mean of %zu pair%s",
+                 report_speedup_decimals(summary->geomean_speedup), summary->geomean_speedup,
+                 summary->paired, text_plural(summary->paired));
     }
     g_autofree char *verdicts = describe_counts(summary->verdicts, verdict_names, VERDICT_COUNT);
     add_fact(facts, "Verdicts", "%s (threshold %g%%)", verdicts, comparison->threshold * 100);

@@ -37,6 +37,11 @@ int report_tflops_decimals(const Comparison *comparison)
     return 2 + (smaller < 10) + (smaller < 1);
 }
 
+int report_speedup_decimals(double speedup)
+{
+    return speedup < 0.1 ? 2 - (int)floor(log10(speedup)) : 3;
+}
+
 char report_config_letter(const Comparison *comparison, SideKind side, const char *config)
 {
     const GArray *wins = comparison->summary.config_wins[side];
@@ -361,7 +366,7 @@ static void add_case_line(Table *table, const Comparison *comparison, const Comp
     table_add(table, description);
     add_value_and_rate(table, comparison, row, CANDIDATE);
     add_value_and_rate(table, comparison, row, BASELINE);
-    add_number(table, row->speedup, 3, "x");
+    add_number(table, row->speedup, report_speedup_decimals(row->speedup), "x");
     table_add(table, verdict_names[row->verdict]);
     table_add(table, config_if_chosen(row->figures[CANDIDATE]));
     table_add(table, config_if_chosen(row->figures[BASELINE]));

@@ -20,6 +20,9 @@ char report_config_letter(const Comparison *comparison, SideKind side, const cha
 /* Decimals that suit the comparison's TFLOPS, which a CPU has fractions of. */
 int report_tflops_decimals(const Comparison *comparison);
 
+/* Decimals that leave a speedup far below 1 with digits to read. */
+int report_speedup_decimals(double speedup);
+
 /* facts.c: the sentences around the tables. */
 typedef struct {
     char *heading; /* NULL continues the fact before */

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { gemm } from "../support/documents.js";
+import { fixture, gemmwatch, succeeded } from "../support/programs.js";
+import { assertRefused, serverForSuite } from "../support/server.js";
+
+describe("POST /api/import", () => {
+  const server = serverForSuite();
+  const upload = (query, body) => server.request("POST", `/api/import?${query}`, body);
+
+  test("raw output is stored as convert prints it, with the query as settings", async () => {
+    const path = fixture("nccl-tests/two_tests.log");
+    const answer = await upload(
+      "suite=net&env.ofed=24&time=2026-03-01T20:00:00+08:00",
+      readFileSync(path),
+    );
+    assert.equal(answer.status, 201, answer.text);
+    const converted = JSON.parse(
+      await succeeded(gemmwatch(["convert", path, "--set=suite=net", "--set=env.ofed=24"])),
+    );
+    const [id] = answer.json.runs;
+    assert.deepEqual(await server.get(`/api/runs/${id}`), {
+      ...converted,
+      id,
+      time: "2026-03-01T12:00:00Z",
+    });
+  });
+
+  test("a file is one run whether it is uploaded, submitted or converted and posted", async () => {
+    const path = fixture("ck/worst_shapes.log");
+    const first = await upload("", readFileSync(path));
+    const again = await upload("", readFileSync(path));
+    const submitted = JSON.parse(await succeeded(server.client(["submit", "--json", path])));
+    const posted = await server.request(
+      "POST",
+      "/api/runs",
+      await succeeded(gemmwatch(["convert", path])),
+    );
+    assert.deepEqual([first.status, again.status, posted.status], [201, 200, 200]);
+    assert.deepEqual(
+      [again.json.runs, submitted.runs, posted.json.runs],
+      Array(3).fill(first.json.runs),
+    );
+  });
+
+  test("all of a file's runs are stored, or none", async () => {
+    await server.post({ key: "taken", results: [gemm(1, 1)] });
+    const lines = [
+      { suite: "atomic", results: [gemm(1, 2)] },
+      { key: "taken", results: [gemm(1, 3)] },
+    ];
+    assertRefused(
+      await upload("", lines.map((line) => JSON.stringify(line)).join("\n")),
+      409,
+      /taken/,
+    );
+    assert.deepEqual((await server.get("/api/runs", { suite: "atomic" })).runs, []);
+  });
+
+  test("what cannot be read is refused with the way out", async () => {
+    assertRefused(await upload("", "hello"), 400, /ck, .*nccl-tests/);
+    assertRefused(await upload("", ""), 400, /empty/);
+    const csv = readFileSync(fixture("primus-turbo/grouped.csv"));
+    assertRefused(await upload("dtype=fp16", csv), 400, /file says dtype is bf16/);
+    assertRefused(await upload("format=nccl-tests", csv), 400, /could not import nccl-tests/);
+  });
+});

@@ -1,0 +1,85 @@
+#include "tests.h"
+
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static void any_double_prints_and_reads_back_exactly(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        double number =
+            ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -80, 80));
+        g_autoptr(cJSON) json = json_number(number);
+        g_autofree char *text = json_print(json);
+        g_autoptr(cJSON) parsed = json_parse(text, strlen(text), NULL);
+        g_assert_cmpfloat(parsed->valuedouble, ==, number);
+    }
+}
+
+static void only_plain_decimals_are_numbers(void)
+{
+    static const char *const refused[] = {"",     " 1",    "1 ",  "nan", "inf",
+                                          "0x10", "1e999", "1,5", "-"};
+    double number = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_assert_false(text_to_number(refused[i], &number));
+    }
+    g_assert_true(text_to_number("1.6e+07", &number));
+    g_assert_cmpfloat(number, ==, 16000000);
+}
+
+static void a_time_comes_back_in_utc(void)
+{
+    int64_t time_us = 0;
+    g_assert_true(text_to_time("1970-01-01T08:00:01.5+08:00", &time_us, NULL));
+    g_assert_cmpint(time_us, ==, 1500000);
+    g_autofree char *text = text_from_time(time_us);
+    g_assert_cmpstr(text, ==, "1970-01-01T00:00:01.500000Z");
+}
+
+static void chinese_takes_two_columns_and_accents_none(void)
+{
+    g_assert_cmpuint(text_width("a\u4e13\u5bb6e\u0301"), ==, 6);
+}
+
+static void gbk_is_read_with_a_warning(void)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = text_decode("a\r\n\xD7\xA8\xBC\xD2", 7, warnings, NULL);
+    g_assert_cmpstr(text, ==, "a\n\u4e13\u5bb6");
+    g_assert_cmpuint(warnings->len, ==, 1);
+}
+
+static void json_cut_anywhere_is_refused(void)
+{
+    const char *document = "{\"a\": [1.5, \"x\\\"\\u00e9\", {\"b\": null}], \"c\": true}";
+    for (size_t length = 0; length < strlen(document); length++) {
+        /* A copy with no terminator, so that a sanitizer sees any read past the end. */
+        g_autofree char *cut = g_memdup2(document, MAX(length, 1));
+        g_autoptr(GError) error = NULL;
+        g_assert_null(json_parse(cut, length, &error));
+        g_assert_nonnull(error);
+    }
+}
+
+static void the_median_of_an_even_count_lies_between(void)
+{
+    const double values[] = {9, 1, 100, 3};
+    g_assert_cmpfloat(stats_median(values, 4), ==, 6);
+    g_assert_cmpfloat(stats_median(values, 3), ==, 9);
+    g_assert_true(isnan(stats_median(values, 0)));
+}
+
+void add_text_tests(void)
+{
+    ADD_TEST("text", any_double_prints_and_reads_back_exactly);
+    ADD_TEST("text", only_plain_decimals_are_numbers);
+    ADD_TEST("text", a_time_comes_back_in_utc);
+    ADD_TEST("text", chinese_takes_two_columns_and_accents_none);
+    ADD_TEST("text", gbk_is_read_with_a_warning);
+    ADD_TEST("text", json_cut_anywhere_is_refused);
+    ADD_TEST("stats", the_median_of_an_even_count_lies_between);
+}

@@ -82,6 +82,6 @@ bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error)
         db_checked(db, is_sent ? PQgetResult(db->connection) : NULL, name, error);
 
     /* libpq is ready for the next statement only once it has given NULL. */
-    g_autoptr(DbRows) end = is_sent ? PQgetResult(db->connection) : NULL;
+    PQclear(is_sent ? PQgetResult(db->connection) : NULL);
     return outcome != NULL;
 }

@@ -41,8 +41,8 @@ typedef struct {
 
 typedef struct {
     HttpMethod method;
-    const char *path;
     Scope scope;
+    const char *path;
     const char *const *query_names; /* others are refused, so that a misspelling is not ignored */
     bool takes_any_query;
     size_t max_body_bytes;

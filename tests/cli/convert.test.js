@@ -78,6 +78,11 @@ describe("Composable Kernel", () => {
     ]);
   });
 
+  test("a name keeps characters whose bytes look like spaces", async () => {
+    const [run] = await convert(text("ck/example.log").replace("ToyGrouped<8>", "😅专家加"));
+    assert.equal(run.results[2].config, "😅专家加");
+  });
+
   test("a rate that does not fit the shape is reported, not stored", async () => {
     await assertRefused(
       attempt(text("ck/profiler.log").replace("K = 512", "K = 64")),

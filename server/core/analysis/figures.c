@@ -87,6 +87,7 @@ static bool beats(const Figure *challenger, const Figure *holder)
 
 static Figure *best_of(const GPtrArray *configs)
 {
+    g_assert(configs->len > 0);
     Figure best = {0};
     size_t checks[CHECK_COUNT] = {0};
     const Result *failure = NULL;

@@ -24,6 +24,7 @@ static const Figure *naming_figure(const Figure *baseline, const Figure *candida
 
 static CompareRow *add_row(Comparison *comparison, const Figure *baseline, const Figure *candidate)
 {
+    g_assert(baseline != NULL || candidate != NULL);
     const Figure *naming = naming_figure(baseline, candidate);
     CompareRow *row = g_new0(CompareRow, 1);
     row->subject = case_copy(&naming->subject);

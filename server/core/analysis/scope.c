@@ -29,7 +29,7 @@ static void keep_only(GPtrArray *figures, const bool *is_kept)
 
 static void filter_by_term(GPtrArray *figures, const Term *term)
 {
-    g_autofree bool *is_kept = g_new(bool, figures->len);
+    g_autofree bool *is_kept = g_new0(bool, figures->len);
     for (guint i = 0; i < figures->len; i++) {
         is_kept[i] = figure_matches(figures->pdata[i], term);
     }
@@ -73,7 +73,7 @@ static void filter_by_suite(const Comparison *comparison, GPtrArray *figures)
         case_index_add(index, &g_array_index(suite->cases, SuiteCase, i).subject);
     }
 
-    g_autofree bool *is_kept = g_new(bool, figures->len);
+    g_autofree bool *is_kept = g_new0(bool, figures->len);
     for (guint i = 0; i < figures->len; i++) {
         Figure *figure = figures->pdata[i];
         const SuiteCase *entry = find_in_suite(suite, index, &figure->subject);

@@ -35,12 +35,13 @@ const GRegex *pattern_regex(Pattern *pattern)
 {
     static GMutex compiling;
     if (g_atomic_pointer_get(&pattern->compiled) == NULL) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&compiling);
+        g_mutex_lock(&compiling);
         if (pattern->compiled == NULL) {
-            GRegex *regex = g_regex_new(pattern->source, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+            GRegex *regex = g_regex_new(pattern->source, G_REGEX_CASELESS, 0, NULL);
             g_assert(regex != NULL);
             g_atomic_pointer_set(&pattern->compiled, regex);
         }
+        g_mutex_unlock(&compiling);
     }
     return g_atomic_pointer_get(&pattern->compiled);
 }

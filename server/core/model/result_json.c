@@ -116,7 +116,7 @@ static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GE
     double work = unit != NULL ? unit_work(unit, &result->subject) : NAN;
     bool is_own_metric =
         better != BETTER_UNSTATED && !g_str_equal(result->subject.metric, METRIC_TIME);
-    if (!is_time && (isnan(work) || is_own_metric)) {
+    if (unit == NULL || (!is_time && (isnan(work) || is_own_metric))) {
         return keep_other_quantity(result, name, better, json_member(json, "metric") != NULL,
                                    error);
     }

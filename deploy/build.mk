@@ -11,11 +11,11 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
-CORE_FLAGS := $(call includes,glib-2.0 libcjson)
+CORE_FLAGS := $(call includes,glib-2.0 libcjson zlib)
 SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
 BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize $(call includes,openblas ompi-c)
-CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson) -lcsv -lm
+CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
 
 CORE := $(call sources,server/core)
 SERVER := $(filter-out $(CORE),$(call sources,server))

@@ -44,6 +44,7 @@ for purpose in "$@"; do
         need libglib2.0-dev has_library glib-2.0
         need libcjson-dev has_library libcjson
         need libcsv-dev has_header csv.h
+        need zlib1g-dev has_library zlib
         need libmicrohttpd-dev has_library libmicrohttpd
         need libpq-dev has_library libpq
         need libcurl4-openssl-dev has_library libcurl

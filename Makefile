@@ -50,7 +50,7 @@ lint:
 	@+$(COMPILE) BUILD=$(BUILD) node-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 	@+$(COMPILE) BUILD=$(BUILD) tidy
-	shellcheck deploy/*.sh .ci/run
+	shellcheck deploy/*.sh deploy/ci/*.sh .ci/run
 	$(NODE_BIN)/prettier --log-level warn --check $(WEB_FILES)
 	$(NODE_BIN)/eslint --config tests/eslint.config.js --max-warnings 0 static tests
 	$(NODE_BIN)/tsc --project tests/tsconfig.json

@@ -12,7 +12,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
 CORE_FLAGS := $(call includes,glib-2.0 libcjson zlib)
-SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd)
+SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
 BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize $(call includes,openblas ompi-c)
 CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
@@ -67,7 +67,7 @@ endef
 
 $(BUILD)/gemmwatchd: $(call objects,$(SERVER)) \
 		$(addprefix $(BUILD)/embedded/,migrations.o statements.o static.o) $(BUILD)/libgemmwatch.a
-	$(call link,$(call libraries,libpq libmicrohttpd) $(CORE_LIBRARIES))
+	$(call link,$(call libraries,libpq libmicrohttpd libcurl) $(CORE_LIBRARIES))
 
 $(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a
 	$(call link,$(call libraries,libcurl) $(CORE_LIBRARIES) -ldl)

@@ -36,11 +36,14 @@ export GEMMWATCH_TOKEN=${GEMMWATCH_ADMIN_TOKEN:-}
 
 "$build/gemmwatch" submit "$(dirname "$0")/example-ck-worst30.json"
 echo "Measuring the smoke suite on this CPU"
-"$build/gemmwatch" run --suite smoke --json >/dev/null ||
+posted=$("$build/gemmwatch" run --suite smoke --json) ||
     echo "The smoke run did not go cleanly; the server stays up." >&2
 
+smoke=run:$(sed -n 's/^{"id":\([0-9]*\).*/\1/p' <<<"$posted")
+
 printf '\n== bf16 against fp32, measured here just now ==\n\n'
-"$build/gemmwatch" compare --suite smoke --baseline op:gemm,dtype:fp32 --candidate dtype:bf16 || true
+"$build/gemmwatch" compare --suite smoke --baseline "$smoke,op:gemm,dtype:fp32" \
+    --candidate "$smoke,dtype:bf16" || true
 printf '\n== Composable Kernel against Primus-Turbo, from their published figures ==\n\n'
 "$build/gemmwatch" compare --suite bf16-worst30 --candidate key:example-ck-worst30 --baseline reference
 

@@ -20,6 +20,8 @@ static const Subcommand subcommands[] = {
     {"convert", "FILE...", "Print benchmark output as run documents, one a line", convert_command},
     {"compare", "[[BASELINE_FILE] CANDIDATE_FILE]",
      "Compare stored results, or files with no server", compare_command},
+    {"analyze", "FILE.jsonl",
+     "Find change points in series, or judge their next value, with no server", analyze_command},
     {"runs list", "[SELECTOR]", "List stored runs, newest first", runs_list_command},
     {"runs show", "ID", "Print a stored run's document", runs_show_command},
     {"runs delete", "ID...", "Delete runs", runs_delete_command},
@@ -30,6 +32,18 @@ static const Subcommand subcommands[] = {
      "Save the worst shapes of a run or a comparison as a suite", suite_worst_command},
     {"suite delete", "NAME...", "Delete suites' definitions, keeping their runs",
      suite_delete_command},
+    {"alert list", "", "List the regressions found on the main branch", alert_list_command},
+    {"alert set", "ID STATE", "Mark an alert open, acknowledged, expected or resolved",
+     alert_set_command},
+    {"pin add", "RUN", "Make a run the baseline for its suite, impl and device", pin_add_command},
+    {"pin list", "", "List the pinned runs", pin_list_command},
+    {"pin delete", "RUN...", "Go back to the history as the baseline", pin_delete_command},
+    {"threshold set", "SUITE PERCENT|none", "Set the smallest change that matters",
+     threshold_set_command},
+    {"threshold list", "", "List the thresholds", threshold_list_command},
+    {"webhook add", "URL", "Send alerts to an address", webhook_add_command},
+    {"webhook list", "", "List the webhooks and what waits for them", webhook_list_command},
+    {"webhook delete", "ID...", "Delete webhooks", webhook_delete_command},
     {WORKER_COMMAND, "PLAN", NULL, worker_command},
 };
 
@@ -38,7 +52,7 @@ static void print_help(FILE *stream)
     fputs("Usage: gemmwatch COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
         if (subcommands[i].summary != NULL) {
-            fprintf(stream, "  %-14s%s\n", subcommands[i].name, subcommands[i].summary);
+            fprintf(stream, "  %-16s%s\n", subcommands[i].name, subcommands[i].summary);
         }
     }
     fputs("\n`gemmwatch COMMAND --help` lists a command's options. The server is GEMMWATCH_URL\n"

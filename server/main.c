@@ -3,6 +3,7 @@
 #include "db/private_postgres.h"
 #include "gemmwatch/core.h"
 #include "gemmwatch/error.h"
+#include "service/background.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -120,7 +121,8 @@ static bool serve(const Settings *settings, GError **error)
                     DATABASE_CONNECTIONS);
     Api api = {.pool = pool, .tokens = tokens};
     HttpService service = api_service(&api);
-    if (!db_migrate(pool, error) || !http_serve(server, &service, error)) {
+    g_autoptr(Background) background = db_migrate(pool, error) ? background_start(pool) : NULL;
+    if (background == NULL || !http_serve(server, &service, error)) {
         return false;
     }
     g_printerr("gemmwatchd: listening on %s\n", http_url(server));

@@ -2,10 +2,9 @@
 #ifndef GEMMWATCH_COMPARE_H
 #define GEMMWATCH_COMPARE_H
 
-#include "gemmwatch/selector.h"
+#include "gemmwatch/history.h"
+#include "gemmwatch/noise.h"
 #include "gemmwatch/suite.h"
-
-#define THRESHOLD_DEFAULT 0.05
 
 typedef enum {
     BASELINE,
@@ -36,6 +35,15 @@ typedef enum {
     GATE_INCONCLUSIVE,
 } Gate;
 
+/* What a verdict rests on, from the weakest. */
+typedef enum {
+    EVIDENCE_NONE, /* the row is not a pair */
+    EVIDENCE_SINGLE_VALUES,
+    EVIDENCE_SAMPLES,
+    EVIDENCE_HISTORY,
+} Evidence;
+
+extern const char *const evidence_names[];
 extern const char *const side_names[SIDE_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const gate_names[]; /* NULL for GATE_NONE */
@@ -55,7 +63,25 @@ typedef struct {
     size_t config_count;
     size_t checks[CHECK_COUNT]; /* over every configuration; none when derived */
     guint suite_rank;
+
+    GArray *run_values; /* double: the median of each run, reruns included */
+    double scatter;     /* of the samples, relative to the value */
+    GArray *past;       /* double: one for each run of the comparison's history; may be NULL */
+    Noise noise;        /* its count is 0 where there is too little past */
+    bool is_accepted;   /* the value is a level that someone marked as expected */
 } Figure;
+
+/* In scores: see noise.h. */
+typedef struct {
+    Verdict verdict;
+    double change;
+    double bound_worse; /* the smallest changes that could have been seen */
+    double bound_better;
+    size_t worse_count; /* of the runs, those beyond bound_worse */
+} Judgement;
+
+/* One case alone, as `gemmwatch analyze` asks. It needs at least one point of history. */
+Judgement judge_against_history(const double *history, size_t count, double candidate);
 
 typedef struct {
     Case subject; /* without the parameters that were left out of the join */
@@ -66,7 +92,37 @@ typedef struct {
     bool is_counted; /* false where other rows of the shape already stand for the same work */
     guint rank;
     GPtrArray *notes; /* char * */
+    Evidence evidence;
+    Judgement judgement;
+    double threshold; /* NAN unless one was set */
 } CompareRow;
+
+/* The reason for a pair's verdict, in words; NULL for any other row. */
+char *row_explain(const CompareRow *row);
+
+/* The suite-level test, in scores. */
+typedef struct {
+    size_t case_count; /* 0 when it could not be made */
+    double change;
+    double bound;
+    bool was_rerun;
+    bool is_slower;
+    bool is_certain;
+} Breadth;
+
+/* The smallest change that matters for the cases that a selector matches. */
+typedef struct {
+    Selector *cases;
+    double fraction;
+} Threshold;
+
+GArray *thresholds_new(void);
+
+/* Of those that match, the one with the most terms, and between equals the last; else NAN. */
+double thresholds_find(const GArray *thresholds, const Case *subject, const char *label);
+
+/* "0.05" or "5%". */
+bool threshold_parse(const char *text, double *fraction, GError **error);
 
 /* The rows that differ only in their pass. A case without one is a shape of its own. */
 typedef struct {
@@ -77,9 +133,10 @@ typedef struct {
 
 typedef struct {
     Selector *selector;
-    GPtrArray *runs; /* Run *, newest first; empty when nothing was found */
-    char *file;      /* where they came from, when not from a server */
-    char *reason;    /* why these runs */
+    GPtrArray *runs;   /* Run *, newest first; empty when nothing was found */
+    char *file;        /* where they came from, when not from a server */
+    char *reason;      /* why these runs */
+    char *description; /* in place of the one made from the runs; may be NULL */
     GPtrArray *figures;
 } Side;
 
@@ -117,13 +174,25 @@ typedef struct {
 
 typedef struct {
     char *suite_name;
-    Suite *suite; /* NULL when the name has no definition */
-    double threshold;
+    char *baseline_asked; /* the request's selector, or NULL */
+    Suite *suite;         /* NULL when the name has no definition */
+    double threshold;     /* the request's; NAN leaves it to `thresholds` and the noise */
     Side sides[SIDE_COUNT];
     GPtrArray *warnings; /* char * */
     GArray *available;   /* Available */
 
+    /* What a server knows beyond the two sides. */
+    History *history;        /* before the candidate; may be NULL */
+    bool is_against_history; /* it is the baseline, and not only the measure of noise */
+    GPtrArray *reruns;   /* Run *: more evidence on the candidate, which leaves its figures alone */
+    GPtrArray *accepted; /* Result *: expected steps, oldest first; samples are before and after */
+    GArray *thresholds;  /* Threshold */
+
     /* Filled by comparison_compute. */
+    bool is_against_itself;
+    GPtrArray *past_series; /* Result * */
+    Breadth breadth;
+    GPtrArray *suspects; /* CompareRow *, borrowed: what a rerun should measure */
     GPtrArray *left_out; /* char *: parameters that are not part of the join */
     GPtrArray *rows;     /* CompareRow * */
     GPtrArray *shapes;   /* CompareShape * */
@@ -162,12 +231,12 @@ bool comparison_use_file(Comparison *comparison, SideKind side, const char *file
 
 void comparison_compute(Comparison *comparison);
 
+/* NULL when being slower would be a regression. */
+const char *comparison_why_not_gated(const Comparison *comparison);
+
 /* The newest run of a side, or NULL. */
 const Run *side_run(const Side *side);
 char *side_describe(const Side *side);
-
-/* Whether the run has a case that one of the side's runs has too. */
-bool side_overlaps(const Side *side, const Run *run);
 
 bool figure_has_value(const Figure *figure); /* takes NULL, as do these two */
 double figure_tflops(const Figure *figure);

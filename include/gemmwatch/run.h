@@ -8,13 +8,19 @@
 
 enum {
     RUN_RESULTS_MAX = 100000,
-    RUN_NODES_MAX = 16384,
+    RUN_LIST_MAX = 16384, /* of nodes, and of ancestors */
     RESULT_SAMPLES_MAX = 100000,
     LONG_TEXT_MAX_BYTES = 4096,
     DEVICE_INDEX_NONE = -1,
 };
 
 #define RUN_TIME_NONE INT64_MIN
+
+/* The name in `env` under which the runner records its --backend. */
+#define RUN_ENV_BACKEND "backend"
+
+/* The tag that numbers the repeats of a case with no dtype, from 2: they may be other problems. */
+#define TAG_REPEAT "repeat"
 
 /* The database stores these numbers. */
 typedef enum {
@@ -63,7 +69,9 @@ typedef struct {
     Fields env;
     char *commit;
     char *branch;
-    bool dirty; /* the code differed from the commit */
+    GPtrArray *ancestry; /* char *: the commit's first parent, then that one's, and so on */
+    char *rerun_of;      /* the key of the run whose suspects this one measured again */
+    bool dirty;          /* the code differed from the commit */
     int64_t time_us;
     Origin origin;
     char *credit;
@@ -74,6 +82,7 @@ typedef struct {
 Result *result_new(Case subject);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+Result *result_copy(const Result *result);
 void result_add_sample(Result *result, double sample);
 void result_set_check(Result *result, Check check, const char *reason);
 bool result_is_time(const Result *result);
@@ -93,6 +102,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
 
 /* An array that owns a reference to each run in it. */
 GPtrArray *run_list_new(void);
+
+bool run_list_has_id(const GPtrArray *runs, int64_t id);
 
 /* A new run with the same fields and no results. */
 Run *run_copy_header(const Run *run);
@@ -133,7 +144,7 @@ void run_set_part_key(Run *part, const char *whole_key, guint position);
 /* Two models can share a shape: the label then names both, as far as there is room. */
 void label_merge(char **label, const char *other);
 
-/* Whether two results of this case can be trusted to be of the same problem. */
-bool case_repeats_are_alike(const Case *subject);
+/* Whether `name` is the label, or one of those merged into it. `label` may be NULL. */
+bool label_names(const char *label, const char *name);
 
 #endif

@@ -43,6 +43,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selector, selector_free)
 bool selector_add(Selector *selector, const char *field, const char *value, GError **error);
 void selector_add_term(Selector *selector, const Term *term);
 
+/* The selector that names exactly this case, and the case that a selector names. */
+Selector *selector_for_case(const Case *subject);
+bool selector_to_case(const Selector *selector, Case *subject, GError **error);
+
 /* A copy with only the terms about results and cases. */
 Selector *selector_within_run(const Selector *selector);
 
@@ -58,6 +62,12 @@ bool commit_abbreviates(const char *short_commit, const char *long_commit);
 
 bool selector_matches_run(const Selector *selector, const Run *run);
 bool selector_matches_result(const Selector *selector, const Result *result);
+
+/* Whether it has no terms about runs or results. */
+bool selector_is_about_cases(const Selector *selector);
+
+/* pass:bwd takes in both gradients. */
+bool selector_matches_case(const Selector *selector, const Case *subject, const char *label);
 bool term_matches_case(const Term *term, const Case *subject, const char *label);
 
 static inline bool term_is_about_run(const Term *term)

@@ -6,6 +6,18 @@
 
 double stats_median(const double *values, size_t count);
 
+/* The two values that the median lies between; for an odd count, both are the median. */
+void stats_middle(const double *values, size_t count, double *lower, double *upper);
+
+/* The median absolute deviation, scaled to equal the standard deviation of normal values. */
+double stats_deviation(const double *values, size_t count);
+
+/* The mean of the middle half. */
+double stats_midmean(const double *values, size_t count);
+
+/* Moves the values that are not NAN to the front, and gives how many they are. */
+size_t stats_keep_present(double *values, size_t count);
+
 /* A running arithmetic mean, zeroed to start. NAN is an absent value and is passed over. */
 typedef struct {
     double sum;

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
  */
 void suite_add_case(Suite *suite, const Case *subject, const char *label);
 
+/* Borrowed names, with "" for no branch. `suite` may be NULL. */
+GPtrArray *suite_main_branches(const Suite *suite);
+
 bool suite_check_name(const char *name, GError **error);
 
 /* Reads a definition and expands its sweeps. Writing gives every case on its own. */

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* A new random secret. */
+char *token_generate(GError **error);
+
 char *token_file_path(void);
 
 /* NULL when there is no saved token. */

@@ -6,6 +6,7 @@
 #include "gemmwatch/compare.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/import.h"
+#include "gemmwatch/table.h"
 #include "gemmwatch/text.h"
 
 typedef struct {
@@ -20,8 +21,14 @@ typedef struct {
 
 typedef bool Command(Invocation *invocation, GError **error);
 
+Command alert_list_command;
+Command alert_set_command;
+Command analyze_command;
 Command compare_command;
 Command convert_command;
+Command pin_add_command;
+Command pin_delete_command;
+Command pin_list_command;
 Command run_command;
 Command runs_delete_command;
 Command runs_list_command;
@@ -32,6 +39,11 @@ Command suite_delete_command;
 Command suite_list_command;
 Command suite_show_command;
 Command suite_worst_command;
+Command threshold_list_command;
+Command threshold_set_command;
+Command webhook_add_command;
+Command webhook_delete_command;
+Command webhook_list_command;
 Command worker_command;
 
 /* The invocation owns the strings that options receive. */
@@ -81,5 +93,32 @@ void cli_add_compare_options(Invocation *invocation, CompareRequest *request);
 
 /* submit.c: says what the server's answer to a post means. */
 void cli_report_posted(const char *what, const cJSON *answer);
+
+/* gate.c. `only` narrows the cases, and may be NULL. Where there is no gate, nothing has passed. */
+ExitStatus cli_status_for_gate(const char *gate);
+cJSON *cli_compare_run(double run_id, const char *only, GError **error);
+bool cli_show_run(const Invocation *invocation, double run_id, const char *only, ExitStatus *status,
+                  GError **error);
+
+/* lists.c. Columns end with a NULL member. */
+enum {
+    AS_PERCENT = -1
+};
+
+typedef struct {
+    const char *member; /* or "member.member" */
+    const char *title;
+    Alignment alignment;
+    int max_characters; /* of ASCII whose end adds nothing; 0 keeps all; or AS_PERCENT */
+} ListColumn;
+
+void cli_print_table(const cJSON *items, const ListColumn *columns);
+
+/* Makes the call, and prints the list that is its answer's `member`. */
+bool cli_print_list(const Invocation *invocation, const Call *call, const char *member,
+                    const ListColumn *columns, GError **error);
+
+/* Copies the string options that were given, under their own names. */
+void cli_add_to_query(const GOptionEntry *entries, Fields *query);
 
 #endif

@@ -106,14 +106,6 @@ static Reply *compare_on_server(const CompareRequest *request, const ImportFlags
     return client_call(&(Call){.path = "/api/compare", .query = &query}, error);
 }
 
-static ExitStatus status_for_gate(const char *gate)
-{
-    if (g_strcmp0(gate, gate_names[GATE_FAIL]) == 0) {
-        return STATUS_FAILED;
-    }
-    return g_strcmp0(gate, gate_names[GATE_INCONCLUSIVE]) == 0 ? STATUS_INCONCLUSIVE : STATUS_DONE;
-}
-
 bool compare_command(Invocation *invocation, GError **error)
 {
     CompareRequest request = {0};
@@ -122,11 +114,11 @@ bool compare_command(Invocation *invocation, GError **error)
     gboolean wants_gate = FALSE;
     const GOptionEntry entries[] = {
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &request.threshold,
-         "The change that counts as slower or faster (default 5%)", "PERCENT"},
+         "The smallest change that matters, such as 5%", "PERCENT"},
         {"gate", 0, 0, G_OPTION_ARG_NONE, &wants_gate,
-         "Exit with 1 if the gate fails, and 3 if it is inconclusive", NULL},
+         "Exit with 1 if the gate fails, and 3 unless it passes", NULL},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name,
-         "text (the default), json, markdown or csv", "FORMAT"},
+         "text (the default), json, markdown, csv or junit", "FORMAT"},
         {0},
     };
     cli_add_compare_options(invocation, &request);
@@ -150,6 +142,6 @@ bool compare_command(Invocation *invocation, GError **error)
         return false;
     }
     cli_write(reply->body);
-    invocation->status = wants_gate ? status_for_gate(reply->gate) : STATUS_DONE;
+    invocation->status = wants_gate ? cli_status_for_gate(reply->gate) : STATUS_DONE;
     return true;
 }

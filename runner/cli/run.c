@@ -9,11 +9,13 @@
 
 typedef struct {
     const char *suite;
+    GStrv cases;
     const char *only;
     const char *dtype;
     int ranks;
     GStrv settings;
     gboolean is_offline;
+    gboolean wants_gate;
     HarnessOptions harness;
 } RunFlags;
 
@@ -27,6 +29,10 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
          "cpu (the default), mpi, or the path of a backend library", "NAME"},
         {"no-submit", 0, 0, G_OPTION_ARG_NONE, &flags->is_offline,
          "Print the run document instead of posting it", NULL},
+        {"gate", 0, 0, G_OPTION_ARG_NONE, &flags->wants_gate,
+         "Measure suspects again; exit with 1 if the gate fails, and 3 unless it passes", NULL},
+        {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->cases,
+         "A case in place of a suite, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &flags->only,
          "Only the cases that match, such as pass:fwd,m:512", "SELECTOR"},
         {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->settings,
@@ -56,9 +62,16 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
                              "--ranks and --timeout must be above 0, --device 0 or more, and "
                              "--seed from 0 to 2^32-1");
     }
-    return flags->suite != NULL ||
-           error_invalid(error,
-                         "name a suite, as in --suite smoke; `gemmwatch suite list` shows them");
+    g_autofree char *dtype = dtype_canonical(flags->dtype);
+    if (dtype_size_bytes(dtype) == 0) {
+        return error_invalid(error, "--dtype: %s is not a type; try fp32, bf16 or fp16", dtype);
+    }
+    if (flags->wants_gate && flags->is_offline) {
+        return error_invalid(error, "--gate needs the server's history, so leave out --no-submit");
+    }
+    return (flags->suite != NULL) != (flags->cases != NULL) ||
+           error_invalid(error, "give either a suite, as in --suite smoke, or --case; `gemmwatch "
+                                "suite list` shows the suites");
 }
 
 static void supply(Case *subject, const char *name, const char *text)
@@ -84,26 +97,29 @@ static bool complete_case(Case *subject, const RunFlags *flags, GError **error)
     return case_normalise(subject, error);
 }
 
-static bool is_wanted(const Selector *only, const Case *subject, const char *label)
+static Suite *suite_of_cases(char *const *texts, GError **error)
 {
-    Pass pass = case_pass(subject);
-    g_auto(Case) backward = case_with_pass(subject, PASS_BWD);
-    for (guint i = 0; i < only->terms->len; i++) {
-        const Term *term = &g_array_index(only->terms, Term, i);
-        bool is_gradient = pass == PASS_GRAD_A || pass == PASS_GRAD_B;
-        if (!term_is_about_case(term) ||
-            !(term_matches_case(term, subject, label) ||
-              (is_gradient && term_matches_case(term, &backward, label)))) {
-            return false;
+    g_autoptr(Suite) suite = suite_new(NULL);
+    for (char *const *text = texts; *text != NULL; text++) {
+        g_autoptr(Selector) selector = selector_parse(*text, error);
+        g_auto(Case) subject = {0};
+        if (selector == NULL || !selector_to_case(selector, &subject, error)) {
+            g_prefix_error(error, "--case: ");
+            return NULL;
         }
+        suite_add_case(suite, &subject, NULL);
     }
-    return true;
+    return g_steal_pointer(&suite);
 }
 
 static Suite *cases_to_run(const RunFlags *flags, GError **error)
 {
     g_autoptr(Selector) only = selector_parse(flags->only, error);
-    g_autoptr(Suite) suite = only != NULL ? cli_load_suite(flags->suite, error) : NULL;
+    if (only == NULL) {
+        return NULL;
+    }
+    g_autoptr(Suite) suite = flags->suite != NULL ? cli_load_suite(flags->suite, error)
+                                                  : suite_of_cases(flags->cases, error);
     if (suite == NULL) {
         return NULL;
     }
@@ -114,13 +130,13 @@ static Suite *cases_to_run(const RunFlags *flags, GError **error)
         if (!complete_case(&subject, flags, error)) {
             return NULL;
         }
-        if (is_wanted(only, &subject, entry->label)) {
+        if (selector_is_about_cases(only) && selector_matches_case(only, &subject, entry->label)) {
             suite_add_case(chosen, &subject, entry->label);
         }
     }
     if (chosen->cases->len == 0) {
         error_set(error, ERROR_INVALID_INPUT,
-                  "--only: no case of %s matches; it takes op, label and parameters", suite->name);
+                  "--only: no case matches; it takes op, label and parameters");
         return NULL;
     }
     return g_steal_pointer(&chosen);
@@ -161,42 +177,105 @@ static void save_unposted(const Run *run, const char *document)
     }
 }
 
-/* The run is stored by now, so a comparison that cannot be made is no failure. */
-static void show_comparison(const Run *run, const cJSON *answer)
-{
-    g_auto(Fields) query = {0};
-    g_autofree char *candidate = g_strconcat("run:", cli_member_text(answer, "id"), NULL);
-    fields_set_text(&query, "suite", run->suite);
-    fields_set_text(&query, "candidate", candidate);
-    g_autofree char *page = client_url("/compare", &query);
-    fields_set_text(&query, "format", "text");
-    g_autoptr(GError) error = NULL;
-    if (!cli_print_call(&(Call){.path = "/api/compare", .query = &query}, &error)) {
-        cli_warn("warning: %s", error->message);
-    }
-    cli_say("%s", "");
-    cli_report_posted(run->suite, answer);
-    cli_say("%s", page);
-}
-
-static bool deliver(const Invocation *invocation, const RunFlags *flags, const Run *run,
-                    GError **error)
+/* The server's answer. */
+static cJSON *post(const Run *run, GError **error)
 {
     g_autofree char *document = run_print(run);
-    if (flags->is_offline) {
-        puts(document);
-        return true;
-    }
-    g_autoptr(cJSON) answer =
+    cJSON *answer =
         client_call_json(&(Call){.method = "POST", .path = "/api/runs", .body = document}, error);
     if (answer == NULL) {
         save_unposted(run, document);
+    }
+    return answer;
+}
+
+/* Sets the invocation's status by what was found. It fails only if nothing could be measured. */
+static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *suite,
+                    GError **error)
+{
+    g_autoptr(Run) run = run_new();
+    run->suite = g_strdup(suite->name);
+    run->key = g_uuid_string_random(); /* for a rerun to refer to */
+    provenance_record(run);
+    g_autoptr(GError) trouble = NULL;
+    bool is_whole = harness_measure(suite->cases, &flags->harness, run, &trouble);
+    size_t skipped = run_count_checks(run, CHECK_SKIPPED);
+    if (!is_whole && skipped == run->results->len) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        return NULL;
+    }
+    if (!apply_settings(flags->settings, run, error)) {
+        return NULL;
+    }
+    provenance_add_ancestry(run);
+
+    size_t failed = run_count_checks(run, CHECK_FAILED);
+    if (skipped > 0) {
+        cli_warn("%zu of %u cases were skipped%s%s", skipped, run->results->len,
+                 is_whole ? "" : ": ", is_whole ? "" : trouble->message);
+    }
+    if (failed > 0) {
+        cli_warn("%zu of %u cases failed", failed, run->results->len);
+        invocation->status = STATUS_FAILED;
+    } else if (!is_whole) {
+        invocation->status = STATUS_UNAVAILABLE;
+    }
+    return g_steal_pointer(&run);
+}
+
+/* Even when one run was enough to fail: whatever disturbed the machine may have passed by now. */
+static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
+                           double run_id, GError **error)
+{
+    g_autoptr(cJSON) comparison = cli_compare_run(run_id, flags->only, error);
+    g_autoptr(Suite) suspects = suite_new(first->suite);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, json_member(comparison, "suspects")) {
+        g_auto(Case) subject = {0};
+        if (!case_read(&subject, item, error)) {
+            return false;
+        }
+        suite_add_case(suspects, &subject, cli_member_text(item, "label"));
+    }
+    if (suspects->cases->len == 0) {
+        return comparison != NULL;
+    }
+
+    cli_warn("measuring %u suspect%s again", suspects->cases->len,
+             text_plural(suspects->cases->len));
+    g_autoptr(Run) rerun = measure(invocation, flags, suspects, error);
+    if (rerun == NULL) {
         return false;
     }
-    if (invocation->wants_json) {
+    text_replace(&rerun->rerun_of, first->key);
+    text_replace(&rerun->key, NULL);
+    g_autoptr(cJSON) answer = post(rerun, error);
+    return answer != NULL;
+}
+
+static bool post_and_show(Invocation *invocation, const RunFlags *flags, const Run *run,
+                          GError **error)
+{
+    g_autoptr(cJSON) answer = post(run, error);
+    if (answer == NULL) {
+        return false;
+    }
+    if (invocation->wants_json && !flags->wants_gate) {
         cli_print_json(answer);
-    } else {
-        show_comparison(run, answer);
+        return true;
+    }
+    if (!invocation->wants_json) {
+        cli_report_posted(run->suite != NULL ? run->suite : "measured", answer);
+    }
+
+    double run_id = cJSON_GetNumberValue(json_member(answer, "id"));
+    ExitStatus gate_status = STATUS_DONE;
+    if ((flags->wants_gate && !rerun_suspects(invocation, flags, run, run_id, error)) ||
+        !cli_show_run(invocation, run_id, flags->only, &gate_status, error)) {
+        return false;
+    }
+    if (flags->wants_gate && (invocation->status == STATUS_DONE || gate_status == STATUS_FAILED)) {
+        invocation->status = gate_status;
     }
     return true;
 }
@@ -215,28 +294,12 @@ bool run_command(Invocation *invocation, GError **error)
         return error_prefix(error, "nothing was measured (--no-submit needs no server): ");
     }
 
-    g_autoptr(Run) run = run_new();
-    run->suite = g_strdup(suite->name);
-    provenance_record(run);
-    g_autoptr(GError) trouble = NULL;
-    if (!harness_measure(suite->cases, &flags.harness, run, &trouble) &&
-        run_count_checks(run, CHECK_SKIPPED) == run->results->len) {
-        g_propagate_error(error, g_steal_pointer(&trouble));
-        return false;
+    g_autoptr(Run) run = measure(invocation, &flags, suite, error);
+    if (run == NULL || !flags.is_offline) {
+        return run != NULL && post_and_show(invocation, &flags, run, error);
     }
-    if (!apply_settings(flags.settings, run, error) || !deliver(invocation, &flags, run, error)) {
-        return false;
-    }
-
-    size_t failed = run_count_checks(run, CHECK_FAILED);
-    if (trouble != NULL) {
-        cli_warn("%s", trouble->message);
-        invocation->status = STATUS_UNAVAILABLE;
-    }
-    if (failed > 0) {
-        cli_warn("%zu of %u cases failed", failed, run->results->len);
-        invocation->status = STATUS_FAILED;
-    }
+    g_autofree char *document = run_print(run);
+    puts(document);
     return true;
 }
 

@@ -1,14 +1,7 @@
 /* gemmwatch runs list, show and delete */
 #include "cli.h"
 
-#include "gemmwatch/table.h"
-
-static const struct {
-    const char *member;
-    const char *title;
-    Alignment alignment;
-    int max_characters; /* of ASCII, whose end adds nothing; 0 keeps all */
-} columns[] = {
+static const ListColumn columns[] = {
     {"id", "Run", ALIGN_RIGHT, 0},
     {"time", "Time (UTC)", ALIGN_LEFT, 19},
     {"suite", "Suite", ALIGN_LEFT, 0},
@@ -20,29 +13,8 @@ static const struct {
     {"result_count", "Results", ALIGN_RIGHT, 0},
     {"failed_count", "Failed", ALIGN_RIGHT, 0},
     {"origin", "Origin", ALIGN_LEFT, 0},
+    {0},
 };
-
-static void print_table(const cJSON *runs)
-{
-    g_autoptr(Table) table = table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        table_add_column(table, NULL, columns[i].title, columns[i].alignment);
-    }
-    const cJSON *run = NULL;
-    cJSON_ArrayForEach (run, runs) {
-        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-            const char *text = cli_member_text(run, columns[i].member);
-            if (text != NULL && columns[i].max_characters > 0 && g_str_is_ascii(text)) {
-                table_add_printf(table, "%.*s", columns[i].max_characters, text);
-            } else {
-                table_add(table, text);
-            }
-        }
-    }
-    g_autoptr(GString) text = g_string_new(NULL);
-    table_write_text(table, text);
-    cli_write(text);
-}
 
 static bool add_filters(const char *text, Fields *query, GError **error)
 {
@@ -75,29 +47,9 @@ bool runs_list_command(Invocation *invocation, GError **error)
     if (!cli_parse(invocation, 0, 1, error) || !add_filters(invocation->words[0], &query, error)) {
         return false;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        if (values[i] != NULL) {
-            fields_set_text(&query, entries[i].long_name, values[i]);
-        }
-    }
-
-    Call call = {.path = "/api/runs", .query = &query};
-    if (invocation->wants_json) {
-        return cli_print_call(&call, error);
-    }
-    g_autoptr(cJSON) page = client_call_json(&call, error);
-    if (page == NULL) {
-        return false;
-    }
-    if (cJSON_GetArraySize(json_member(page, "runs")) == 0) {
-        cli_warn("there are no such runs");
-        return true;
-    }
-    print_table(json_member(page, "runs"));
-    if (json_member(page, "next_cursor") != NULL) {
-        cli_warn("there are more: add --cursor %s", cli_member_text(page, "next_cursor"));
-    }
-    return true;
+    cli_add_to_query(entries, &query);
+    return cli_print_list(invocation, &(Call){.path = "/api/runs", .query = &query}, "runs",
+                          columns, error);
 }
 
 bool runs_show_command(Invocation *invocation, GError **error)

@@ -1,6 +1,8 @@
 /* gemmwatch submit */
 #include "cli.h"
 
+#include "harness/harness.h"
+
 void cli_report_posted(const char *what, const cJSON *answer)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
@@ -17,18 +19,41 @@ void cli_report_posted(const char *what, const cJSON *answer)
 
 /* Converted here, so that only results leave this machine and not the log around them. */
 static bool post_runs(const Invocation *invocation, const char *path, const GPtrArray *runs,
-                      GError **error)
+                      GArray *ids, GError **error)
 {
+    for (guint i = 0; i < runs->len; i++) {
+        provenance_add_ancestry(runs->pdata[i]);
+    }
     g_autoptr(GString) lines = cli_print_runs(runs);
     g_autoptr(cJSON) answer = client_call_json(
         &(Call){.method = "POST", .path = "/api/import", .body = lines->str}, error);
     if (answer == NULL) {
         return error_prefix(error, "%s: ", path);
     }
-    if (invocation->wants_json) {
-        cli_print_json(answer);
-    } else {
+    const cJSON *id = NULL;
+    const cJSON *stored = ids != NULL ? json_member(answer, "runs") : NULL;
+    cJSON_ArrayForEach (id, stored) {
+        g_array_append_val(ids, id->valuedouble);
+    }
+    if (!invocation->wants_json) {
         cli_report_posted(path, answer);
+    } else if (ids == NULL) {
+        cli_print_json(answer);
+    }
+    return true;
+}
+
+/* After all are posted, so that reruns among them count. */
+static bool gate_runs(Invocation *invocation, const GArray *ids, GError **error)
+{
+    for (guint i = 0; i < ids->len; i++) {
+        ExitStatus status = STATUS_DONE;
+        if (!cli_show_run(invocation, g_array_index(ids, double, i), NULL, &status, error)) {
+            return false;
+        }
+        if (status != STATUS_DONE && invocation->status != STATUS_FAILED) {
+            invocation->status = status;
+        }
     }
     return true;
 }
@@ -36,6 +61,13 @@ static bool post_runs(const Invocation *invocation, const char *path, const GPtr
 bool submit_command(Invocation *invocation, GError **error)
 {
     ImportFlags flags = {0};
+    gboolean wants_gate = FALSE;
+    const GOptionEntry entries[] = {
+        {"gate", 0, 0, G_OPTION_ARG_NONE, &wants_gate,
+         "Judge the runs and name the suspects; exit with 1 on fail, and 3 unless they pass", NULL},
+        {0},
+    };
+    cli_add_options(invocation, entries);
     cli_add_import_options(invocation, &flags, "format");
     if (!cli_parse(invocation, 1, G_MAXUINT, error)) {
         return false;
@@ -50,10 +82,12 @@ bool submit_command(Invocation *invocation, GError **error)
         }
         g_ptr_array_add(files, runs);
     }
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < files->len; i++) {
-        if (!post_runs(invocation, invocation->words[i], files->pdata[i], error)) {
+        if (!post_runs(invocation, invocation->words[i], files->pdata[i], wants_gate ? ids : NULL,
+                       error)) {
             return false;
         }
     }
-    return true;
+    return gate_runs(invocation, ids, error);
 }

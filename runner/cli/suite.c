@@ -1,8 +1,6 @@
 /* gemmwatch suite list, show, add, worst and delete */
 #include "cli.h"
 
-#include "gemmwatch/table.h"
-
 #include <string.h>
 
 enum {
@@ -76,21 +74,14 @@ bool suite_list_command(Invocation *invocation, GError **error)
         return true;
     }
 
-    static const char *const members[] = {"name", "case_count", "run_count", "description"};
-    g_autoptr(Table) table = table_new();
-    table_add_column(table, NULL, "Suite", ALIGN_LEFT);
-    table_add_column(table, NULL, "Cases", ALIGN_RIGHT);
-    table_add_column(table, NULL, "Runs", ALIGN_RIGHT);
-    table_add_column(table, NULL, "Description", ALIGN_LEFT);
-    const cJSON *suite = NULL;
-    cJSON_ArrayForEach (suite, json_member(json, "suites")) {
-        for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
-            table_add(table, cli_member_text(suite, members[i]));
-        }
-    }
-    g_autoptr(GString) text = g_string_new(NULL);
-    table_write_text(table, text);
-    cli_write(text);
+    static const ListColumn columns[] = {
+        {"name", "Suite", ALIGN_LEFT, 0},
+        {"case_count", "Cases", ALIGN_RIGHT, 0},
+        {"run_count", "Runs", ALIGN_RIGHT, 0},
+        {"description", "Description", ALIGN_LEFT, 0},
+        {0},
+    };
+    cli_print_table(json_member(json, "suites"), columns);
     return true;
 }
 
@@ -137,7 +128,10 @@ static bool save(const Invocation *invocation, const cJSON *body, bool may_repla
 {
     g_autofree char *text = json_print(body);
     Call create = {.method = "POST", .path = "/api/suites", .body = text};
-    Call replace = {"PUT", "/api/suites/", cli_member_text(body, "name"), NULL, text};
+    Call replace = {.method = "PUT",
+                    .path = "/api/suites/",
+                    .name = cli_member_text(body, "name"),
+                    .body = text};
     g_autoptr(cJSON) answer = client_call_json(may_replace ? &replace : &create, error);
     if (answer != NULL && invocation->wants_json) {
         cli_print_json(answer);

@@ -153,7 +153,7 @@ Reply *client_call(const Call *call, GError **error)
         if (reply != NULL) {
             return reply;
         }
-        if (tries == ATTEMPTS || trouble->code != ERROR_UNAVAILABLE) {
+        if (tries == ATTEMPTS || call->is_not_repeatable || trouble->code != ERROR_UNAVAILABLE) {
             g_propagate_error(error, g_steal_pointer(&trouble));
             return NULL;
         }

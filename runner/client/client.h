@@ -10,6 +10,7 @@ typedef struct {
     const char *name; /* escaped and added to the path; may be NULL */
     const Fields *query;
     const char *body;
+    bool is_not_repeatable;
 } Call;
 
 typedef struct {
@@ -21,7 +22,7 @@ void reply_free(Reply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
 
 /*
- * Tries again when the server is briefly away, which every route is safe for. The server's own
+ * Tries again when the server is briefly away, unless the call is not repeatable. The server's own
  * refusals come back as errors with its message.
  */
 Reply *client_call(const Call *call, GError **error);

@@ -112,6 +112,7 @@ static bool read_greeting(const Session *session, WorkerProcess *worker, GError 
     text_replace(&run->impl, strchr(backend, '/') == NULL
                                  ? backend
                                  : cJSON_GetStringValue(json_member(greeting, "impl")));
+    fields_set_text(&run->env, RUN_ENV_BACKEND, backend);
     if (cJSON_GetNumberValue(json_member(greeting, "device_count")) > 1) {
         run->device_index = session->options->device_index;
     }

@@ -20,4 +20,8 @@ bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *ru
 /* Records the node, its system and the commit of the current directory. */
 void provenance_record(Run *run);
 
+/* Adds the ancestry of the run's commit, if it has none and the current directory's git knows it.
+ */
+void provenance_add_ancestry(Run *run);
+
 #endif

@@ -4,7 +4,11 @@
 #include "gemmwatch/core.h"
 #include "gemmwatch/text.h"
 
+#include <string.h>
 #include <sys/utsname.h>
+
+/* Enough to reach the last commit that was measured. */
+#define ANCESTRY_COMMITS "200"
 
 /* Its output, trimmed; NULL if git is absent or fails. `arguments` are separated by spaces. */
 static char *git(const char *arguments)
@@ -81,5 +85,27 @@ void provenance_record(Run *run)
             git("--no-optional-locks status --porcelain --untracked-files=no");
         run->dirty = changes != NULL && changes[0] != '\0';
         run->branch = current_branch();
+    }
+}
+
+void provenance_add_ancestry(Run *run)
+{
+    /* Only hex digits are handed to git: the commit may have come from a file. */
+    if (run->commit == NULL || run->ancestry->len > 0 ||
+        run->commit[strspn(run->commit, "0123456789abcdef")] != '\0') {
+        return;
+    }
+    g_autofree char *arguments = g_strdup_printf(
+        "rev-list --first-parent --max-count=" ANCESTRY_COMMITS " %s --", run->commit);
+    g_autofree char *output = git(arguments);
+    g_auto(GStrv) commits = g_strsplit(output != NULL ? output : "", "\n", -1);
+    if (commits[0] == NULL || !g_str_has_prefix(commits[0], run->commit)) {
+        return;
+    }
+
+    /* In full, as its descendants' ancestries will spell it. */
+    text_replace(&run->commit, commits[0]);
+    for (char **ancestor = commits + 1; *ancestor != NULL; ancestor++) {
+        g_ptr_array_add(run->ancestry, g_strdup(*ancestor));
     }
 }

@@ -31,6 +31,7 @@ struct WorkerProcess {
 static const char *const mpi_defaults[][2] = {
     {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
     {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+    {"OMPI_MCA_mpi_yield_when_idle", "1"}, /* two ranks spinning on one core wait out time slices */
     {"OMPI_MCA_pml", "ob1"},
     {"OMPI_MCA_btl", "self,vader"},
     {"OMPI_MCA_oob_tcp_if_include", "lo"},
@@ -42,10 +43,6 @@ static GStrv worker_environment(int mpi_ranks)
     GStrv environment = g_get_environ();
     for (size_t i = 0; mpi_ranks > 0 && i < G_N_ELEMENTS(mpi_defaults); i++) {
         environment = g_environ_setenv(environment, mpi_defaults[i][0], mpi_defaults[i][1], FALSE);
-    }
-    if (mpi_ranks > 0) {
-        const char *yields = (guint)mpi_ranks > g_get_num_processors() ? "1" : "0";
-        environment = g_environ_setenv(environment, "OMPI_MCA_mpi_yield_when_idle", yields, FALSE);
     }
     return environment;
 }
@@ -65,8 +62,11 @@ static GStrv worker_arguments(const WorkerProcess *worker, int mpi_ranks)
     return g_strv_builder_end(arguments);
 }
 
+/* Outside the terminal's group it gets one signal, not two; a second makes mpirun skip its
+ * clean-up. */
 static void end_with_parent(G_GNUC_UNUSED gpointer data)
 {
+    setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 

@@ -8,10 +8,17 @@
 
 typedef bool Handler(const HttpRequest *request, HttpResponse *response, GError **error);
 
+Handler alerts_index;
+Handler alerts_get;
+Handler alerts_change;
+Handler changes_get;
 Handler compare_get;
 Handler dashboard_page;
 Handler dashboard_asset;
 Handler health_get;
+Handler pins_index;
+Handler pins_create;
+Handler pins_remove;
 Handler runs_create;
 Handler runs_import;
 Handler runs_list;
@@ -22,6 +29,11 @@ Handler suites_get;
 Handler suites_create;
 Handler suites_replace;
 Handler suites_remove;
+Handler thresholds_index;
+Handler thresholds_set;
+Handler webhooks_index;
+Handler webhooks_create;
+Handler webhooks_remove;
 
 static inline DbPool *request_pool(const HttpRequest *request)
 {
@@ -36,5 +48,17 @@ static inline const char *request_query(const HttpRequest *request, const char *
 
 /* The body as one JSON value, whatever Content-Type the client gave it. */
 cJSON *request_json(const HttpRequest *request, GPtrArray *warnings, GError **error);
+
+/* The id at the end of the path, of a `noun` such as "run"; and with it a connection. */
+bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
+Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
+
+/* Takes `json` over, and answers with it, under `name` if there is one. NULL gives false. */
+bool respond_with(HttpResponse *response, unsigned status, const char *name, cJSON *json);
+
+/* The whole of a handler that deletes what the path's id names. */
+bool delete_by_id(const HttpRequest *request, const char *noun,
+                  bool (*erase)(Db *db, int64_t id, GError **error), HttpResponse *response,
+                  GError **error);
 
 #endif

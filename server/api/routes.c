@@ -4,7 +4,11 @@
 #define RUN_BODY_MAX_BYTES (64 * MIB)
 #define IMPORT_BODY_MAX_BYTES (128 * MIB)
 #define SUITE_BODY_MAX_BYTES (32 * MIB)
+#define SETTING_BODY_MAX_BYTES MIB
 
+static const char *const alerts_query[] = {"suite", "state", "cursor", NULL};
+static const char *const changes_query[] = {"suite", "candidate", NULL};
+static const char *const thresholds_query[] = {"suite", NULL};
 static const char *const compare_query[] = {"suite",     "baseline", "candidate",
                                             "threshold", "format",   NULL};
 
@@ -52,6 +56,58 @@ static const Route routes[] = {
         .handle = suites_replace,
     },
     {.method = HTTP_DELETE, .path = "/api/suites/*", .scope = SCOPE_ADMIN, .handle = suites_remove},
+
+    {.method = HTTP_GET,
+     .path = "/api/changes",
+     .query_names = changes_query,
+     .handle = changes_get},
+    {.method = HTTP_GET,
+     .path = "/api/alerts",
+     .query_names = alerts_query,
+     .handle = alerts_index},
+    {.method = HTTP_GET, .path = "/api/alerts/*", .handle = alerts_get},
+    {
+        .method = HTTP_PATCH,
+        .path = "/api/alerts/*",
+        .scope = SCOPE_SUBMIT,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = alerts_change,
+    },
+
+    {.method = HTTP_GET, .path = "/api/pins", .handle = pins_index},
+    {
+        .method = HTTP_POST,
+        .path = "/api/pins",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = pins_create,
+    },
+    {.method = HTTP_DELETE, .path = "/api/pins/*", .scope = SCOPE_ADMIN, .handle = pins_remove},
+
+    {.method = HTTP_GET,
+     .path = "/api/thresholds",
+     .query_names = thresholds_query,
+     .handle = thresholds_index},
+    {
+        .method = HTTP_POST,
+        .path = "/api/thresholds",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = thresholds_set,
+    },
+
+    {.method = HTTP_GET, .path = "/api/webhooks", .scope = SCOPE_ADMIN, .handle = webhooks_index},
+    {
+        .method = HTTP_POST,
+        .path = "/api/webhooks",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = webhooks_create,
+    },
+    {.method = HTTP_DELETE,
+     .path = "/api/webhooks/*",
+     .scope = SCOPE_ADMIN,
+     .handle = webhooks_remove},
 
     {.method = HTTP_GET, .path = "/", .takes_any_query = true, .handle = dashboard_page},
     {.method = HTTP_GET, .path = "/compare", .takes_any_query = true, .handle = dashboard_page},

@@ -172,39 +172,16 @@ bool runs_list(const HttpRequest *request, HttpResponse *response, GError **erro
     return true;
 }
 
-static bool read_id(const HttpRequest *request, int64_t *id, GError **error)
-{
-    g_autofree char *excerpt = text_excerpt(request->path_tail);
-    return text_to_integer(request->path_tail, 0, G_MAXINT64, id) ||
-           error_fail(error, ERROR_NOT_FOUND, "there is no run \"%s\"; a run's id is a number",
-                      excerpt);
-}
-
 bool runs_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     int64_t id = 0;
-    g_autoptr(Db) db =
-        read_id(request, &id, error) ? db_acquire(request_pool(request), error) : NULL;
+    g_autoptr(Db) db = request_db_for_id(request, "run", &id, error);
     g_autoptr(Run) run =
         db != NULL && db_begin_snapshot(db, error) ? runs_load(db, id, error) : NULL;
-    if (run == NULL) {
-        return false;
-    }
-    g_autoptr(cJSON) json = run_to_json(run);
-    http_respond_json(response, HTTP_OK, json);
-    return true;
+    return run != NULL && respond_with(response, HTTP_OK, NULL, run_to_json(run));
 }
 
 bool runs_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    int64_t id = 0;
-    g_autoptr(Db) db =
-        read_id(request, &id, error) ? db_acquire(request_pool(request), error) : NULL;
-    if (db == NULL || !runs_delete(db, id, error)) {
-        return false;
-    }
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    json_add_number(json, "deleted", (double)id);
-    http_respond_json(response, HTTP_OK, json);
-    return true;
+    return delete_by_id(request, "run", runs_delete, response, error);
 }

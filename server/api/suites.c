@@ -78,11 +78,13 @@ static Comparison *comparison_from(DbPool *pool, const cJSON *from, GError **err
     if (run_id == 0) {
         return comparisons_make(pool, &(CompareRequest){suite, baseline, candidate, NULL}, error);
     }
-    if (baseline != NULL || candidate != NULL) {
-        error_set(error, ERROR_INVALID_INPUT, "give either run, or baseline and candidate");
+    if (baseline != NULL) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "a run is ranked alone, so give either run or baseline");
         return NULL;
     }
-    g_autofree char *selector = g_strdup_printf("run:%" PRId64, run_id);
+    g_autofree char *selector =
+        g_strdup_printf("run:%" PRId64 ",%s", run_id, candidate != NULL ? candidate : "");
     return comparisons_make_one_sided(
         pool, &(CompareRequest){.suite = suite, .candidate = selector}, error);
 }

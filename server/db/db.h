@@ -2,9 +2,7 @@
 #ifndef SERVER_DB_DB_H
 #define SERVER_DB_DB_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "gemmwatch/json.h"
 
 typedef struct DbPool DbPool;
 typedef struct Db Db;
@@ -34,6 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DbParams, db_params_clear)
 void db_bind_text(DbParams *params, const char *text);
 void db_bind_name(DbParams *params, const char *name); /* NULL binds '' */
 void db_bind_integer(DbParams *params, int64_t integer);
+void db_bind_id(DbParams *params, int64_t id);        /* 0 binds NULL */
+void db_bind_double(DbParams *params, double number); /* NAN binds NULL */
 void db_bind_bool(DbParams *params, bool flag);
 void db_bind_time(DbParams *params, int64_t time_us);
 void db_bind_list(DbParams *params, const GPtrArray *texts); /* an array of any type */
@@ -41,6 +41,12 @@ void db_bind_list(DbParams *params, const GPtrArray *texts); /* an array of any 
 /* Runs server/store/sql/NAME.sql. `params` may be NULL. */
 DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error);
 bool db_execute(Db *db, const char *name, const DbParams *params, GError **error);
+
+/* For a statement whose one parameter is an id, and whose rows only say that it was found. */
+bool db_execute_on_id(Db *db, const char *name, int64_t id, bool *was_found, GError **error);
+
+/* The rows' `json` column, as a list. */
+cJSON *db_query_json(Db *db, const char *name, const DbParams *params, GError **error);
 void db_rows_free(DbRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbRows, db_rows_free)
 int db_row_count(const DbRows *rows);
@@ -51,9 +57,9 @@ typedef struct {
     int position;
 } DbRow;
 
-bool db_is_null(DbRow row, const char *column);
 const char *db_text(DbRow row, const char *column); /* NULL for NULL and for '' */
 int64_t db_integer(DbRow row, const char *column);
+double db_double(DbRow row, const char *column);
 bool db_bool(DbRow row, const char *column);
 int64_t db_time_us(DbRow row, const char *column);
 const void *db_bytes(DbRow row, const char *column, size_t *size_bytes);

@@ -6,6 +6,7 @@
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -107,6 +108,17 @@ void db_bind_integer(DbParams *params, int64_t integer)
     bind_owned(params, g_strdup_printf("%" PRId64, integer));
 }
 
+void db_bind_id(DbParams *params, int64_t id)
+{
+    bind_owned(params, id != 0 ? g_strdup_printf("%" PRId64, id) : NULL);
+}
+
+void db_bind_double(DbParams *params, double number)
+{
+    char text[NUMBER_TEXT_BYTES];
+    db_bind_text(params, isnan(number) ? NULL : text_from_number(number, text));
+}
+
 void db_bind_bool(DbParams *params, bool flag)
 {
     db_bind_text(params, flag ? "true" : "false");
@@ -152,4 +164,25 @@ bool db_execute(Db *db, const char *name, const DbParams *params, GError **error
 {
     g_autoptr(DbRows) rows = db_query(db, name, params, error);
     return rows != NULL;
+}
+
+bool db_execute_on_id(Db *db, const char *name, int64_t id, bool *was_found, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_integer(&params, id);
+    g_autoptr(DbRows) rows = db_query(db, name, &params, error);
+    if (rows != NULL && was_found != NULL) {
+        *was_found = db_row_count(rows) > 0;
+    }
+    return rows != NULL;
+}
+
+cJSON *db_query_json(Db *db, const char *name, const DbParams *params, GError **error)
+{
+    g_autoptr(DbRows) rows = db_query(db, name, params, error);
+    cJSON *list = rows != NULL ? cJSON_CreateArray() : NULL;
+    for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
+        cJSON_AddItemToArray(list, cJSON_Parse(db_text(row, "json")));
+    }
+    return list;
 }

@@ -24,11 +24,6 @@ static int column_number(DbRow row, const char *column)
     g_error("the statement has no column %s", column);
 }
 
-bool db_is_null(DbRow row, const char *column)
-{
-    return PQgetisnull(row.rows, row.position, column_number(row, column));
-}
-
 const void *db_bytes(DbRow row, const char *column, size_t *size_bytes)
 {
     int number = column_number(row, column);
@@ -52,6 +47,14 @@ int64_t db_integer(DbRow row, const char *column)
         bits = bits << 8 | bytes[i];
     }
     return (int64_t)bits;
+}
+
+double db_double(DbRow row, const char *column)
+{
+    int64_t bits = db_integer(row, column);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return number;
 }
 
 bool db_bool(DbRow row, const char *column)

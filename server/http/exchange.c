@@ -22,7 +22,7 @@ struct Exchange {
     GError *error;
 };
 
-static const char *const method_names[] = {"GET", "POST", "PUT", "DELETE"};
+static const char *const method_names[] = {"GET", "POST", "PUT", "PATCH", "DELETE"};
 
 static const char *header(const Exchange *exchange, const char *name)
 {

@@ -8,6 +8,7 @@ typedef enum {
     HTTP_GET,
     HTTP_POST,
     HTTP_PUT,
+    HTTP_PATCH,
     HTTP_DELETE,
 } HttpMethod;
 

@@ -11,4 +11,7 @@ Comparison *comparisons_make(DbPool *pool, const CompareRequest *request, GError
 /* The same with no baseline, for looking at the candidate alone. */
 Comparison *comparisons_make_one_sided(DbPool *pool, const CompareRequest *request, GError **error);
 
+/* Resolves the candidate, and loads the whole history that it belongs to. Nothing is computed. */
+Comparison *comparisons_find_history(DbPool *pool, const CompareRequest *request, GError **error);
+
 #endif

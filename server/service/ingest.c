@@ -2,6 +2,7 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "store/alerts.h"
 #include "store/digest.h"
 #include "store/results.h"
 #include "store/runs.h"
@@ -55,7 +56,7 @@ static bool store_run(Db *db, Run *run, const char *identity, const GArray *seri
     }
     *is_new = existing_id == 0;
     if (*is_new) {
-        return results_insert(db, run, series_ids, error);
+        return results_insert(db, run, series_ids, error) && alerts_queue_scan(db, run->id, error);
     }
     run->id = existing_id;
     return run->key == NULL || check_same_content(db, run, has_own_time, error);
@@ -70,7 +71,9 @@ bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_dupli
     }
     g_autoptr(GPtrArray) series_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < runs->len; i++) {
-        GArray *ids = series_resolve(db, runs->pdata[i], error);
+        GArray *ids = runs_record_ancestry(db, runs->pdata[i], error)
+                          ? series_resolve(db, runs->pdata[i], error)
+                          : NULL;
         if (ids == NULL) {
             return false;
         }

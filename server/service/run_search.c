@@ -31,14 +31,13 @@ static Run *load(const RunSearch *search, const RunListing *listing, GError **er
     return results_load(search->db, listing->run, error) ? run_ref(listing->run) : NULL;
 }
 
-static void add_to_side(RunSearch *search, SideKind side, Run *run)
+static void keep(RunSearch *search, Run *run, GPtrArray *runs)
 {
-    g_ptr_array_add(search->comparison->sides[side].runs, run_ref(run));
+    g_ptr_array_add(runs, run_ref(run));
     g_ptr_array_add(search->loaded, run_ref(run));
 }
 
-bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, const Side *overlapping,
-                       GError **error)
+bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GError **error)
 {
     g_autoptr(GPtrArray) rejected = g_ptr_array_new_with_free_func(g_free);
     filter.other_than_outlines = rejected;
@@ -52,9 +51,8 @@ bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, const
         if (run == NULL) {
             return false;
         }
-        if (comparison_selects(search->comparison, side, run) &&
-            (overlapping == NULL || side_overlaps(overlapping, run))) {
-            add_to_side(search, side, run);
+        if (comparison_selects(search->comparison, side, run)) {
+            keep(search, run, search->comparison->sides[side].runs);
             return true;
         }
         g_ptr_array_add(rejected, g_strdup(listing->outline));
@@ -65,15 +63,16 @@ bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, const
                       side_names[side], OUTLINES_SEARCHED_MAX);
 }
 
-bool run_search_add_same_commit(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
+bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GPtrArray *runs,
+                          GError **error)
 {
     Side *side = &search->comparison->sides[kind];
     const Run *newest = side_run(side);
-    if (newest == NULL || newest->commit == NULL || newest->dirty) {
+    if (newest == NULL || newest->id == 0) {
         return true;
     }
     filter.same_impl_and_device = newest;
-    filter.clean_commit = newest->commit;
+    filter.same_code = newest;
     g_autoptr(GArray) found = runs_find(search->db, &filter, SAME_COMMIT_RUNS_MAX, error);
     if (found == NULL) {
         return false;
@@ -86,7 +85,8 @@ bool run_search_add_same_commit(RunSearch *search, SideKind kind, RunFilter filt
 
     for (guint i = 0; i < found->len; i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        if (listing->run->id == newest->id) {
+        if (run_list_has_id(side->runs, listing->run->id) ||
+            listing->run->origin != newest->origin) {
             continue;
         }
         g_autoptr(Run) run = load(search, listing, error);
@@ -94,8 +94,16 @@ bool run_search_add_same_commit(RunSearch *search, SideKind kind, RunFilter filt
             return false;
         }
         if (comparison_selects(search->comparison, kind, run)) {
-            add_to_side(search, kind, run);
+            keep(search, run, runs);
         }
     }
     return true;
+}
+
+/* A suite with a definition filters cases, whatever name a run was posted under. */
+RunFilter run_search_filter(const RunSearch *search, SideKind kind)
+{
+    const Comparison *comparison = search->comparison;
+    return (RunFilter){.selector = comparison->sides[kind].selector,
+                       .suite = comparison->suite == NULL ? comparison->suite_name : NULL};
 }

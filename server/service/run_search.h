@@ -14,14 +14,14 @@ RunSearch run_search_new(Db *db, Comparison *comparison);
 void run_search_clear(RunSearch *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunSearch, run_search_clear)
 
-/*
- * Gives the side the newest run that passes `filter` and has a result that the side selects; with
- * `overlapping`, also a case in common with that side. Finding none is not a failure.
- */
-bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, const Side *overlapping,
-                       GError **error);
+/* What the side's selector and the suite say about runs. */
+RunFilter run_search_filter(const RunSearch *search, SideKind kind);
 
-/* Adds the shards and reruns of the side's run that pass `filter`. */
-bool run_search_add_same_commit(RunSearch *search, SideKind side, RunFilter filter, GError **error);
+/* Gives the side the newest run that passes `filter` and that it selects, if there is one. */
+bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GError **error);
+
+/* Adds to `runs` the shards and reruns of the side's run that pass `filter`, less those it has. */
+bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GPtrArray *runs,
+                          GError **error);
 
 #endif

@@ -75,12 +75,28 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
     bind_same_as(params, filter->same_impl_and_device, "device");
     bind_same_as(params, filter->same_node, "node");
     db_bind_list(params, filter->branches);
-    db_bind_text(params, filter->clean_commit);
-    db_bind_text(params, filter->other_than_commit);
+    const Run *code = filter->same_code;
+    db_bind_text(params, code != NULL && !code->dirty ? code->commit : NULL);
+    if (code != NULL) {
+        db_bind_name(params, code->rerun_of != NULL ? code->rerun_of : code->key);
+    } else {
+        db_bind_text(params, NULL);
+    }
+    db_bind_bool(params, filter->is_clean_only);
+    db_bind_bool(params, filter->skips_reruns);
     g_autofree char *before_time = filter->before ? text_from_time(filter->before->time_us) : NULL;
     db_bind_text(params, before_time);
     db_bind_integer(params, filter->before != NULL ? filter->before->id : 0);
     db_bind_list(params, filter->other_than_outlines);
+}
+
+static void read_names(DbRow row, const char *column, GPtrArray *names)
+{
+    g_autoptr(cJSON) list = cJSON_Parse(db_text(row, column));
+    const cJSON *name = NULL;
+    cJSON_ArrayForEach (name, list) {
+        g_ptr_array_add(names, g_strdup(name->valuestring));
+    }
 }
 
 static Run *read_run(DbRow row)
@@ -90,11 +106,8 @@ static Run *read_run(DbRow row)
     for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
         text_replace(run_text_slot(run, field), db_text(row, field->name));
     }
-    g_autoptr(cJSON) nodes = cJSON_Parse(db_text(row, "nodes"));
-    const cJSON *node = NULL;
-    cJSON_ArrayForEach (node, nodes) {
-        g_ptr_array_add(run->nodes, g_strdup(node->valuestring));
-    }
+    read_names(row, "nodes", run->nodes);
+    read_names(row, "ancestry", run->ancestry);
     run->device_index = db_integer(row, "device_index");
     fields_load(&run->env, db_text(row, "env"));
     run->dirty = db_bool(row, "dirty");
@@ -139,7 +152,7 @@ static bool fail_no_such_run(int64_t id, GError **error)
     return error_fail(error, ERROR_NOT_FOUND, "there is no run %" PRId64, id);
 }
 
-Run *runs_load(Db *db, int64_t id, GError **error)
+Run *runs_load_header(Db *db, int64_t id, GError **error)
 {
     g_autofree char *text = g_strdup_printf("run:%" PRId64, id);
     g_autoptr(Selector) selector = selector_parse(text, NULL);
@@ -147,8 +160,13 @@ Run *runs_load(Db *db, int64_t id, GError **error)
     if (found == NULL || (found->len == 0 && !fail_no_such_run(id, error))) {
         return NULL;
     }
-    Run *run = g_array_index(found, RunListing, 0).run;
-    return results_load(db, run, error) ? run_ref(run) : NULL;
+    return run_ref(g_array_index(found, RunListing, 0).run);
+}
+
+Run *runs_load(Db *db, int64_t id, GError **error)
+{
+    g_autoptr(Run) run = runs_load_header(db, id, error);
+    return run != NULL && results_load(db, run, error) ? g_steal_pointer(&run) : NULL;
 }
 
 static char *outline_of(const Run *run)
@@ -191,6 +209,7 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     }
     db_bind_text(&params, identity);
     db_bind_list(&params, run->nodes);
+    db_bind_list(&params, run->ancestry);
     db_bind_integer(&params, run->device_index);
     db_bind_text(&params, env);
     db_bind_bool(&params, run->dirty);
@@ -212,12 +231,47 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     return true;
 }
 
+bool runs_record_ancestry(Db *db, const Run *run, GError **error)
+{
+    if (run->commit == NULL || run->ancestry->len == 0) {
+        return true;
+    }
+    g_autoptr(GPtrArray) line = g_ptr_array_new();
+    g_ptr_array_add(line, run->commit);
+    g_ptr_array_extend(line, run->ancestry, NULL, NULL);
+    g_auto(DbParams) params = {0};
+    db_bind_list(&params, line);
+    return db_execute(db, "commit_insert", &params, error);
+}
+
+GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
+{
+    g_autoptr(GPtrArray) commits = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        if (run->commit != NULL) {
+            g_ptr_array_add(commits, run->commit);
+        }
+    }
+    g_auto(DbParams) params = {0};
+    db_bind_list(&params, commits);
+    g_autoptr(DbRows) rows = db_query(db, "commit_ancestors", &params, error);
+    if (rows == NULL) {
+        return NULL;
+    }
+    GHashTable *ancestors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
+        g_hash_table_insert(ancestors, g_strdup(db_text(row, "commit")),
+                            g_strdup(db_text(row, "ancestor")));
+    }
+    return ancestors;
+}
+
 bool runs_delete(Db *db, int64_t id, GError **error)
 {
-    g_auto(DbParams) params = {0};
-    db_bind_integer(&params, id);
-    g_autoptr(DbRows) rows = db_query(db, "run_delete", &params, error);
-    return rows != NULL && (db_row_count(rows) > 0 || fail_no_such_run(id, error));
+    bool was_found = false;
+    return db_execute_on_id(db, "run_delete", id, &was_found, error) &&
+           (was_found || fail_no_such_run(id, error));
 }
 
 bool runs_list_places(Db *db, const char *suite, GArray *available, GError **error)

@@ -14,12 +14,13 @@ typedef struct {
 /* Zeroed, it lets every run through. */
 typedef struct {
     const Selector *selector; /* only its terms about runs apply */
-    const char *suite;
+    const char *suite;        /* "" for runs posted under no name */
     const Run *same_impl_and_device;
     const Run *same_node;
     const GPtrArray *branches; /* "" stands for no branch */
-    const char *clean_commit;  /* of exactly this commit, with no local changes */
-    const char *other_than_commit;
+    const Run *same_code; /* of its commit with no local changes, or reruns that belong with it */
+    bool is_clean_only;
+    bool skips_reruns;
     const RunPosition *before;
     const GPtrArray *other_than_outlines;
 } RunFilter;
@@ -35,6 +36,9 @@ typedef struct {
 /* At most `limit` RunListing, newest first. */
 GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error);
 
+/* Without its results. */
+Run *runs_load_header(Db *db, int64_t id, GError **error);
+
 /* With its results. Use a transaction or snapshot, or a run being deleted may come back empty. */
 Run *runs_load(Db *db, int64_t id, GError **error);
 
@@ -43,6 +47,12 @@ Run *runs_load(Db *db, int64_t id, GError **error);
  * gives the id of the run that has it in `*existing_id`; otherwise that is 0.
  */
 bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, GError **error);
+
+/* Records the run's line of commits. Like series_resolve, it belongs outside the transaction. */
+bool runs_record_ancestry(Db *db, const Run *run, GError **error);
+
+/* Maps each of the runs' commits to the nearest of its ancestors that one of them measured. */
+GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error);
 
 bool runs_delete(Db *db, int64_t id, GError **error);
 

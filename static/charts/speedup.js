@@ -30,26 +30,37 @@ function ticksWithin(low, high) {
   return ticks.sort((left, right) => left - right);
 }
 
+/** @param {Row} row */
+const boundOf = (row) => Math.log2(1 + (row.smallest_change ?? 0));
+
 /**
- * @param {number} threshold
+ * @param {Row[]} rows
  * @returns {(plot: uPlot) => void}
  */
-const drawThresholdBand = (threshold) => (plot) => {
-  const edge = Math.log2(1 + threshold);
-  const [top, bottom] = [edge, -edge].map((value) => plot.valToPos(value, "y", true));
+const drawBounds = (rows) => (plot) => {
   plot.ctx.fillStyle = cssColour("--band");
-  plot.ctx.fillRect(plot.bbox.left, top, plot.bbox.width, bottom - top);
+  rows.forEach((row, position) => {
+    const [left, right] = [-0.5, 0.5].map((side) =>
+      Math.round(plot.valToPos(position + side, "x", true)),
+    );
+    const [top, bottom] = [0, -boundOf(row)].map((value) => plot.valToPos(value, "y", true));
+    plot.ctx.fillRect(
+      left,
+      top,
+      right - left,
+      Math.min(bottom, plot.bbox.top + plot.bbox.height) - top,
+    );
+  });
 };
 
 /**
  * @param {HTMLElement} host
  * @param {Row[]} rows
- * @param {number} threshold
  * @param {(position: number | null) => void} onPoint
  */
-function createPlot(host, rows, threshold, onPoint) {
+function createPlot(host, rows, onPoint) {
   const values = rows.map((row) => Math.log2(row.speedup ?? 1));
-  const margin = 1.5 * Math.log2(1 + Math.max(threshold, 0.01));
+  const margin = 1.5 * Math.max(boundOf(rows[rows.length >> 1]), 0.015);
   const low = Math.min(values[0] * 1.1, -margin);
   const high = Math.max(values[values.length - 1] * 1.1, margin);
   const text = {
@@ -86,7 +97,7 @@ function createPlot(host, rows, threshold, onPoint) {
       })),
     ],
     hooks: {
-      drawClear: [drawThresholdBand(threshold)],
+      drawClear: [drawBounds(rows)],
       setCursor: [(plot) => onPoint(plot.cursor.idx ?? null)],
     },
   };
@@ -98,8 +109,8 @@ function createPlot(host, rows, threshold, onPoint) {
   return new uPlot(options, [rows.map((_row, position) => position), ...byVerdict], host);
 }
 
-/** @param {{rows: Row[], threshold: number}} props */
-export function SpeedupChart({ rows, threshold }) {
+/** @param {{rows: Row[]}} props */
+export function SpeedupChart({ rows }) {
   const host = useRef(/** @type {HTMLElement | null} */ (null));
   const [pointed, setPointed] = useState(/** @type {number | null} */ (null));
   const paired = useMemo(
@@ -115,7 +126,7 @@ export function SpeedupChart({ rows, threshold }) {
     if (!element) {
       return undefined;
     }
-    let plot = createPlot(element, paired, threshold, setPointed);
+    let plot = createPlot(element, paired, setPointed);
     const observer = new ResizeObserver(() =>
       plot.setSize({ width: element.clientWidth, height: HEIGHT_PX }),
     );
@@ -125,20 +136,19 @@ export function SpeedupChart({ rows, threshold }) {
     const theme = matchMedia("(prefers-color-scheme: dark)");
     theme.onchange = () => {
       plot.destroy();
-      plot = createPlot(element, paired, threshold, setPointed);
+      plot = createPlot(element, paired, setPointed);
     };
     return () => {
       theme.onchange = null;
       observer.disconnect();
       plot.destroy();
     };
-  }, [paired, threshold]);
+  }, [paired]);
 
   if (paired.length === 0) {
     return null;
   }
   const row = pointed === null ? undefined : paired[pointed];
-  const band = `±${Number((threshold * 100).toPrecision(3))}%`;
   return html`
     <figure class="card">
       <h2>Speedup of each case, worst to best</h2>
@@ -149,7 +159,7 @@ export function SpeedupChart({ rows, threshold }) {
           row
             ? html`<strong>${formatSpeedup(row.speedup)} ${row.verdict}</strong> · rank ${row.rank}${" "}
               ${row.label} · ${describeCase(row)} ${passOf(row)}`
-            : `Above 1× is faster. The band is the threshold, ${band}. Point at a bar to see its case.`
+            : "Above 1× is faster. The shading is how much slower each case may be before it counts. Point at a bar to see its case."
         }
       </figcaption>
     </figure>

@@ -94,9 +94,18 @@ const COLUMNS = [
     title: "Verdict",
     show: (row) =>
       row.counted || row.speedup !== null || row.verdict === "failed"
-        ? html`<${Badge} word=${row.verdict} />`
+        ? html`<span title=${row.reason}><${Badge} word=${row.verdict} /></span>`
         : html`<span class="quiet">${passOf(row) === "bwd" ? "derived" : "in bwd"}</span>`,
     sortKey: (row) => VERDICT_ORDER.indexOf(row.verdict),
+  },
+  {
+    name: "bound",
+    title: "Bound",
+    style: "number quiet",
+    show: (row) =>
+      row.smallest_change &&
+      `${(100 * row.smallest_change).toFixed(1)}%${row.evidence === "history" ? "" : ", weak"}`,
+    sortKey: (row) => row.smallest_change,
   },
   textColumn("config", "Config", (row) => chosenConfig(row.candidate), "quiet wraps"),
   textColumn(

@@ -53,6 +53,9 @@
  * @property {Verdict} verdict
  * @property {boolean} counted
  * @property {string} [note]
+ * @property {number | null} [smallest_change]
+ * @property {string} [evidence]
+ * @property {string} [reason]
  */
 
 /**
@@ -85,7 +88,6 @@
  * @property {Side} candidate
  * @property {"pass" | "fail" | "inconclusive" | null} gate
  * @property {string} gate_reason
- * @property {number} threshold
  * @property {string[]} warnings
  * @property {{name: string, baseline: string | null, candidate: string | null}[]} env_changes
  * @property {{impl: string | null, device: string | null, newest_run: number}[]} available

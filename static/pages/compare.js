@@ -17,7 +17,7 @@ const PATH = "/compare";
 const FIELDS = [
   { name: "baseline", label: "Baseline", hint: "history, or run:42, dtype:fp32…", isWide: true },
   { name: "candidate", label: "Candidate", hint: "newest, or impl:ck,config:v3…", isWide: true },
-  { name: "threshold", label: "Threshold", hint: "5%" },
+  { name: "threshold", label: "Threshold", hint: "from the noise" },
 ];
 
 /**
@@ -52,7 +52,7 @@ function Cases({ comparison, query }) {
   const setSort = (sort) => navigate(PATH, { ...query, sort }, { replace: true });
 
   return html`
-    <${SpeedupChart} rows=${rows} threshold=${comparison.threshold} />
+    <${SpeedupChart} rows=${rows}  />
     <div class="controls">
       <label class="wide">
         Filter

@@ -48,7 +48,7 @@ describe("comparing stored runs", () => {
     assert.match((await server.compare({ suite: "bf16-worst30" })).candidate.description, /^ck/);
   });
 
-  test("by default the newest main-branch run meets the one before it", async () => {
+  test("by default the newest main-branch run meets those before it", async () => {
     const post = (day, timeUs, fields) =>
       server.post({
         suite: "defaults",
@@ -70,7 +70,7 @@ describe("comparing stored runs", () => {
     const answer = await server.compare({ suite: "defaults" });
     assert.deepEqual([runIds(answer.baseline), runIds(answer.candidate)], [[previous], [newest]]);
     assert.match(answer.baseline.reason, /history/);
-    assert.deepEqual([answer.gate, answer.rows[0].verdict], ["fail", "slower"]);
+    assert.deepEqual([answer.gate, answer.rows[0].verdict], ["inconclusive", "slower"]);
     assert.deepEqual(answer.env_changes, [{ name: "driver", baseline: "1", candidate: "2" }]);
     assert.deepEqual(answer.available.map(({ impl, device }) => impl + device).sort(), [
       "aX",
@@ -78,22 +78,6 @@ describe("comparing stored runs", () => {
       "bX",
     ]);
     assert.equal((await server.compare({ suite: "defaults", threshold: "40%" })).gate, "pass");
-  });
-
-  test("history prefers the candidate's own node", async () => {
-    const post = (day, node) =>
-      server.post({ suite: "nodes", node, time: onDay(day), results: [gemm(1, 5)] });
-    const [own, other, candidate, stranger] = [
-      await post(1, "a"),
-      await post(2, "b"),
-      await post(3, "a"),
-      await post(4, "c"),
-    ];
-    const baselineOf = async (id) =>
-      runIds((await server.compare({ suite: "nodes", candidate: `run:${id}` })).baseline);
-    assert.deepEqual(await baselineOf(candidate), [own]);
-    assert.deepEqual(await baselineOf(other), [own]);
-    assert.deepEqual(await baselineOf(stranger), [candidate]);
   });
 
   test("a first run has nothing to be judged against, and does not pass", async () => {
@@ -122,6 +106,25 @@ describe("comparing stored runs", () => {
     assert.deepEqual(await timesUs({ baseline: `run:${first}` }), [30, 50]);
   });
 
+  test("a commit means its clean runs, and a side is never pooled with the other", async () => {
+    const post = (timeUs, fields) =>
+      server.post({ suite: "edits", commit: "feed1234", results: [gemm(1, timeUs)], ...fields });
+    await post(100, { node: "n1", env: { threads: 1 } });
+    await post(200, { node: "n2", env: { threads: 2 } });
+    await post(1, { origin: "simulated", time: onDay(1) });
+    const compare = (query) => server.compare({ suite: "edits", ...query });
+    assertClose(
+      (await compare({ baseline: "node:n1", candidate: "pass:fwd" })).rows[0].speedup,
+      0.5,
+    );
+    assert.match((await compare({})).warnings[0], /pools runs that differ in env.threads/);
+    const itself = await compare({ baseline: "node:n1", candidate: "node:n1" });
+    assert.equal(itself.gate, "inconclusive");
+
+    await post(300, { dirty: true });
+    assertClose((await compare({ baseline: "commit:feed1234" })).rows[0].speedup, 0.5);
+  });
+
   test("sides can differ in node, driver, device or configuration", async () => {
     const post = (timeUs, fields, config) =>
       server.post({
@@ -134,9 +137,9 @@ describe("comparing stored runs", () => {
     await post(20, { node: "n2", env: { rocm: "6.4" } }, "c");
     await post(40, { node: "n3", device: "Z" }, "d");
     for (const [baseline, candidate, speedup, gate] of [
-      ["node:n1", "node:n2", 0.5, "fail"],
+      ["node:n1", "node:n2", 0.5, "inconclusive"],
       ["env.rocm:6.4", "env.rocm:6.3", 2, "pass"],
-      ['config:"a, b"', "config:c", 0.5, "fail"],
+      ['config:"a, b"', "config:c", 0.5, "inconclusive"],
       ["node:n1", "device:Z", 0.25, null],
     ]) {
       const answer = await server.compare({ suite: "axes", baseline, candidate });

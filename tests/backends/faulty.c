@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
 #include <unistd.h>
 
 enum {
@@ -71,6 +71,26 @@ static void multiply(State *state)
     }
 }
 
+/* Microseconds for a call. Each process takes the next from the file TEST_TIMES, so no test is
+ * timed. */
+static double scripted_time_s(void)
+{
+    static double time_us;
+    const char *path = getenv("TEST_TIMES");
+    FILE *file = time_us == 0 && path != NULL ? fopen(path, "r+e") : NULL;
+    char line[32];
+    while (file != NULL && time_us == 0 && fgets(line, sizeof line, file) != NULL) {
+        time_us = strtod(line, NULL);
+        fseek(file, -(long)strlen(line), SEEK_CUR);
+        fprintf(file, "%*s\n", (int)strlen(line) - 1, "");
+        fflush(file);
+    }
+    if (file != NULL) {
+        fclose(file);
+    }
+    return (time_us > 0 ? time_us : 100) / 1e6;
+}
+
 static bool run(void *state, int64_t iterations, double *elapsed_s, BackendMessage *message)
 {
     (void)message;
@@ -80,11 +100,8 @@ static bool run(void *state, int64_t iterations, double *elapsed_s, BackendMessa
     while (has_fault(state, "hang")) {
         pause();
     }
-    clock_t start = clock();
-    for (int64_t i = 0; i < iterations; i++) {
-        multiply(state);
-    }
-    *elapsed_s = (double)(clock() - start + 1) / CLOCKS_PER_SEC;
+    multiply(state);
+    *elapsed_s = (double)iterations * scripted_time_s();
     return true;
 }
 

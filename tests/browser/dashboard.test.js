@@ -124,7 +124,7 @@ describe("the dashboard", () => {
       await page.getByRole("row", { name: /bf16-worst30/ }).waitFor({ state: "detached" });
       await page.getByRole("checkbox", { name: `Use run ${baseline} ` }).check();
       await page.getByRole("link", { name: `Compare with run:${baseline}` }).click();
-      assert.match(await card(page, "Speedup"), /0\.667×[^]*1 missing[^]*Gate[^]*fail/);
+      assert.match(await card(page, "Speedup"), /0\.667×[^]*1 missing[^]*Gate[^]*inconclusive/);
       assert.ok((await caseRows(page).first().innerText()).includes(label));
       assert.equal(await page.locator("main img, main b").count(), 0);
     });

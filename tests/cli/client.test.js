@@ -49,7 +49,10 @@ describe("the client", () => {
     await server.post({ suite: "gated", results: [gemm(1, 100)] });
     assert.equal((await server.client(["compare", "--suite", "gated", "--gate"])).status, 3);
     await server.post({ suite: "gated", results: [gemm(1, 200)] });
-    assert.equal((await server.client(["compare", "--suite", "gated", "--gate"])).status, 1);
+    assert.equal(
+      (await server.client(["compare", "--suite", "gated", "--gate", "--threshold=5%"])).status,
+      1,
+    );
   });
 
   test("adds a suite, measures it and shows the comparison", async () => {

@@ -13,7 +13,7 @@ const verdicts = ({ rows }) => rows.map((row) => row.verdict);
 const pass = (name, timeUs, rest) => gemm(500, timeUs, { params: { pass: name }, ...rest });
 const plain = (params, timeUs) => ({ op: "gemm", params, unit: "us", value: timeUs });
 
-test("verdicts follow the threshold, and a missing case is never averaged", async () => {
+test("with no history 5% is the smallest change, and a missing case is never averaged", async () => {
   const answer = await compare(
     [gemm(50, 100), gemm(100, 100), gemm(150, 100), gemm(200, 100)],
     [gemm(50, 106), gemm(100, 104), gemm(150, 50), gemm(250, 100)],
@@ -189,8 +189,69 @@ test("the gate sets the exit status only when asked to", async () => {
   const status = async (candidate, ...flags) =>
     (await run([gemm(1, 100)], [candidate], ...flags)).status;
   assert.equal(await status(gemm(1, 200)), 0);
-  assert.equal(await status(gemm(1, 200), "--gate"), 1);
+  assert.equal(await status(gemm(1, 200), "--gate"), 3);
+  assert.equal(await status(gemm(1, 200), "--gate", "--threshold", "5%"), 1);
   assert.equal(await status(gemm(1, 100), "--gate"), 0);
   assert.equal(await status(gemm(2, 100), "--gate"), 3);
   assert.equal(await status(gemm(1, 100), "--baseline", "dtype:fp8"), 2);
+});
+
+test("a pass named on one side pairs with its own plain form, and with no other", async () => {
+  const shape = { m: 2, n: 3, k: 5, dtype: "bf16" };
+  const plainForms = [
+    plain({ ...shape, layout: "rc" }, 10),
+    plain({ ...shape, n: 5, k: 3, layout: "rr" }, 30),
+  ];
+  const { rows } = await compare(
+    plainForms,
+    [plain({ ...shape, pass: "grad_a" }, 30)],
+    "--candidate",
+    "pass:grad_a",
+  );
+  assertClose(rows[0].speedup, 1);
+});
+
+test("picking one type against a side that states none keeps the gate", async () => {
+  const typed = (dtype, timeUs) => gemm(1, timeUs, { params: { dtype } });
+  const answer = await compare(
+    [typed(undefined, 100)],
+    [typed("bf16", 200), typed("fp32", 400)],
+    "--candidate",
+    "dtype:bf16",
+  );
+  assert.deepEqual([answer.gate, answer.left_out], ["inconclusive", []]);
+  assert.match(answer.rows[0].note, /does not state dtype/);
+});
+
+test("a wrong answer among untyped repeats is not lost", async () => {
+  const untyped = (rest) => gemm(1, 100, { params: { dtype: undefined }, ...rest });
+  assert.equal(
+    (await compare([untyped()], [untyped({ check: "failed" }), untyped()])).gate,
+    "fail",
+  );
+});
+
+test("a label finds a shape that two models share", async () => {
+  const results = [
+    gemm(1, 5, { label: "A" }),
+    gemm(1, 5, { label: "B" }),
+    gemm(2, 5, { label: "A" }),
+  ];
+  assert.equal((await compare(results, results, "--candidate", "label:B")).summary.paired, 1);
+});
+
+test("a suite's shape with no pass takes in all its passes", async () => {
+  const suite = scratchFile("suite.json", {
+    name: "open",
+    cases: [{ op: "gemm", params: { m: 500, n: 1000, k: 1000 } }],
+  });
+  const results = [pass("fwd", 5), pass("bwd", 5), gemm(1, 5)];
+  assert.equal((await compare(results, results, "--suite", suite)).summary.paired, 2);
+});
+
+test("in a file too, a run with local changes is not pooled with its commit", async () => {
+  const documents = [100, 100, 300].map((timeUs, i) =>
+    JSON.stringify({ commit: "c", dirty: i === 2, results: [gemm(1, timeUs)] }),
+  );
+  assertClose((await compare([gemm(1, 100)], documents.join("\n"))).rows[0].speedup, 1 / 3);
 });

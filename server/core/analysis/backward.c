@@ -20,6 +20,20 @@ static const Figure *more_doubtful(const Figure *left, const Figure *right)
     return doubt[right->check] > doubt[left->check] ? right : left;
 }
 
+/* Run by run, as far as both go. */
+static GArray *add_times(const GArray *left, const GArray *right)
+{
+    if (left == NULL || right == NULL) {
+        return NULL;
+    }
+    GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < MIN(left->len, right->len); i++) {
+        double sum = g_array_index(left, double, i) + g_array_index(right, double, i);
+        g_array_append_val(sums, sum);
+    }
+    return sums;
+}
+
 static Figure *combine(const Figure *grad_a, const Figure *grad_b)
 {
     const Figure *doubtful = more_doubtful(grad_a, grad_b);
@@ -36,6 +50,10 @@ static Figure *combine(const Figure *grad_a, const Figure *grad_b)
         .run_count = MIN(grad_a->run_count, grad_b->run_count),
         .config_count = MAX(grad_a->config_count, grad_b->config_count),
         .suite_rank = grad_a->suite_rank,
+        .run_values = add_times(grad_a->run_values, grad_b->run_values),
+        .scatter = fmax(grad_a->scatter, grad_b->scatter),
+        .past = add_times(grad_a->past, grad_b->past),
+        .is_accepted = grad_a->is_accepted || grad_b->is_accepted,
     };
     return g_memdup2(&backward, sizeof backward);
 }

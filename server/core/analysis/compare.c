@@ -4,23 +4,9 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
-#include <string.h>
+#include <math.h>
 
 const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
-
-/* A bare "5" could mean 5% or 500%, so a fraction must be below 1. */
-static bool parse_threshold(const char *text, double *threshold, GError **error)
-{
-    bool is_percent = g_str_has_suffix(text, "%");
-    g_autofree char *digits = g_strndup(text, strlen(text) - is_percent);
-    double number = 0;
-    if (!text_to_number(digits, &number) || number < 0 || (!is_percent && number >= 1)) {
-        return error_invalid(error, "threshold: must be a fraction below 1, such as 0.05, or a "
-                                    "percentage, such as 5%%");
-    }
-    *threshold = is_percent ? number / 100 : number;
-    return true;
-}
 
 static void available_clear(gpointer data)
 {
@@ -33,7 +19,12 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
 {
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
     comparison->suite_name = g_strdup(request->suite);
-    comparison->threshold = THRESHOLD_DEFAULT;
+    comparison->baseline_asked = g_strdup(request->baseline);
+    comparison->threshold = NAN;
+    comparison->reruns = run_list_new();
+    comparison->accepted = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    comparison->thresholds = thresholds_new();
+    comparison->suspects = g_ptr_array_new();
     comparison->warnings = g_ptr_array_new_with_free_func(g_free);
     comparison->available = g_array_new(FALSE, FALSE, sizeof(Available));
     g_array_set_clear_func(comparison->available, available_clear);
@@ -51,7 +42,7 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
         }
     }
     if (request->threshold != NULL &&
-        !parse_threshold(request->threshold, &comparison->threshold, error)) {
+        !threshold_parse(request->threshold, &comparison->threshold, error)) {
         return NULL;
     }
     return g_steal_pointer(&comparison);
@@ -64,11 +55,13 @@ static void side_clear(Side *side)
     g_clear_pointer(&side->runs, g_ptr_array_unref);
     g_free(side->file);
     g_free(side->reason);
+    g_free(side->description);
 }
 
 void comparison_free(Comparison *comparison)
 {
     g_free(comparison->suite_name);
+    g_free(comparison->baseline_asked);
     g_clear_pointer(&comparison->suite, suite_free);
     side_clear(&comparison->sides[BASELINE]);
     side_clear(&comparison->sides[CANDIDATE]);
@@ -77,14 +70,19 @@ void comparison_free(Comparison *comparison)
     g_ptr_array_unref(comparison->left_out);
     g_ptr_array_unref(comparison->rows);
     g_ptr_array_unref(comparison->shapes);
+    g_clear_pointer(&comparison->history, history_free);
+    g_clear_pointer(&comparison->past_series, g_ptr_array_unref);
+    g_ptr_array_unref(comparison->reruns);
+    g_ptr_array_unref(comparison->accepted);
+    g_array_unref(comparison->thresholds);
+    g_ptr_array_unref(comparison->suspects);
     summary_clear(&comparison->summary);
     g_free(comparison->gate_reason);
     g_free(comparison);
 }
 
-static GPtrArray *select_figures(const Comparison *comparison, SideKind side, const GPtrArray *runs)
+static GPtrArray *narrow(const Comparison *comparison, SideKind side, GPtrArray *figures)
 {
-    GPtrArray *figures = figures_from_runs(runs, comparison->sides[side].selector);
     backward_derive(figures);
     scope_filter(comparison, side, figures);
     return figures;
@@ -98,53 +96,46 @@ bool comparison_selects(const Comparison *comparison, SideKind side, const Run *
     }
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     g_ptr_array_add(runs, (Run *)run);
-    g_autoptr(GPtrArray) figures = select_figures(comparison, side, runs);
+    g_autoptr(GPtrArray) figures = narrow(comparison, side, figures_from_runs(runs, within_run));
     return figures->len > 0;
 }
 
-static bool holds_every_run_of(const Side *side, const Side *other)
+static GPtrArray *candidate_figures(const Comparison *comparison)
 {
-    for (guint i = 0; i < other->runs->len; i++) {
-        if (!g_ptr_array_find(side->runs, other->runs->pdata[i], NULL)) {
-            return false;
-        }
-    }
-    return true;
+    const Side *side = &comparison->sides[CANDIDATE];
+    GPtrArray *figures = figures_from_runs(side->runs, side->selector);
+    past_add_reruns(comparison, figures);
+    return narrow(comparison, CANDIDATE, figures);
 }
 
-/* With baseline=run:1, a candidate that is "the newest commit" must not be averaged with run 1. */
-static void separate_shared_runs(Comparison *comparison)
+static GPtrArray *baseline_figures(Comparison *comparison)
 {
-    g_autoptr(Selector) baseline = selector_within_run(comparison->sides[BASELINE].selector);
-    g_autoptr(Selector) candidate = selector_within_run(comparison->sides[CANDIDATE].selector);
-    g_autofree char *baseline_text = selector_print(baseline);
-    g_autofree char *candidate_text = selector_print(candidate);
-    if (!g_str_equal(baseline_text, candidate_text)) {
-        return;
+    const Side *side = &comparison->sides[BASELINE];
+    if (comparison->history != NULL) {
+        comparison->past_series = history_best_series(comparison->history, side->selector);
     }
-    for (int kind = 0; kind < SIDE_COUNT; kind++) {
-        Side *side = &comparison->sides[kind];
-        const Side *other = &comparison->sides[!kind];
-        if (other->runs->len == 0 || !holds_every_run_of(side, other)) {
-            continue;
-        }
-        if (side->runs->len == other->runs->len) {
-            text_list_add(comparison->warnings, "both sides are the same results");
-            return;
-        }
-        for (guint i = 0; i < other->runs->len; i++) {
-            g_ptr_array_remove(side->runs, other->runs->pdata[i]);
-        }
+    GPtrArray *figures = comparison->is_against_history
+                             ? past_as_figures(comparison)
+                             : figures_from_runs(side->runs, side->selector);
+    if (comparison->history != NULL && !comparison->is_against_history) {
+        past_attach(comparison, figures);
     }
+    past_accept_levels(comparison, figures);
+
+    /* Twice: a derived bwd adds up its gradients' levels, and then has noise of its own. */
+    verdict_settle_noise(comparison, figures);
+    verdict_settle_noise(comparison, narrow(comparison, BASELINE, figures));
+    return figures;
 }
 
 void comparison_compute(Comparison *comparison)
 {
     Side *baseline = &comparison->sides[BASELINE];
     Side *candidate = &comparison->sides[CANDIDATE];
-    separate_shared_runs(comparison);
-    baseline->figures = select_figures(comparison, BASELINE, baseline->runs);
-    candidate->figures = select_figures(comparison, CANDIDATE, candidate->runs);
+    sides_separate(comparison);
+    sides_warn_of_mixed_env(comparison);
+    candidate->figures = candidate_figures(comparison);
+    baseline->figures = baseline_figures(comparison);
     scope_reconcile(comparison);
     backward_derive_for(baseline->figures, candidate->figures, comparison->left_out);
     backward_derive_for(candidate->figures, baseline->figures, comparison->left_out);
@@ -152,7 +143,9 @@ void comparison_compute(Comparison *comparison)
     join_sides(comparison);
     shapes_arrange(comparison);
     scope_warn_of_unmeasured(comparison);
+    verdict_prepare_rows(comparison);
+    breadth_judge(comparison);
     verdict_judge_rows(comparison);
     summary_compute(comparison);
-    verdict_judge_gate(comparison);
+    gate_judge(comparison);
 }

@@ -15,6 +15,8 @@ void figure_free(Figure *figure)
     g_free(figure->label);
     g_free(figure->config);
     g_free(figure->reason);
+    g_clear_pointer(&figure->run_values, g_array_unref);
+    g_clear_pointer(&figure->past, g_array_unref);
     g_free(figure);
 }
 
@@ -59,15 +61,20 @@ static Figure pool(const Reruns *reruns)
     if (deciding->check == CHECK_FAILED || deciding->check == CHECK_SKIPPED) {
         return figure;
     }
-    g_autofree double *medians = g_new(double, reruns->len);
+    figure.run_values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < reruns->len; i++) {
         const Result *result = reruns->pdata[i];
         if (result->check != CHECK_SKIPPED && g_str_equal(result->unit, deciding->unit)) {
-            medians[figure.run_count++] = result_value(result);
+            double median = result_value(result);
+            g_array_append_val(figure.run_values, median);
             figure.sample_count += result->samples->len;
         }
     }
-    figure.value = stats_median(medians, figure.run_count);
+    figure.run_count = figure.run_values->len;
+    figure.value = stats_median((const double *)figure.run_values->data, figure.run_count);
+    figure.scatter =
+        stats_deviation((const double *)deciding->samples->data, deciding->samples->len) /
+        fabs(figure.value);
     return figure;
 }
 
@@ -95,7 +102,12 @@ static Figure *best_of(const GPtrArray *configs)
         Figure pooled = pool(configs->pdata[i]);
         checks[pooled.check]++;
         failure = pooled.check == CHECK_FAILED ? pooled.result : failure;
-        best = i == 0 || beats(&pooled, &best) ? pooled : best;
+        Figure loser = pooled;
+        if (i == 0 || beats(&pooled, &best)) {
+            loser = best;
+            best = pooled;
+        }
+        g_clear_pointer(&loser.run_values, g_array_unref);
     }
 
     best.subject = case_copy(&best.result->subject);
@@ -126,6 +138,12 @@ static GPtrArray *child_array(GHashTable *by_key, char *key, GPtrArray *parent,
     return child;
 }
 
+static bool is_same_problem(const Result *left, const Result *right)
+{
+    return g_strcmp0(fields_text(&left->tags, TAG_REPEAT), fields_text(&right->tags, TAG_REPEAT)) ==
+           0;
+}
+
 GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector)
 {
     GDestroyNotify free_array = (GDestroyNotify)g_ptr_array_unref;
@@ -142,7 +160,8 @@ GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector)
             char *config_key = g_strconcat(key, "/", result->config, NULL);
             GPtrArray *configs = child_array(by_key, key, cases, free_array);
             Reruns *reruns = child_array(by_key, config_key, configs, NULL);
-            if (reruns->len == 0 || case_repeats_are_alike(&result->subject)) {
+            if (reruns->len == 0 || result->check == CHECK_FAILED ||
+                is_same_problem(reruns->pdata[0], result)) {
                 g_ptr_array_add(reruns, result);
             }
         }

@@ -72,6 +72,12 @@ static void add_pair(Comparison *comparison, const Figure *baseline, const Figur
                      Fit fit)
 {
     CompareRow *row = add_row(comparison, baseline, candidate);
+    if (comparison->left_out->len > 0 &&
+        fabs(case_flop(&baseline->subject) - case_flop(&candidate->subject)) > 0) {
+        text_list_add(
+            row->notes,
+            "the sides do different amounts of work; speedup and verdict compare time, not TFLOPS");
+    }
     if (fit == FIT_PLAIN_FORM) {
         text_list_add(row->notes, "paired with its plain form");
     } else if (fit == FIT_UNSTATED) {

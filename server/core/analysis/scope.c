@@ -52,6 +52,19 @@ static GPtrArray *contrasted_params(const Comparison *comparison)
     return names;
 }
 
+/* A suite's GEMM with neither pass nor layout stands for every pass of that shape. */
+static const SuiteCase *find_open_shape(const Suite *suite, const CaseIndex *index,
+                                        const Case *subject)
+{
+    g_auto(Case) forward = case_with_pass(subject, PASS_FWD);
+    CaseMatch match = case_index_find(index, &forward);
+    const SuiteCase *entry =
+        match.count > 0 ? &g_array_index(suite->cases, SuiteCase, match.position) : NULL;
+    bool is_open = entry != NULL && case_pass(&entry->subject) == PASS_NONE &&
+                   fields_find(&entry->subject.params, "layout") == NULL;
+    return is_open ? entry : NULL;
+}
+
 static const SuiteCase *find_in_suite(const Suite *suite, const CaseIndex *index,
                                       const Case *subject)
 {
@@ -61,7 +74,10 @@ static const SuiteCase *find_in_suite(const Suite *suite, const CaseIndex *index
         return find_in_suite(suite, index, &grad_b) ? find_in_suite(suite, index, &grad_a) : NULL;
     }
     CaseMatch match = case_index_find(index, subject);
-    return match.count > 0 ? &g_array_index(suite->cases, SuiteCase, match.position) : NULL;
+    if (match.count > 0) {
+        return &g_array_index(suite->cases, SuiteCase, match.position);
+    }
+    return case_pass(subject) != PASS_NONE ? find_open_shape(suite, index, subject) : NULL;
 }
 
 static void filter_by_suite(const Comparison *comparison, GPtrArray *figures)
@@ -109,14 +125,40 @@ static bool any_matches(const GPtrArray *figures, const Term *term)
     return false;
 }
 
-/* Selectors may spell one value in two ways, so this asks the figures rather than the text. */
+static bool states(const Figure *figure, const Term *term)
+{
+    return term->kind != TERM_PARAM || case_param_or_default(&figure->subject, term->name) != NULL;
+}
+
+static bool any_states(const GPtrArray *figures, const Term *term)
+{
+    for (guint i = 0; i < figures->len; i++) {
+        if (states(figures->pdata[i], term)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Selectors may spell one value in two ways, so this asks the figures rather than the text. Passes
+ * are different work, and are compared with each other only when both selectors ask for that.
+ */
 static void reconcile_term(Comparison *comparison, const Term *term, Side *other)
 {
+    bool is_on_both = selector_value(other->selector, term->kind, term->name) != NULL;
+    bool is_pass = term->kind == TERM_PARAM && g_str_equal(term->name, "pass");
     if (any_matches(other->figures, term)) {
-        if (selector_value(other->selector, term->kind, term->name) == NULL) {
+        if (!is_on_both) {
             filter_by_term(other->figures, term);
         }
-    } else if (term->kind == TERM_PARAM && other->figures->len > 0 &&
+    } else if (is_pass && !is_on_both) {
+        g_autofree bool *is_kept = g_new0(bool, other->figures->len);
+        for (guint i = 0; i < other->figures->len; i++) {
+            is_kept[i] = !states(other->figures->pdata[i], term);
+        }
+        keep_only(other->figures, is_kept);
+    } else if (term->kind == TERM_PARAM && any_states(other->figures, term) &&
                !text_list_contains(comparison->left_out, term->name)) {
         g_ptr_array_add(comparison->left_out, g_strdup(term->name));
     }

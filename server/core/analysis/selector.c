@@ -59,7 +59,8 @@ static Term classify(const char *field)
             return (Term){.kind = term_fields[i].kind, .name = (char *)field};
         }
     }
-    bool is_run_field = run_text_field_find(field) != NULL && !g_str_equal(field, "credit");
+    bool is_run_field = run_text_field_find(field) != NULL && !g_str_equal(field, "credit") &&
+                        !g_str_equal(field, "rerun_of");
     return (Term){.kind = is_run_field ? TERM_RUN_TEXT : TERM_PARAM, .name = (char *)field};
 }
 
@@ -277,7 +278,7 @@ bool term_matches_case(const Term *term, const Case *subject, const char *label)
 {
     switch (term->kind) {
     case TERM_LABEL:
-        return g_strcmp0(label, term->value) == 0;
+        return label_names(label, term->value);
     case TERM_OP:
         return g_str_equal(subject->op, op_canonical(term->value));
     case TERM_METRIC:
@@ -287,4 +288,61 @@ bool term_matches_case(const Term *term, const Case *subject, const char *label)
     default:
         return true;
     }
+}
+
+bool selector_is_about_cases(const Selector *selector)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        if (!term_is_about_case(term_at(selector, i))) {
+            return false;
+        }
+    }
+    return !selector->is_reference;
+}
+
+bool selector_matches_case(const Selector *selector, const Case *subject, const char *label)
+{
+    Pass pass = case_pass(subject);
+    bool is_gradient = pass == PASS_GRAD_A || pass == PASS_GRAD_B;
+    g_auto(Case) backward = is_gradient ? case_with_pass(subject, PASS_BWD) : (Case){0};
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = term_at(selector, i);
+        bool matches = term_matches_case(term, subject, label) ||
+                       (is_gradient && term_matches_case(term, &backward, label));
+        if (!matches) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Selector *selector_for_case(const Case *subject)
+{
+    Selector *selector = selector_new();
+    selector_add_term(selector, &(Term){TERM_OP, "op", subject->op});
+    for (size_t i = 0; i < subject->params.count; i++) {
+        const Field *param = &subject->params.items[i];
+        if (param->text[0] != '\0') {
+            selector_add_term(selector, &(Term){TERM_PARAM, param->name, param->text});
+        }
+    }
+    if (!g_str_equal(subject->metric, METRIC_TIME)) {
+        selector_add_term(selector, &(Term){TERM_METRIC, "metric", subject->metric});
+    }
+    return selector;
+}
+
+bool selector_to_case(const Selector *selector, Case *subject, GError **error)
+{
+    *subject = case_new(selector_value(selector, TERM_OP, "op"));
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = term_at(selector, i);
+        if (term->kind == TERM_PARAM) {
+            fields_set_typed(&subject->params, term->name, term->value);
+        } else if (term->kind != TERM_OP) {
+            return error_invalid(error, "a case is op and parameters, and %s is neither",
+                                 term->name);
+        }
+    }
+    return case_normalise(subject, error);
 }

@@ -1,5 +1,5 @@
 /* The sides that need no database, and what a side is called. */
-#include "stages.h"
+#include "gemmwatch/compare.h"
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
@@ -74,7 +74,9 @@ bool comparison_fail_unmatched(const Comparison *comparison, SideKind side, cons
 static bool belong_together(const Run *left, const Run *right)
 {
     return g_strcmp0(left->impl, right->impl) == 0 && g_strcmp0(left->device, right->device) == 0 &&
-           g_strcmp0(left->commit, right->commit) == 0;
+           g_strcmp0(left->commit, right->commit) == 0 && left->origin == right->origin &&
+           !left->dirty && !right->dirty &&
+           (left->commit != NULL || g_strcmp0(left->node, right->node) == 0);
 }
 
 bool comparison_use_file(Comparison *comparison, SideKind kind, const char *file,
@@ -104,7 +106,7 @@ bool comparison_use_file(Comparison *comparison, SideKind kind, const char *file
     side->reason = side->runs->len == accepted->len
                        ? g_strdup("the file given")
                        : g_strdup_printf("the newest %u of the file's %u matching runs; the others "
-                                         "differ in impl, device or commit",
+                                         "are of other code or another place",
                                          side->runs->len, accepted->len);
     return true;
 }
@@ -112,23 +114,6 @@ bool comparison_use_file(Comparison *comparison, SideKind kind, const char *file
 const Run *side_run(const Side *side)
 {
     return side->runs->len > 0 ? side->runs->pdata[0] : NULL;
-}
-
-bool side_overlaps(const Side *side, const Run *run)
-{
-    g_autoptr(CaseIndex) index = case_index_new(NULL);
-    for (guint i = 0; i < run->results->len; i++) {
-        case_index_add(index, &((const Result *)run->results->pdata[i])->subject);
-    }
-    for (guint i = 0; i < side->runs->len; i++) {
-        const GPtrArray *results = ((const Run *)side->runs->pdata[i])->results;
-        for (guint j = 0; j < results->len; j++) {
-            if (case_index_find(index, &((const Result *)results->pdata[j])->subject).count > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 static char *describe_run_ids(const GPtrArray *runs)
@@ -158,6 +143,9 @@ char *side_describe(const Side *side)
     const Run *run = side_run(side);
     if (run == NULL) {
         return g_strdup("none");
+    }
+    if (side->description != NULL) {
+        return g_strdup(side->description);
     }
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     if (run->impl != NULL || run->device != NULL) {

@@ -5,6 +5,10 @@
 #include "case_index.h"
 #include "gemmwatch/compare.h"
 
+/* overlap.c: keeps one run from standing on both sides, and says what a side has pooled. */
+void sides_separate(Comparison *comparison);
+void sides_warn_of_mixed_env(Comparison *comparison);
+
 /* figures.c: one figure for each case, from the results that the selector lets through. */
 GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector);
 CaseIndex *figures_index(const GPtrArray *figures, const GPtrArray *left_out);
@@ -30,9 +34,24 @@ void row_free(CompareRow *row);
 /* shapes.c: groups and orders the rows, and settles which of them count. */
 void shapes_arrange(Comparison *comparison);
 
-/* verdict.c */
+/* past.c: figures for a baseline that is the history; or the history behind another baseline's. */
+GPtrArray *past_as_figures(const Comparison *comparison);
+void past_attach(const Comparison *comparison, GPtrArray *figures);
+void past_accept_levels(const Comparison *comparison, GPtrArray *figures);
+void past_add_reruns(const Comparison *comparison, GPtrArray *figures);
+
+/* verdict.c: finds each baseline's noise, and makes a history's level its value. */
+void verdict_settle_noise(const Comparison *comparison, GPtrArray *baselines);
+void verdict_prepare_rows(Comparison *comparison);
 void verdict_judge_rows(Comparison *comparison);
-void verdict_judge_gate(Comparison *comparison);
+
+/* A baseline of few runs has noise of its own, which widens a bound by this factor. */
+double verdict_baseline_allowance(const Comparison *comparison, size_t baseline_run_count);
+double *scores_of(const GArray *values, bool higher_is_better);
+
+/* breadth.c, between preparing the rows and judging them; gate.c, after the summary. */
+void breadth_judge(Comparison *comparison);
+void gate_judge(Comparison *comparison);
 
 /* summary.c */
 void summary_compute(Comparison *comparison);

@@ -1,13 +1,56 @@
-/* Judges each row against a relative threshold, and the comparison as a whole. */
+/* Judges each row against its own noise. */
 #include "stages.h"
 
+#include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
 
+/* Samples say little about the next run, so without a history only a clear change is reported. */
+#define SMALLEST_CHANGE_WITHOUT_HISTORY 0.05
+#define SCATTER_ALLOWANCE 2
+
 const char *const verdict_names[VERDICT_COUNT] = {"failed", "slower", "missing",
                                                   "new",    "faster", "same"};
-const char *const gate_names[] = {NULL, "pass", "fail", "inconclusive"};
+const char *const evidence_names[] = {NULL, "single values", "samples", "history"};
+
+static Judgement judge_scores(const double *scores, size_t count, double level, double bound_worse,
+                              double bound_better)
+{
+    /* The milder of the middle two, so that of two runs both must agree. */
+    double lower = 0;
+    double upper = 0;
+    stats_middle(scores, count, &lower, &upper);
+    Judgement judgement = {VERDICT_SAME, lower / 2 + upper / 2 - level, bound_worse, bound_better,
+                           0};
+    if (lower - level > bound_worse) {
+        judgement.verdict = VERDICT_SLOWER;
+    } else if (level - upper > bound_better) {
+        judgement.verdict = VERDICT_FASTER;
+    }
+    for (size_t i = 0; i < count; i++) {
+        judgement.worse_count += scores[i] - level > bound_worse;
+    }
+    return judgement;
+}
+
+Judgement judge_against_history(const double *history, size_t count, double candidate)
+{
+    Noise noise = noise_of(history, count);
+    double least = log1p(count >= HISTORY_MIN_POINTS ? SMALLEST_CHANGE_DEFAULT
+                                                     : SMALLEST_CHANGE_WITHOUT_HISTORY);
+    return judge_scores(&candidate, 1, noise.level, fmax(least, noise_bound(&noise, true, 1, 1)),
+                        fmax(least, noise_bound(&noise, false, 1, 1)));
+}
+
+double *scores_of(const GArray *values, bool higher_is_better)
+{
+    double *scores = g_new0(double, values->len);
+    for (guint i = 0; i < values->len; i++) {
+        scores[i] = score_of(g_array_index(values, double, i), higher_is_better);
+    }
+    return scores;
+}
 
 static void note_trouble(CompareRow *row, SideKind side)
 {
@@ -24,28 +67,8 @@ static void note_trouble(CompareRow *row, SideKind side)
     }
 }
 
-/* Where a ratio means nothing, as with a count that was zero, only the direction is judged. */
-static Verdict judge_pair(CompareRow *row, double threshold)
-{
-    const Figure *baseline = row->figures[BASELINE];
-    const Figure *candidate = row->figures[CANDIDATE];
-    bool higher_is_better = candidate->result->higher_is_better;
-    double above = higher_is_better ? candidate->value : baseline->value;
-    double below = higher_is_better ? baseline->value : candidate->value;
-    if (above > 0 && below > 0 && isnormal(above / below)) {
-        row->speedup = above / below;
-        if (1 / row->speedup > 1 + threshold) {
-            return VERDICT_SLOWER;
-        }
-        return row->speedup > 1 + threshold ? VERDICT_FASTER : VERDICT_SAME;
-    }
-    if (fabs(above - below) <= threshold * fabs(baseline->value)) {
-        return VERDICT_SAME;
-    }
-    return above > below ? VERDICT_FASTER : VERDICT_SLOWER;
-}
-
-static Verdict judge_row(CompareRow *row, double threshold)
+/* VERDICT_SAME where the row has two figures to judge. */
+static Verdict verdict_without_judging(CompareRow *row)
 {
     const Figure *baseline = row->figures[BASELINE];
     const Figure *candidate = row->figures[CANDIDATE];
@@ -62,66 +85,164 @@ static Verdict judge_row(CompareRow *row, double threshold)
                       baseline->result->unit, candidate->result->unit);
         return VERDICT_NEW;
     }
-    return judge_pair(row, threshold);
+    return VERDICT_SAME;
 }
 
-void verdict_judge_rows(Comparison *comparison)
+static void weigh_evidence(const Comparison *comparison, CompareRow *row)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    const Figure *candidate = row->figures[CANDIDATE];
+    row->threshold = isnan(comparison->threshold)
+                         ? thresholds_find(comparison->thresholds, &row->subject, row->label)
+                         : comparison->threshold;
+    row->evidence = candidate->sample_count > 1 ? EVIDENCE_SAMPLES : EVIDENCE_SINGLE_VALUES;
+    if (baseline->noise.count >= HISTORY_MIN_POINTS) {
+        row->evidence = EVIDENCE_HISTORY;
+    }
+    double ratio = candidate->result->higher_is_better ? candidate->value / baseline->value
+                                                       : baseline->value / candidate->value;
+    row->speedup = baseline->value > 0 && candidate->value > 0 && isnormal(ratio) ? ratio : NAN;
+}
+
+void verdict_settle_noise(const Comparison *comparison, GPtrArray *baselines)
+{
+    for (guint i = 0; i < baselines->len; i++) {
+        Figure *figure = baselines->pdata[i];
+        if (figure->past == NULL || figure->noise.count > 0 || !(figure->value > 0)) {
+            continue;
+        }
+        bool higher_is_better = figure->result->higher_is_better;
+        g_autofree double *scores = scores_of(figure->past, higher_is_better);
+        size_t count = stats_keep_present(scores, figure->past->len);
+        if (count < HISTORY_MIN_POINTS) {
+            continue;
+        }
+        figure->noise = noise_of(scores, count);
+        if (comparison->is_against_history && !figure->is_accepted && !figure->is_derived) {
+            figure->value = score_to_value(figure->noise.level, higher_is_better);
+        }
+    }
+}
+
+void verdict_prepare_rows(Comparison *comparison)
 {
     for (guint i = 0; i < comparison->rows->len; i++) {
         CompareRow *row = comparison->rows->pdata[i];
         note_trouble(row, BASELINE);
         note_trouble(row, CANDIDATE);
-        row->verdict = judge_row(row, comparison->threshold);
+        row->verdict = verdict_without_judging(row);
+        if (row->verdict == VERDICT_SAME) {
+            weigh_evidence(comparison, row);
+        }
     }
 }
 
-/* NULL when being slower would be a regression. */
-static const char *why_not_gated(const Comparison *comparison)
+double verdict_baseline_allowance(const Comparison *comparison, size_t baseline_run_count)
 {
-    const Run *baseline = side_run(&comparison->sides[BASELINE]);
-    const Run *candidate = side_run(&comparison->sides[CANDIDATE]);
-    if (baseline == NULL) {
+    return comparison->is_against_history ? 1 : sqrt(1 + 1 / (double)MAX(baseline_run_count, 1));
+}
+
+static double bound_for(const Comparison *comparison, const CompareRow *row, bool is_worse,
+                        size_t case_count)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    const Figure *candidate = row->figures[CANDIDATE];
+    bool has_history = row->evidence == EVIDENCE_HISTORY;
+    double usual = has_history ? SMALLEST_CHANGE_DEFAULT : SMALLEST_CHANGE_WITHOUT_HISTORY;
+    double least = log1p(isnan(row->threshold) ? usual : row->threshold);
+    if (!has_history) {
+        return fmax(least, SCATTER_ALLOWANCE * hypot(baseline->scatter, candidate->scatter));
+    }
+    return fmax(least,
+                noise_bound(&baseline->noise, is_worse, case_count, candidate->run_values->len) *
+                    verdict_baseline_allowance(comparison, baseline->run_count));
+}
+
+/* Where a ratio means nothing, as with a count that was zero, only the direction is judged. */
+static void judge_direction(CompareRow *row)
+{
+    double before = row->figures[BASELINE]->value;
+    double growth = row->figures[CANDIDATE]->value - before;
+    double least = isnan(row->threshold) ? SMALLEST_CHANGE_WITHOUT_HISTORY : row->threshold;
+    row->evidence = EVIDENCE_SINGLE_VALUES;
+    row->judgement = (Judgement){VERDICT_SAME, NAN, NAN, NAN, 0};
+    if (fabs(growth) > least * fabs(before)) {
+        bool is_better = (growth > 0) == row->figures[CANDIDATE]->result->higher_is_better;
+        row->judgement.verdict = is_better ? VERDICT_FASTER : VERDICT_SLOWER;
+    }
+}
+
+static void judge_ratio(const Comparison *comparison, CompareRow *row, size_t case_count)
+{
+    const Figure *candidate = row->figures[CANDIDATE];
+    bool higher_is_better = candidate->result->higher_is_better;
+    g_autofree double *scores = scores_of(candidate->run_values, higher_is_better);
+    row->judgement = judge_scores(scores, stats_keep_present(scores, candidate->run_values->len),
+                                  score_of(row->figures[BASELINE]->value, higher_is_better),
+                                  bound_for(comparison, row, true, case_count),
+                                  bound_for(comparison, row, false, case_count));
+}
+
+void verdict_judge_rows(Comparison *comparison)
+{
+    size_t case_count = 0;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        case_count += row->is_counted && row->evidence != EVIDENCE_NONE;
+    }
+
+    /* Once the suite as a whole is slower, a slow case is no longer the luck of the draw. */
+    case_count = comparison->breadth.is_slower ? 1 : case_count;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        if (row->evidence == EVIDENCE_NONE) {
+            continue;
+        }
+        if (isnan(row->speedup)) {
+            judge_direction(row);
+        } else {
+            judge_ratio(comparison, row, case_count);
+        }
+        row->verdict = row->judgement.verdict;
+    }
+}
+
+static void append_evidence(GString *text, const CompareRow *row)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    if (row->evidence == EVIDENCE_HISTORY) {
+        g_string_append_printf(text, ", from the noise of %zu earlier runs", baseline->noise.count);
+    } else if (row->evidence == EVIDENCE_SAMPLES) {
+        g_string_append(text, "; weak evidence: too little history, and samples within a run "
+                              "understate the noise between runs");
+    } else {
+        g_string_append(text, "; very weak evidence: one value, and too little history");
+    }
+    if (baseline->is_accepted) {
+        g_string_append(text, "; the baseline is a level that was marked as expected");
+    }
+}
+
+char *row_explain(const CompareRow *row)
+{
+    const Judgement *judgement = &row->judgement;
+    if (row->evidence == EVIDENCE_NONE) {
         return NULL;
     }
-    if (g_strcmp0(baseline->impl, candidate->impl) != 0) {
-        return "the sides are different implementations";
+    if (isnan(judgement->change)) {
+        return g_strdup("a figure is not above zero, so only the direction was judged");
     }
-    if (g_strcmp0(baseline->device, candidate->device) != 0) {
-        return "the sides are different devices";
+    bool is_worse = judgement->change > 0;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%.1f%% %s, %s the bound of %.1f%%", 100 * expm1(fabs(judgement->change)),
+                    is_worse ? "slower" : "faster",
+                    row->verdict == VERDICT_SAME ? "not clearly beyond" : "beyond",
+                    100 * expm1(is_worse ? judgement->bound_worse : judgement->bound_better));
+    append_evidence(text, row);
+    guint run_count = row->figures[CANDIDATE]->run_values->len;
+    if (run_count > 1 && judgement->worse_count > 0) {
+        g_string_append_printf(text, "; slower in %zu of %u runs", judgement->worse_count,
+                               run_count);
     }
-    return comparison->left_out->len > 0 ? "the sides compute different problems" : NULL;
-}
-
-static Gate decide_gate(const Comparison *comparison, GString *reason)
-{
-    const Summary *summary = &comparison->summary;
-    size_t failed =
-        MAX(summary->checks[CANDIDATE][CHECK_FAILED], summary->verdicts[VERDICT_FAILED]);
-    if (failed > 0) {
-        g_string_printf(reason, "%zu result%s failed", failed, text_plural(failed));
-        return GATE_FAIL;
-    }
-    const char *exemption = why_not_gated(comparison);
-    if (exemption != NULL) {
-        g_string_printf(reason, "%s, so slower is no regression", exemption);
-        return GATE_NONE;
-    }
-    if (summary->paired == 0) {
-        g_string_printf(reason, "no case has a baseline to be judged against");
-        return GATE_INCONCLUSIVE;
-    }
-    size_t slower = summary->verdicts[VERDICT_SLOWER];
-    g_string_printf(reason, "%zu of %zu cases slower by more than %g%%", slower, summary->paired,
-                    comparison->threshold * 100);
-    if (summary->verdicts[VERDICT_MISSING] > 0) {
-        g_string_append_printf(reason, "; %zu missing", summary->verdicts[VERDICT_MISSING]);
-    }
-    return slower > 0 ? GATE_FAIL : GATE_PASS;
-}
-
-void verdict_judge_gate(Comparison *comparison)
-{
-    GString *reason = g_string_new(NULL);
-    comparison->gate = decide_gate(comparison, reason);
-    comparison->gate_reason = g_string_free(reason, FALSE);
+    return g_string_free(text, FALSE);
 }

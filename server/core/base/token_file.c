@@ -24,7 +24,7 @@ char *token_file_read(void)
     return g_steal_pointer(&token);
 }
 
-static char *random_token(GError **error)
+char *token_generate(GError **error)
 {
     unsigned char bytes[TOKEN_RANDOM_BYTES];
     if (getrandom(bytes, sizeof bytes, 0) != (ssize_t)sizeof bytes) {
@@ -44,7 +44,7 @@ char *token_file_read_or_create(GError **error)
     if (saved != NULL) {
         return saved;
     }
-    g_autofree char *token = random_token(error);
+    g_autofree char *token = token_generate(error);
     if (token == NULL) {
         return NULL;
     }

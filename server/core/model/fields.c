@@ -59,9 +59,15 @@ double fields_number(const Fields *fields, const char *name)
 
 bool fields_equal(const Fields *left, const Fields *right)
 {
-    g_autofree char *left_text = fields_print(left);
-    g_autofree char *right_text = fields_print(right);
-    return g_str_equal(left_text, right_text);
+    for (size_t i = 0; left->count == right->count && i < left->count; i++) {
+        const Field *first = &left->items[i];
+        const Field *second = &right->items[i];
+        if (first->kind != second->kind || !g_str_equal(first->text, second->text) ||
+            !g_str_equal(first->name, second->name)) {
+            return false;
+        }
+    }
+    return left->count == right->count;
 }
 
 void fields_set(Fields *fields, const Field *field)

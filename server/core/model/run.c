@@ -15,6 +15,7 @@ const RunTextField run_text_fields[] = {
     {"node", offsetof(Run, node), NAME_MAX_BYTES},
     {"commit", offsetof(Run, commit), NAME_MAX_BYTES},
     {"branch", offsetof(Run, branch), NAME_MAX_BYTES},
+    {"rerun_of", offsetof(Run, rerun_of), NAME_MAX_BYTES},
     {"credit", offsetof(Run, credit), LONG_TEXT_MAX_BYTES},
     {0},
 };
@@ -38,6 +39,19 @@ void result_free(Result *result)
     g_array_unref(result->samples);
     g_free(result->reason);
     g_free(result);
+}
+
+Result *result_copy(const Result *result)
+{
+    Result *copy = result_new(case_copy(&result->subject));
+    copy->label = g_strdup(result->label);
+    copy->config = g_strdup(result->config);
+    copy->tags = fields_copy(&result->tags);
+    text_replace(&copy->unit, result->unit);
+    copy->higher_is_better = result->higher_is_better;
+    g_array_append_vals(copy->samples, result->samples->data, result->samples->len);
+    result_set_check(copy, result->check, result->reason);
+    return copy;
 }
 
 void result_add_sample(Result *result, double sample)
@@ -65,6 +79,7 @@ Run *run_new(void)
 {
     Run *run = g_atomic_rc_box_new0(Run);
     run->nodes = g_ptr_array_new_with_free_func(g_free);
+    run->ancestry = g_ptr_array_new_with_free_func(g_free);
     run->device_index = DEVICE_INDEX_NONE;
     run->time_us = RUN_TIME_NONE;
     run->results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
@@ -83,6 +98,7 @@ static void run_clear(gpointer data)
         g_free(*run_text_slot(run, field));
     }
     g_ptr_array_unref(run->nodes);
+    g_ptr_array_unref(run->ancestry);
     fields_clear(&run->env);
     g_ptr_array_unref(run->results);
 }
@@ -97,6 +113,16 @@ GPtrArray *run_list_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)run_unref);
 }
 
+bool run_list_has_id(const GPtrArray *runs, int64_t id)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        if (((const Run *)runs->pdata[i])->id == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Run *run_copy_header(const Run *run)
 {
     Run *copy = run_new();
@@ -105,6 +131,9 @@ Run *run_copy_header(const Run *run)
     }
     for (guint i = 0; i < run->nodes->len; i++) {
         g_ptr_array_add(copy->nodes, g_strdup(run->nodes->pdata[i]));
+    }
+    for (guint i = 0; i < run->ancestry->len; i++) {
+        g_ptr_array_add(copy->ancestry, g_strdup(run->ancestry->pdata[i]));
     }
     copy->device_index = run->device_index;
     copy->env = fields_copy(&run->env);

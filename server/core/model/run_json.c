@@ -9,29 +9,29 @@
 #define ENV_PREFIX "env."
 
 /* `id` is passed over, so that a document read from one server can be posted to another. */
-static const char *const run_members[] = {"id",      "key",   "suite",        "impl",   "device",
-                                          "node",    "nodes", "device_index", "env",    "commit",
-                                          "branch",  "dirty", "time",         "origin", "credit",
-                                          "results", NULL};
+static const char *const run_members[] = {"id",     "key",      "suite",        "impl",  "device",
+                                          "node",   "nodes",    "device_index", "env",   "commit",
+                                          "branch", "ancestry", "rerun_of",     "dirty", "time",
+                                          "origin", "credit",   "results",      NULL};
 
-static bool read_nodes(Run *run, const cJSON *json, GError **error)
+static bool read_names(const cJSON *json, const char *member, GPtrArray *names, GError **error)
 {
-    const cJSON *nodes = json_member(json, "nodes");
-    if (nodes == NULL) {
+    const cJSON *list = json_member(json, member);
+    if (list == NULL) {
         return true;
     }
-    if (!cJSON_IsArray(nodes) || cJSON_GetArraySize(nodes) > RUN_NODES_MAX) {
-        return error_invalid(error, "nodes: must be a list of at most %d host names",
-                             RUN_NODES_MAX);
+    if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) > RUN_LIST_MAX) {
+        return error_invalid(error, "%s: must be a list of at most %d strings", member,
+                             RUN_LIST_MAX);
     }
-    g_ptr_array_set_size(run->nodes, 0);
-    const cJSON *node = NULL;
-    cJSON_ArrayForEach (node, nodes) {
-        if (!cJSON_IsString(node) || strlen(node->valuestring) > NAME_MAX_BYTES) {
-            return error_invalid(error, "nodes[%u]: must be a host name of at most %d bytes",
-                                 run->nodes->len, NAME_MAX_BYTES);
+    g_ptr_array_set_size(names, 0);
+    const cJSON *name = NULL;
+    cJSON_ArrayForEach (name, list) {
+        if (!cJSON_IsString(name) || strlen(name->valuestring) > NAME_MAX_BYTES) {
+            return error_invalid(error, "%s[%u]: must be a string of at most %d bytes", member,
+                                 names->len, NAME_MAX_BYTES);
         }
-        g_ptr_array_add(run->nodes, g_strdup(node->valuestring));
+        g_ptr_array_add(names, g_strdup(name->valuestring));
     }
     return true;
 }
@@ -57,7 +57,8 @@ static bool read_header(Run *run, const cJSON *json, GError **error)
     }
     int origin = (int)run->origin;
     bool is_read =
-        read_nodes(run, json, error) && read_time(run, json, error) &&
+        read_names(json, "nodes", run->nodes, error) &&
+        read_names(json, "ancestry", run->ancestry, error) && read_time(run, json, error) &&
         json_read_integer(json, "device_index", 0, G_MAXINT16, &run->device_index, error) &&
         fields_read(&run->env, json, "env", error) &&
         json_read_bool(json, "dirty", &run->dirty, error) &&
@@ -112,11 +113,11 @@ bool run_set(Run *run, const char *name, const char *text, GError **error)
     if (g_str_has_prefix(name, ENV_PREFIX)) {
         cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "env"), name + strlen(ENV_PREFIX),
                                 text);
-    } else if (g_str_equal(name, "nodes")) {
-        g_auto(GStrv) nodes = g_strsplit(text, ",", -1);
+    } else if (g_str_equal(name, "nodes") || g_str_equal(name, "ancestry")) {
+        g_auto(GStrv) names = g_strsplit(text, ",", -1);
         cJSON_AddItemToObject(
             json, name,
-            cJSON_CreateStringArray((const char *const *)nodes, (int)g_strv_length(nodes)));
+            cJSON_CreateStringArray((const char *const *)names, (int)g_strv_length(names)));
     } else if (g_str_equal(name, "device_index") || g_str_equal(name, "dirty")) {
         cJSON *value = json_parse(text, strlen(text), NULL);
         cJSON_AddItemToObject(json, name, value != NULL ? value : cJSON_CreateString(text));
@@ -160,6 +161,9 @@ cJSON *run_header_to_json(const Run *run)
 cJSON *run_to_json(const Run *run)
 {
     cJSON *json = run_header_to_json(run);
+    if (run->ancestry->len > 0) {
+        json_add_text_list(json, "ancestry", run->ancestry);
+    }
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     for (guint i = 0; i < run->results->len; i++) {
         cJSON_AddItemToArray(results, result_to_json(run->results->pdata[i]));

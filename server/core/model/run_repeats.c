@@ -17,9 +17,18 @@ typedef struct {
     guint run_count; /* how many runs already hold it */
 } Seen;
 
-bool case_repeats_are_alike(const Case *subject)
+static bool repeats_are_alike(const Case *subject)
 {
     return case_family(subject) == OP_OTHER || fields_find(&subject->params, "dtype") != NULL;
+}
+
+bool label_names(const char *label, const char *name)
+{
+    if (label == NULL) {
+        return false;
+    }
+    g_auto(GStrv) parts = g_strsplit(label, LABEL_SEPARATOR, -1);
+    return g_str_equal(label, name) || g_strv_contains((const char **)parts, name);
 }
 
 void label_merge(char **label, const char *other)
@@ -28,10 +37,8 @@ void label_merge(char **label, const char *other)
         text_replace(label, *label != NULL ? *label : other);
         return;
     }
-    g_auto(GStrv) parts = g_strsplit(*label, LABEL_SEPARATOR, -1);
     g_autofree char *joined = g_strconcat(*label, LABEL_SEPARATOR, other, NULL);
-    bool is_new = !g_str_equal(*label, other) && !g_strv_contains((const char **)parts, other);
-    if (is_new && strlen(joined) <= NAME_MAX_BYTES) {
+    if (!label_names(*label, other) && strlen(joined) <= NAME_MAX_BYTES) {
         text_replace(label, joined);
     }
 }
@@ -100,11 +107,14 @@ static bool place(Result **result, GHashTable *seen, const Run *whole, GPtrArray
         earlier = g_new0(Seen, 1);
         earlier->first = *result;
         g_hash_table_insert(seen, g_steal_pointer(&key), earlier);
-    } else if (case_repeats_are_alike(&(*result)->subject)) {
+    } else if (repeats_are_alike(&(*result)->subject)) {
         return merge_into(earlier->first, *result, error);
     } else if (earlier->run_count == SPLIT_RUNS_MAX) {
         return error_invalid(error, "repeats more than %d times with no dtype; give its dtype",
                              SPLIT_RUNS_MAX);
+    }
+    if (earlier->run_count > 0) {
+        fields_set_number(&(*result)->tags, TAG_REPEAT, earlier->run_count + 1);
     }
     g_ptr_array_add(part_at(parts, earlier->run_count++, whole)->results, g_steal_pointer(result));
     return true;

@@ -122,6 +122,10 @@ GArray *report_side_facts(const Comparison *comparison)
     }
     add_side(facts, "Candidate", &comparison->sides[CANDIDATE]);
     add_side(facts, "Baseline", &comparison->sides[BASELINE]);
+    if (comparison->left_out->len > 0) {
+        g_autofree char *names = text_list_join(comparison->left_out, ", ");
+        add_fact(facts, "Left out", "%s: the sides differ in this, and pair on the rest", names);
+    }
     add_env_changes(facts, comparison);
     add_available(facts, comparison);
     add_lines(facts, "Warning", comparison->warnings);
@@ -165,10 +169,9 @@ static void add_extremes(GArray *facts, const char *heading, const GPtrArray *ro
 {
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
-        g_autofree char *description = case_describe(&row->subject);
-        add_fact(facts, i == 0 ? heading : NULL, "%.*fx %s%s%s",
-                 report_speedup_decimals(row->speedup), row->speedup, row->label ? row->label : "",
-                 row->label ? ": " : "", description);
+        g_autofree char *name = report_row_name(row);
+        add_fact(facts, i == 0 ? heading : NULL, "%.*fx %s", report_speedup_decimals(row->speedup),
+                 row->speedup, name);
     }
 }
 
@@ -260,6 +263,14 @@ static void add_notes(GArray *facts, const Comparison *comparison)
     add_lines(facts, "Notes", lines);
 }
 
+static void add_breadth(GArray *facts, const Breadth *breadth)
+{
+    if (breadth->case_count > 0) {
+        add_fact(facts, "Whole suite", "%+.1f%% in time, where noise explains %.1f%%",
+                 100 * expm1(breadth->change), 100 * expm1(breadth->bound));
+    }
+}
+
 GArray *report_summary_facts(const Comparison *comparison)
 {
     const Summary *summary = &comparison->summary;
@@ -271,14 +282,13 @@ GArray *report_summary_facts(const Comparison *comparison)
                  summary->paired, text_plural(summary->paired));
     }
     g_autofree char *verdicts = describe_counts(summary->verdicts, verdict_names, VERDICT_COUNT);
-    add_fact(facts, "Verdicts", "%s (threshold %g%%)", verdicts, comparison->threshold * 100);
+    add_fact(facts, "Verdicts", "%s", verdicts);
+    add_breadth(facts, &comparison->breadth);
     add_extremes(facts, "Best", summary->best);
     add_extremes(facts, "Worst", summary->worst);
     add_checks(facts, comparison);
     add_tallies(facts, "Config wins", comparison, summary->config_wins);
     add_tallies(facts, "Tags", comparison, summary->tags);
     add_notes(facts, comparison);
-    add_fact(facts, "Gate", "%s: %s", comparison->gate ? gate_names[comparison->gate] : "none",
-             comparison->gate_reason);
     return facts;
 }

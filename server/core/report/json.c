@@ -56,6 +56,20 @@ static cJSON *figure_to_json(const Figure *figure, const CompareRow *row)
     return json;
 }
 
+/* Positive is worse, as a fraction of the baseline. */
+static void add_judgement(cJSON *json, const CompareRow *row)
+{
+    const Judgement *judgement = &row->judgement;
+    g_autofree char *reason = row_explain(row);
+    json_add_number(json, "effect", expm1(judgement->change));
+    cJSON *interval = cJSON_AddArrayToObject(json, "interval");
+    cJSON_AddItemToArray(interval, json_number(expm1(judgement->change - judgement->bound_worse)));
+    cJSON_AddItemToArray(interval, json_number(expm1(judgement->change + judgement->bound_better)));
+    json_add_number(json, "smallest_change", expm1(judgement->bound_worse));
+    cJSON_AddStringToObject(json, "evidence", evidence_names[row->evidence]);
+    cJSON_AddStringToObject(json, "reason", reason);
+}
+
 static cJSON *row_to_json(const CompareRow *row)
 {
     cJSON *json = cJSON_CreateObject();
@@ -68,6 +82,9 @@ static cJSON *row_to_json(const CompareRow *row)
     json_add_number(json, "speedup", row->speedup);
     cJSON_AddStringToObject(json, "verdict", verdict_names[row->verdict]);
     cJSON_AddBoolToObject(json, "counted", row->is_counted);
+    if (row->evidence != EVIDENCE_NONE) {
+        add_judgement(json, row);
+    }
     if (row->notes->len > 0) {
         g_autofree char *note = text_list_join(row->notes, "; ");
         cJSON_AddStringToObject(json, "note", note);
@@ -173,6 +190,29 @@ static void add_available(cJSON *parent, const GArray *available)
     }
 }
 
+static void add_gate(cJSON *json, const Comparison *comparison)
+{
+    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
+    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    cJSON *suspects = cJSON_AddArrayToObject(json, "suspects");
+    for (guint i = 0; i < comparison->suspects->len; i++) {
+        const CompareRow *row = comparison->suspects->pdata[i];
+        cJSON *suspect = json_append_object(suspects);
+        case_add_to_json(&row->figures[CANDIDATE]->subject, suspect);
+        json_add_text_if_present(suspect, "label", row->label);
+    }
+
+    const Breadth *breadth = &comparison->breadth;
+    if (breadth->case_count == 0) {
+        cJSON_AddNullToObject(json, "whole_suite");
+        return;
+    }
+    cJSON *whole = cJSON_AddObjectToObject(json, "whole_suite");
+    json_add_number(whole, "effect", expm1(breadth->change));
+    json_add_number(whole, "smallest_change", expm1(breadth->bound));
+    cJSON_AddBoolToObject(whole, "slower", breadth->is_slower);
+}
+
 void report_write_json(const Comparison *comparison, GString *out)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
@@ -180,8 +220,7 @@ void report_write_json(const Comparison *comparison, GString *out)
     for (int side = 0; side < SIDE_COUNT; side++) {
         cJSON_AddItemToObject(json, side_names[side], side_to_json(&comparison->sides[side]));
     }
-    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
-    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    add_gate(json, comparison);
     json_add_number(json, "threshold", comparison->threshold);
     json_add_text_list(json, "left_out", comparison->left_out);
     json_add_text_list(json, "warnings", comparison->warnings);

@@ -8,6 +8,7 @@ static const ReportFormat formats[] = {
     {"text", "text/plain; charset=utf-8", report_write_text},
     {"markdown", "text/markdown; charset=utf-8", report_write_markdown},
     {"csv", "text/csv; charset=utf-8", report_write_csv},
+    {"junit", "application/xml", report_write_junit},
 };
 
 const ReportFormat *report_format_find(const char *name, GError **error)

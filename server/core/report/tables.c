@@ -318,7 +318,7 @@ static Table *table_with_columns(const ColumnHeading *columns, size_t count)
     return table;
 }
 
-Table *report_shape_table(const Comparison *comparison)
+static Table *shape_table(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) shapes = shapes_of_table(comparison, true);
     if (shapes->len == 0) {
@@ -372,7 +372,7 @@ static void add_case_line(Table *table, const Comparison *comparison, const Comp
     table_add(table, config_if_chosen(row->figures[BASELINE]));
 }
 
-Table *report_case_table(const Comparison *comparison)
+static Table *case_table(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) shapes = shapes_of_table(comparison, false);
     if (shapes->len == 0) {
@@ -388,4 +388,17 @@ Table *report_case_table(const Comparison *comparison)
         }
     }
     return table;
+}
+
+void report_write_tables(const Comparison *comparison, void (*write)(const Table *, GString *),
+                         GString *out)
+{
+    Table *tables[] = {shape_table(comparison), case_table(comparison)};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (tables[i] != NULL) {
+            g_string_append_c(out, '\n');
+            write(tables[i], out);
+            table_free(tables[i]);
+        }
+    }
 }

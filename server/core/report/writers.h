@@ -7,12 +7,13 @@
 
 void report_write_json(const Comparison *comparison, GString *out);
 void report_write_csv(const Comparison *comparison, GString *out);
+void report_write_junit(const Comparison *comparison, GString *out);
 void report_write_text(const Comparison *comparison, GString *out);
 void report_write_markdown(const Comparison *comparison, GString *out);
 
-/* tables.c: each is NULL when it would have no rows. */
-Table *report_shape_table(const Comparison *comparison);
-Table *report_case_table(const Comparison *comparison);
+/* tables.c: each table that has rows, after an empty line. */
+void report_write_tables(const Comparison *comparison, void (*write)(const Table *, GString *),
+                         GString *out);
 
 /* The letter that the shape table uses for a side's configuration, or 0 when it uses none. */
 char report_config_letter(const Comparison *comparison, SideKind side, const char *config);
@@ -34,5 +35,11 @@ GArray *report_summary_facts(const Comparison *comparison);
 
 /* The names in `env` whose values differ between the sides' newest runs. */
 GPtrArray *report_env_changes(const Comparison *comparison);
+
+/* trouble.c: the failed rows, then those slower where that is a regression, the worst first. */
+GPtrArray *report_rows_in_trouble(const Comparison *comparison);
+char *report_row_name(const CompareRow *row);
+char *report_row_reason(const CompareRow *row);
+char *report_reproduce_command(const Comparison *comparison, const CompareRow *row);
 
 #endif

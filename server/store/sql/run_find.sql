@@ -3,11 +3,13 @@
 -- $9 commit, $10 its abbreviations, $11 a LIKE pattern for commits that it abbreviates,
 -- $12 and $13 names and values in env,
 -- $14 suite, $15 impl, $16 device, $17 node (each exactly, '' for none),
--- $18 branches, $19 a commit that the run measured with no local changes, $20 not this commit,
--- $21 and $22 before this time and id, $23 outlines to pass over, $24 limit
+-- $18 branches, $19 and $20 runs of this commit with no local changes, or with this key or
+-- reruns of it, $21 only runs with no local changes, $22 no reruns,
+-- $23 and $24 before this time and id, $25 outlines to pass over, $26 limit
 SELECT id, key, suite, impl, device, node, nodes::text, coalesce(device_index, -1) AS device_index,
-       env::text, commit, branch, dirty, time, origin, credit, received, result_count,
-       failed_count, outline::text
+       env::text, commit, branch, rerun_of, dirty, time, origin, credit, received, result_count,
+       failed_count, outline::text,
+       CASE WHEN $1::bigint IS NOT NULL THEN ancestry::text END AS ancestry  -- long, and rarely read
 FROM runs
 WHERE ($1::bigint IS NULL OR id = $1)
   AND ($2::text IS NULL OR key = $2)
@@ -26,9 +28,11 @@ WHERE ($1::bigint IS NULL OR id = $1)
   AND ($16::text IS NULL OR device = $16)
   AND ($17::text IS NULL OR node = $17)
   AND ($18::text[] IS NULL OR branch = ANY ($18))
-  AND ($19::text IS NULL OR (commit = $19 AND NOT dirty))
-  AND ($20::text IS NULL OR commit <> $20)
-  AND ($21::timestamptz IS NULL OR (time, id) < ($21, $22::bigint))
-  AND ($23::uuid[] IS NULL OR outline <> ALL ($23))
+  AND (($19::text IS NULL AND $20::text IS NULL) OR (commit = $19 AND NOT dirty)
+       OR (key = $20 AND key <> '') OR (rerun_of = $20 AND rerun_of <> ''))
+  AND NOT ($21 AND dirty)
+  AND NOT ($22 AND rerun_of <> '')
+  AND ($23::timestamptz IS NULL OR (time, id) < ($23, $24::bigint))
+  AND ($25::uuid[] IS NULL OR outline <> ALL ($25))
 ORDER BY time DESC, id DESC
-LIMIT $24;
+LIMIT $26;

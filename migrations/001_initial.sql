@@ -1,4 +1,4 @@
--- Runs, their results, and the suites that users define.
+-- Runs and their results, suites, and what the regression gate keeps.
 --
 -- A name that was not given is '', not NULL, so that "the same device" is a plain, indexable
 -- equality. Columns of type uuid hold the first 16 bytes of a SHA-256.
@@ -41,6 +41,8 @@ CREATE TABLE runs (
     env          jsonb       NOT NULL,
     commit       text        NOT NULL,
     branch       text        NOT NULL,
+    ancestry     jsonb       NOT NULL,  -- as it was sent; commits has it in usable form
+    rerun_of     text        NOT NULL,
     dirty        boolean     NOT NULL,
     time         timestamptz NOT NULL,
     origin       text        NOT NULL CHECK (origin IN ('measured', 'published', 'simulated')),
@@ -56,6 +58,8 @@ CREATE INDEX runs_by_time ON runs (time, id);
 CREATE INDEX runs_by_suite ON runs (suite, time, id);
 CREATE INDEX runs_by_place ON runs (impl, device, time, id);
 CREATE INDEX runs_by_commit ON runs (commit text_pattern_ops);
+CREATE INDEX runs_by_key ON runs (key) WHERE key <> '';
+CREATE INDEX runs_by_rerun ON runs (rerun_of) WHERE rerun_of <> '';
 
 -- No foreign keys: they would double the cost of ingest. A run's results are written and deleted
 -- in the same transaction as the run, and series are never deleted. Wide columns come first, to
@@ -81,3 +85,73 @@ CREATE TABLE suites (
     definition text        NOT NULL,  -- JSON, with sweeps expanded
     updated    timestamptz NOT NULL DEFAULT now()
 );
+
+-- Each commit's first parent, from the ancestries that clients send.
+CREATE TABLE commits (
+    hash   text PRIMARY KEY,
+    parent text NOT NULL
+);
+
+-- The run that stands as the baseline in place of the history.
+CREATE TABLE pins (
+    suite   text        NOT NULL,
+    impl    text        NOT NULL,
+    device  text        NOT NULL,
+    run_id  bigint      NOT NULL REFERENCES runs ON DELETE CASCADE,
+    created timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (suite, impl, device)
+);
+
+CREATE TABLE thresholds (
+    suite    text             NOT NULL,
+    cases    text             NOT NULL,  -- a selector; '' for the whole suite
+    fraction double precision NOT NULL CHECK (fraction >= 0),
+    PRIMARY KEY (suite, cases)
+);
+
+-- Runs whose history has yet to be searched for steps.
+CREATE TABLE pending_scans (
+    run_id bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE
+);
+
+-- Cases that became slower together. The run ids are not foreign keys: an alert outlives its runs.
+CREATE TABLE alerts (
+    id              bigint           GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    state           text             NOT NULL
+                                     CHECK (state IN ('open', 'acknowledged', 'expected', 'resolved')),
+    suite           text             NOT NULL,
+    impl            text             NOT NULL,
+    device          text             NOT NULL,
+    node            text             NOT NULL,  -- '' when found in the history of several
+    title           text             NOT NULL,
+    change          double precision NOT NULL,  -- of the median case: 0.2 is 20% slower
+    cases           text             NOT NULL,  -- JSON results, whose samples are before and after
+    good_run_id     bigint           NOT NULL,
+    good_commit     text             NOT NULL,
+    bad_run_id      bigint           NOT NULL,
+    bad_commit      text             NOT NULL,
+    restored_run_id bigint           NOT NULL,  -- the run that resolved it, or 0
+    note            text             NOT NULL,
+    created         timestamptz      NOT NULL DEFAULT now(),
+    updated         timestamptz      NOT NULL DEFAULT now()
+);
+CREATE INDEX alerts_by_place ON alerts (suite, impl, device, id);
+
+CREATE TABLE webhooks (
+    id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    url    text   NOT NULL,
+    format text   NOT NULL CHECK (format IN ('json', 'slack')),
+    secret text   NOT NULL
+);
+
+-- The outbox. A row is written with the change that it announces, and deleted once delivered.
+CREATE TABLE deliveries (
+    id         bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    webhook_id bigint      NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+    event      text        NOT NULL,
+    body       text        NOT NULL,
+    attempts   integer     NOT NULL DEFAULT 0,
+    due        timestamptz DEFAULT now(),  -- NULL once given up
+    last_error text
+);
+CREATE INDEX deliveries_by_due ON deliveries (due);

@@ -1,0 +1,65 @@
+/* The server's lists as tables. */
+#include "cli.h"
+
+#include <string.h>
+
+static void add_cell(Table *table, const cJSON *item, const ListColumn *column)
+{
+    g_auto(GStrv) path = g_strsplit(column->member, ".", 2);
+    const cJSON *parent = path[1] != NULL ? json_member(item, path[0]) : item;
+    const char *text = cli_member_text(parent, path[path[1] != NULL]);
+    if (text != NULL && column->max_characters == AS_PERCENT) {
+        table_add_printf(table, "%.1f%%", 100 * g_ascii_strtod(text, NULL));
+    } else if (text != NULL && column->max_characters > 0 && g_str_is_ascii(text)) {
+        table_add_printf(table, "%.*s", column->max_characters, text);
+    } else {
+        table_add(table, text);
+    }
+}
+
+void cli_print_table(const cJSON *items, const ListColumn *columns)
+{
+    g_autoptr(Table) table = table_new();
+    for (const ListColumn *column = columns; column->member != NULL; column++) {
+        table_add_column(table, NULL, column->title, column->alignment);
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, items) {
+        for (const ListColumn *column = columns; column->member != NULL; column++) {
+            add_cell(table, item, column);
+        }
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    table_write_text(table, text);
+    cli_write(text);
+}
+
+bool cli_print_list(const Invocation *invocation, const Call *call, const char *member,
+                    const ListColumn *columns, GError **error)
+{
+    if (invocation->wants_json) {
+        return cli_print_call(call, error);
+    }
+    g_autoptr(cJSON) page = client_call_json(call, error);
+    if (page == NULL) {
+        return false;
+    }
+    if (cJSON_GetArraySize(json_member(page, member)) == 0) {
+        cli_warn("there are no such %s", member);
+        return true;
+    }
+    cli_print_table(json_member(page, member), columns);
+    if (json_member(page, "next_cursor") != NULL) {
+        cli_warn("there are more: add --cursor %s", cli_member_text(page, "next_cursor"));
+    }
+    return true;
+}
+
+void cli_add_to_query(const GOptionEntry *entries, Fields *query)
+{
+    for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++) {
+        if (*(char **)entry->arg_data != NULL) {
+            fields_set_text(query, entry->long_name, *(char **)entry->arg_data);
+        }
+    }
+}

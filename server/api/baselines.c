@@ -1,0 +1,88 @@
+/* /api/pins and /api/thresholds */
+#include "handlers.h"
+
+#include "store/baselines.h"
+
+#include <math.h>
+
+bool pins_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && respond_with(response, HTTP_OK, "pins", pins_list(db, error));
+}
+
+bool pins_create(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    static const char *const members[] = {"run", "suite", NULL};
+    int64_t run_id = 0;
+    g_autofree char *suite = NULL;
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    if (body == NULL || !json_expect_object(body, members, error) ||
+        !json_read_integer(body, "run", 1, (int64_t)EXACT_INTEGER_MAX, &run_id, error) ||
+        !json_read_text(body, "suite", NAME_MAX_BYTES, &suite, error)) {
+        return false;
+    }
+    if (run_id == 0) {
+        return error_invalid(error, "run: is required; give the id of the run to pin");
+    }
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL &&
+           respond_with(response, HTTP_CREATED, NULL, pins_save(db, run_id, suite, error));
+}
+
+bool pins_remove(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    return delete_by_id(request, "pinned run", pins_delete, response, error);
+}
+
+bool thresholds_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && respond_with(response, HTTP_OK, "thresholds",
+                                      thresholds_list(db, request_query(request, "suite"), error));
+}
+
+static bool read_fraction(const cJSON *body, double *fraction, GError **error)
+{
+    const cJSON *given = cJSON_GetObjectItemCaseSensitive(body, "threshold");
+    char number[NUMBER_TEXT_BYTES];
+    *fraction = NAN;
+    if (cJSON_IsNumber(given)) {
+        return threshold_parse(text_from_number(given->valuedouble, number), fraction, error);
+    }
+    return cJSON_IsNull(given) ||
+           threshold_parse(cJSON_IsString(given) ? given->valuestring : "", fraction, error);
+}
+
+static Selector *read_cases(const cJSON *body, GError **error)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(Selector) cases = json_read_text(body, "cases", LONG_NAME_MAX_BYTES, &text, error)
+                                    ? selector_parse(text, error)
+                                    : NULL;
+    if (cases != NULL && !selector_is_about_cases(cases)) {
+        error_set(error, ERROR_INVALID_INPUT, "cases: takes op, metric, label and parameters");
+        return NULL;
+    }
+    return g_steal_pointer(&cases);
+}
+
+bool thresholds_set(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    static const char *const members[] = {"suite", "cases", "threshold", NULL};
+    g_autofree char *suite = NULL;
+    double fraction = NAN;
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    if (body == NULL || !json_expect_object(body, members, error) ||
+        !json_read_text(body, "suite", NAME_MAX_BYTES, &suite, error) ||
+        !read_fraction(body, &fraction, error)) {
+        return false;
+    }
+    if (suite == NULL) {
+        return error_invalid(error, "suite: is required; a threshold belongs to one");
+    }
+    g_autoptr(Selector) cases = read_cases(body, error);
+    g_autoptr(Db) db = cases != NULL ? db_acquire(request_pool(request), error) : NULL;
+    return db != NULL && thresholds_save(db, suite, &(Threshold){cases, fraction}, error) &&
+           respond_with(response, HTTP_OK, "thresholds", thresholds_list(db, suite, error));
+}

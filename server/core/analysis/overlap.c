@@ -1,0 +1,69 @@
+/* What is wrong with two sides taken together. */
+#include "stages.h"
+
+#include "gemmwatch/text.h"
+
+/* Whether the selectors take different results out of a run that they share. */
+static bool pick_different_results(const Selector *one, const Selector *other)
+{
+    for (guint i = 0; i < one->terms->len; i++) {
+        const Term *term = &g_array_index(one->terms, Term, i);
+        const char *counterpart = selector_value(other, term->kind, term->name);
+        bool differs = g_strcmp0(counterpart, term->value) != 0;
+
+        /* A term about cases that only one side has will narrow both. */
+        if (!term_is_about_run(term) && differs &&
+            (counterpart != NULL || !term_is_about_case(term))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With baseline=run:1, a candidate that is "the newest commit" must not be averaged with run 1. */
+void sides_separate(Comparison *comparison)
+{
+    Side *baseline = &comparison->sides[BASELINE];
+    Side *candidate = &comparison->sides[CANDIDATE];
+    if (pick_different_results(baseline->selector, candidate->selector) ||
+        pick_different_results(candidate->selector, baseline->selector)) {
+        return;
+    }
+    g_autoptr(GPtrArray) shared = run_list_new();
+    for (guint i = 0; i < baseline->runs->len; i++) {
+        if (g_ptr_array_find(candidate->runs, baseline->runs->pdata[i], NULL)) {
+            g_ptr_array_add(shared, run_ref(baseline->runs->pdata[i]));
+        }
+    }
+    comparison->is_against_itself =
+        shared->len == baseline->runs->len && shared->len == candidate->runs->len;
+
+    /* The side with nothing else keeps them. Where both have more, they are evidence for neither.
+     */
+    for (int kind = 0; kind < SIDE_COUNT; kind++) {
+        GPtrArray *runs = comparison->sides[kind].runs;
+        bool has_others = runs->len > shared->len;
+        for (guint i = 0; has_others && i < shared->len; i++) {
+            g_ptr_array_remove(runs, shared->pdata[i]);
+        }
+    }
+}
+
+void sides_warn_of_mixed_env(Comparison *comparison)
+{
+    for (int kind = 0; kind < SIDE_COUNT; kind++) {
+        const Side *side = &comparison->sides[kind];
+        for (guint i = 1; i < side->runs->len; i++) {
+            const Fields *env = &((const Run *)side->runs->pdata[i])->env;
+            for (size_t j = 0; j < env->count; j++) {
+                const char *newest = fields_text(&side_run(side)->env, env->items[j].name);
+                if (newest != NULL && !g_str_equal(newest, env->items[j].text)) {
+                    text_list_add_once(comparison->warnings,
+                                       "the %s pools runs that differ in env.%s; name its value in "
+                                       "the selector to keep them apart",
+                                       side_names[kind], env->items[j].name);
+                }
+            }
+        }
+    }
+}

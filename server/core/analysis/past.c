@@ -1,0 +1,143 @@
+/* Gives figures their past, and makes a baseline of a history. */
+#include "stages.h"
+
+#include "gemmwatch/noise.h"
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+/* A case is still expected, and so reported as missing, for this many commits after its last. */
+enum {
+    EXPECTED_COMMITS = 3
+};
+
+/* Runs without a commit count as one each. */
+static guint start_of_last_commits(const History *history)
+{
+    guint position = history->runs->len;
+    for (int commits = 0; position > 0 && commits < EXPECTED_COMMITS; commits++) {
+        const Run *last = history->runs->pdata[--position];
+        while (position > 0 && last->commit != NULL &&
+               g_strcmp0(((const Run *)history->runs->pdata[position - 1])->commit, last->commit) ==
+                   0) {
+            position--;
+        }
+    }
+    return position;
+}
+
+static bool has_figure_from(const Result *series, guint start)
+{
+    for (guint i = start; i < series->samples->len; i++) {
+        if (!isnan(g_array_index(series->samples, double, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static GHashTable *figures_by_key(const GPtrArray *figures)
+{
+    GHashTable *by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < figures->len; i++) {
+        g_hash_table_insert(by_key, case_key(&((Figure *)figures->pdata[i])->subject),
+                            figures->pdata[i]);
+    }
+    return by_key;
+}
+
+/* Where there are too few runs to find a level in, the median of the last three has to do. */
+static Figure *figure_of_series(const Result *series)
+{
+    g_autofree double *values =
+        g_memdup2(series->samples->data, series->samples->len * sizeof(double));
+    size_t count = stats_keep_present(values, series->samples->len);
+    size_t recent = count >= 3 ? 3 : 1;
+    Figure figure = {
+        .subject = case_copy(&series->subject),
+        .label = g_strdup(series->label),
+        .config = g_strdup(series->config),
+        .result = series,
+        .value = stats_median(values + count - recent, recent),
+        .run_count = MIN(count, HISTORY_USED_POINTS),
+        .config_count = 1,
+        .past = g_array_ref(series->samples),
+    };
+    figure.scatter = stats_deviation(values + count - recent, recent) / fabs(figure.value);
+    return g_memdup2(&figure, sizeof figure);
+}
+
+GPtrArray *past_as_figures(const Comparison *comparison)
+{
+    g_autoptr(GHashTable) candidates = figures_by_key(comparison->sides[CANDIDATE].figures);
+    guint start = start_of_last_commits(comparison->history);
+    GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    for (guint i = 0; i < comparison->past_series->len; i++) {
+        const Result *series = comparison->past_series->pdata[i];
+        g_autofree char *key = case_key(&series->subject);
+        if (has_figure_from(series, g_hash_table_contains(candidates, key) ? 0 : start)) {
+            g_ptr_array_add(figures, figure_of_series(series));
+        }
+    }
+    return figures;
+}
+
+void past_attach(const Comparison *comparison, GPtrArray *figures)
+{
+    g_autoptr(GHashTable) by_key = figures_by_key(figures);
+    for (guint i = 0; i < comparison->past_series->len; i++) {
+        const Result *series = comparison->past_series->pdata[i];
+        g_autofree char *key = case_key(&series->subject);
+        Figure *figure = g_hash_table_lookup(by_key, key);
+        if (figure != NULL && g_str_equal(figure->result->unit, series->unit)) {
+            figure->past = g_array_ref(series->samples);
+        }
+    }
+}
+
+void past_accept_levels(const Comparison *comparison, GPtrArray *figures)
+{
+    g_autoptr(GHashTable) by_key = comparison->accepted->len > 0 ? figures_by_key(figures) : NULL;
+    for (guint i = 0; i < comparison->accepted->len; i++) {
+        const Result *level = comparison->accepted->pdata[i];
+        g_autofree char *key = case_key(&level->subject);
+        Figure *figure = g_hash_table_lookup(by_key, key);
+        if (figure_has_value(figure) && g_str_equal(figure->result->unit, level->unit)) {
+            /* A pin moves by the step alone, so that it still catches whatever drift came before.
+             */
+            double before = g_array_index(level->samples, double, 0);
+            double after = g_array_index(level->samples, double, 1);
+            figure->value = comparison->is_against_history ? after : figure->value * after / before;
+            figure->is_accepted = true;
+        }
+    }
+}
+
+void past_add_reruns(const Comparison *comparison, GPtrArray *figures)
+{
+    const Side *side = &comparison->sides[CANDIDATE];
+    if (comparison->reruns->len == 0) {
+        return;
+    }
+    g_autoptr(GHashTable) by_key = figures_by_key(figures);
+    g_autoptr(GPtrArray) others = figures_from_runs(comparison->reruns, side->selector);
+    for (guint i = 0; i < others->len; i++) {
+        const Figure *other = others->pdata[i];
+        g_autofree char *key = case_key(&other->subject);
+        Figure *figure = g_hash_table_lookup(by_key, key);
+        if (!figure_has_value(figure)) {
+            continue;
+        }
+        if (other->check == CHECK_FAILED) {
+            figure->check = CHECK_FAILED;
+            figure->value = NAN;
+            g_free(figure->reason);
+            figure->reason = g_strconcat("in a rerun: ", other->reason, NULL);
+        } else if (figure_has_value(other) &&
+                   g_str_equal(other->result->unit, figure->result->unit)) {
+            g_array_append_vals(figure->run_values, other->run_values->data,
+                                other->run_values->len);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+/* JUnit XML: a test for the gate, and one for each case. Only what fails the gate is a failure. */
+#include "writers.h"
+
+#include "gemmwatch/text.h"
+
+typedef struct {
+    GString *cases;
+    const char *suite;
+    guint count;
+    guint failures;
+    guint skipped;
+} Tests;
+
+/* XML has no way to write most control characters. */
+static char *escaped(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    return g_markup_escape_text(printable, -1);
+}
+
+static void add_test(Tests *tests, const char *name, Gate outcome, const char *reason,
+                     const char *detail)
+{
+    g_autofree char *safe_name = escaped(name);
+    g_autofree char *safe_reason = escaped(reason);
+    g_autofree char *safe_detail = escaped(detail != NULL ? detail : "");
+    g_string_append_printf(tests->cases, "  <testcase classname=\"%s\" name=\"%s\">", tests->suite,
+                           safe_name);
+    if (outcome == GATE_FAIL) {
+        g_string_append_printf(tests->cases, "<failure message=\"%s\">%s</failure>", safe_reason,
+                               safe_detail);
+    } else if (outcome != GATE_PASS) {
+        g_string_append_printf(tests->cases, "<skipped message=\"%s\"/>", safe_reason);
+    } else {
+        g_string_append_printf(tests->cases, "<system-out>%s</system-out>", safe_reason);
+    }
+    g_string_append(tests->cases, "</testcase>\n");
+    tests->count++;
+    tests->failures += outcome == GATE_FAIL;
+    tests->skipped += outcome != GATE_FAIL && outcome != GATE_PASS;
+}
+
+static Gate outcome_of(const Comparison *comparison, const CompareRow *row)
+{
+    if (row->verdict == VERDICT_FAILED) {
+        return GATE_FAIL;
+    }
+    if (row->verdict == VERDICT_SLOWER && comparison_why_not_gated(comparison) == NULL) {
+        return comparison->gate;
+    }
+    return row->evidence == EVIDENCE_NONE ? GATE_INCONCLUSIVE : GATE_PASS;
+}
+
+void report_write_junit(const Comparison *comparison, GString *out)
+{
+    const char *name = comparison->suite_name != NULL
+                           ? comparison->suite_name
+                           : side_run(&comparison->sides[CANDIDATE])->suite;
+    g_autofree char *suite = escaped(name != NULL ? name : "gemmwatch");
+    g_autoptr(GString) cases = g_string_new(NULL);
+    Tests tests = {.cases = cases, .suite = suite};
+    add_test(&tests, "gate", comparison->gate, comparison->gate_reason, NULL);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        if (!row->is_counted) {
+            continue;
+        }
+        Gate outcome = outcome_of(comparison, row);
+        g_autofree char *row_name = report_row_name(row);
+        g_autofree char *reason = report_row_reason(row);
+        g_autofree char *command =
+            outcome == GATE_FAIL ? report_reproduce_command(comparison, row) : NULL;
+        add_test(&tests, row_name, outcome, reason, command);
+    }
+    g_string_append_printf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "<testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"0\" skipped=\"%u\">\n"
+        "%s</testsuite>\n</testsuites>\n",
+        suite, tests.count, tests.failures, tests.skipped, cases->str);
+}

@@ -1,0 +1,86 @@
+/* The report for a pull request: the verdict, what needs attention, and then as much as fits. */
+#include "writers.h"
+
+#include <string.h>
+
+/* GitHub refuses a comment of more than 65,536 characters. */
+enum {
+    TROUBLE_END_BYTES = 30000,
+    FACTS_END_BYTES = 45000,
+    TABLES_END_BYTES = 63000,
+};
+
+/* Appends whole blocks, which end with `separator`, until `out` would pass `end_bytes`. */
+static void append_within(GString *out, const GString *section, const char *separator,
+                          size_t end_bytes)
+{
+    if (out->len + section->len <= end_bytes) {
+        g_string_append_len(out, section->str, (gssize)section->len);
+        return;
+    }
+    const char *last = out->len < end_bytes
+                           ? g_strrstr_len(section->str, (gssize)(end_bytes - out->len), separator)
+                           : NULL;
+    g_string_append_len(out, section->str, last != NULL ? last - section->str : 0);
+    g_string_append(out, "\n\n*Cut short to fit a comment. The other formats have everything.*\n");
+}
+
+static void write_trouble(const Comparison *comparison, GString *out)
+{
+    g_autoptr(GPtrArray) rows = report_rows_in_trouble(comparison);
+    for (guint i = 0; i < rows->len; i++) {
+        const CompareRow *row = rows->pdata[i];
+        g_autofree char *name = report_row_name(row);
+        g_autofree char *reason = report_row_reason(row);
+        g_autofree char *command = report_reproduce_command(comparison, row);
+        g_string_append_printf(out, "\n- **%s:** ", verdict_names[row->verdict]);
+        markdown_append_text(out, name);
+        g_string_append(out, "\\\n  ");
+        markdown_append_text(out, reason);
+
+        /* Indented and not fenced, so that no name can end the block. */
+        g_string_append_printf(out, "\n\n      %s\n", command);
+    }
+}
+
+static void write_facts(GArray *facts, GString *out)
+{
+    for (guint i = 0; i < facts->len; i++) {
+        const Fact *fact = &g_array_index(facts, Fact, i);
+        if (fact->heading != NULL) {
+            g_string_append_printf(out, "\n- **%s:** ", fact->heading);
+        } else {
+            g_string_append(out, "\\\n  ");
+        }
+        markdown_append_text(out, fact->text);
+    }
+    g_array_unref(facts);
+}
+
+static void write_heading(const Comparison *comparison, GString *out)
+{
+    g_string_append_printf(out, "## %s%s", comparison->gate != GATE_NONE ? "Gate: " : "No gate",
+                           comparison->gate != GATE_NONE ? gate_names[comparison->gate] : "");
+    g_string_append_printf(out, "\n\n%c", g_ascii_toupper(comparison->gate_reason[0]));
+    markdown_append_text(out, comparison->gate_reason + 1);
+    g_string_append(out, ".\n");
+}
+
+void report_write_markdown(const Comparison *comparison, GString *out)
+{
+    g_autoptr(GString) trouble = g_string_new(NULL);
+    g_autoptr(GString) facts = g_string_new(NULL);
+    g_autoptr(GString) tables = g_string_new(NULL);
+    write_trouble(comparison, trouble);
+    write_facts(report_side_facts(comparison), facts);
+    write_facts(report_summary_facts(comparison), facts);
+    report_write_tables(comparison, table_write_markdown, tables);
+
+    write_heading(comparison, out);
+    append_within(out, trouble, "\n- **", TROUBLE_END_BYTES);
+    g_string_append(out, "\n### Summary\n");
+    append_within(out, facts, "\n- **", FACTS_END_BYTES);
+    g_string_append(out, "\n\n<details><summary>Every case</summary>\n");
+    append_within(out, tables, "\n", TABLES_END_BYTES);
+    g_string_append(out, "\n</details>\n");
+}

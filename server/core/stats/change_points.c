@@ -1,0 +1,50 @@
+#include "gemmwatch/noise.h"
+
+#include "gemmwatch/stats.h"
+#include "segments.h"
+
+#include <math.h>
+
+#define STEP_MIN 0.015
+
+static GArray *find_cuts(const double *scores, size_t count, double scale)
+{
+    SegmentModel model = {.scale = scale, .degrees_of_freedom = 1, .penalty = 3.2, .min_length = 7};
+    return segments_find(scores, count, model);
+}
+
+/* Neighbours agree more than runs far apart, so a scale from them would take drift for steps. */
+static double scale_from_residuals(const double *scores, size_t count)
+{
+    g_autoptr(GArray) cuts = find_cuts(scores, count, scale_from_neighbours(scores, count));
+    g_autofree double *residuals = segments_residuals(scores, cuts);
+    return fmax(stats_deviation(residuals, count), SCALE_MIN);
+}
+
+/* 0 when every step is large enough to keep. */
+static guint smallest_step_to_drop(const double *scores, const GArray *cuts)
+{
+    guint smallest = 0;
+    double smallest_size = STEP_MIN;
+    for (guint i = 1; i + 1 < cuts->len; i++) {
+        double size = fabs(segments_level(scores, cuts, i + 1) - segments_level(scores, cuts, i));
+        if (size < smallest_size) {
+            smallest = i;
+            smallest_size = size;
+        }
+    }
+    return smallest;
+}
+
+GArray *change_points(const double *scores, size_t count)
+{
+    if (count == 0) {
+        return g_array_new(FALSE, FALSE, sizeof(size_t));
+    }
+    GArray *cuts = find_cuts(scores, count, scale_from_residuals(scores, count));
+    for (guint cut = 0; (cut = smallest_step_to_drop(scores, cuts)) != 0;) {
+        g_array_remove_index(cuts, cut);
+    }
+    g_array_remove_index(cuts, cuts->len - 1);
+    return g_array_remove_index(cuts, 0);
+}

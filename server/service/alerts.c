@@ -1,0 +1,334 @@
+#include "alerts.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+#include "store/baselines.h"
+#include "store/runs.h"
+#include "store/suites.h"
+#include "timeline.h"
+#include "webhooks.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define RESTORED_SHARE 0.9
+
+enum {
+    KNOWN_ALERTS_MAX = 500,
+    SAME_CAUSE_COMMITS = 3, /* how far noise can misplace a step that is not clear */
+    SAME_STEP_COMMITS = 5,  /* how far one step can move from one search to the next */
+};
+
+typedef struct {
+    Db *db;
+    const Run *run;
+    const History *history;
+    GPtrArray *series;
+    GHashTable *series_by_key;
+    GPtrArray *alerts;
+    int *commit_numbers; /* for each run; shards and reruns share one */
+} Scan;
+
+static const Run *run_at(const Scan *scan, guint position)
+{
+    return scan->history->runs->pdata[position];
+}
+
+static int *number_commits(const History *history)
+{
+    int *numbers = g_new0(int, history->runs->len + 1);
+    for (guint i = 1; i < history->runs->len; i++) {
+        const Run *run = history->runs->pdata[i];
+        const Run *previous = history->runs->pdata[i - 1];
+        bool is_same = run->rerun_of != NULL ||
+                       (run->commit != NULL && g_strcmp0(run->commit, previous->commit) == 0);
+        numbers[i] = numbers[i - 1] + !is_same;
+    }
+    return numbers;
+}
+
+/* By its commit too, so that another node's alert for the same cause is recognised. */
+static int first_bad_position(const Scan *scan, const Alert *alert)
+{
+    for (guint i = 0; alert->bad.commit != NULL && i < scan->history->runs->len; i++) {
+        if (run_at(scan, i)->id == alert->bad.run_id ||
+            (!run_list_has_id(scan->history->runs, alert->bad.run_id) &&
+             g_strcmp0(run_at(scan, i)->commit, alert->bad.commit) == 0)) {
+            return (int)i;
+        }
+    }
+    return history_position(scan->history, alert->bad.run_id);
+}
+
+static bool is_within(const Scan *scan, int position, const Step *step, int commits)
+{
+    return position >= 0 &&
+           ABS(scan->commit_numbers[position] - scan->commit_numbers[step->first_after]) <= commits;
+}
+
+static const Result *series_of(const Scan *scan, const Result *levels)
+{
+    g_autofree char *key = case_key(&levels->subject);
+    return g_hash_table_lookup(scan->series_by_key, key);
+}
+
+static double level(const Result *levels, int which)
+{
+    return g_array_index(levels->samples, double, which);
+}
+
+/* A second step in the same case starts from the first one's new level, and is not this one. */
+static bool alert_covers(const Scan *scan, const Alert *alert, const Step *step)
+{
+    int restored = history_position(scan->history, alert->restored_run_id);
+    if (!is_within(scan, first_bad_position(scan, alert), step, SAME_STEP_COMMITS) ||
+        (restored >= 0 && (int)step->first_after > restored)) {
+        return false;
+    }
+    for (guint i = 0; i < alert->place->results->len; i++) {
+        const Result *levels = alert->place->results->pdata[i];
+        if (fields_equal(&levels->subject.params, &step->series->subject.params) &&
+            series_of(scan, levels) == step->series) {
+            return is_within(scan, first_bad_position(scan, alert), step, 0) ||
+                   fabs(log(step->before / level(levels, LEVEL_BEFORE))) <
+                       fabs(log(step->before / level(levels, LEVEL_AFTER)));
+        }
+    }
+    return false;
+}
+
+static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds)
+{
+    double threshold = thresholds_find(thresholds, &step->series->subject, step->series->label);
+    if (!step->is_worse || expm1(fabs(log(step->after / step->before))) <= threshold) {
+        return false;
+    }
+    for (guint i = 0; i < scan->alerts->len; i++) {
+        if (alert_covers(scan, scan->alerts->pdata[i], step)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static GArray *find_news(const Scan *scan, const GArray *thresholds)
+{
+    GArray *news = g_array_new(FALSE, FALSE, sizeof(Step));
+    for (guint i = 0; i < scan->series->len; i++) {
+        g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+        history_find_steps(scan->series->pdata[i], scan->series->len, steps);
+        for (guint j = 0; j < steps->len; j++) {
+            if (is_news(scan, &g_array_index(steps, Step, j), thresholds)) {
+                g_array_append_val(news, g_array_index(steps, Step, j));
+            }
+        }
+    }
+    return news;
+}
+
+/* Where the most cases step. */
+static Step most_shared_step(const Scan *scan, const GArray *steps)
+{
+    g_autofree guint *counts = g_new0(guint, scan->history->runs->len);
+    Step best = g_array_index(steps, Step, 0);
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        if (++counts[scan->commit_numbers[step->first_after]] >
+            counts[scan->commit_numbers[best.first_after]]) {
+            best = *step;
+        }
+    }
+    return best;
+}
+
+static bool is_unresolved(const Alert *alert)
+{
+    return alert->state == ALERT_OPEN || alert->state == ALERT_ACKNOWLEDGED;
+}
+
+static bool is_of_this_history(const Scan *scan, const Alert *alert)
+{
+    return alert->place->node == NULL || g_strcmp0(alert->place->node, scan->run->node) == 0;
+}
+
+static int tolerance_of(const Step *step)
+{
+    return step->is_clear ? 0 : SAME_CAUSE_COMMITS;
+}
+
+/* Cases with smaller steps show later, and join the alert that the others raised. */
+static Alert *alert_for(const Scan *scan, const Step *step)
+{
+    for (guint i = 0; i < scan->alerts->len; i++) {
+        Alert *alert = scan->alerts->pdata[i];
+        if (alert->state != ALERT_RESOLVED && is_of_this_history(scan, alert) &&
+            is_within(scan, first_bad_position(scan, alert), step, tolerance_of(step))) {
+            return alert;
+        }
+    }
+    const Run *good = run_at(scan, step->last_before);
+    const Run *bad = run_at(scan, step->first_after);
+    Alert *alert = alert_new();
+    alert->place->suite = g_strdup(scan->run->suite);
+    alert->place->impl = g_strdup(scan->run->impl);
+    alert->place->device = g_strdup(scan->run->device);
+    alert->place->node = g_strdup(scan->history->is_one_node ? scan->run->node : NULL);
+    alert->good = (AlertEdge){good->id, g_strdup(good->commit)};
+    alert->bad = (AlertEdge){bad->id, g_strdup(bad->commit)};
+    g_ptr_array_add(scan->alerts, alert);
+    return alert;
+}
+
+static void take_steps(const Scan *scan, const Step *anchor, GArray *steps, Alert *alert)
+{
+    guint kept = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        if (!is_within(scan, (int)anchor->first_after, step, tolerance_of(step))) {
+            g_array_index(steps, Step, kept++) = *step;
+            continue;
+        }
+        Result *levels = result_copy(step->series);
+        g_array_set_size(levels->samples, 0);
+        result_add_sample(levels, step->before);
+        result_add_sample(levels, step->after);
+        g_ptr_array_add(alert->place->results, levels);
+    }
+    g_array_set_size(steps, kept);
+}
+
+static void describe(const Scan *scan, Alert *alert)
+{
+    const GPtrArray *cases = alert->place->results;
+    g_autoptr(GPtrArray) moved = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autofree double *changes = g_new(double, cases->len);
+    for (guint i = 0; i < cases->len; i++) {
+        Result *levels = cases->pdata[i];
+        g_ptr_array_add(moved, &levels->subject);
+        changes[i] = expm1(fabs(log(level(levels, LEVEL_AFTER) / level(levels, LEVEL_BEFORE))));
+    }
+    for (guint i = 0; i < scan->series->len; i++) {
+        g_ptr_array_add(all, &((Result *)scan->series->pdata[i])->subject);
+    }
+    g_free(alert->title);
+    alert->title = cases_describe_shared(moved, all);
+    alert->change = stats_median(changes, cases->len);
+}
+
+static bool resolve_if_restored(const Scan *scan, Alert *alert)
+{
+    const GPtrArray *cases = alert->place->results;
+    guint first_bad = (guint)MAX(first_bad_position(scan, alert), 0);
+    guint restored = 0;
+    for (guint i = 0; i < cases->len; i++) {
+        const Result *series = series_of(scan, cases->pdata[i]);
+        restored += series != NULL &&
+                    history_is_restored(series, first_bad, level(cases->pdata[i], LEVEL_BEFORE),
+                                        level(cases->pdata[i], LEVEL_AFTER));
+    }
+    if (restored < RESTORED_SHARE * cases->len) {
+        return false;
+    }
+    alert->state = ALERT_RESOLVED;
+    alert->restored_run_id = run_at(scan, scan->history->runs->len - 1)->id;
+    return true;
+}
+
+/* One that is over before it is found, as in a backfill, is kept as a record and announced to no
+ * one. */
+static bool raise_alerts(const Scan *scan, GArray *steps, GError **error)
+{
+    while (steps->len > 0) {
+        Step anchor = most_shared_step(scan, steps);
+        Alert *alert = alert_for(scan, &anchor);
+        take_steps(scan, &anchor, steps, alert);
+        describe(scan, alert);
+        bool is_announced = alert->id == 0 && !resolve_if_restored(scan, alert);
+        if (!alerts_save(scan->db, alert, error) ||
+            (is_announced && !webhooks_announce(scan->db, alert, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool resolve_alerts(const Scan *scan, GError **error)
+{
+    for (guint i = 0; i < scan->alerts->len; i++) {
+        Alert *alert = scan->alerts->pdata[i];
+        if (is_unresolved(alert) && is_of_this_history(scan, alert) &&
+            resolve_if_restored(scan, alert) &&
+            (!alerts_save(scan->db, alert, error) || !webhooks_announce(scan->db, alert, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool scan_history(Db *db, const Run *run, const History *history, GError **error)
+{
+    g_autoptr(GArray) thresholds = thresholds_new();
+    g_autoptr(GPtrArray) alerts =
+        alerts_find(db, &(AlertFilter){.same_place = run}, KNOWN_ALERTS_MAX, error);
+    if (alerts == NULL || !thresholds_load(db, run->suite, thresholds, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) series = history_best_series(history, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < series->len; i++) {
+        g_hash_table_insert(by_key, case_key(&((Result *)series->pdata[i])->subject),
+                            series->pdata[i]);
+    }
+    g_autofree int *commit_numbers = number_commits(history);
+    Scan scan = {db, run, history, series, by_key, alerts, commit_numbers};
+    g_autoptr(GArray) news = find_news(&scan, thresholds);
+    return resolve_alerts(&scan, error) && raise_alerts(&scan, news, error);
+}
+
+static bool scan_run(Db *db, int64_t run_id, GError **error)
+{
+    g_autoptr(Run) run = runs_load_header(db, run_id, error);
+    g_autoptr(Suite) suite = NULL;
+    if (run == NULL || (run->suite != NULL && !suites_find(db, run->suite, &suite, error))) {
+        return false;
+    }
+    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    if (run->dirty || !text_list_contains(branches, run->branch != NULL ? run->branch : "")) {
+        return true;
+    }
+    g_autoptr(History) history =
+        timeline_load(db, &(TimelineRequest){run, suite, TIMELINE_WHOLE, false}, error);
+    return history != NULL && (history->runs->len == 0 || scan_history(db, run, history, error));
+}
+
+bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    int64_t run_id = 0;
+    if (db == NULL || !db_begin(db, error) || !alerts_take_scan(db, &run_id, error)) {
+        return false;
+    }
+    *did_work = run_id != 0;
+    return run_id == 0 || (scan_run(db, run_id, error) && db_commit(db, error));
+}
+
+Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(GPtrArray) found = db != NULL && db_begin(db, error) && alerts_lock(db, error)
+                                     ? alerts_find(db, &(AlertFilter){.id = id}, 1, error)
+                                     : NULL;
+    if (found == NULL || (found->len == 0 &&
+                          !error_fail(error, ERROR_NOT_FOUND, "there is no alert %" PRId64, id))) {
+        return NULL;
+    }
+    g_autoptr(Alert) alert = g_ptr_array_steal_index(found, 0);
+    bool is_change = alert->state != state;
+    alert->state = state;
+    text_replace(&alert->note, note != NULL ? note : alert->note);
+    bool is_done = alerts_save(db, alert, error) &&
+                   (!is_change || webhooks_announce(db, alert, error)) && db_commit(db, error);
+    return is_done ? g_steal_pointer(&alert) : NULL;
+}

@@ -1,0 +1,18 @@
+/* Work that no request waits for. Its queues are tables, so any server may take it up. */
+#ifndef SERVER_SERVICE_BACKGROUND_H
+#define SERVER_SERVICE_BACKGROUND_H
+
+#include "db/db.h"
+
+/* Does one piece of work, if there is any. */
+typedef bool BackgroundTask(DbPool *pool, bool *did_work, GError **error);
+
+typedef struct Background Background;
+
+Background *background_start(DbPool *pool);
+
+/* Waits for the pieces under way. */
+void background_stop(Background *background);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Background, background_stop)
+
+#endif

@@ -1,0 +1,13 @@
+-- Alerts, newest first. A NULL filter lets every alert through.
+-- $1 id, $2 state, $3 suite, $4 impl, $5 device, $6 below this id, $7 limit
+SELECT id, state, suite, impl, device, node, title, change, cases, good_run_id, good_commit,
+       bad_run_id, bad_commit, restored_run_id, note, created, updated
+FROM alerts
+WHERE ($1::bigint IS NULL OR id = $1)
+  AND ($2::text IS NULL OR state = $2)
+  AND ($3::text IS NULL OR suite = $3)
+  AND ($4::text IS NULL OR impl = $4)
+  AND ($5::text IS NULL OR device = $5)
+  AND ($6::bigint IS NULL OR id < $6)
+ORDER BY id DESC
+LIMIT $7;

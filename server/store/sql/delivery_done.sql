@@ -1,0 +1,3 @@
+-- Removes a delivery that arrived.
+-- $1 id
+DELETE FROM deliveries WHERE id = $1;

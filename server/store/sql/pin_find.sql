@@ -1,0 +1,3 @@
+-- The run pinned for a suite, impl and device.
+-- $1 suite, $2 impl, $3 device
+SELECT run_id FROM pins WHERE (suite, impl, device) = ($1, $2, $3);

@@ -14,6 +14,7 @@
 enum {
     HISTORY_MIN_POINTS = 5, /* with fewer, the noise cannot be told from the history */
     HISTORY_USED_POINTS = 50,
+    CHANGE_MIN_POINTS = 7, /* on each side of a change point */
 };
 
 /* With a history, no smaller change is reported unless a threshold asks for it. */

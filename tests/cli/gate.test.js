@@ -37,8 +37,9 @@ async function repository() {
   const git = async (...args) =>
     (await succeeded(start("git", [...identity, ...args], { cwd }).finished)).trim();
   await git("init", "-b", "main");
+  let count = 0;
   const commit = async () => {
-    await git("commit", "--allow-empty", "-m", "change");
+    await git("commit", "--allow-empty", "-m", `change ${++count}`);
     return git("rev-parse", "HEAD");
   };
   return { cwd, git, commit };

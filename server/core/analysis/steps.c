@@ -12,7 +12,7 @@
 #define CLEAR_STEP_SCALES 8
 
 enum {
-    RECENT_RUNS_MAX = 7, /* from here on, change points take over */
+
     RESTORING_RUNS = 3,
 };
 
@@ -63,7 +63,7 @@ static void add_step(GArray *steps, const Result *series, const Points *points, 
 /* The longest tail first, since a shorter one would be held against part of the step itself. */
 static size_t find_recent_cut(const Points *points, size_t case_count, double *level_before)
 {
-    for (size_t length = RECENT_RUNS_MAX; length >= 2; length--) {
+    for (size_t length = CHANGE_MIN_POINTS; length >= 2; length--) {
         if (points->count < length + HISTORY_MIN_POINTS) {
             continue;
         }
@@ -89,7 +89,7 @@ static size_t find_recent_cut(const Points *points, size_t case_count, double *l
 static size_t settled_count(const Points *points, const GArray *cuts)
 {
     if (cuts->len == 0 ||
-        g_array_index(cuts, size_t, cuts->len - 1) + RECENT_RUNS_MAX < points->count) {
+        g_array_index(cuts, size_t, cuts->len - 1) + CHANGE_MIN_POINTS < points->count) {
         return cuts->len;
     }
     return cuts->len - 1;

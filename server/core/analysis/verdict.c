@@ -143,7 +143,7 @@ double verdict_baseline_allowance(const Comparison *comparison, size_t baseline_
 }
 
 static double bound_for(const Comparison *comparison, const CompareRow *row, bool is_worse,
-                        size_t case_count)
+                        size_t case_count, size_t run_count)
 {
     const Figure *baseline = row->figures[BASELINE];
     const Figure *candidate = row->figures[CANDIDATE];
@@ -153,9 +153,8 @@ static double bound_for(const Comparison *comparison, const CompareRow *row, boo
     if (!has_history) {
         return fmax(least, SCATTER_ALLOWANCE * hypot(baseline->scatter, candidate->scatter));
     }
-    return fmax(least,
-                noise_bound(&baseline->noise, is_worse, case_count, candidate->run_values->len) *
-                    verdict_baseline_allowance(comparison, baseline->run_count));
+    return fmax(least, noise_bound(&baseline->noise, is_worse, case_count, run_count) *
+                           verdict_baseline_allowance(comparison, baseline->run_count));
 }
 
 /* Where a ratio means nothing, as with a count that was zero, only the direction is judged. */
@@ -177,10 +176,18 @@ static void judge_ratio(const Comparison *comparison, CompareRow *row, size_t ca
     const Figure *candidate = row->figures[CANDIDATE];
     bool higher_is_better = candidate->result->higher_is_better;
     g_autofree double *scores = scores_of(candidate->run_values, higher_is_better);
-    row->judgement = judge_scores(scores, stats_keep_present(scores, candidate->run_values->len),
-                                  score_of(row->figures[BASELINE]->value, higher_is_better),
-                                  bound_for(comparison, row, true, case_count),
-                                  bound_for(comparison, row, false, case_count));
+    size_t count = stats_keep_present(scores, candidate->run_values->len);
+    double level = score_of(row->figures[BASELINE]->value, higher_is_better);
+    row->judgement =
+        judge_scores(scores, count, level, bound_for(comparison, row, true, case_count, 1),
+                     bound_for(comparison, row, false, case_count, 1));
+
+    /* A case that one run made a suspect is confirmed at a lower bound; no other case is. */
+    if (count > 1 && row->judgement.worse_count > 0) {
+        row->judgement =
+            judge_scores(scores, count, level, bound_for(comparison, row, true, case_count, count),
+                         row->judgement.bound_better);
+    }
 }
 
 void verdict_judge_rows(Comparison *comparison)

@@ -7,16 +7,24 @@
 
 #define STEP_MIN 0.015
 
-static GArray *find_cuts(const double *scores, size_t count, double scale)
+/* The first pass cuts less, so that what it leaves as noise includes the drift. */
+#define FIRST_PENALTY 3.0
+#define FINAL_PENALTY 2.6
+
+static GArray *find_cuts(const double *scores, size_t count, double scale, double penalty)
 {
-    SegmentModel model = {.scale = scale, .degrees_of_freedom = 1, .penalty = 3.2, .min_length = 7};
+    SegmentModel model = {.scale = scale,
+                          .degrees_of_freedom = 1,
+                          .penalty = penalty,
+                          .min_length = CHANGE_MIN_POINTS};
     return segments_find(scores, count, model);
 }
 
 /* Neighbours agree more than runs far apart, so a scale from them would take drift for steps. */
 static double scale_from_residuals(const double *scores, size_t count)
 {
-    g_autoptr(GArray) cuts = find_cuts(scores, count, scale_from_neighbours(scores, count));
+    g_autoptr(GArray) cuts =
+        find_cuts(scores, count, scale_from_neighbours(scores, count), FIRST_PENALTY);
     g_autofree double *residuals = segments_residuals(scores, cuts);
     return fmax(stats_deviation(residuals, count), SCALE_MIN);
 }
@@ -41,7 +49,7 @@ GArray *change_points(const double *scores, size_t count)
     if (count == 0) {
         return g_array_new(FALSE, FALSE, sizeof(size_t));
     }
-    GArray *cuts = find_cuts(scores, count, scale_from_residuals(scores, count));
+    GArray *cuts = find_cuts(scores, count, scale_from_residuals(scores, count), FINAL_PENALTY);
     for (guint cut = 0; (cut = smallest_step_to_drop(scores, cuts)) != 0;) {
         g_array_remove_index(cuts, cut);
     }

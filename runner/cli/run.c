@@ -7,12 +7,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    RERUNS_MAX = 3,
+    PAUSE_MAX_S = 600,
+};
+
 typedef struct {
     const char *suite;
     GStrv cases;
     const char *only;
     const char *dtype;
     int ranks;
+    double pause_s;
     GStrv settings;
     gboolean is_offline;
     gboolean wants_gate;
@@ -21,7 +27,7 @@ typedef struct {
 
 static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
 {
-    *flags = (RunFlags){.ranks = 2, .harness = {.seed = 1, .case_timeout_s = 600}};
+    *flags = (RunFlags){.ranks = 2, .pause_s = 5, .harness = {.seed = 1, .case_timeout_s = 600}};
     const GOptionEntry entries[] = {
         {"suite", 0, 0, G_OPTION_ARG_STRING, &flags->suite, "A suite's name, or a definition file",
          "NAME"},
@@ -31,6 +37,8 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
          "Print the run document instead of posting it", NULL},
         {"gate", 0, 0, G_OPTION_ARG_NONE, &flags->wants_gate,
          "Measure suspects again; exit with 1 if the gate fails, and 3 unless it passes", NULL},
+        {"pause", 0, 0, G_OPTION_ARG_DOUBLE, &flags->pause_s,
+         "With --gate, the wait before measuring a third time (default 5)", "SECONDS"},
         {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->cases,
          "A case in place of a suite, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &flags->only,
@@ -61,6 +69,9 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
         return error_invalid(error,
                              "--ranks and --timeout must be above 0, --device 0 or more, and "
                              "--seed from 0 to 2^32-1");
+    }
+    if (!(flags->pause_s >= 0 && flags->pause_s <= PAUSE_MAX_S)) {
+        return error_invalid(error, "--pause must be from 0 to %d seconds", PAUSE_MAX_S);
     }
     g_autofree char *dtype = dtype_canonical(flags->dtype);
     if (dtype_size_bytes(dtype) == 0) {
@@ -223,34 +234,60 @@ static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *
     return g_steal_pointer(&run);
 }
 
-/* Even when one run was enough to fail: whatever disturbed the machine may have passed by now. */
-static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
-                           double run_id, GError **error)
+static Suite *suspects_of(const Run *first, double run_id, const char *only, GError **error)
 {
-    g_autoptr(cJSON) comparison = cli_compare_run(run_id, flags->only, error);
-    g_autoptr(Suite) suspects = suite_new(first->suite);
+    g_autoptr(cJSON) comparison = cli_compare_run(run_id, only, error);
+    g_autoptr(Suite) suspects = comparison != NULL ? suite_new(first->suite) : NULL;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, json_member(comparison, "suspects")) {
         g_auto(Case) subject = {0};
         if (!case_read(&subject, item, error)) {
-            return false;
+            return NULL;
         }
         suite_add_case(suspects, &subject, cli_member_text(item, "label"));
     }
-    if (suspects->cases->len == 0) {
-        return comparison != NULL;
-    }
+    return g_steal_pointer(&suspects);
+}
 
+static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *first,
+                  const Suite *suspects, GError **error)
+{
     cli_warn("measuring %u suspect%s again", suspects->cases->len,
              text_plural(suspects->cases->len));
-    g_autoptr(Run) rerun = measure(invocation, flags, suspects, error);
-    if (rerun == NULL) {
+    g_autoptr(Run) run = measure(invocation, flags, suspects, error);
+    if (run == NULL) {
         return false;
     }
-    text_replace(&rerun->rerun_of, first->key);
-    text_replace(&rerun->key, NULL);
-    g_autoptr(cJSON) answer = post(rerun, error);
+    text_replace(&run->rerun_of, first->key);
+    text_replace(&run->key, NULL);
+    g_autoptr(cJSON) answer = post(run, error);
     return answer != NULL;
+}
+
+/*
+ * Whatever disturbed the first run may well have disturbed the second. So before it lets the gate
+ * fail, it waits, longer each time, and gives the suspects more chances to be fast.
+ */
+static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
+                           double run_id, GError **error)
+{
+    g_autoptr(Suite) suspects = suspects_of(first, run_id, flags->only, error);
+    for (int round = 0; suspects != NULL && suspects->cases->len > 0 && round < RERUNS_MAX;
+         round++) {
+        g_usleep((gulong)(flags->pause_s * round * round * G_USEC_PER_SEC));
+        g_autoptr(cJSON) comparison = rerun(invocation, flags, first, suspects, error)
+                                          ? cli_compare_run(run_id, flags->only, error)
+                                          : NULL;
+        if (comparison == NULL) {
+            return false;
+        }
+        ExitStatus status = cli_status_for_gate(cli_member_text(comparison, "gate"));
+        if (status == STATUS_DONE || invocation->status == STATUS_FAILED ||
+            (round == 0 && status != STATUS_FAILED)) {
+            break;
+        }
+    }
+    return suspects != NULL;
 }
 
 static bool post_and_show(Invocation *invocation, const RunFlags *flags, const Run *run,

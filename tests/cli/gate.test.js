@@ -52,7 +52,7 @@ describe("--gate", () => {
     const { cwd, commit } = await repository();
     const run = async (...timesUs) => {
       await commit();
-      return server.client(["run", "--gate", "--backend", FAULTY, "--case", CASE], {
+      return server.client(["run", "--gate", "--pause=0", "--backend", FAULTY, "--case", CASE], {
         cwd,
         env: scriptedTimes(...timesUs),
       });
@@ -61,23 +61,36 @@ describe("--gate", () => {
     for (const timeUs of [101, 99, 100, 101, 99, 100, 100]) {
       assert.equal((await run(timeUs)).status, 0);
     }
-    const confirmed = await run(150, 149);
+    const confirmed = await run(150, 149, 151, 150);
     assert.equal(confirmed.status, 1);
     assert.match(confirmed.stderr, /measuring 1 suspect again/);
-    assert.match(confirmed.stdout, /slower in 2 of 2 runs\nGate +fail/);
+    assert.match(confirmed.stdout, /slower in 4 of 4 runs\nGate +fail/);
     assert.equal((await run(400, 149)).status, 0);
+    assert.equal((await run(900, 900, 150, 150)).status, 0);
+    assert.equal((await run(5000, 5000, 5000, 150)).status, 3);
   });
 
   test("a rerun is tied to its run even with no commit", async () => {
     const run = (...timesUs) =>
       server.client(
-        ["run", "--gate", "--json", "--backend", FAULTY, "--case", CASE, "--set", "impl=bare"],
+        [
+          "run",
+          "--gate",
+          "--pause=0",
+          "--json",
+          "--backend",
+          FAULTY,
+          "--case",
+          CASE,
+          "--set",
+          "impl=bare",
+        ],
         { env: scriptedTimes(...timesUs) },
       );
     for (let i = 0; i < 6; i++) {
       await run(100);
     }
-    const { status, stdout } = await run(150, 150);
+    const { status, stdout } = await run(150, 150, 150, 150);
     assert.deepEqual([status, JSON.parse(stdout).gate], [1, "fail"]);
   });
 
@@ -153,7 +166,7 @@ describe("--gate", () => {
         await finish(
           start(
             join(ROOT, "deploy/ci/gate.sh"),
-            ["--suite", suite, "--backend", FAULTY, "--set", "impl=recipe"],
+            ["--pause=0", "--suite", suite, "--backend", FAULTY, "--set", "impl=recipe"],
             { cwd, env: all },
           ),
         )
@@ -163,7 +176,7 @@ describe("--gate", () => {
       await job({}, 100);
     }
     await git("checkout", "--detach");
-    assert.equal(await job({ GITHUB_REF_NAME: "12/merge" }, 130, 130), 1);
+    assert.equal(await job({ GITHUB_REF_NAME: "12/merge" }, 130, 130, 130, 130), 1);
     assert.match(readFileSync(join(cwd, "gemmwatch.md"), "utf8"), /^## Gate: fail/);
     assert.ok(existsSync(join(cwd, "gemmwatch.xml")));
     await git("checkout", "main");

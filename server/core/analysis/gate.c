@@ -26,6 +26,7 @@ const char *comparison_why_not_gated(const Comparison *comparison)
 typedef struct {
     size_t confirmed;
     size_t unconfirmed; /* slower in the one run that there is */
+    size_t disputed;    /* slower in most runs, but not in over three quarters */
     size_t unprovable;  /* slower in reruns too, but than a history too short to trust */
     size_t weak;        /* of all pairs, those without a history */
 } Findings;
@@ -33,6 +34,13 @@ typedef struct {
 static bool was_rerun(const CompareRow *row)
 {
     return row->figures[CANDIDATE]->run_values->len > 1;
+}
+
+/* A disturbance can slow several runs in a row, but nothing makes a slow kernel fast for one. */
+static bool is_disputed(const CompareRow *row)
+{
+    return !isnan(row->speedup) &&
+           4 * row->judgement.worse_count <= 3 * (size_t)row->figures[CANDIDATE]->run_values->len;
 }
 
 static void add_slower(const Comparison *comparison, const CompareRow *row, Findings *findings)
@@ -44,6 +52,8 @@ static void add_slower(const Comparison *comparison, const CompareRow *row, Find
         findings->confirmed++;
     } else if (!was_rerun(row)) {
         findings->unconfirmed++;
+    } else if (is_disputed(row)) {
+        findings->disputed++;
     } else {
         findings->confirmed += has_history || !comparison->is_against_history;
         findings->unprovable += !has_history && comparison->is_against_history;
@@ -86,6 +96,10 @@ static Gate weigh(const Comparison *comparison, const Findings *findings, GPtrAr
         text_list_add(reasons,
                       "%zu of %zu cases slower in one run, which a rerun would confirm or clear",
                       findings->unconfirmed, paired);
+    }
+    if (findings->disputed > 0) {
+        text_list_add(reasons, "%zu of %zu cases slower in some runs and not in others",
+                      findings->disputed, paired);
     }
     if (findings->unprovable > 0) {
         text_list_add(reasons,

@@ -303,7 +303,7 @@ static bool scan_run(Db *db, int64_t run_id, GError **error)
     return history != NULL && (history->runs->len == 0 || scan_history(db, run, history, error));
 }
 
-bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
+static bool take_scan(DbPool *pool, bool only_drops, bool *did_work, GError **error)
 {
     g_autoptr(Db) db = db_acquire(pool, error);
     int64_t run_id = 0;
@@ -311,7 +311,21 @@ bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
         return false;
     }
     *did_work = run_id != 0;
-    return run_id == 0 || (scan_run(db, run_id, error) && db_commit(db, error));
+    return run_id == 0 || ((only_drops || scan_run(db, run_id, error)) && db_commit(db, error));
+}
+
+/* A scan that can never succeed is dropped, or it would hold up every other suite's. */
+bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    if (take_scan(pool, false, did_work, &trouble)) {
+        return true;
+    }
+    if (*did_work && trouble->code != ERROR_UNAVAILABLE) {
+        take_scan(pool, true, did_work, NULL);
+    }
+    g_propagate_error(error, g_steal_pointer(&trouble));
+    return false;
 }
 
 Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error)

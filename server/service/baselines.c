@@ -113,7 +113,7 @@ static void use_history(const Choice *choice)
     Side *baseline = baseline_of(choice);
     g_ptr_array_add(baseline->runs, run_ref(history->runs->pdata[history->runs->len - 1]));
     g_autofree char *last = side_describe(baseline);
-    baseline->description = g_strdup_printf("history of %u run%s, up to %s", history->runs->len,
+    baseline->description = g_strdup_printf("history of %u run%s; the last: %s", history->runs->len,
                                             text_plural(history->runs->len), last);
     g_free(baseline->reason);
     baseline->reason = g_strdup_printf(

@@ -72,7 +72,7 @@ function describeCounts(counts) {
 function describeExtreme(row) {
   return (
     row &&
-    `${formatSpeedup(row.speedup)} ${row.label ?? describeCase(row)} ${passOf(row)}, rank ${row.rank}`
+    `${formatSpeedup(row.speedup)} ${row.label ?? describeCase(row)} ${passOf(row)}, rank\u00a0${row.rank}`
   );
 }
 

@@ -112,7 +112,7 @@ describe("the gate", () => {
       ids[number] = await project.measure(number, slower(number >= 12 ? 1.3 : 1));
     }
     const culprit = await project.judge(ids[12]);
-    assert.match(culprit.baseline.description, /history of 11 runs, up to .*c011/);
+    assert.match(culprit.baseline.description, /history of 11 runs; the last: .*c011/);
     assert.deepEqual([slowRows(culprit), slowRows(await project.judge(ids[20]))], [[1], []]);
     const { changes } = await server.get("/api/changes", { suite: "shuffled" });
     assert.deepEqual(

@@ -1,5 +1,6 @@
 /** The gate from the command line, as CI uses it. */
 import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { gemm } from "../support/documents.js";
@@ -9,41 +10,19 @@ import {
   TOKEN,
   finish,
   gemmwatch,
-  scratchDirectory,
   scratchFile,
   start,
   succeeded,
 } from "../support/programs.js";
 import { Project, seededNormal, slower } from "../support/project.js";
+import { repository } from "../support/repository.js";
 import { serverForSuite } from "../support/server.js";
-import { existsSync, readFileSync } from "node:fs";
 
 const FAULTY = join(BUILD, "test-backends/faulty.so");
 const CASE = "op:gemm,m:9,n:7,k:33,fault:none";
 const scriptedTimes = (...timesUs) => ({
   TEST_TIMES: scratchFile("times", `${timesUs.join("\n")}\n`),
 });
-
-async function repository() {
-  const cwd = scratchDirectory();
-  const identity = [
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@example.invalid",
-    "-c",
-    "commit.gpgsign=false",
-  ];
-  const git = async (...args) =>
-    (await succeeded(start("git", [...identity, ...args], { cwd }).finished)).trim();
-  await git("init", "-b", "main");
-  let count = 0;
-  const commit = async () => {
-    await git("commit", "--allow-empty", "-m", `change ${++count}`);
-    return git("rev-parse", "HEAD");
-  };
-  return { cwd, git, commit };
-}
 
 describe("--gate", () => {
   const server = serverForSuite();

@@ -14,6 +14,7 @@ import {
   succeeded,
   waitFor,
 } from "../support/programs.js";
+import { repository } from "../support/repository.js";
 import { Server } from "../support/server.js";
 
 const FAULTY = join(BUILD, "test-backends/faulty.so");
@@ -186,29 +187,19 @@ describe("the harness", () => {
   });
 
   test("records the commit, and never passes other work off as main's", async () => {
-    const cwd = scratchDirectory();
-    const identity = [
-      "-c",
-      "user.name=test",
-      "-c",
-      "user.email=test@example.invalid",
-      "-c",
-      "commit.gpgsign=false",
-    ];
-    const git = async (...args) =>
-      (await succeeded(start("git", [...identity, ...args], { cwd }).finished)).trim();
+    const { cwd, git, commit } = await repository();
     const provenance = async (env) => {
       const { run } = await measure({ cases: [SMALL] }, [], { cwd, env });
       return [run.commit, run.branch, run.dirty];
     };
     writeFileSync(join(cwd, "kernel.c"), "one");
-    await git("init", "-b", "main");
+
     await git("add", ".");
-    await git("commit", "-m", "one");
+    await commit();
     await git("checkout", "--detach");
     writeFileSync(join(cwd, "kernel.c"), "two");
     assert.deepEqual(await provenance(), [await git("rev-parse", "HEAD"), "main", true]);
-    await git("commit", "-am", "two");
+    await commit();
     assert.deepEqual(await provenance(), [await git("rev-parse", "HEAD"), "detached", undefined]);
     assert.equal(
       (await provenance({ CI_MERGE_REQUEST_IID: "7", CI_COMMIT_REF_NAME: "main" }))[1],

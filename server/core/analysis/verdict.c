@@ -211,6 +211,10 @@ void verdict_judge_rows(Comparison *comparison)
             judge_ratio(comparison, row, case_count);
         }
         row->verdict = row->judgement.verdict;
+        if (row->verdict == VERDICT_SAME && row->judgement.worse_count > 0) {
+            text_list_add(row->notes, "slower in %zu of %u runs, so put down to noise",
+                          row->judgement.worse_count, row->figures[CANDIDATE]->run_values->len);
+        }
     }
 }
 

@@ -179,7 +179,8 @@ static void add_checks(GArray *facts, const Comparison *comparison)
 {
     for (int side = CANDIDATE; side >= BASELINE; side--) {
         const size_t *checks = comparison->summary.checks[side];
-        if (side_run(&comparison->sides[side]) != NULL) {
+        if (side == CANDIDATE ||
+            (side_run(&comparison->sides[side]) != NULL && !comparison->is_against_history)) {
             add_fact(facts, side == CANDIDATE ? "Checks" : NULL,
                      "%s: %zu passed, %zu failed, %zu unchecked, %zu skipped", side_names[side],
                      checks[CHECK_PASSED], checks[CHECK_FAILED], checks[CHECK_UNCHECKED],

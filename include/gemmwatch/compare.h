@@ -68,7 +68,8 @@ typedef struct {
     double scatter;     /* of the samples, relative to the value */
     GArray *past;       /* double: one for each run of the comparison's history; may be NULL */
     Noise noise;        /* its count is 0 where there is too little past */
-    bool is_accepted;   /* the value is a level that someone marked as expected */
+    bool is_from_history;
+    bool is_accepted; /* the value is a level that someone marked as expected */
 } Figure;
 
 /* In scores: see noise.h. */
@@ -94,6 +95,8 @@ typedef struct {
     GPtrArray *notes; /* char * */
     Evidence evidence;
     Judgement judgement;
+    bool was_already_slow;
+    bool fails_gate;  /* slower, and no longer a mere suspect */
     double threshold; /* NAN unless one was set */
 } CompareRow;
 
@@ -184,8 +187,10 @@ typedef struct {
     /* What a server knows beyond the two sides. */
     History *history;        /* before the candidate; may be NULL */
     bool is_against_history; /* it is the baseline, and not only the measure of noise */
+    bool is_pinned;          /* the history is then the baseline for cases that the pin lacks */
     GPtrArray *reruns;   /* Run *: more evidence on the candidate, which leaves its figures alone */
-    GPtrArray *accepted; /* Result *: expected steps, oldest first; samples are before and after */
+    GPtrArray *accepted; /* Result *: expected steps that the baseline has yet to make, as before
+                            and after */
     GArray *thresholds;  /* Threshold */
 
     /* Filled by comparison_compute. */
@@ -236,6 +241,7 @@ const char *comparison_why_not_gated(const Comparison *comparison);
 
 /* The newest run of a side, or NULL. */
 const Run *side_run(const Side *side);
+bool side_is_on_one_node(const Side *side);
 char *side_describe(const Side *side);
 
 bool figure_has_value(const Figure *figure); /* takes NULL, as do these two */

@@ -6,6 +6,7 @@
 
 typedef struct {
     GPtrArray *runs; /* Run *, oldest first, without their results */
+    guint depth;     /* the most runs that share one outline: about how many points a case has */
     bool is_one_node;
 
     /* A Result for each case and config. Its sample i is the figure of run i, or NAN. */
@@ -16,14 +17,18 @@ History *history_new(void);
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
-/* -1 if it is not there. */
-int history_position(const History *history, int64_t run_id);
+/* Of the run, or else of the first run of `commit`, which may be NULL. -1 if neither is there. */
+int history_position(const History *history, int64_t run_id, const char *commit);
 
 /* Whether it has a case of the run, under a config that the selector lets through. */
 bool history_overlaps(const History *history, const Selector *selector, const Run *run);
 
-/* One such Result for each case, with the best of the configs that the selector lets through. */
-GPtrArray *history_best_series(const History *history, const Selector *selector);
+/*
+ * One such Result for each case, with the best of the configs that the selector lets through.
+ * `configs` maps case keys to the config that matters most. Either may be NULL.
+ */
+GPtrArray *history_best_series(const History *history, const Selector *selector,
+                               GHashTable *configs);
 
 /*
  * Puts runs, given in order of time, in order of commit: each after the runs of its ancestors.

@@ -34,16 +34,21 @@ typedef struct {
     double reach_better;
     double record_worse;
     double record_better;
+
+    /* The same as the reach, but leaving out what is rare. */
+    double common_worse;
+    double common_better;
 } Noise;
 
 /* Needs at least one value. */
 Noise noise_of(const double *scores, size_t count);
 
-/*
- * How far above (or below) the level a result must lie to be more than noise, when `case_count`
- * cases are judged together and `run_count` runs must agree.
+/* How far above (or below) the level one run must lie to be more than noise, among so many cases.
  */
-double noise_bound(const Noise *noise, bool is_worse, size_t case_count, size_t run_count);
+double noise_bound(const Noise *noise, bool is_worse, double case_count);
+
+/* The same without regard to rare spikes, for when several runs agree. */
+double noise_common_bound(const Noise *noise, bool is_worse, double case_count);
 
 /* The position (size_t) of the first point after each lasting change of level. */
 GArray *change_points(const double *scores, size_t count);

@@ -12,6 +12,9 @@ void stats_middle(const double *values, size_t count, double *lower, double *upp
 /* The median absolute deviation, scaled to equal the standard deviation of normal values. */
 double stats_deviation(const double *values, size_t count);
 
+/* The value nearest to that share of the way from the least to the greatest. */
+double stats_quantile(const double *values, size_t count, double share);
+
 /* The mean of the middle half. */
 double stats_midmean(const double *values, size_t count);
 

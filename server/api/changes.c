@@ -33,7 +33,7 @@ bool changes_get(const HttpRequest *request, HttpResponse *response, GError **er
         return false;
     }
     g_autoptr(Selector) selector = selector_within_run(comparison->sides[CANDIDATE].selector);
-    g_autoptr(GPtrArray) all_series = history_best_series(comparison->history, selector);
+    g_autoptr(GPtrArray) all_series = history_best_series(comparison->history, selector, NULL);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     for (guint i = 0; i < all_series->len; i++) {
         const Result *series = all_series->pdata[i];

@@ -27,6 +27,7 @@ typedef struct {
     GPtrArray *series;
     GHashTable *series_by_key;
     GPtrArray *alerts;
+    GPtrArray *narrowed; /* those of them whose range has changed */
     int *commit_numbers; /* for each run; shards and reruns share one */
 } Scan;
 
@@ -48,17 +49,23 @@ static int *number_commits(const History *history)
     return numbers;
 }
 
-/* By its commit too, so that another node's alert for the same cause is recognised. */
+static int edge_position(const Scan *scan, const AlertEdge *edge)
+{
+    return history_position(scan->history, edge->run_id, edge->commit);
+}
+
+/* If that run has been deleted, the next one stands in for it. */
 static int first_bad_position(const Scan *scan, const Alert *alert)
 {
-    for (guint i = 0; alert->bad.commit != NULL && i < scan->history->runs->len; i++) {
-        if (run_at(scan, i)->id == alert->bad.run_id ||
-            (!run_list_has_id(scan->history->runs, alert->bad.run_id) &&
-             g_strcmp0(run_at(scan, i)->commit, alert->bad.commit) == 0)) {
-            return (int)i;
-        }
-    }
-    return history_position(scan->history, alert->bad.run_id);
+    int position = edge_position(scan, &alert->bad);
+    int after_good = edge_position(scan, &alert->good) + 1;
+    return position < 0 && after_good > 0 && after_good < (int)scan->history->runs->len ? after_good
+                                                                                        : position;
+}
+
+static bool is_of_this_history(const Scan *scan, const Alert *alert)
+{
+    return alert->place->node == NULL || g_strcmp0(alert->place->node, scan->run->node) == 0;
 }
 
 static bool is_within(const Scan *scan, int position, const Step *step, int commits)
@@ -78,24 +85,72 @@ static double level(const Result *levels, int which)
     return g_array_index(levels->samples, double, which);
 }
 
-/* A second step in the same case starts from the first one's new level, and is not this one. */
-static bool alert_covers(const Scan *scan, const Alert *alert, const Step *step)
+static const Result *levels_in(const Alert *alert, const Step *step)
 {
-    int restored = history_position(scan->history, alert->restored_run_id);
-    if (!is_within(scan, first_bad_position(scan, alert), step, SAME_STEP_COMMITS) ||
-        (restored >= 0 && (int)step->first_after > restored)) {
-        return false;
-    }
     for (guint i = 0; i < alert->place->results->len; i++) {
         const Result *levels = alert->place->results->pdata[i];
-        if (fields_equal(&levels->subject.params, &step->series->subject.params) &&
-            series_of(scan, levels) == step->series) {
-            return is_within(scan, first_bad_position(scan, alert), step, 0) ||
-                   fabs(log(step->before / level(levels, LEVEL_BEFORE))) <
-                       fabs(log(step->before / level(levels, LEVEL_AFTER)));
+        const Case *subject = &step->series->subject;
+        if (fields_equal(&levels->subject.params, &subject->params) &&
+            g_str_equal(levels->subject.op, subject->op) &&
+            g_str_equal(levels->subject.metric, subject->metric)) {
+            return levels;
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool lies_in_range(const Scan *scan, const Alert *alert, const Step *step)
+{
+    int good = edge_position(scan, &alert->good);
+    return good >= 0 && good <= (int)step->last_before &&
+           (int)step->first_after <= first_bad_position(scan, alert);
+}
+
+/* Nodes that take commits in turn each see one step between different commits. */
+static bool overlaps_in_time(const Scan *scan, const Alert *alert, const Step *step)
+{
+    return run_at(scan, step->last_before)->id < alert->bad.run_id &&
+           alert->good.run_id < run_at(scan, step->first_after)->id;
+}
+
+static bool alert_covers(const Scan *scan, const Alert *alert, const Step *step)
+{
+    int restored = history_position(scan->history, alert->restored_run_id, NULL);
+    const Result *levels =
+        restored >= 0 && (int)step->first_after > restored ? NULL : levels_in(alert, step);
+    if (levels == NULL) {
+        return false;
+    }
+    int first_bad = first_bad_position(scan, alert);
+    if (is_within(scan, first_bad, step, 0) || lies_in_range(scan, alert, step) ||
+        (!is_of_this_history(scan, alert) && overlaps_in_time(scan, alert, step))) {
+        return true;
+    }
+
+    /* A second step in the same case starts from the first one's new level, and is not this one. */
+    return is_within(scan, first_bad, step, SAME_STEP_COMMITS) &&
+           fabs(log(step->before / level(levels, LEVEL_BEFORE))) <
+               fabs(log(step->before / level(levels, LEVEL_AFTER)));
+}
+
+static void set_range(const Scan *scan, Alert *alert, const Step *step)
+{
+    alert->good.run_id = run_at(scan, step->last_before)->id;
+    alert->bad.run_id = run_at(scan, step->first_after)->id;
+    text_replace(&alert->good.commit, run_at(scan, step->last_before)->commit);
+    text_replace(&alert->bad.commit, run_at(scan, step->first_after)->commit);
+}
+
+/* Commits inside an alert's range that are measured later, as in a bisection, narrow it. */
+static void narrow_range(const Scan *scan, Alert *alert, const Step *step)
+{
+    bool is_same = alert->good.run_id == run_at(scan, step->last_before)->id &&
+                   alert->bad.run_id == run_at(scan, step->first_after)->id;
+    if (step->is_clear && !is_same && is_of_this_history(scan, alert) &&
+        lies_in_range(scan, alert, step)) {
+        set_range(scan, alert, step);
+        g_ptr_array_add(scan->narrowed, alert);
+    }
 }
 
 static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds)
@@ -106,6 +161,7 @@ static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds
     }
     for (guint i = 0; i < scan->alerts->len; i++) {
         if (alert_covers(scan, scan->alerts->pdata[i], step)) {
+            narrow_range(scan, scan->alerts->pdata[i], step);
             return false;
         }
     }
@@ -142,14 +198,9 @@ static Step most_shared_step(const Scan *scan, const GArray *steps)
     return best;
 }
 
-static bool is_unresolved(const Alert *alert)
+static bool is_still_wanted(const Alert *alert)
 {
     return alert->state == ALERT_OPEN || alert->state == ALERT_ACKNOWLEDGED;
-}
-
-static bool is_of_this_history(const Scan *scan, const Alert *alert)
-{
-    return alert->place->node == NULL || g_strcmp0(alert->place->node, scan->run->node) == 0;
 }
 
 static int tolerance_of(const Step *step)
@@ -162,20 +213,19 @@ static Alert *alert_for(const Scan *scan, const Step *step)
 {
     for (guint i = 0; i < scan->alerts->len; i++) {
         Alert *alert = scan->alerts->pdata[i];
-        if (alert->state != ALERT_RESOLVED && is_of_this_history(scan, alert) &&
+        if (is_still_wanted(alert) && is_of_this_history(scan, alert) &&
+            levels_in(alert, step) == NULL &&
             is_within(scan, first_bad_position(scan, alert), step, tolerance_of(step))) {
             return alert;
         }
     }
-    const Run *good = run_at(scan, step->last_before);
-    const Run *bad = run_at(scan, step->first_after);
+
     Alert *alert = alert_new();
     alert->place->suite = g_strdup(scan->run->suite);
     alert->place->impl = g_strdup(scan->run->impl);
     alert->place->device = g_strdup(scan->run->device);
     alert->place->node = g_strdup(scan->history->is_one_node ? scan->run->node : NULL);
-    alert->good = (AlertEdge){good->id, g_strdup(good->commit)};
-    alert->bad = (AlertEdge){bad->id, g_strdup(bad->commit)};
+    set_range(scan, alert, step);
     g_ptr_array_add(scan->alerts, alert);
     return alert;
 }
@@ -185,7 +235,8 @@ static void take_steps(const Scan *scan, const Step *anchor, GArray *steps, Aler
     guint kept = 0;
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
-        if (!is_within(scan, (int)anchor->first_after, step, tolerance_of(step))) {
+        if (!is_within(scan, (int)anchor->first_after, step, tolerance_of(step)) ||
+            levels_in(alert, step) != NULL) {
             g_array_index(steps, Step, kept++) = *step;
             continue;
         }
@@ -258,7 +309,7 @@ static bool resolve_alerts(const Scan *scan, GError **error)
 {
     for (guint i = 0; i < scan->alerts->len; i++) {
         Alert *alert = scan->alerts->pdata[i];
-        if (is_unresolved(alert) && is_of_this_history(scan, alert) &&
+        if (alert->state != ALERT_RESOLVED && is_of_this_history(scan, alert) &&
             resolve_if_restored(scan, alert) &&
             (!alerts_save(scan->db, alert, error) || !webhooks_announce(scan->db, alert, error))) {
             return false;
@@ -275,15 +326,21 @@ static bool scan_history(Db *db, const Run *run, const History *history, GError 
     if (alerts == NULL || !thresholds_load(db, run->suite, thresholds, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) series = history_best_series(history, NULL);
+    g_autoptr(GPtrArray) series = history_best_series(history, NULL, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < series->len; i++) {
         g_hash_table_insert(by_key, case_key(&((Result *)series->pdata[i])->subject),
                             series->pdata[i]);
     }
     g_autofree int *commit_numbers = number_commits(history);
-    Scan scan = {db, run, history, series, by_key, alerts, commit_numbers};
+    g_autoptr(GPtrArray) narrowed = g_ptr_array_new();
+    Scan scan = {db, run, history, series, by_key, alerts, narrowed, commit_numbers};
     g_autoptr(GArray) news = find_news(&scan, thresholds);
+    for (guint i = 0; i < narrowed->len; i++) {
+        if (!alerts_save(db, narrowed->pdata[i], error)) {
+            return false;
+        }
+    }
     return resolve_alerts(&scan, error) && raise_alerts(&scan, news, error);
 }
 
@@ -298,8 +355,8 @@ static bool scan_run(Db *db, int64_t run_id, GError **error)
     if (run->dirty || !text_list_contains(branches, run->branch != NULL ? run->branch : "")) {
         return true;
     }
-    g_autoptr(History) history =
-        timeline_load(db, &(TimelineRequest){run, suite, TIMELINE_WHOLE, false}, error);
+    g_autoptr(History) history = timeline_load(
+        db, &(TimelineRequest){.run = run, .suite = suite, .span = TIMELINE_WHOLE}, error);
     return history != NULL && (history->runs->len == 0 || scan_history(db, run, history, error));
 }
 

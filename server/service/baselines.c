@@ -22,7 +22,6 @@ typedef struct {
     const char *suite_name;
     const Suite *suite;
 
-    bool is_pinned;
     bool uses_own_commit;
 } Choice;
 
@@ -49,7 +48,8 @@ static bool try_history(const Choice *choice, TimelineSpan span, bool takes_any_
     if (comparison->history != NULL) {
         return true;
     }
-    TimelineRequest request = {choice->candidate, choice->suite, span, takes_any_suite};
+    TimelineRequest request = {choice->candidate, choice->suite, span, takes_any_suite,
+                               !side_is_on_one_node(&comparison->sides[CANDIDATE])};
     g_autoptr(History) history = timeline_load(choice->search->db, &request, error);
     if (history == NULL) {
         return false;
@@ -99,9 +99,9 @@ static bool try_pin(Choice *choice, GError **error)
     if (!run_search_newest(search, BASELINE, (RunFilter){.selector = pinned}, error)) {
         return false;
     }
-    choice->is_pinned = !is_default(choice);
-    bool is_own_commit =
-        choice->is_pinned && g_strcmp0(side_run(baseline)->commit, choice->candidate->commit) == 0;
+    choice->comparison->is_pinned = !is_default(choice);
+    bool is_own_commit = choice->comparison->is_pinned &&
+                         g_strcmp0(side_run(baseline)->commit, choice->candidate->commit) == 0;
     return is_own_commit ||
            run_search_same_code(search, BASELINE, run_search_filter(search, BASELINE),
                                 baseline->runs, error);
@@ -118,8 +118,7 @@ static void use_history(const Choice *choice)
     g_free(baseline->reason);
     baseline->reason = g_strdup_printf(
         "the main branch's history before the candidate, from %s%s",
-        history->is_one_node ? "its own node"
-                             : "every node with this device, as its own has too little",
+        history->is_one_node ? "its own node" : "every node with this device",
         choice->uses_own_commit ? "; no earlier commit was measured, so these are runs of its own"
                                 : "");
     choice->comparison->is_against_history = true;
@@ -150,26 +149,29 @@ static bool choose_default(Choice *choice, GError **error)
     return true;
 }
 
-/* A history follows a step by itself within a few runs; a pin never does. */
+/* Whether the step lies between the baseline and the candidate, or so lately that it may as well.
+ */
 static bool is_in_force(const Choice *choice, const Alert *alert)
 {
-    const History *history = choice->comparison->history;
     const Run *candidate = choice->candidate;
-    bool is_other_node =
-        alert->place->node != NULL && g_strcmp0(alert->place->node, candidate->node) != 0;
-    if (is_other_node && !choice->is_pinned) {
-        return false;
-    }
+    const Run *baseline = side_run(baseline_of(choice));
     if (alert->bad.run_id == candidate->id ||
         (alert->bad.commit != NULL && g_strcmp0(alert->bad.commit, candidate->commit) == 0)) {
         return true;
     }
-    if (choice->is_pinned) {
-        return side_run(baseline_of(choice))->id < alert->bad.run_id &&
-               alert->bad.run_id < candidate->id;
+    const History *history = choice->comparison->history;
+    if (history == NULL || alert->bad.run_id > candidate->id) {
+        return false;
     }
-    int position = history != NULL ? history_position(history, alert->bad.run_id) : -1;
-    return position >= 0 && history->runs->len - (guint)position <= HISTORY_MIN_POINTS;
+    int step = history_position(history, alert->bad.run_id, alert->bad.commit);
+    if (choice->comparison->is_pinned) {
+        int pin = history_position(history, baseline->id, baseline->commit);
+        return step >= 0 ? pin < step : baseline->id < alert->bad.run_id;
+    }
+
+    /* A node that has been idle since before the step has not seen it at all. */
+    return step >= 0 ? history->runs->len - (guint)step <= HISTORY_MIN_POINTS
+                     : baseline->id < alert->bad.run_id;
 }
 
 static bool load_accepted_levels(const Choice *choice, GError **error)
@@ -188,6 +190,19 @@ static bool load_accepted_levels(const Choice *choice, GError **error)
         }
     }
     return alerts != NULL;
+}
+
+/* Another node has another level, and what ran before a driver upgrade cannot clear what ran after.
+ */
+static bool is_like_for_like(const Choice *choice, const Run *run)
+{
+    const History *history = choice->comparison->history;
+    const Run *candidate = choice->candidate;
+    bool is_elsewhere =
+        history != NULL && history->is_one_node && g_strcmp0(run->node, candidate->node) != 0;
+    bool is_outdated =
+        run->time_us < candidate->time_us && !fields_equal(&run->env, &candidate->env);
+    return !is_elsewhere && !is_outdated;
 }
 
 /* Where both sides are one commit, its other runs say nothing about what sets them apart. */
@@ -210,7 +225,7 @@ static bool load_reruns(const Choice *choice, GError **error)
         Run *run = runs->pdata[i];
         bool is_own_rerun = run->rerun_of != NULL && g_strcmp0(run->rerun_of, candidate->key) == 0;
         if (!run_list_has_id(baseline_of(choice)->runs, run->id) &&
-            (is_own_rerun || !is_one_commit)) {
+            (is_own_rerun || (!is_one_commit && is_like_for_like(choice, run)))) {
             g_ptr_array_add(comparison->reruns, run_ref(run));
         }
     }

@@ -97,8 +97,9 @@ static bool resolve_baseline(RunSearch *search, GError **error)
 static bool resolve_history(RunSearch *search, GError **error)
 {
     Comparison *comparison = search->comparison;
-    TimelineRequest request = {side_run(side_of(search, CANDIDATE)), comparison->suite,
-                               TIMELINE_WHOLE, false};
+    TimelineRequest request = {.run = side_run(side_of(search, CANDIDATE)),
+                               .suite = comparison->suite,
+                               .span = TIMELINE_WHOLE};
     comparison->history = timeline_load(search->db, &request, error);
     return comparison->history != NULL;
 }

@@ -45,7 +45,8 @@ static int by_time(gconstpointer left, gconstpointer right)
     return (first->id > second->id) - (first->id < second->id);
 }
 
-/* The newest runs, since an ancestor may have been measured late, and those before an old run. */
+/* The newest runs, since an ancestor may have been measured late, and those up to an old ancestor.
+ */
 static bool window_fill(Db *db, const TimelineRequest *request, bool is_one_node, Window *window,
                         GError **error)
 {
@@ -62,10 +63,13 @@ static bool window_fill(Db *db, const TimelineRequest *request, bool is_one_node
     if (!window_add(db, &filter, window, error)) {
         return false;
     }
-    filter.before = &(RunPosition){run->time_us, run->id};
-    bool may_lack_earlier = window->runs->len == WINDOW_RUNS && request->span != TIMELINE_WHOLE;
-    if (may_lack_earlier && !window_add(db, &filter, window, error)) {
-        return false;
+    if (window->runs->len == WINDOW_RUNS && request->span != TIMELINE_WHOLE) {
+        RunPosition end = {run->time_us, run->id};
+        filter.before = &end;
+        if (!runs_find_last_ancestor(db, run, &end, error) ||
+            !window_add(db, &filter, window, error)) {
+            return false;
+        }
     }
 
     /* A pull request's run is not main's, but needs a place among them. */
@@ -123,6 +127,7 @@ static void choose_runs(const Window *window, const TimelineRequest *request, gu
             (request->span == TIMELINE_WHOLE || !is_same_measurement(request->run, run))) {
             g_hash_table_insert(counts, outline, GUINT_TO_POINTER(count + 1));
             g_ptr_array_insert(history->runs, 0, run_ref(run));
+            history->depth = MAX(history->depth, count + 1);
         }
     }
 }
@@ -148,11 +153,11 @@ static History *find_runs(Db *db, const TimelineRequest *request, bool is_one_no
 
 History *timeline_load(Db *db, const TimelineRequest *request, GError **error)
 {
-    g_autoptr(History) history = find_runs(db, request, true, error);
+    g_autoptr(History) history = find_runs(db, request, !request->takes_all_nodes, error);
 
     /* A search for steps needs runs after them as well. */
     guint enough = HISTORY_MIN_POINTS + (request->span == TIMELINE_WHOLE ? 2 : 0);
-    if (history != NULL && history->runs->len < enough) {
+    if (history != NULL && history->is_one_node && history->depth < enough) {
         g_autoptr(History) own = g_steal_pointer(&history);
         history = find_runs(db, request, false, error);
         if (history != NULL && history->runs->len == own->runs->len) {

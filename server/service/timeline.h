@@ -17,6 +17,7 @@ typedef struct {
     const Suite *suite; /* says which branch is main; may be NULL */
     TimelineSpan span;
     bool takes_any_suite; /* and not only runs posted under the same name */
+    bool takes_all_nodes;
 } TimelineRequest;
 
 /* Main-branch runs of the same impl and device: the node's own if it has enough, else all nodes'.

@@ -131,7 +131,7 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
     return g_steal_pointer(&alerts);
 }
 
-static void bind_fixed_columns(DbParams *params, const Alert *alert)
+static void bind_place_and_range(DbParams *params, const Alert *alert)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(place_fields); i++) {
         db_bind_name(params, run_text(alert->place, run_text_field_find(place_fields[i])));
@@ -147,19 +147,15 @@ bool alerts_save(Db *db, Alert *alert, GError **error)
     g_autoptr(cJSON) document = run_to_json(alert->place);
     g_autofree char *cases = json_print(json_member(document, "results"));
     g_auto(DbParams) params = {0};
+    db_bind_id(&params, alert->id);
     db_bind_text(&params, alert_state_names[alert->state]);
     db_bind_text(&params, alert->title);
     db_bind_double(&params, alert->change);
     db_bind_text(&params, cases);
     db_bind_integer(&params, alert->restored_run_id);
     db_bind_name(&params, alert->note);
-    if (alert->id != 0) {
-        db_bind_id(&params, alert->id);
-    } else {
-        bind_fixed_columns(&params, alert);
-    }
-    g_autoptr(DbRows) rows =
-        db_query(db, alert->id != 0 ? "alert_update" : "alert_insert", &params, error);
+    bind_place_and_range(&params, alert);
+    g_autoptr(DbRows) rows = db_query(db, "alert_save", &params, error);
     if (rows != NULL) {
         read_stamps((DbRow){rows, 0}, alert);
     }

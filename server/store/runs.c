@@ -267,6 +267,20 @@ GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
     return ancestors;
 }
 
+bool runs_find_last_ancestor(Db *db, const Run *run, RunPosition *position, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_name(&params, run->commit);
+    db_bind_name(&params, run->impl);
+    db_bind_name(&params, run->device);
+    g_autoptr(DbRows) rows = db_query(db, "commit_last_measured", &params, error);
+    if (rows != NULL && db_row_count(rows) > 0) {
+        *position = (RunPosition){db_time_us((DbRow){rows, 0}, "time"),
+                                  db_integer((DbRow){rows, 0}, "id") + 1};
+    }
+    return rows != NULL;
+}
+
 bool runs_delete(Db *db, int64_t id, GError **error)
 {
     bool was_found = false;

@@ -54,6 +54,10 @@ bool runs_record_ancestry(Db *db, const Run *run, GError **error);
 /* Maps each of the runs' commits to the nearest of its ancestors that one of them measured. */
 GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error);
 
+/* Moves `*position` to just after the newest run of the nearest measured ancestor, if there is one.
+ */
+bool runs_find_last_ancestor(Db *db, const Run *run, RunPosition *position, GError **error);
+
 bool runs_delete(Db *db, int64_t id, GError **error);
 
 /* Appends an Available for each impl and device under a suite's name; NULL is any name. */

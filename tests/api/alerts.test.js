@@ -83,6 +83,27 @@ describe("alerts", () => {
     );
   });
 
+  test("commits measured later narrow an alert, and raise no second one", async () => {
+    const project = await withHistory("bisected");
+    await project.measure(31, thirds);
+    await project.measure(31, thirds);
+    assert.equal((await alertsOf("bisected"))[0].first_bad.commit, project.commit(31));
+    await project.measure(23, thirds);
+    await project.measure(22);
+    assert.deepEqual(
+      (await alertsOf("bisected")).map((alert) => [alert.last_good.commit, alert.first_bad.commit]),
+      [[project.commit(22), project.commit(23)]],
+    );
+  });
+
+  test("nodes that take commits in turn raise one alert between them", async () => {
+    const project = new Project(server, "turns", { caseCount: 6 });
+    for (let i = 0; i < 45; i++) {
+      await project.advance(1, { node: `n${i % 3}`, ...(i >= 36 ? thirds : {}) });
+    }
+    assert.equal((await alertsOf("turns")).length, 1);
+  });
+
   test("an expected step becomes the baseline, for its own commit and for a pin", async () => {
     const project = await withHistory("expected");
     await server.request("POST", "/api/pins", { run: await project.advance() });

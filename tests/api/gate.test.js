@@ -76,7 +76,7 @@ describe("the gate", () => {
     assert.deepEqual([partial.gate, partial.rows[2].verdict], ["pass", "missing"]);
     assert.match(partial.gate_reason, /1 missing/);
     await project.measure(project.tip, {
-      results: [gemm(1, 100, { check: "failed", reason: "NaN" })],
+      results: [gemm(1, 100), gemm(1, 100, { config: "other", check: "failed", reason: "NaN" })],
     });
     assert.equal((await project.judge(id)).gate, "fail");
   });
@@ -136,6 +136,117 @@ describe("the gate", () => {
     const newcomer = await project.judge(await project.advance(1, { node: "new" }));
     assert.match(newcomer.baseline.reason, /every node/);
     assert.deepEqual([newcomer.gate, newcomer.rows[0].evidence], ["pass", "history"]);
+  });
+
+  test("another node's run is no rerun, and one from before an upgrade clears nothing", async () => {
+    const project = new Project(server, "fleet", { caseCount: 10 });
+    const everywhere = async () => {
+      const id = await project.advance(1, { node: "a" });
+      await project.measure(project.tip, { node: "b", ...slower(1.1) });
+      await project.measure(project.tip, { node: "c", ...slower(1.1) });
+      return id;
+    };
+    for (let i = 0; i < 12; i++) {
+      await everywhere();
+    }
+    assert.equal((await project.judge(await everywhere())).gate, "pass");
+    assert.equal((await project.judge()).gate, "pass");
+    const upgraded = await project.measure(project.tip, {
+      node: "a",
+      env: { driver: "2" },
+      ...slower(1.3),
+    });
+    assert.equal((await project.judge(upgraded)).gate, "fail");
+  });
+
+  test("old spikes do not hide what two runs agree on", async () => {
+    const project = await withHistory("spiky", {}, 10);
+    for (let i = 0; i < 2; i++) {
+      await project.advance(1, slower(1.3));
+      await project.advance(8);
+    }
+    const id = await project.advance(1, seventh);
+    await project.measure(project.tip, seventh);
+    assert.deepEqual(slowRows(await project.judge(id)), [7]);
+  });
+
+  test("a pull request is not blamed for what its base already had", async () => {
+    const project = await withHistory("inherited", { caseCount: 10 });
+    await project.advance(1, seventh);
+    const request = { ...seventh, commit: "innocent", branch: "topic" };
+    await project.measure(22, request);
+    const answer = await project.judge(await project.measure(22, request));
+    assert.equal(answer.gate, "inconclusive");
+    assert.match(answer.gate_reason, /already so before/);
+  });
+
+  test("a base behind hundreds of newer runs is still found", async () => {
+    const project = await withHistory("long", { caseCount: 1 }, 12);
+    await project.advance(210, slower(0.8));
+    const answer = await project.judge(
+      await project.measure(13, { commit: "old-base", branch: "topic" }),
+    );
+    assert.deepEqual([answer.gate, answer.rows[0].evidence], ["pass", "history"]);
+  });
+
+  test("shards make one suite, and miss nothing that a sibling has", async () => {
+    const project = new Project(server, "shards");
+    const inShards = async (options) => {
+      project.tip++;
+      let id;
+      for (const first of [1, 11, 21]) {
+        id = await project.measure(project.tip, {
+          ...options,
+          cases: Array.from({ length: 10 }, (_, i) => first + i),
+        });
+      }
+      return id;
+    };
+    for (let i = 0; i < 15; i++) {
+      await inShards();
+    }
+    const id = await inShards(slower(1.04));
+    assert.equal((await project.judge()).gate, "fail");
+    assert.equal((await project.judge(id)).summary.verdicts.missing, 0);
+  });
+
+  test("configurations posted as separate runs are not each other's noise", async () => {
+    const project = new Project(server, "configs", { caseCount: 10 });
+    const post = (config, factor) => {
+      const document = project.document(project.tip, slower(factor));
+      return server.post({
+        ...document,
+        results: document.results.map((result) => ({ ...result, config })),
+      });
+    };
+    let slowId;
+    for (let i = 0; i < 12; i++) {
+      project.tip++;
+      await post("fast", 1);
+      slowId = await post("slow", 1.5);
+    }
+    assert.equal((await project.judge(slowId)).gate, "pass");
+    project.tip++;
+    assert.equal((await project.judge(await post("fast", 1.3))).gate, "fail");
+  });
+
+  test("a throughput that drops to zero is confirmed like any regression", async () => {
+    const project = new Project(server, "zero");
+    const rate = (value) => ({
+      results: [{ op: "serve", metric: "rate", unit: "1/s", better: "higher", value }],
+    });
+    await project.advance(8, rate(100));
+    const id = await project.advance(1, rate(0));
+    assert.equal((await project.judge(id)).gate, "inconclusive");
+    await project.measure(project.tip, rate(0));
+    assert.equal((await project.judge(id)).gate, "fail");
+  });
+
+  test("cases that a pin lacks are judged against their history", async () => {
+    const project = new Project(server, "partial-pin", { caseCount: 8 });
+    await server.request("POST", "/api/pins", { run: await project.advance(1, { cases: [1] }) });
+    await project.advance(12);
+    assert.deepEqual(slowRows(await project.judge(await project.advance(1, seventh))), [7]);
   });
 
   test("a pin catches the drift that a history follows", async () => {

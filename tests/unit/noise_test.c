@@ -79,8 +79,8 @@ static void more_cases_widen_the_bound_and_a_rerun_narrows_it(void)
     double scores[LENGTH];
     fill_quiet(scores, 4);
     Noise noise = noise_of(scores, LENGTH);
-    g_assert_cmpfloat(noise_bound(&noise, true, 90, 1), >, noise_bound(&noise, true, 90, 2));
-    g_assert_cmpfloat(noise_bound(&noise, true, 90, 2), >, noise_bound(&noise, true, 1, 1));
+    g_assert_cmpfloat(noise_bound(&noise, true, 90), >, noise_common_bound(&noise, true, sqrt(90)));
+    g_assert_cmpfloat(noise_common_bound(&noise, true, sqrt(90)), >, noise_bound(&noise, true, 1));
 }
 
 static void robust_summaries_ignore_the_ends(void)

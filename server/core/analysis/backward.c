@@ -20,15 +20,16 @@ static const Figure *more_doubtful(const Figure *left, const Figure *right)
     return doubt[right->check] > doubt[left->check] ? right : left;
 }
 
-/* Run by run, as far as both go. */
+/* Run by run. A gradient that was not run again keeps its first time. */
 static GArray *add_times(const GArray *left, const GArray *right)
 {
     if (left == NULL || right == NULL) {
         return NULL;
     }
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < MIN(left->len, right->len); i++) {
-        double sum = g_array_index(left, double, i) + g_array_index(right, double, i);
+    for (guint i = 0; i < MAX(left->len, right->len); i++) {
+        double sum = g_array_index(left, double, i < left->len ? i : 0) +
+                     g_array_index(right, double, i < right->len ? i : 0);
         g_array_append_val(sums, sum);
     }
     return sums;
@@ -53,6 +54,7 @@ static Figure *combine(const Figure *grad_a, const Figure *grad_b)
         .run_values = add_times(grad_a->run_values, grad_b->run_values),
         .scatter = fmax(grad_a->scatter, grad_b->scatter),
         .past = add_times(grad_a->past, grad_b->past),
+        .is_from_history = grad_a->is_from_history && grad_b->is_from_history,
         .is_accepted = grad_a->is_accepted || grad_b->is_accepted,
     };
     return g_memdup2(&backward, sizeof backward);

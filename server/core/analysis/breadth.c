@@ -26,21 +26,35 @@ static double baseline_score(const CompareRow *row)
 }
 
 /* Each case is taken relative to its own level, so that runs with different cases compare. */
-static size_t past_indices(const GPtrArray *rows, guint run_count, double *indices)
+static double past_change(const CompareRow *row, guint run)
 {
-    g_autofree double *changes = g_new(double, rows->len);
+    const Figure *baseline = row->figures[BASELINE];
+    return score_of(g_array_index(baseline->past, double, run),
+                    baseline->result->higher_is_better) -
+           baseline->noise.level;
+}
+
+/* The shards of a commit make one index between them. */
+static size_t past_indices(const GPtrArray *rows, const GPtrArray *runs, double *indices)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
     size_t count = 0;
-    for (guint run = 0; run < run_count; run++) {
+    for (guint run = 0; run < runs->len; run++) {
         for (guint i = 0; i < rows->len; i++) {
-            const Figure *baseline = ((const CompareRow *)rows->pdata[i])->figures[BASELINE];
-            changes[i] = score_of(g_array_index(baseline->past, double, run),
-                                  baseline->result->higher_is_better) -
-                         baseline->noise.level;
+            double change = past_change(rows->pdata[i], run);
+            if (!isnan(change)) {
+                g_array_append_val(changes, change);
+            }
         }
-        size_t present = stats_keep_present(changes, rows->len);
-        if (present >= CASES_MIN && 2 * present > rows->len) {
-            indices[count++] = stats_midmean(changes, present);
+        const char *commit = ((const Run *)runs->pdata[run])->commit;
+        if (changes->len < rows->len && commit != NULL && run + 1 < runs->len &&
+            g_strcmp0(commit, ((const Run *)runs->pdata[run + 1])->commit) == 0) {
+            continue;
         }
+        if (changes->len >= CASES_MIN && 2 * changes->len > rows->len) {
+            indices[count++] = stats_midmean((const double *)changes->data, changes->len);
+        }
+        g_array_set_size(changes, 0);
     }
     return count;
 }
@@ -81,7 +95,7 @@ void breadth_judge(Comparison *comparison)
         return;
     }
     g_autofree double *indices = g_new(double, comparison->history->runs->len);
-    size_t count = past_indices(rows, comparison->history->runs->len, indices);
+    size_t count = past_indices(rows, comparison->history->runs, indices);
     if (count < HISTORY_MIN_POINTS) {
         return;
     }
@@ -94,8 +108,8 @@ void breadth_judge(Comparison *comparison)
     /* A shift too small for any one case's level to follow has still become the suite's level. */
     breadth->change -= comparison->is_against_history ? fmax(noise.level, 0) : 0;
     double allowance =
-        verdict_baseline_allowance(comparison, comparison->sides[BASELINE].runs->len);
-    double noise_reach = allowance * noise_bound(&noise, true, 1, 1);
+        verdict_baseline_allowance(((const CompareRow *)rows->pdata[0])->figures[BASELINE]);
+    double noise_reach = allowance * noise_bound(&noise, true, 1);
     double record_reach = allowance * fmax(noise.reach_worse, noise.record_worse);
     breadth->case_count = rows->len;
     breadth->bound = fmax(threshold, noise_reach);

@@ -110,21 +110,21 @@ static GPtrArray *candidate_figures(const Comparison *comparison)
 
 static GPtrArray *baseline_figures(Comparison *comparison)
 {
+    /* Against a history, the side's one run has no results, and only says where and when. */
     const Side *side = &comparison->sides[BASELINE];
+    GPtrArray *figures = figures_from_runs(side->runs, side->selector);
     if (comparison->history != NULL) {
-        comparison->past_series = history_best_series(comparison->history, side->selector);
-    }
-    GPtrArray *figures = comparison->is_against_history
-                             ? past_as_figures(comparison)
-                             : figures_from_runs(side->runs, side->selector);
-    if (comparison->history != NULL && !comparison->is_against_history) {
+        past_find_series(comparison);
         past_attach(comparison, figures);
+        if (comparison->is_against_history || comparison->is_pinned) {
+            past_add_figures(comparison, figures);
+        }
     }
-    past_accept_levels(comparison, figures);
 
     /* Twice: a derived bwd adds up its gradients' levels, and then has noise of its own. */
-    verdict_settle_noise(comparison, figures);
-    verdict_settle_noise(comparison, narrow(comparison, BASELINE, figures));
+    verdict_settle_noise(figures);
+    past_accept_levels(comparison, figures);
+    verdict_settle_noise(narrow(comparison, BASELINE, figures));
     return figures;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     size_t confirmed;
     size_t unconfirmed; /* slower in the one run that there is */
     size_t disputed;    /* slower in most runs, but not in over three quarters */
+    size_t inherited;   /* as slow in the last run before the candidate */
     size_t unprovable;  /* slower in reruns too, but than a history too short to trust */
     size_t weak;        /* of all pairs, those without a history */
 } Findings;
@@ -39,8 +40,7 @@ static bool was_rerun(const CompareRow *row)
 /* A disturbance can slow several runs in a row, but nothing makes a slow kernel fast for one. */
 static bool is_disputed(const CompareRow *row)
 {
-    return !isnan(row->speedup) &&
-           4 * row->judgement.worse_count <= 3 * (size_t)row->figures[CANDIDATE]->run_values->len;
+    return 4 * row->judgement.worse_count <= 3 * (size_t)row->figures[CANDIDATE]->run_values->len;
 }
 
 static void add_slower(const Comparison *comparison, const CompareRow *row, Findings *findings)
@@ -50,6 +50,8 @@ static void add_slower(const Comparison *comparison, const CompareRow *row, Find
     /* Whoever sets a threshold where there is no history vouches for the noise. */
     if (!has_history && !isnan(row->threshold)) {
         findings->confirmed++;
+    } else if (row->was_already_slow) {
+        findings->inherited++;
     } else if (!was_rerun(row)) {
         findings->unconfirmed++;
     } else if (is_disputed(row)) {
@@ -70,7 +72,9 @@ static Findings gather(Comparison *comparison)
         }
         findings.weak += row->evidence != EVIDENCE_HISTORY;
         if (row->verdict == VERDICT_SLOWER) {
+            size_t confirmed = findings.confirmed;
             add_slower(comparison, row, &findings);
+            row->fails_gate = findings.confirmed > confirmed || comparison->breadth.is_certain;
         }
         if (!was_rerun(row) && (row->verdict == VERDICT_SLOWER || comparison->breadth.is_slower)) {
             g_ptr_array_add(comparison->suspects, row);
@@ -96,6 +100,10 @@ static Gate weigh(const Comparison *comparison, const Findings *findings, GPtrAr
         text_list_add(reasons,
                       "%zu of %zu cases slower in one run, which a rerun would confirm or clear",
                       findings->unconfirmed, paired);
+    }
+    if (findings->inherited > 0) {
+        text_list_add(reasons, "%zu of %zu cases slower, but already so before the candidate",
+                      findings->inherited, paired);
     }
     if (findings->disputed > 0) {
         text_list_add(reasons, "%zu of %zu cases slower in some runs and not in others",
@@ -153,6 +161,9 @@ void gate_judge(Comparison *comparison)
     }
     if (summary->verdicts[VERDICT_MISSING] > 0) {
         text_list_add(reasons, "%zu missing", summary->verdicts[VERDICT_MISSING]);
+    }
+    if (summary->verdicts[VERDICT_NEW] > 0 && summary->paired > 0) {
+        text_list_add(reasons, "%zu new, and not judged", summary->verdicts[VERDICT_NEW]);
     }
     comparison->gate_reason = text_list_join(reasons, "; ");
 }

@@ -1,5 +1,7 @@
 #include "gemmwatch/history.h"
 
+#include "gemmwatch/noise.h"
+#include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
@@ -19,14 +21,17 @@ void history_free(History *history)
     g_free(history);
 }
 
-int history_position(const History *history, int64_t run_id)
+int history_position(const History *history, int64_t run_id, const char *commit)
 {
-    for (guint i = 0; i < history->runs->len; i++) {
-        if (((const Run *)history->runs->pdata[i])->id == run_id) {
+    int position = -1;
+    for (guint i = history->runs->len; i-- > 0;) {
+        const Run *run = history->runs->pdata[i];
+        if (run->id == run_id) {
             return (int)i;
         }
+        position = commit != NULL && g_strcmp0(run->commit, commit) == 0 ? (int)i : position;
     }
-    return -1;
+    return position;
 }
 
 bool history_overlaps(const History *history, const Selector *selector, const Run *run)
@@ -57,24 +62,91 @@ static void keep_better(Result *best, const Result *other)
     }
 }
 
-GPtrArray *history_best_series(const History *history, const Selector *selector)
+/* The median of its figures as a score, or NAN if it has too few or none lately. */
+static double standing(const Result *series)
 {
-    GPtrArray *best = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint length = series->samples->len;
+    g_autofree double *values = g_memdup2(series->samples->data, length * sizeof(double));
+    size_t lately = MIN(length, 2 * HISTORY_MIN_POINTS);
+    size_t count = stats_keep_present(values + length - lately, lately);
+    return count >= 2
+               ? score_of(stats_median(values + length - lately, count), series->higher_is_better)
+               : NAN;
+}
+
+static const Result *leading_config(const GPtrArray *configs, const char *preferred)
+{
+    const Result *leader = NULL;
+    double leading_score = INFINITY;
+    for (guint i = 0; configs->len > 1 && i < configs->len; i++) {
+        const Result *series = configs->pdata[i];
+        double score = standing(series);
+        score = !isnan(score) && preferred != NULL && g_strcmp0(series->config, preferred) == 0
+                    ? -INFINITY
+                    : score;
+        if (score < leading_score) {
+            leader = series;
+            leading_score = score;
+        }
+    }
+    return leader;
+}
+
+/* Configs may be posted as separate runs. A run that lacks the leading one would look like a spike.
+ */
+static Result *best_of(const GPtrArray *configs, const char *preferred)
+{
+    Result *best = result_copy(configs->pdata[0]);
+    for (guint i = 1; i < configs->len; i++) {
+        if (g_str_equal(best->unit, ((const Result *)configs->pdata[i])->unit)) {
+            keep_better(best, configs->pdata[i]);
+        }
+    }
+    const Result *leader = leading_config(configs, preferred);
+    g_autofree double *led = leader != NULL ? g_new0(double, best->samples->len) : NULL;
+    for (guint i = 0; leader != NULL && i < best->samples->len; i++) {
+        bool has_leader = false;
+        for (guint j = 0; j < configs->len; j++) {
+            const Result *series = configs->pdata[j];
+            has_leader = has_leader || (g_strcmp0(series->config, leader->config) == 0 &&
+                                        !isnan(g_array_index(series->samples, double, i)));
+        }
+        led[i] = has_leader ? g_array_index(best->samples, double, i) : NAN;
+    }
+    g_autofree double *present =
+        led != NULL ? g_memdup2(led, best->samples->len * sizeof *led) : NULL;
+    if (led != NULL && stats_keep_present(present, best->samples->len) >= HISTORY_MIN_POINTS) {
+        memcpy(best->samples->data, led, best->samples->len * sizeof *led);
+    }
+    return best;
+}
+
+GPtrArray *history_best_series(const History *history, const Selector *selector,
+                               GHashTable *configs)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_key =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < history->series->len; i++) {
-        const Result *series = history->series->pdata[i];
+        Result *series = history->series->pdata[i];
         if (selector != NULL && !selector_matches_result(selector, series)) {
             continue;
         }
-        char *key = case_key(&series->subject);
-        Result *held = g_hash_table_lookup(by_key, key);
-        if (held == NULL) {
-            held = result_copy(series);
-            g_ptr_array_add(best, held);
-        } else if (g_str_equal(held->unit, series->unit)) {
-            keep_better(held, series);
+        g_autofree char *key = case_key(&series->subject);
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (group == NULL) {
+            group = g_ptr_array_new();
+            g_hash_table_insert(by_key, key, group);
+            g_ptr_array_add(keys, g_steal_pointer(&key));
         }
-        g_hash_table_insert(by_key, key, held);
+        g_ptr_array_add(group, series);
+    }
+
+    GPtrArray *best = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    for (guint i = 0; i < keys->len; i++) {
+        g_ptr_array_add(
+            best, best_of(g_hash_table_lookup(by_key, keys->pdata[i]),
+                          configs != NULL ? g_hash_table_lookup(configs, keys->pdata[i]) : NULL));
     }
     return best;
 }

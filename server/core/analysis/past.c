@@ -62,25 +62,43 @@ static Figure *figure_of_series(const Result *series)
         .value = stats_median(values + count - recent, recent),
         .run_count = MIN(count, HISTORY_USED_POINTS),
         .config_count = 1,
+        .is_from_history = true,
         .past = g_array_ref(series->samples),
     };
     figure.scatter = stats_deviation(values + count - recent, recent) / fabs(figure.value);
     return g_memdup2(&figure, sizeof figure);
 }
 
-GPtrArray *past_as_figures(const Comparison *comparison)
+void past_find_series(Comparison *comparison)
 {
-    g_autoptr(GHashTable) candidates = figures_by_key(comparison->sides[CANDIDATE].figures);
+    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
+    g_autoptr(GHashTable) configs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        const Figure *figure = candidates->pdata[i];
+        g_hash_table_insert(configs, case_key(&figure->subject), figure->config);
+    }
+    comparison->past_series =
+        history_best_series(comparison->history, comparison->sides[BASELINE].selector, configs);
+}
+
+void past_add_figures(const Comparison *comparison, GPtrArray *figures)
+{
+    const Side *candidate = &comparison->sides[CANDIDATE];
+    g_autoptr(GHashTable) wanted = figures_by_key(candidate->figures);
+    g_autoptr(GHashTable) present = figures_by_key(figures);
+    g_autoptr(GPtrArray) of_reruns = figures_from_runs(comparison->reruns, candidate->selector);
+    g_autoptr(GHashTable) in_other_shards = figures_by_key(of_reruns);
     guint start = start_of_last_commits(comparison->history);
-    GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
     for (guint i = 0; i < comparison->past_series->len; i++) {
         const Result *series = comparison->past_series->pdata[i];
         g_autofree char *key = case_key(&series->subject);
-        if (has_figure_from(series, g_hash_table_contains(candidates, key) ? 0 : start)) {
+        bool is_wanted = g_hash_table_contains(wanted, key);
+        if (!g_hash_table_contains(present, key) &&
+            (is_wanted || !g_hash_table_contains(in_other_shards, key)) &&
+            has_figure_from(series, is_wanted ? 0 : start)) {
             g_ptr_array_add(figures, figure_of_series(series));
         }
     }
-    return figures;
 }
 
 void past_attach(const Comparison *comparison, GPtrArray *figures)
@@ -96,6 +114,15 @@ void past_attach(const Comparison *comparison, GPtrArray *figures)
     }
 }
 
+/* A history follows a step by itself after two runs, and is then nearer its end than its start. */
+static bool has_made_step(const Figure *figure, const Result *step)
+{
+    double before = g_array_index(step->samples, double, 0);
+    double after = g_array_index(step->samples, double, 1);
+    return figure->is_from_history &&
+           fabs(log(figure->value / after)) < fabs(log(figure->value / before));
+}
+
 void past_accept_levels(const Comparison *comparison, GPtrArray *figures)
 {
     g_autoptr(GHashTable) by_key = comparison->accepted->len > 0 ? figures_by_key(figures) : NULL;
@@ -103,12 +130,10 @@ void past_accept_levels(const Comparison *comparison, GPtrArray *figures)
         const Result *level = comparison->accepted->pdata[i];
         g_autofree char *key = case_key(&level->subject);
         Figure *figure = g_hash_table_lookup(by_key, key);
-        if (figure_has_value(figure) && g_str_equal(figure->result->unit, level->unit)) {
-            /* A pin moves by the step alone, so that it still catches whatever drift came before.
-             */
-            double before = g_array_index(level->samples, double, 0);
-            double after = g_array_index(level->samples, double, 1);
-            figure->value = comparison->is_against_history ? after : figure->value * after / before;
+        if (figure_has_value(figure) && !has_made_step(figure, level)) {
+            /* By the step alone, so that a pin still catches whatever drift came before. */
+            figure->value *=
+                g_array_index(level->samples, double, 1) / g_array_index(level->samples, double, 0);
             figure->is_accepted = true;
         }
     }
@@ -134,8 +159,17 @@ void past_add_reruns(const Comparison *comparison, GPtrArray *figures)
             figure->value = NAN;
             g_free(figure->reason);
             figure->reason = g_strconcat("in a rerun: ", other->reason, NULL);
-        } else if (figure_has_value(other) &&
-                   g_str_equal(other->result->unit, figure->result->unit)) {
+            continue;
+        }
+        if (other->checks[CHECK_FAILED] > 0 && figure->checks[CHECK_FAILED] == 0) {
+            figure->checks[CHECK_FAILED] = other->checks[CHECK_FAILED];
+            text_replace(&figure->reason, other->reason);
+        }
+
+        /* A run of some other configuration alone says nothing about this one. */
+        bool is_alike = other->config_count > 1 || g_strcmp0(other->config, figure->config) == 0;
+        if (is_alike && figure_has_value(other) &&
+            g_str_equal(other->result->unit, figure->result->unit)) {
             g_array_append_vals(figure->run_values, other->run_values->data,
                                 other->run_values->len);
         }

@@ -128,7 +128,7 @@ static char *describe_run_ids(const GPtrArray *runs)
     return g_string_free(text, FALSE);
 }
 
-static bool is_on_one_node(const Side *side)
+bool side_is_on_one_node(const Side *side)
 {
     for (guint i = 0; i < side->runs->len; i++) {
         if (g_strcmp0(((const Run *)side->runs->pdata[i])->node, side_run(side)->node) != 0) {
@@ -161,7 +161,7 @@ char *side_describe(const Side *side)
     } else if (run->id != 0) {
         g_ptr_array_add(parts, describe_run_ids(side->runs));
     }
-    if (run->node != NULL && is_on_one_node(side)) {
+    if (run->node != NULL && side_is_on_one_node(side)) {
         text_list_add(parts, "node %s", run->node);
     }
     if (run->commit != NULL) {

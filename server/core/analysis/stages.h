@@ -35,18 +35,19 @@ void row_free(CompareRow *row);
 void shapes_arrange(Comparison *comparison);
 
 /* past.c: figures for a baseline that is the history; or the history behind another baseline's. */
-GPtrArray *past_as_figures(const Comparison *comparison);
+void past_find_series(Comparison *comparison);
+void past_add_figures(const Comparison *comparison, GPtrArray *figures);
 void past_attach(const Comparison *comparison, GPtrArray *figures);
 void past_accept_levels(const Comparison *comparison, GPtrArray *figures);
 void past_add_reruns(const Comparison *comparison, GPtrArray *figures);
 
 /* verdict.c: finds each baseline's noise, and makes a history's level its value. */
-void verdict_settle_noise(const Comparison *comparison, GPtrArray *baselines);
+void verdict_settle_noise(GPtrArray *baselines);
 void verdict_prepare_rows(Comparison *comparison);
 void verdict_judge_rows(Comparison *comparison);
 
 /* A baseline of few runs has noise of its own, which widens a bound by this factor. */
-double verdict_baseline_allowance(const Comparison *comparison, size_t baseline_run_count);
+double verdict_baseline_allowance(const Figure *baseline);
 double *scores_of(const GArray *values, bool higher_is_better);
 
 /* breadth.c, between preparing the rows and judging them; gate.c, after the summary. */

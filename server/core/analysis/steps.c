@@ -77,7 +77,7 @@ static size_t find_recent_cut(const Points *points, size_t case_count, double *l
         }
         Noise noise = noise_of(points->scores, cut);
         if (mildest - noise.level >
-            fmax(noise_bound(&noise, true, case_count, 1), SMALLEST_CHANGE_DEFAULT)) {
+            fmax(noise_bound(&noise, true, (double)case_count), SMALLEST_CHANGE_DEFAULT)) {
             *level_before = noise.level;
             return cut;
         }

@@ -39,8 +39,8 @@ Judgement judge_against_history(const double *history, size_t count, double cand
     Noise noise = noise_of(history, count);
     double least = log1p(count >= HISTORY_MIN_POINTS ? SMALLEST_CHANGE_DEFAULT
                                                      : SMALLEST_CHANGE_WITHOUT_HISTORY);
-    return judge_scores(&candidate, 1, noise.level, fmax(least, noise_bound(&noise, true, 1, 1)),
-                        fmax(least, noise_bound(&noise, false, 1, 1)));
+    return judge_scores(&candidate, 1, noise.level, fmax(least, noise_bound(&noise, true, 1)),
+                        fmax(least, noise_bound(&noise, false, 1)));
 }
 
 double *scores_of(const GArray *values, bool higher_is_better)
@@ -104,7 +104,7 @@ static void weigh_evidence(const Comparison *comparison, CompareRow *row)
     row->speedup = baseline->value > 0 && candidate->value > 0 && isnormal(ratio) ? ratio : NAN;
 }
 
-void verdict_settle_noise(const Comparison *comparison, GPtrArray *baselines)
+void verdict_settle_noise(GPtrArray *baselines)
 {
     for (guint i = 0; i < baselines->len; i++) {
         Figure *figure = baselines->pdata[i];
@@ -118,7 +118,7 @@ void verdict_settle_noise(const Comparison *comparison, GPtrArray *baselines)
             continue;
         }
         figure->noise = noise_of(scores, count);
-        if (comparison->is_against_history && !figure->is_accepted && !figure->is_derived) {
+        if (figure->is_from_history && !figure->is_derived) {
             figure->value = score_to_value(figure->noise.level, higher_is_better);
         }
     }
@@ -137,13 +137,13 @@ void verdict_prepare_rows(Comparison *comparison)
     }
 }
 
-double verdict_baseline_allowance(const Comparison *comparison, size_t baseline_run_count)
+double verdict_baseline_allowance(const Figure *baseline)
 {
-    return comparison->is_against_history ? 1 : sqrt(1 + 1 / (double)MAX(baseline_run_count, 1));
+    return baseline->is_from_history ? 1 : sqrt(1 + 1 / (double)MAX(baseline->run_count, 1));
 }
 
-static double bound_for(const Comparison *comparison, const CompareRow *row, bool is_worse,
-                        size_t case_count, size_t run_count)
+static double bound_for(const CompareRow *row, bool is_worse,
+                        double (*noise_reach)(const Noise *, bool, double), double case_count)
 {
     const Figure *baseline = row->figures[BASELINE];
     const Figure *candidate = row->figures[CANDIDATE];
@@ -153,40 +153,74 @@ static double bound_for(const Comparison *comparison, const CompareRow *row, boo
     if (!has_history) {
         return fmax(least, SCATTER_ALLOWANCE * hypot(baseline->scatter, candidate->scatter));
     }
-    return fmax(least, noise_bound(&baseline->noise, is_worse, case_count, run_count) *
-                           verdict_baseline_allowance(comparison, baseline->run_count));
+    return fmax(least, noise_reach(&baseline->noise, is_worse, case_count) *
+                           verdict_baseline_allowance(baseline));
 }
 
-/* Where a ratio means nothing, as with a count that was zero, only the direction is judged. */
+/* A count that was zero has no ratio, so a run is slower if it is worse than the history ever was.
+ */
 static void judge_direction(CompareRow *row)
 {
-    double before = row->figures[BASELINE]->value;
-    double growth = row->figures[CANDIDATE]->value - before;
-    double least = isnan(row->threshold) ? SMALLEST_CHANGE_WITHOUT_HISTORY : row->threshold;
-    row->evidence = EVIDENCE_SINGLE_VALUES;
+    const Figure *baseline = row->figures[BASELINE];
+    const GArray *values = row->figures[CANDIDATE]->run_values;
+    double sign = baseline->result->higher_is_better ? -1 : 1;
+    double worst = sign * baseline->value;
+    size_t past_count = 0;
+    for (guint i = 0; baseline->past != NULL && i < baseline->past->len; i++) {
+        past_count += !isnan(g_array_index(baseline->past, double, i));
+        worst = fmax(worst, sign * g_array_index(baseline->past, double, i));
+    }
+    double margin = fabs(baseline->value) *
+                    (isnan(row->threshold) ? SMALLEST_CHANGE_WITHOUT_HISTORY : row->threshold);
+    row->evidence = past_count >= HISTORY_MIN_POINTS ? EVIDENCE_HISTORY : EVIDENCE_SINGLE_VALUES;
     row->judgement = (Judgement){VERDICT_SAME, NAN, NAN, NAN, 0};
-    if (fabs(growth) > least * fabs(before)) {
-        bool is_better = (growth > 0) == row->figures[CANDIDATE]->result->higher_is_better;
-        row->judgement.verdict = is_better ? VERDICT_FASTER : VERDICT_SLOWER;
+    for (guint i = 0; i < values->len; i++) {
+        row->judgement.worse_count += sign * g_array_index(values, double, i) > worst + margin;
+    }
+    if (2 * row->judgement.worse_count > values->len) {
+        row->judgement.verdict = VERDICT_SLOWER;
+    } else if (sign * (baseline->value - row->figures[CANDIDATE]->value) > margin) {
+        row->judgement.verdict = VERDICT_FASTER;
     }
 }
 
-static void judge_ratio(const Comparison *comparison, CompareRow *row, size_t case_count)
+/* One run at a new level is not yet the baseline, but it does show that the candidate is not the
+ * cause. */
+static bool was_already_slow(const CompareRow *row, double level)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    double last = NAN;
+    for (guint i = 0; baseline->is_from_history && i < baseline->past->len; i++) {
+        double value = g_array_index(baseline->past, double, i);
+        last = isnan(value) ? last : score_of(value, baseline->result->higher_is_better) - level;
+    }
+    return last > row->judgement.bound_worse &&
+           row->judgement.change - last <= row->judgement.bound_worse;
+}
+
+static void judge_ratio(CompareRow *row, double case_count)
 {
     const Figure *candidate = row->figures[CANDIDATE];
     bool higher_is_better = candidate->result->higher_is_better;
     g_autofree double *scores = scores_of(candidate->run_values, higher_is_better);
     size_t count = stats_keep_present(scores, candidate->run_values->len);
     double level = score_of(row->figures[BASELINE]->value, higher_is_better);
+    double bound_better = bound_for(row, false, noise_bound, case_count);
     row->judgement =
-        judge_scores(scores, count, level, bound_for(comparison, row, true, case_count, 1),
-                     bound_for(comparison, row, false, case_count, 1));
+        judge_scores(scores, count, level,
+                     bound_for(row, true, count > 1 ? noise_common_bound : noise_bound, case_count),
+                     bound_better);
 
-    /* A case that one run made a suspect is confirmed at a lower bound; no other case is. */
+    /* Noise must strike one case in every run, which is like having fewer cases to strike. */
     if (count > 1 && row->judgement.worse_count > 0) {
         row->judgement =
-            judge_scores(scores, count, level, bound_for(comparison, row, true, case_count, count),
-                         row->judgement.bound_better);
+            judge_scores(scores, count, level,
+                         bound_for(row, true, noise_common_bound, sqrt(case_count)), bound_better);
+    }
+    row->was_already_slow =
+        row->judgement.verdict == VERDICT_SLOWER && was_already_slow(row, level);
+    if (row->was_already_slow) {
+        text_list_add(row->notes, "the last run before the candidate was as slow");
     }
 }
 
@@ -208,7 +242,7 @@ void verdict_judge_rows(Comparison *comparison)
         if (isnan(row->speedup)) {
             judge_direction(row);
         } else {
-            judge_ratio(comparison, row, case_count);
+            judge_ratio(row, (double)case_count);
         }
         row->verdict = row->judgement.verdict;
         if (row->verdict == VERDICT_SAME && row->judgement.worse_count > 0) {

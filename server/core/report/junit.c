@@ -46,7 +46,7 @@ static Gate outcome_of(const Comparison *comparison, const CompareRow *row)
         return GATE_FAIL;
     }
     if (row->verdict == VERDICT_SLOWER && comparison_why_not_gated(comparison) == NULL) {
-        return comparison->gate;
+        return row->fails_gate ? GATE_FAIL : GATE_INCONCLUSIVE;
     }
     return row->evidence == EVIDENCE_NONE ? GATE_INCONCLUSIVE : GATE_PASS;
 }

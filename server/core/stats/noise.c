@@ -4,6 +4,7 @@
  */
 #include "gemmwatch/noise.h"
 
+#include "gemmwatch/stats.h"
 #include "segments.h"
 
 #include <math.h>
@@ -11,6 +12,8 @@
 #define LONE_OUTLIER_RATIO 2.0 /* beyond this times every other residual, one is not believed */
 #define REACH_MIN_SCALES 1.5
 #define REACH_MARGIN 1.25
+#define RECORD_MARGIN 1.75
+#define RARE_SHARE 0.15
 
 /* The share of clean runs in which normal noise may carry some case over its bound. */
 #define RUN_FALSE_ALARMS 0.02
@@ -72,19 +75,34 @@ Noise noise_of(const double *scores, size_t count)
         margin * reach_of(residuals, noise.count, 1, noise.scale, &noise.record_worse);
     noise.reach_better =
         margin * reach_of(residuals, noise.count, -1, noise.scale, &noise.record_better);
+
+    double least = REACH_MIN_SCALES * noise.scale;
+    noise.common_worse =
+        fmin(noise.reach_worse,
+             2 * margin * fmax(least, stats_quantile(residuals, noise.count, 1 - RARE_SHARE)));
+    noise.common_better =
+        fmin(noise.reach_better,
+             2 * margin * fmax(least, -stats_quantile(residuals, noise.count, RARE_SHARE)));
     return noise;
 }
 
-double noise_bound(const Noise *noise, bool is_worse, size_t case_count, size_t run_count)
+double noise_common_bound(const Noise *noise, bool is_worse, double case_count)
+{
+    double common = is_worse ? noise->common_worse : noise->common_better;
+    if (case_count <= 1) {
+        return common;
+    }
+    return fmax(common * (1 + log10(case_count) / 2),
+                noise->scale * sqrt(2 * log(case_count / RUN_FALSE_ALARMS)));
+}
+
+double noise_bound(const Noise *noise, bool is_worse, double case_count)
 {
     double reach = is_worse ? noise->reach_worse : noise->reach_better;
     if (case_count <= 1) {
         return reach;
     }
-
-    /* Noise must strike the same case in every run, which is like having fewer cases. */
-    double chances = pow((double)case_count, run_count > 1 ? 0.5 : 1);
     double record = is_worse ? noise->record_worse : noise->record_better;
-    double normal_bound = noise->scale * sqrt(2 * log(chances / RUN_FALSE_ALARMS));
-    return fmax(fmax(reach, REACH_MARGIN * record) * (1 + log10(chances) / 2), normal_bound);
+    return fmax(fmax(reach, RECORD_MARGIN * record),
+                noise_common_bound(noise, is_worse, case_count));
 }

@@ -61,6 +61,12 @@ double stats_deviation(const double *values, size_t count)
     return stats_median(distances, count) / NORMAL_MEDIAN_DEVIATION;
 }
 
+double stats_quantile(const double *values, size_t count, double share)
+{
+    g_autofree double *sorted = sorted_copy(values, count);
+    return count > 0 ? sorted[lround(share * (double)(count - 1))] : NAN;
+}
+
 double stats_midmean(const double *values, size_t count)
 {
     g_autofree double *sorted = sorted_copy(values, count);

@@ -48,6 +48,11 @@ static char *to_utf8(const char *bytes, size_t size_bytes, GPtrArray *warnings, 
     gsize written_bytes = 0;
     g_autofree char *text = g_convert(bytes, (gssize)size_bytes, "UTF-8", utf16 ? utf16 : "GBK",
                                       NULL, &written_bytes, NULL);
+    if (utf16 == NULL && *invalid == '\0') {
+        error_set(error, ERROR_INVALID_INPUT, "line %zu has a NUL byte, which text never does",
+                  line_number_at(bytes, invalid));
+        return NULL;
+    }
     if (text == NULL || strlen(text) != written_bytes) {
         error_set(error, ERROR_INVALID_INPUT,
                   "line %zu is not text in UTF-8, UTF-16 or GBK; save the file as UTF-8",
@@ -74,7 +79,12 @@ static void tidy_in_place(char *text)
     char *out = text;
     const char *at = text;
     while (*at != '\0') {
-        if (at[0] == '\x1b' && at[1] == '[') {
+        size_t plain_bytes = strcspn(at, "\x1b\r\xEF\xC2");
+        if (plain_bytes > 0) {
+            memmove(out, at, plain_bytes);
+            out += plain_bytes;
+            at += plain_bytes;
+        } else if (at[0] == '\x1b' && at[1] == '[') {
             at = skip_escape_sequence(at);
         } else if (at[0] == '\r') {
             at += strspn(at, "\r");

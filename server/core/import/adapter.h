@@ -1,6 +1,6 @@
 /*
  * An adapter reads one format. It is pure: text in, runs out. To add one, write a file like
- * primus_turbo.c, declare it here and add it to the table in import.c.
+ * collective/osu.c or general/nvbench.c, declare it here and add it to the table in detect.c.
  */
 #ifndef CORE_IMPORT_ADAPTER_H
 #define CORE_IMPORT_ADAPTER_H
@@ -8,32 +8,97 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/import.h"
 #include "gemmwatch/text.h"
+#include "scan.h"
+
+#define FLOP_PER_TFLOPS_MS 1e9
+#define BYTES_PER_US_AT_1_GB_PER_S 1e3
+
+/* Settings that say how to read the file, and so are not stored. */
+#define SETTING_BETTER "better"
+#define SETTING_DECIMAL "decimal"
+#define SETTING_COLUMN_PREFIX "column."
 
 typedef struct {
     const ImportOptions *options;
-    GPtrArray *runs;     /* what the adapter has read; cases need not be normalised or unique */
+    GPtrArray *runs; /* what the adapter has read; cases need not be normalised or unique */
+    GHashTable *runs_by_header;
     GPtrArray *warnings; /* through import_warn */
     size_t warning_count;
+    size_t line_number; /* of the line, or the start of the JSON value, being read */
+    bool has_used_unit;
 } Import;
 
+/* A format is text, JSON or both. Text is UTF-8 with "\n" line ends. */
 typedef struct {
     const char *name;
-    bool (*detect)(const char *text);
-    bool (*parse)(const char *text, Import *import, GError **error); /* UTF-8, "\n" line ends */
+    bool (*detect)(const char *lower_case_text);
+    bool (*parse)(const char *text, Import *import, GError **error);
+    bool is_verbatim; /* else `parse` is given the text after log_clean */
+    bool (*detect_json)(const cJSON *value);
+    bool (*parse_json)(const cJSON *value, Import *import, GError **error); /* each that fits */
 } Adapter;
 
+extern const Adapter benchdnn_adapter;
+extern const Adapter bencher_adapter;
+extern const Adapter comparison_csv_adapter;
 extern const Adapter composable_kernel_adapter;
+extern const Adapter cutlass_profiler_adapter;
+extern const Adapter github_action_benchmark_adapter;
+extern const Adapter google_benchmark_adapter;
+extern const Adapter hccl_test_adapter;
+extern const Adapter hipblaslt_bench_adapter;
+extern const Adapter msprof_adapter;
 extern const Adapter nccl_tests_adapter;
+extern const Adapter nvbench_adapter;
+extern const Adapter osu_adapter;
+extern const Adapter paddle_adapter;
 extern const Adapter primus_turbo_adapter;
+extern const Adapter pytest_benchmark_adapter;
+extern const Adapter rccl_tests_adapter;
+extern const Adapter rocblas_bench_adapter;
 extern const Adapter run_document_adapter;
+extern const Adapter superbench_adapter;
+extern const Adapter table_adapter;
 
 /* Every data line that an adapter passes over or doubts gets one of these. */
 void import_warn(Import *import, size_t line_number, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The value given with --set, or NULL. */
+const char *import_setting(const Import *import, const char *name);
+
 /* The run with the same fields as `header`, added if there is none yet. */
 Run *import_run_like(Import *import, const Run *header);
 
-/* settings.c: applies --set to a run that an adapter made. */
+/* A run's fields, with only `impl` set so far. */
+Run *import_header(const char *impl);
+
+/* Adds a result to `run`, which owns it. It takes over `subject`. */
+Result *import_add_result(Run *run, Case subject);
+
+/* Sets the check, with a reason that is cut to fit. */
+void import_set_check(Result *result, Check check, const char *reason);
+
+/*
+ * The more precise of a printed time and `work` over a printed rate, in the time's unit. Where they
+ * disagree it is the time, with a warning.
+ */
+double import_checked_time(Import *import, size_t line_number, Printed time, Printed rate,
+                           double work);
+
+/* Whether a figure can be a time. If not, it warns that `name` was skipped. */
+bool import_is_time(Import *import, const char *name, double time);
+
+/*
+ * Adds a sample in any unit. What is not a time is kept as it is, under a metric of its own; more
+ * of a rate is better, and of anything else the user must say.
+ */
+bool import_add_quantity(Import *import, Result *result, double value, const char *unit_name,
+                         GError **error);
+
+/* settings.c: applies --set to what an adapter made. Applying it twice changes nothing. */
+bool settings_check(const Fields *settings, GError **error);
 bool settings_apply(const Fields *settings, Run *run, GPtrArray *warnings, GError **error);
+bool settings_apply_to_result(const Fields *settings, Result *result, GPtrArray *warnings,
+                              GError **error);
 
 #endif

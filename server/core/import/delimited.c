@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
 #define NARROW_NO_BREAK_SPACE "\xE2\x80\xAF"
 
 typedef struct {
@@ -99,6 +100,29 @@ GArray *delimited_read(const char *text, char separator, size_t first_line_numbe
     return g_steal_pointer(&records);
 }
 
+GArray *delimited_read_from(const char *text, Pattern *header, const char *headings_in_words,
+                            GError **error)
+{
+    g_auto(Lines) lines = lines_of(text);
+    for (const char *start = text; lines_next(&lines); start = lines.rest) {
+        if (lines.line->len <= LINE_MAX_BYTES && pattern_test(header, lines.line->str)) {
+            return delimited_read(start, delimited_separator(lines.line->str), lines.number, error);
+        }
+    }
+    error_set(error, ERROR_INVALID_INPUT, "no line has the headings %s", headings_in_words);
+    return NULL;
+}
+
+GPtrArray *delimited_split(const char *line, char separator)
+{
+    g_autoptr(GArray) records = delimited_read(line, separator, 1, NULL);
+    if (records == NULL) {
+        return NULL;
+    }
+    return records->len > 0 ? g_ptr_array_ref(g_array_index(records, Record, 0).cells)
+                            : g_ptr_array_new_with_free_func(g_free);
+}
+
 static char *without_marks(const char *digits, const char *marks)
 {
     GString *plain = g_string_new(NULL);
@@ -116,7 +140,7 @@ static Pattern grouped = {.source = "^(\\d{1,3}([,. ']|" NARROW_NO_BREAK_SPACE
 
 static bool read_grouped(const char *cell, Printed *number)
 {
-    g_auto(GStrv) parts = pattern_groups(&grouped, cell);
+    g_auto(GStrv) parts = g_ascii_isdigit(cell[0]) ? pattern_groups(&grouped, cell) : NULL;
     if (parts == NULL) {
         return false;
     }
@@ -131,11 +155,39 @@ bool delimited_number(const char *cell, Printed *number)
     return printed_read(with_point, number) || read_grouped(cell, number);
 }
 
+bool delimited_is_ambiguous(const char *cell)
+{
+    size_t lead = strspn(cell, DIGITS);
+    return lead >= 1 && lead <= 3 && cell[0] != '0' && (cell[lead] == '.' || cell[lead] == ',') &&
+           strspn(cell + lead + 1, DIGITS) == 3 && cell[lead + 4] == '\0';
+}
+
+char delimited_decimal_mark(const char *cell)
+{
+    const char *first = strpbrk(cell, ".,");
+    Printed number = {0};
+    if (first == NULL || delimited_is_ambiguous(cell) || !delimited_number(cell, &number)) {
+        return 0;
+    }
+    const char *second = strpbrk(first + 1, ".,");
+    if (second == NULL) {
+        return *first;
+    }
+    return *first == '.' ? ',' : '.';
+}
+
+bool delimited_number_with(const char *cell, char decimal_mark, Printed *number)
+{
+    bool is_grouped = delimited_is_ambiguous(cell) && strchr(cell, decimal_mark) == NULL;
+    return is_grouped ? read_grouped(cell, number) : delimited_number(cell, number);
+}
+
 bool delimited_count(const char *cell, double *count)
 {
     Printed number = {0};
-    bool is_read = (delimited_number(cell, &number) && number.value == floor(number.value)) ||
-                   read_grouped(cell, &number);
+    bool is_read = delimited_is_ambiguous(cell) ? read_grouped(cell, &number)
+                                                : delimited_number(cell, &number);
     *count = number.value;
-    return is_read && number.value == floor(number.value);
+    return is_read && number.value == floor(number.value) &&
+           fabs(number.value) <= EXACT_INTEGER_MAX;
 }

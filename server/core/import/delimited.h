@@ -21,6 +21,22 @@ GArray *delimited_read(const char *text, char separator, size_t first_line_numbe
  */
 bool delimited_number(const char *cell, Printed *number);
 
+/* The same from the first line that matches `header`; what stands above it need not be CSV. */
+GArray *delimited_read_from(const char *text, Pattern *header, const char *headings_in_words,
+                            GError **error);
+
+/* The cells of one line, or NULL if its quotes are out of place. */
+GPtrArray *delimited_split(const char *line, char separator);
+
+/* '.' or ',' where the cell is a number that only one decimal mark explains, else 0. */
+char delimited_decimal_mark(const char *cell);
+
+/* Whether the cell is like 1,234 or 1.234, whose value depends on the decimal mark. */
+bool delimited_is_ambiguous(const char *cell);
+
+/* A number in a file whose decimal mark is known. */
+bool delimited_number_with(const char *cell, char decimal_mark, Printed *number);
+
 /* A whole number, so that "4,096" and "4.096" can only be 4096. */
 bool delimited_count(const char *cell, double *count);
 

@@ -1,89 +1,9 @@
-/* Picks the adapter for a file, and makes valid runs of what it reads. */
-#include "adapter.h"
+/* Has an adapter read a file, and makes valid runs of what it reads. */
+#include "foreign_json.h"
+#include "log.h"
+#include "source.h"
 
 #include <string.h>
-
-enum {
-    LINE_WARNINGS_MAX = 100
-};
-
-static const Adapter *const adapters[] = {
-    &run_document_adapter,
-    &composable_kernel_adapter,
-    &nccl_tests_adapter,
-    &primus_turbo_adapter,
-};
-
-char *import_format_names(void)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(adapters); i++) {
-        g_ptr_array_add(names, (char *)adapters[i]->name);
-    }
-    return text_list_join(names, ", ");
-}
-
-void import_warn(Import *import, size_t line_number, const char *format, ...)
-{
-    if (++import->warning_count > LINE_WARNINGS_MAX) {
-        return;
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *warning = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    text_list_add(import->warnings, "line %zu: %s", line_number, warning);
-}
-
-static char *print_header(const Run *run)
-{
-    g_autoptr(cJSON) json = run_header_to_json(run);
-    return json_print(json);
-}
-
-Run *import_run_like(Import *import, const Run *header)
-{
-    g_autofree char *wanted = print_header(header);
-    for (guint i = 0; i < import->runs->len; i++) {
-        g_autofree char *existing = print_header(import->runs->pdata[i]);
-        if (g_str_equal(existing, wanted)) {
-            return import->runs->pdata[i];
-        }
-    }
-    Run *run = run_copy_header(header);
-    g_ptr_array_add(import->runs, run);
-    return run;
-}
-
-static const Adapter *choose_adapter(const char *text, const char *format, GError **error)
-{
-    const Adapter *chosen = NULL;
-    g_autoptr(GPtrArray) fitting = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(adapters); i++) {
-        if (format != NULL ? g_str_equal(adapters[i]->name, format) : adapters[i]->detect(text)) {
-            chosen = adapters[i];
-            g_ptr_array_add(fitting, (char *)chosen->name);
-        }
-    }
-    if (fitting->len == 1) {
-        return chosen;
-    }
-
-    g_autofree char *names =
-        fitting->len ? text_list_join(fitting, " and ") : import_format_names();
-    if (format != NULL) {
-        error_set(error, ERROR_INVALID_INPUT, "format: must be one of %s", names);
-    } else if (fitting->len > 1) {
-        error_set(error, ERROR_INVALID_INPUT,
-                  "this could be output of %s; split the file, or choose with --format", names);
-    } else {
-        error_set(error, ERROR_INVALID_INPUT,
-                  "found no benchmark results in a format that gemmwatch reads (%s); if it is one "
-                  "of these, --format will say what stands in the way",
-                  names);
-    }
-    return NULL;
-}
 
 /* Through the document's own reader, so that no adapter can make a run that the server refuses. */
 static Run *validated(const Run *run, GError **error)
@@ -97,6 +17,10 @@ static bool finish_run(const Import *import, Run *run, GPtrArray *finished, GErr
 {
     if (!settings_apply(&import->options->settings, run, import->warnings, error)) {
         return false;
+    }
+    if (run->results->len > RUN_RESULTS_MAX) {
+        return error_invalid(error, "it has more than %d results for one run; split the file",
+                             RUN_RESULTS_MAX);
     }
     g_autoptr(Run) valid = validated(run, error);
     return valid != NULL && run_merge_repeats(valid, finished, import->warnings, error);
@@ -127,32 +51,73 @@ static GPtrArray *finish(const Import *import, GError **error)
     return g_steal_pointer(&finished);
 }
 
+static bool parse_json_values(const Adapter *adapter, const char *text, Import *import,
+                              GError **error)
+{
+    g_auto(JsonValues) values = json_values_of(text);
+    while (json_values_next(&values)) {
+        import->line_number = values.line_number;
+        if (values.value == NULL) {
+            import_warn(import, values.line_number, "skipped: the JSON is broken at line %zu",
+                        values.last_line_number);
+        } else if (!adapter->detect_json(values.value)) {
+            import_warn(import, values.line_number, "skipped: this JSON is not laid out as %s's",
+                        adapter->name);
+        } else if (!adapter->parse_json(values.value, import, error)) {
+            return false;
+        } else if (values.is_cut_off) {
+            import_warn(import, values.last_line_number,
+                        "the JSON is cut off; its whole entries were read");
+        }
+    }
+    return true;
+}
+
+static GPtrArray *read_source(const Source *source, Choice choice, const ImportOptions *options,
+                              GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GPtrArray) read = run_list_new();
+    g_autoptr(GHashTable) by_header = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Import import = {
+        .options = options, .runs = read, .runs_by_header = by_header, .warnings = warnings};
+    const Adapter *adapter = choice.adapter;
+    const char *text = adapter->is_verbatim ? source->text : source->cleaned;
+    bool is_read = choice.is_json
+                       ? parse_json_values(adapter, source_json_text(source), &import, error)
+                       : adapter->parse(text, &import, error);
+    GPtrArray *runs = is_read ? finish(&import, error) : NULL;
+    if (import.warning_count > LINE_WARNINGS_MAX) {
+        text_list_add(warnings, "and %zu more lines", import.warning_count - LINE_WARNINGS_MAX);
+    }
+    if (runs != NULL && options->unit != NULL && !import.has_used_unit) {
+        text_list_add(warnings, "the unit given was not used: the file states its own");
+    }
+    return runs;
+}
+
 GPtrArray *import_runs(const char *bytes, size_t size_bytes, const ImportOptions *options,
                        GPtrArray *warnings, GError **error)
 {
-    g_autofree char *text = text_decode(bytes, size_bytes, warnings, error);
-    if (text == NULL) {
+    g_autofree char *text = source_unpack(bytes, size_bytes, warnings, error);
+    if (text == NULL || !settings_check(&options->settings, error)) {
         return NULL;
     }
     if (text[strspn(text, " \t\n")] == '\0') {
         error_set(error, ERROR_INVALID_INPUT, "the input is empty; did the benchmark run?");
         return NULL;
     }
-    const Adapter *adapter = choose_adapter(text, options->format, error);
-    if (adapter == NULL) {
+    g_autofree char *cleaned = log_clean(text);
+    Source source = {.text = text, .cleaned = cleaned};
+    Choice choice = {0};
+    if (!source_choose(&source, options->format, &choice, error)) {
         return NULL;
     }
-    if (options->unit != NULL && adapter != &run_document_adapter) {
-        text_list_add(warnings, "the unit given was not used: %s states its own", adapter->name);
-    }
-
-    g_autoptr(GPtrArray) read = run_list_new();
-    Import import = {.options = options, .runs = read, .warnings = warnings};
-    GPtrArray *runs = adapter->parse(text, &import, error) ? finish(&import, error) : NULL;
-    if (runs == NULL) {
-        g_prefix_error(error, "could not import %s output: ", adapter->name);
-    } else if (import.warning_count > LINE_WARNINGS_MAX) {
-        text_list_add(warnings, "and %zu more lines", import.warning_count - LINE_WARNINGS_MAX);
+    GPtrArray *runs = read_source(&source, choice, options, warnings, error);
+    if (runs == NULL && choice.is_last_resort) {
+        g_prefix_error(error, "this is no known tool's output, and could not be read as a %s: ",
+                       choice.adapter == &table_adapter ? "table" : "run document");
+    } else if (runs == NULL) {
+        g_prefix_error(error, "could not import %s output: ", choice.adapter->name);
     }
     return runs;
 }

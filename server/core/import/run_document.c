@@ -3,13 +3,11 @@
 
 #include <string.h>
 
-static bool starts_like_json(const char *text)
+/* nccl-tests' report has `results` too. */
+static bool has_results(const cJSON *value)
 {
-    const char *at = text + strspn(text, " \t\n");
-    if (*at == '[') {
-        at += 1 + strspn(at + 1, " \t\n");
-    }
-    return *at == '{';
+    const cJSON *document = cJSON_IsArray(value) ? value->child : value;
+    return json_member(document, "results") != NULL && !nccl_tests_adapter.detect_json(document);
 }
 
 static void supply_if_absent(const cJSON *document, const char *name, const char *value)
@@ -53,6 +51,7 @@ static bool parse_documents(const char *text, Import *import, GError **error)
 {
     size_t size_bytes = strlen(text);
     size_t offset = 0;
+    import->has_used_unit = true;
     while (offset < size_bytes) {
         g_autoptr(cJSON) value = json_parse_next(text, size_bytes, &offset, error);
         if (value == NULL || !read_value(value, import, error)) {
@@ -64,6 +63,7 @@ static bool parse_documents(const char *text, Import *import, GError **error)
 
 const Adapter run_document_adapter = {
     .name = "gemmwatch",
-    .detect = starts_like_json,
     .parse = parse_documents,
+    .is_verbatim = true,
+    .detect_json = has_results,
 };

@@ -8,6 +8,9 @@
 /* Tools compute rates in single precision, and some from a mean of other timings. */
 #define AGREEMENT_SLACK 0.002
 
+/* What C prints by default, less any trailing zeros. */
+#define SIX_DIGITS 1e-5
+
 Lines lines_of(const char *text)
 {
     return (Lines){.rest = text, .line = g_string_new(NULL)};
@@ -29,6 +32,26 @@ bool lines_next(Lines *lines)
 void lines_clear(Lines *lines)
 {
     g_string_free(lines->line, TRUE);
+}
+
+size_t lines_count_ends(const char *start, const char *end)
+{
+    size_t count = 0;
+    for (const char *at = start; at < end; at++) {
+        count += *at == '\n';
+    }
+    return count;
+}
+
+GPtrArray *words_of(const char *text)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    for (const char *at = text + strspn(text, " \t"); *at != '\0'; at += strspn(at, " \t")) {
+        size_t length = strcspn(at, " \t");
+        g_ptr_array_add(words, g_strndup(at, length));
+        at += length;
+    }
+    return words;
 }
 
 const GRegex *pattern_regex(Pattern *pattern)
@@ -67,11 +90,30 @@ GStrv pattern_groups(Pattern *pattern, const char *text)
     return groups;
 }
 
+char *pattern_find(Pattern *pattern, const char *text)
+{
+    g_auto(GStrv) groups = pattern_groups(pattern, text);
+    return groups != NULL ? g_strdup(groups[1]) : NULL;
+}
+
+char *pattern_replace(Pattern *pattern, const char *text, const char *replacement)
+{
+    char *replaced =
+        g_regex_replace_literal(pattern_regex(pattern), text, -1, 0, replacement, 0, NULL);
+    return replaced != NULL ? replaced : g_strdup(text);
+}
+
 bool pattern_in_any_line(Pattern *pattern, const char *clue, const char *text)
 {
-    g_auto(Lines) lines = lines_of(text);
-    while (lines_next(&lines)) {
-        if (strcasestr(lines.line->str, clue) != NULL && pattern_test(pattern, lines.line->str)) {
+    const char *end = text + strlen(text);
+    const char *at = text;
+    const char *found = NULL;
+    while ((found = memmem(at, (size_t)(end - at), clue, strlen(clue))) != NULL) {
+        const char *before = memrchr(at, '\n', (size_t)(found - at));
+        const char *start = before != NULL ? before + 1 : at;
+        at = strchrnul(found, '\n');
+        if (at - start <= LINE_MAX_BYTES &&
+            g_regex_match_full(pattern_regex(pattern), start, at - start, 0, 0, NULL, NULL)) {
             return true;
         }
     }
@@ -101,5 +143,9 @@ bool printed_agree(Printed time, Printed rate, double work)
 double printed_best_time(Printed time, Printed rate, double work)
 {
     bool rate_is_finer = rate.value > 0 && rate.rounding * time.value < time.rounding * rate.value;
-    return rate_is_finer ? work / rate.value : time.value;
+    if (!rate_is_finer ||
+        fabs(work / time.value - rate.value) <= rate.rounding + rate.value * SIX_DIGITS) {
+        return time.value;
+    }
+    return CLAMP(work / rate.value, time.value - time.rounding, time.value + time.rounding);
 }

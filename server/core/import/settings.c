@@ -69,15 +69,35 @@ static bool set_on_result(Result *result, const char *name, const char *value, G
     return true;
 }
 
-static bool apply_to_result(const Fields *settings, Result *result, GPtrArray *warnings,
-                            GError **error)
+static bool is_for_reading(const char *name)
+{
+    return g_str_equal(name, SETTING_BETTER) || g_str_equal(name, SETTING_DECIMAL) ||
+           g_str_has_prefix(name, SETTING_COLUMN_PREFIX);
+}
+
+static bool check_choice(const Fields *settings, const char *name, const char *one,
+                         const char *other, GError **error)
+{
+    const char *value = fields_text(settings, name);
+    return value == NULL || g_str_equal(value, one) || g_str_equal(value, other) ||
+           error_invalid(error, "%s: must be %s or %s", name, one, other);
+}
+
+bool settings_check(const Fields *settings, GError **error)
+{
+    return check_choice(settings, SETTING_BETTER, "higher", "lower", error) &&
+           check_choice(settings, SETTING_DECIMAL, "point", "comma", error);
+}
+
+bool settings_apply_to_result(const Fields *settings, Result *result, GPtrArray *warnings,
+                              GError **error)
 {
     if (!case_normalise(&result->subject, error)) {
         return false;
     }
     for (size_t i = 0; i < settings->count; i++) {
         const Field *setting = &settings->items[i];
-        if (!run_is_settable(setting->name) &&
+        if (!run_is_settable(setting->name) && !is_for_reading(setting->name) &&
             !set_on_result(result, setting->name, setting->text, warnings, error)) {
             return false;
         }
@@ -94,7 +114,7 @@ bool settings_apply(const Fields *settings, Run *run, GPtrArray *warnings, GErro
         }
     }
     for (guint i = 0; i < run->results->len; i++) {
-        if (!apply_to_result(settings, run->results->pdata[i], warnings, error)) {
+        if (!settings_apply_to_result(settings, run->results->pdata[i], warnings, error)) {
             return false;
         }
     }

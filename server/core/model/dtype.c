@@ -6,22 +6,27 @@
 typedef struct {
     const char *name;
     size_t size_bytes;
-    const char *aliases[8];
+    const char *aliases[10];
 } Dtype;
 
 static const Dtype dtypes[] = {
-    {"bf16", 2, {"bfloat16", "bf16_r", "bhalf", "bhalf_t", "nv_bfloat16"}},
-    {"fp32", 4, {"f32", "float32", "float", "f32_r", "single"}},
-    {"fp16", 2, {"f16", "float16", "half", "f16_r", "half_t"}},
-    {"fp64", 8, {"f64", "float64", "double", "f64_r"}},
-    {"tf32", 4, {"tfloat32", "tensorfloat32"}},
-    {"fp8", 1, {"f8", "float8"}},
-    {"fp8_e4m3", 1, {"e4m3", "f8e4m3", "fp8e4m3", "f8_e4m3", "float8_e4m3", "float8_e4m3fn"}},
-    {"fp8_e5m2", 1, {"e5m2", "f8e5m2", "fp8e5m2", "f8_e5m2", "float8_e5m2", "bf8"}},
-    {"fp8_e4m3_fnuz", 1, {"e4m3fnuz", "float8_e4m3fnuz"}},
-    {"fp8_e5m2_fnuz", 1, {"e5m2fnuz", "float8_e5m2fnuz"}},
-    {"int8", 1, {"i8", "s8", "i8_r", "int8_t"}},
+    {"bf16", 2, {"bfloat16", "bf16_r", "bhalf", "bhalf_t", "nv_bfloat16", "bfp16", "b16"}},
+    {"fp32", 4, {"f32", "float32", "float", "f32_r", "fp32_r", "single"}},
+    {"fp16", 2, {"f16", "float16", "half", "f16_r", "fp16_r", "half_t"}},
+    {"fp64", 8, {"f64", "float64", "double", "f64_r", "fp64_r"}},
+    {"tf32", 4, {"tfloat32", "tensorfloat32", "xf32", "xf32_r"}},
+    {"fp8", 1, {"f8", "float8", "f8_r"}},
+    {"fp8_e4m3",
+     1,
+     {"e4m3", "f8e4m3", "fp8e4m3", "f8_e4m3", "float8_e4m3", "float8_e4m3fn", "fe4m3"}},
+    {"fp8_e5m2",
+     1,
+     {"e5m2", "f8e5m2", "fp8e5m2", "f8_e5m2", "float8_e5m2", "bf8", "bf8_r", "fe5m2"}},
+    {"fp8_e4m3_fnuz", 1, {"e4m3fnuz", "float8_e4m3fnuz", "f8_fnuz_r"}},
+    {"fp8_e5m2_fnuz", 1, {"e5m2fnuz", "float8_e5m2fnuz", "bf8_fnuz_r"}},
+    {"int8", 1, {"i8", "s8", "i8_r", "int8_t", "char"}},
     {"uint8", 1, {"u8", "uint8_t"}},
+    {"int16", 2, {"i16", "s16", "int16_t"}},
     {"int32", 4, {"i32", "s32", "i32_r", "int", "int32_t"}},
     {"uint32", 4, {"u32", "uint32_t"}},
     {"int64", 8, {"i64", "s64", "int64_t"}},
@@ -41,7 +46,11 @@ static const Dtype *dtype_find(const char *name)
 char *dtype_canonical(const char *dtype)
 {
     g_autofree char *lower = g_strstrip(g_ascii_strdown(dtype, -1));
-    const char *bare = g_str_has_prefix(lower, "torch.") ? lower + strlen("torch.") : lower;
+    static const char *const prefixes[] = {"torch.", "paddle.", "dt_", "mpi_"};
+    const char *bare = lower;
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        bare += g_str_has_prefix(bare, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    }
     const Dtype *known = dtype_find(bare);
     return g_strdup(known != NULL ? known->name : bare);
 }

@@ -7,15 +7,22 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const side_columns[] = {"time_s",          "value",  "unit", "tflops",
-                                           "bus_bytes_per_s", "config", "check"};
+static const char *const side_columns[] = {"time_s",          "value",   "unit",  "tflops",
+                                           "bus_bytes_per_s", "config",  "check", "reason",
+                                           "better",          "derived", "impl",  "device"};
 
-static void add_text(GString *out, const char *text)
+/*
+ * A spreadsheet would run a cell that starts with one of these as a formula. The apostrophe that
+ * stops it is dropped on import, so text that starts with one needs another.
+ */
+static bool needs_guard(const char *text)
 {
-    /* A spreadsheet would run a cell that starts with one of these as a formula. */
-    bool looks_like_formula =
-        text != NULL && text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL;
-    g_autofree char *cell = g_strconcat(looks_like_formula ? "'" : "", text, NULL);
+    return text != NULL && text[0] != '\0' && strchr("=+-@\t\r' ", text[0]) != NULL;
+}
+
+static void add_cell(GString *out, const char *text, bool is_guarded)
+{
+    g_autofree char *cell = g_strconcat(is_guarded ? "'" : "", text, NULL);
     if (strpbrk(cell, ",\"\r\n") == NULL) {
         g_string_append(out, cell);
     } else {
@@ -32,6 +39,22 @@ static void add_number(GString *out, double number)
     char text[NUMBER_TEXT_BYTES];
     g_string_append(out, isfinite(number) ? text_from_number(number, text) : "");
     g_string_append_c(out, ',');
+}
+
+static void add_text(GString *out, const char *text)
+{
+    add_cell(out, text, needs_guard(text));
+}
+
+/* The text "8" and the number 8 make different cases. */
+static void add_param(GString *out, const Field *field)
+{
+    if (field == NULL || field->kind != FIELD_TEXT) {
+        add_cell(out, field != NULL ? field->text : NULL, false);
+        return;
+    }
+    g_autoptr(cJSON) value = json_parse(field->text, strlen(field->text), NULL);
+    add_cell(out, field->text, value != NULL || field->text[0] == '\0' || needs_guard(field->text));
 }
 
 static void end_line(GString *out)
@@ -54,7 +77,7 @@ static void write_header(const Fields *params, GString *out)
     g_string_append(out, "speedup,verdict,counted,note\n");
 }
 
-static void add_figure(GString *out, const Figure *figure)
+static void add_figure(GString *out, const Figure *figure, const Side *side)
 {
     bool is_time = figure_has_value(figure) && result_is_time(figure->result);
     bool is_other = figure_has_value(figure) && !is_time;
@@ -65,24 +88,26 @@ static void add_figure(GString *out, const Figure *figure)
     add_number(out, figure_bus_bytes_per_s(figure));
     add_text(out, figure != NULL ? figure->config : NULL);
     add_text(out, figure != NULL ? check_names[figure->check] : NULL);
+    add_text(out, figure != NULL ? figure->reason : NULL);
+    const char *better = is_other && figure->result->higher_is_better ? "higher" : "lower";
+    add_text(out, is_other ? better : NULL);
+    add_text(out, figure != NULL && figure->is_derived ? "true" : NULL);
+    const Run *newest = figure != NULL && side->runs->len > 0 ? side->runs->pdata[0] : NULL;
+    add_text(out, newest != NULL ? newest->impl : NULL);
+    add_text(out, newest != NULL ? newest->device : NULL);
 }
 
-static void write_row(const CompareRow *row, const Fields *params, GString *out)
+static void write_row(const CompareRow *row, const Side *sides, const Fields *params, GString *out)
 {
     add_number(out, row->rank);
     add_text(out, row->label);
     add_text(out, row->subject.op);
     for (size_t i = 0; i < params->count; i++) {
-        const Field *field = fields_find(&row->subject.params, params->items[i].name);
-        if (field != NULL && field->kind == FIELD_NUMBER) {
-            add_number(out, field->number);
-        } else {
-            add_text(out, field != NULL ? field->text : NULL);
-        }
+        add_param(out, fields_find(&row->subject.params, params->items[i].name));
     }
     add_text(out, row->subject.metric);
-    add_figure(out, row->figures[BASELINE]);
-    add_figure(out, row->figures[CANDIDATE]);
+    add_figure(out, row->figures[BASELINE], &sides[BASELINE]);
+    add_figure(out, row->figures[CANDIDATE], &sides[CANDIDATE]);
     add_number(out, row->speedup);
     add_text(out, verdict_names[row->verdict]);
     add_text(out, row->is_counted ? "true" : "false");
@@ -104,6 +129,6 @@ void report_write_csv(const Comparison *comparison, GString *out)
     }
     write_header(&params, out);
     for (guint i = 0; i < comparison->rows->len; i++) {
-        write_row(comparison->rows->pdata[i], &params, out);
+        write_row(comparison->rows->pdata[i], comparison->sides, &params, out);
     }
 }

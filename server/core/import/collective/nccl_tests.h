@@ -1,9 +1,8 @@
-/* One test of an nccl-tests log, as printed: read by nccl_tests.c, interpreted by nccl_sweep.c. */
+/* One test of nccl-tests, as printed: read from text or JSON, interpreted by nccl_sweep.c. */
 #ifndef CORE_IMPORT_NCCL_TESTS_H
 #define CORE_IMPORT_NCCL_TESTS_H
 
-#include "adapter.h"
-#include "scan.h"
+#include "collective.h"
 
 enum {
     NCCL_WORD_BYTES = 24,
@@ -47,6 +46,21 @@ typedef struct {
     char *failure; /* the first failure message */
     GArray *rows;  /* NcclRow */
 } NcclTest;
+
+NcclTest nccl_test_new(size_t line_number);
+void nccl_test_clear(NcclTest *test);
+
+/* `host` and `device` may be NULL. */
+void nccl_test_add_rank(NcclTest *test, const char *host, const char *device);
+
+/* From a code such as 22807, for 2.28.7. */
+void nccl_test_set_version(NcclTest *test, double code);
+
+/* `redop` may be NULL or "none". */
+void nccl_row_set_redop(NcclRow *row, const char *redop);
+
+bool nccl_json_detect(const cJSON *value);
+bool nccl_json_parse(const cJSON *report, Import *import, GError **error);
 
 /* Works out what the test left unsaid, and adds its results to the import. */
 bool nccl_sweep_add(const NcclTest *test, Import *import, GError **error);

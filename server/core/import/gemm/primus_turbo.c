@@ -1,11 +1,9 @@
 /* The CSV that Primus-Turbo's GEMM and grouped-GEMM benchmarks write. */
-#include "adapter.h"
-#include "delimited.h"
+#include "../adapter.h"
+#include "../delimited.h"
 
 #include <math.h>
 #include <string.h>
-
-#define FLOP_PER_TFLOPS_MS 1e9
 
 typedef enum {
     COLUMN_M,
@@ -54,8 +52,8 @@ typedef struct {
     const Record *record;
 } Row;
 
-static Pattern header_line = {.source = "Forward[ _]*(TFLOPS|Time).*Backward[ _]*(TFLOPS|Time)|"
-                                        "Backward[ _]*(TFLOPS|Time).*Forward[ _]*(TFLOPS|Time)"};
+static Pattern header_line = {.source =
+                                  "^(?!.*\\|)(?=.*Forward[ _]*TFLOPS)(?=.*Backward[ _]*TFLOPS)"};
 
 static bool has_header(const char *text)
 {
@@ -209,8 +207,7 @@ static bool add_pass(const Row *row, const Case *shape, Pass pass, Run *run, GEr
 
 static Run *run_for_row(const Row *row, Import *import)
 {
-    g_autoptr(Run) header = run_new();
-    header->impl = g_strdup("primus-turbo");
+    g_autoptr(Run) header = import_header("primus-turbo");
     header->device = g_strdup(cell(row, COLUMN_GPU));
     if (cell(row, COLUMN_PLATFORM) != NULL) {
         fields_set_text(&header->env, "platform", cell(row, COLUMN_PLATFORM));
@@ -241,23 +238,10 @@ static bool is_header(const Record *record)
     return pattern_test(&header_line, line);
 }
 
-/* Whatever stands above the header, such as a title, need not be CSV. */
-static GArray *read_from_header(const char *text, GError **error)
-{
-    g_auto(Lines) lines = lines_of(text);
-    for (const char *start = text; lines_next(&lines); start = lines.rest) {
-        if (pattern_test(&header_line, lines.line->str)) {
-            return delimited_read(start, delimited_separator(lines.line->str), lines.number, error);
-        }
-    }
-    error_set(error, ERROR_INVALID_INPUT, "no line has the headings \"%s\" and \"%s\"",
-              headings[COLUMN_FORWARD_TFLOPS], headings[COLUMN_BACKWARD_TFLOPS]);
-    return NULL;
-}
-
 static bool parse_table(const char *text, Import *import, GError **error)
 {
-    g_autoptr(GArray) records = read_from_header(text, error);
+    g_autoptr(GArray) records = delimited_read_from(
+        text, &header_line, "\"Forward TFLOPS\" and \"Backward TFLOPS\"", error);
     if (records == NULL) {
         return false;
     }

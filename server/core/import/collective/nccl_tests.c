@@ -1,6 +1,8 @@
 /* The text that nccl-tests and rccl-tests print, with what launchers and NCCL mix into it. */
 #include "nccl_tests.h"
 
+#include "../log.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -12,10 +14,10 @@ enum {
     PER_ITERATION_WORDS = 4, /* i_min, i_max, i_p99 and i_cv%, after each half */
 };
 
-typedef struct {
+struct Reader {
     Import *import;
     NcclTest test;
-    size_t line_number;
+    GError *error;
 
     /* From the headings, where there are any. */
     bool has_headings;
@@ -27,23 +29,7 @@ typedef struct {
     /* A row is written in three pieces, which debug output can push onto separate lines. */
     GPtrArray *row_words;
     size_t row_line_number;
-} Reader;
-
-static void test_start(NcclTest *test, size_t line_number)
-{
-    *test = (NcclTest){.header = run_new(),
-                       .line_number = line_number,
-                       .rows = g_array_new(FALSE, FALSE, sizeof(NcclRow))};
-    test->header->impl = g_strdup("nccl");
-}
-
-static void test_clear(NcclTest *test)
-{
-    run_unref(test->header);
-    g_free(test->op);
-    g_free(test->failure);
-    g_array_unref(test->rows);
-}
+};
 
 static bool read_half(char **words, bool has_error_column, NcclHalf *half)
 {
@@ -67,9 +53,7 @@ static guint read_row_start(const Reader *reader, char **words, guint count, Ncc
     g_strlcpy(row->type, words[2], sizeof row->type);
     guint taken = 3;
     if (taken < count && g_ascii_isalpha(words[taken][0])) {
-        bool is_none = g_ascii_strcasecmp(words[taken], "none") == 0;
-        g_strlcpy(row->redop, is_none ? "" : words[taken], sizeof row->redop);
-        taken++;
+        nccl_row_set_redop(row, words[taken++]);
     }
     bool has_root =
         reader->has_headings ? reader->has_root_column : (count - taken) % reader->half_words == 1;
@@ -119,13 +103,20 @@ static void finish_row(Reader *reader)
     g_ptr_array_set_size(words, 0);
 }
 
-static bool finish_test(Reader *reader, GError **error)
+static void finish_test(Reader *reader)
 {
     finish_row(reader);
-    bool is_added = nccl_sweep_add(&reader->test, reader->import, error);
-    test_clear(&reader->test);
-    test_start(&reader->test, reader->line_number);
-    return is_added;
+    nccl_sweep_add(&reader->test, reader->import, &reader->error);
+    nccl_test_clear(&reader->test);
+    reader->test = nccl_test_new(reader->import->line_number);
+}
+
+/* Whichever of a test's opening lines comes first ends the test before. */
+static void open_test(Reader *reader)
+{
+    if (reader->test.has_banner || reader->test.rows->len > 0 || reader->row_words->len > 0) {
+        finish_test(reader);
+    }
 }
 
 static void add_row_words(Reader *reader, const char *text)
@@ -143,7 +134,7 @@ static void add_row_words(Reader *reader, const char *text)
 static void read_row_line(Reader *reader, char **groups)
 {
     finish_row(reader);
-    reader->row_line_number = reader->line_number;
+    reader->row_line_number = reader->import->line_number;
     add_row_words(reader, groups[1]);
 }
 
@@ -153,7 +144,7 @@ static void read_row_piece(Reader *reader, char **groups)
     if (length > 0 && length < 3 + 2 * reader->half_words) {
         add_row_words(reader, groups[0]);
     } else {
-        import_warn(reader->import, reader->line_number,
+        import_warn(reader->import, reader->import->line_number,
                     "skipped: figures with no size before them");
     }
 }
@@ -161,20 +152,15 @@ static void read_row_piece(Reader *reader, char **groups)
 static void read_stray_row(Reader *reader, G_GNUC_UNUSED char **groups)
 {
     finish_row(reader);
-    import_warn(reader->import, reader->line_number,
+    import_warn(reader->import, reader->import->line_number,
                 "skipped: it starts like a row, but size, count and a known type do not follow");
 }
 
 static void read_tool_version(Reader *reader, char **groups)
 {
-    Run *header = reader->test.header;
-    fields_set_text(&header->env, "nccl_tests", groups[1]);
-    int64_t code = 0;
-    if (text_to_integer(groups[2], 10000, G_MAXINT32, &code)) {
-        g_autofree char *version = g_strdup_printf("%d.%d.%d", (int)(code / 10000),
-                                                   (int)(code / 100 % 100), (int)(code % 100));
-        fields_set_text(&header->env, "nccl", version);
-    }
+    open_test(reader);
+    fields_set_text(&reader->test.header->env, "nccl_tests", groups[1]);
+    nccl_test_set_version(&reader->test, g_ascii_strtod(groups[2], NULL));
 }
 
 static void read_library_version(Reader *reader, char **groups)
@@ -191,24 +177,19 @@ static void read_rccl_banner(Reader *reader, G_GNUC_UNUSED char **groups)
 
 static void read_test_name(Reader *reader, char **groups)
 {
+    open_test(reader);
     text_replace(&reader->test.op, op_canonical(groups[1]));
 }
 
 static void read_banner(Reader *reader, G_GNUC_UNUSED char **groups)
 {
+    open_test(reader);
     reader->test.has_banner = true;
 }
 
 static void read_rank(Reader *reader, char **groups)
 {
-    Run *header = reader->test.header;
-    reader->test.rank_count++;
-    if (!text_list_contains(header->nodes, groups[1])) {
-        g_ptr_array_add(header->nodes, g_strdup(groups[1]));
-    }
-    if (groups[2][0] != '\0' && (header->device == NULL || !strstr(header->device, groups[2]))) {
-        label_merge(&header->device, groups[2]);
-    }
+    nccl_test_add_rank(&reader->test, groups[1], groups[2]);
 }
 
 static void read_placements(Reader *reader, char **groups)
@@ -232,31 +213,29 @@ static void read_footer(Reader *reader, char **groups)
     reader->test.footer_says_failed = g_ascii_strcasecmp(groups[1], "OK") != 0;
 }
 
-static void read_failure(Reader *reader, char **groups)
+static void note_failure(Reader *reader, const char *message)
 {
     if (reader->test.failure == NULL) {
-        g_autofree char *start = g_strndup(groups[0], NAME_MAX_BYTES);
+        g_autofree char *start = g_strndup(message, NAME_MAX_BYTES);
         reader->test.failure = text_printable(start);
     }
 }
 
-typedef struct {
-    const char *clue; /* spares most lines the pattern */
-    Pattern pattern;
-    void (*read)(Reader *reader, char **groups);
-    bool opens_test;
-} LineRule;
+static void read_failure(Reader *reader, char **groups)
+{
+    note_failure(reader, groups[0]);
+}
 
 static LineRule line_rules[] = {
     {"version",
      {.source = "#\\s*nccl-tests version (\\S+)(?:.*library=(\\d+))?"},
      read_tool_version,
-     true},
+     false},
     {"starting",
      {.source = "Collective test starting:\\s*(\\w+?)(?:_perf\\w*)?\\s*$"},
      read_test_name,
-     true},
-    {"nthread", {.source = "#\\s*nThread\\s"}, read_banner, true},
+     false},
+    {"nthread", {.source = "#\\s*nThread\\s"}, read_banner, false},
     {"version",
      {.source = "\\b([NR]CCL) version\\s*:?\\s*(\\d+(?:\\.\\d+)+)"},
      read_library_version,
@@ -277,15 +256,15 @@ static LineRule line_rules[] = {
      read_row_piece,
      false},
     {"", {.source = "^\\s*\\d[\\d,.]*\\s+\\d[\\d,.]*(\\s|$)"}, read_stray_row, false},
+    {0},
 };
 
-/* NCCL's own "host:pid:tid [device] NCCL INFO ..." runs to the end of the line, from anywhere. */
+/* Debug output can start in the middle of a row, and runs to the end of the line. */
 static void remove_debug_output(const Reader *reader, GString *line)
 {
-    static Pattern debug = {.source =
-                                "(?<!\\S)(\\S*):\\d+:\\d+ \\[\\d+\\] (?:\\S+ )?NCCL [A-Z]+ .*"};
+    static Pattern debug = {.source = "(?<!\\S)" NCCL_DEBUG_START ".*"};
     static Pattern figure = {.source = "^(?:-?\\d+(?:e[+-]\\d+)?|N/A)(?=[a-z])"};
-    g_auto(GStrv) groups = strstr(line->str, "] ") && strcasestr(line->str, "NCCL ")
+    g_auto(GStrv) groups = line->len <= LINE_MAX_BYTES && strstr(line->str, " NCCL ") != NULL
                                ? pattern_groups(&debug, line->str)
                                : NULL;
     if (groups == NULL || strcasestr(groups[0], "CCL version") != NULL) {
@@ -308,69 +287,53 @@ static void remove_debug_output(const Reader *reader, GString *line)
     }
 }
 
-/* mpirun's and Hydra's tags recur within a line; srun's label and a CI timestamp only start it. */
-static void remove_launcher_prefixes(GString *line)
-{
-    static Pattern prefix = {
-        .source = "^\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z |^\\s*\\d+:(?: |$)|"
-                  "\\[\\d+,\\d+\\]<std(?:out|err)>:|(?<!device \\d )\\[\\d{1,5}\\] "};
-    if (strpbrk(line->str, "[:") != NULL) {
-        g_autofree char *bare =
-            g_regex_replace_literal(pattern_regex(&prefix), line->str, -1, 0, " ", 0, NULL);
-        g_string_assign(line, bare != NULL ? bare : line->str);
-    }
-}
-
-static bool read_line(Reader *reader, GString *line, GError **error)
-{
-    remove_debug_output(reader, line);
-    remove_launcher_prefixes(line);
-    bool starts_with_digit = g_ascii_isdigit(line->str[strspn(line->str, " \t")]);
-    for (size_t i = 0; i < G_N_ELEMENTS(line_rules); i++) {
-        LineRule *rule = &line_rules[i];
-        bool may_match =
-            rule->clue[0] ? strcasestr(line->str, rule->clue) != NULL : starts_with_digit;
-        g_auto(GStrv) groups = may_match ? pattern_groups(&rule->pattern, line->str) : NULL;
-        if (groups == NULL) {
-            continue;
-        }
-        const NcclTest *test = &reader->test;
-        bool is_under_way = test->has_banner || test->rows->len > 0 || reader->row_words->len > 0;
-        if (rule->opens_test && is_under_way && !finish_test(reader, error)) {
-            return false;
-        }
-        rule->read(reader, groups);
-        break;
-    }
-    return true;
-}
-
+/* Pasted rows come with no banner. A table of another kind has no redop, and fewer figures. */
 static bool has_banner_or_row(const char *text)
 {
+    static const char *const types[] = {"float", "half",  "double", "int8",
+                                        "int32", "int64", "f8",     "fp8"};
     static Pattern banner = {.source = "#\\s*nThread\\s+\\d+\\s+nGpus"};
-    static Pattern row = {.source = "(?<![\\w.,])" ROW_START "\\s+(?:[a-z]+\\s+)?-?\\d"};
-    return pattern_in_any_line(&banner, "nthread", text) || pattern_test(&row, text);
+    static Pattern row = {.source =
+                              "^\\s*" ROW_START "\\s+(?:(?:sum|prod|min|max|avg|mulsum|none)\\s+-?"
+                                                "\\d|(?:(?:-?\\d\\S*|N/A)(?:\\s+|$)){8})"};
+    bool is_found = pattern_in_any_line(&banner, "nthread", text);
+    for (size_t i = 0; !is_found && i < G_N_ELEMENTS(types); i++) {
+        is_found = pattern_in_any_line(&row, types[i], text);
+    }
+    return is_found;
 }
 
 static bool parse_log(const char *text, Import *import, GError **error)
 {
     g_autoptr(GPtrArray) row_words = g_ptr_array_new_with_free_func(g_free);
-    Reader reader = {.import = import, .half_words = HALF_WORDS, .row_words = row_words};
-    test_start(&reader.test, 1);
-
-    bool is_sound = true;
+    Reader reader = {.import = import,
+                     .test = nccl_test_new(1),
+                     .half_words = HALF_WORDS,
+                     .row_words = row_words};
     g_auto(Lines) lines = lines_of(text);
-    while (is_sound && lines_next(&lines)) {
-        reader.line_number = lines.number;
-        is_sound = read_line(&reader, lines.line, error);
+    while (reader.error == NULL && lines_next(&lines)) {
+        import->line_number = lines.number;
+        remove_debug_output(&reader, lines.line);
+        if (!log_read_line(line_rules, &reader, lines.line->str, import) &&
+            reader.test.has_banner && log_tells_of_crash(lines.line->str)) {
+            note_failure(&reader, lines.line->str);
+        }
     }
-    is_sound = is_sound && finish_test(&reader, error);
-    test_clear(&reader.test);
-    return is_sound;
+    if (reader.error == NULL) {
+        finish_test(&reader);
+    }
+    nccl_test_clear(&reader.test);
+    if (reader.error != NULL) {
+        g_propagate_error(error, reader.error);
+        return false;
+    }
+    return true;
 }
 
 const Adapter nccl_tests_adapter = {
     .name = "nccl-tests",
     .detect = has_banner_or_row,
     .parse = parse_log,
+    .detect_json = nccl_json_detect,
+    .parse_json = nccl_json_parse,
 };

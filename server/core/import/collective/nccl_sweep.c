@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define BYTES_PER_US_AT_1_GB_PER_S 1e3
-
 /* Above about a thousand ranks, two decimals of GB/s no longer tell neighbouring counts apart. */
 enum {
     DEDUCIBLE_RANKS_MAX = 1024
@@ -92,17 +90,6 @@ static bool test_fits(const NcclTest *test, const Signature *signature, double r
     return needs_ranks || bus_factor_fits(test, signature->op, ranks);
 }
 
-static bool file_name_mentions(const Import *import, const char *op)
-{
-    if (import->options->file_name == NULL) {
-        return false;
-    }
-    g_autofree char *base_name = g_path_get_basename(import->options->file_name);
-    g_autofree char *name = text_letters_and_digits(base_name);
-    g_autofree char *word = text_letters_and_digits(op);
-    return strstr(name, word) != NULL;
-}
-
 static const char *infer_op(const NcclTest *test, const Import *import, double ranks,
                             GError **error)
 {
@@ -111,7 +98,7 @@ static const char *infer_op(const NcclTest *test, const Import *import, double r
     for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++) {
         if (test_fits(test, &signatures[i], ranks)) {
             g_ptr_array_add(fitting, (char *)signatures[i].op);
-            if (file_name_mentions(import, signatures[i].op)) {
+            if (g_strcmp0(collective_named_in(import->options->file_name), signatures[i].op) == 0) {
                 g_ptr_array_add(named, (char *)signatures[i].op);
             }
         }
@@ -138,9 +125,7 @@ static double stated_ranks(const NcclTest *test, const Import *import)
     if (test->rank_count > 0) {
         return (double)test->rank_count;
     }
-    const char *setting = fields_text(&import->options->settings, "ranks");
-    int64_t ranks = 0;
-    return setting != NULL && text_to_integer(setting, 1, G_MAXINT32, &ranks) ? (double)ranks : NAN;
+    return collective_ranks_setting(import);
 }
 
 /* all_reduce's bus factor gives the rank count away, where only one count fits every row. */
@@ -191,24 +176,17 @@ static void judge_half(const NcclRow *row, const NcclHalf *half, double ranks, R
 static double half_time_s(const NcclRow *row, const NcclHalf *half, Import *import)
 {
     double work = row->size_bytes / BYTES_PER_US_AT_1_GB_PER_S;
-    if (printed_agree(half->time_us, half->algorithm_gb_per_s, work)) {
-        return (half->time_us.rounding > 1
-                    ? printed_best_time(half->time_us, half->algorithm_gb_per_s, work)
-                    : half->time_us.value) /
-               1e6;
+    if (has_folded_factor(row, half)) {
+        return half->time_us.value / 1e6;
     }
-    if (!has_folded_factor(row, half)) {
-        import_warn(import, row->line_number,
-                    "algbw %g is not the size over the time of %g us; the time was kept",
-                    half->algorithm_gb_per_s.value, half->time_us.value);
-    }
-    return half->time_us.value / 1e6;
+    return import_checked_time(import, row->line_number, half->time_us, half->algorithm_gb_per_s,
+                               work) /
+           1e6;
 }
 
 static Result *add_result(Run *run, const Case *test_case, const NcclRow *row, Placement placement)
 {
-    Result *result = result_new(case_copy(test_case));
-    g_ptr_array_add(run->results, result);
+    Result *result = import_add_result(run, case_copy(test_case));
     if (row == NULL) {
         return result;
     }
@@ -278,7 +256,7 @@ bool nccl_sweep_add(const NcclTest *test, Import *import, GError **error)
     }
 
     double ranks = stated_ranks(test, import);
-    const char *op = test->op ? test->op : fields_text(&import->options->settings, "op");
+    const char *op = test->op ? test->op : import_setting(import, "op");
     op = op != NULL ? op_canonical(op) : infer_op(test, import, ranks, error);
     if (op == NULL) {
         return false;

@@ -1,0 +1,159 @@
+/* Ascend's hccl_test, whose table names neither the collective nor the ranks. */
+#include "../log.h"
+#include "collective.h"
+
+#include <string.h>
+
+#define BYTES_PER_US_AT_1_GIB_PER_S 1073.741824
+#define BANNER "the minbytes is \\d+, maxbytes"
+#define HEADER "data_size\\s*\\(Bytes\\).*\\b(?:aveg|avg)_time"
+
+struct Reader {
+    Import *import;
+    Run *run;
+    Case command; /* what an echoed command line, the settings or the file's name say */
+    bool has_failed;
+    bool has_complaint; /* a rank found the coming row wrong */
+    size_t unnamed_line_number;
+};
+
+static Result *add_result(Reader *reader)
+{
+    if (reader->command.op == NULL && reader->unnamed_line_number == 0) {
+        reader->unnamed_line_number = reader->import->line_number;
+    }
+    return import_add_result(reader->run, case_copy(&reader->command));
+}
+
+static void set_from_option(Case *subject, const char *name, Pattern *option, const char *text)
+{
+    g_autofree char *value = pattern_find(option, text);
+    if (value != NULL) {
+        fields_set_typed(&subject->params, name, value);
+    }
+}
+
+static void read_command(Reader *reader, char **groups)
+{
+    static Pattern ranks = {.source = "mpi(?:run|exec)\\b.*\\s-np?\\s+(\\d+)"};
+    static Pattern dtype = {.source = "\\s(?:-d|--datatype)\\s+(\\w+)"};
+    static Pattern redop = {.source = "\\s(?:-o|--op)\\s+(\\w+)"};
+    static Pattern root = {.source = "\\s(?:-r|--root)\\s+(\\d+)"};
+    const char *op = collective_named_in(groups[2]);
+    if (op == NULL) {
+        return;
+    }
+    case_clear(&reader->command);
+    reader->command = case_new(op);
+    set_from_option(&reader->command, "ranks", &ranks, groups[1]);
+    set_from_option(&reader->command, "dtype", &dtype, groups[3]);
+    set_from_option(&reader->command, "root", &root, groups[3]);
+    if (strstr(op, "reduce") != NULL) {
+        set_from_option(&reader->command, "redop", &redop, groups[3]);
+    }
+}
+
+static void read_banner(Reader *reader, G_GNUC_UNUSED char **groups)
+{
+    reader->has_failed = false;
+}
+
+static void read_complaint(Reader *reader, G_GNUC_UNUSED char **groups)
+{
+    reader->has_complaint = true;
+}
+
+/* Every rank prints the same error. */
+static void read_crash(Reader *reader, const char *message)
+{
+    if (!reader->has_failed) {
+        import_set_check(add_result(reader), CHECK_FAILED, message);
+    }
+    reader->has_failed = true;
+}
+
+static void read_error(Reader *reader, char **groups)
+{
+    read_crash(reader, groups[0]);
+}
+
+static void read_broken_row(Reader *reader, G_GNUC_UNUSED char **groups)
+{
+    import_warn(reader->import, reader->import->line_number,
+                "skipped: expected size | time | bandwidth | check");
+}
+
+/* The heading says GB/s, but some versions divide by 2^30. */
+static void read_row(Reader *reader, char **groups)
+{
+    Import *import = reader->import;
+    double size_bytes = 0;
+    Printed time_us = {0};
+    Printed rate = {0};
+    if (!text_to_number(groups[1], &size_bytes) || !printed_read(groups[2], &time_us) ||
+        !printed_read(groups[3], &rate) || time_us.value <= 0) {
+        read_broken_row(reader, groups);
+        return;
+    }
+    double work = size_bytes / BYTES_PER_US_AT_1_GB_PER_S;
+    if (printed_agree(time_us, rate, size_bytes / BYTES_PER_US_AT_1_GIB_PER_S) &&
+        !printed_agree(time_us, rate, work)) {
+        work = size_bytes / BYTES_PER_US_AT_1_GIB_PER_S;
+    }
+    Result *result = add_result(reader);
+    fields_set_number(&result->subject.params, "bytes", size_bytes);
+    result_add_sample(result,
+                      import_checked_time(import, import->line_number, time_us, rate, work) / 1e6);
+    if (reader->has_complaint || g_ascii_strncasecmp(groups[4], "fail", 4) == 0) {
+        result_set_check(result, CHECK_FAILED, "hccl_test's check found a wrong answer");
+    } else if (g_ascii_strcasecmp(groups[4], "success") == 0) {
+        result_set_check(result, CHECK_PASSED, NULL);
+    }
+    reader->has_complaint = false;
+}
+
+static LineRule line_rules[] = {
+    {"_test", {.source = "^(.*?)\\b(\\w+_test)(\\s+-.*|\\s*$)"}, read_command, false},
+    {"minbytes", {.source = BANNER}, read_banner, false},
+    {"check result failed", {.source = "check result failed"}, read_complaint, false},
+    {"retcode", {.source = "^.*retcode:\\s*-?[1-9]\\d*"}, read_error, false},
+    {"|",
+     {.source = "^[\\s|]*(\\d+)\\s*\\|\\s*(\\S+)\\s*\\|\\s*(\\S+)\\s*\\|(?:\\s*[\\d.]+\\s*\\|)?\\s*"
+                "([a-z]+)"},
+     read_row,
+     false},
+    {"", {.source = "^\\s*\\d+\\s*\\|"}, read_broken_row, false},
+    {0},
+};
+
+static bool has_banner_or_header(const char *text)
+{
+    static Pattern banner = {.source = BANNER};
+    static Pattern header = {.source = HEADER};
+    return pattern_in_any_line(&banner, "the minbytes", text) ||
+           pattern_in_any_line(&header, "data_size", text);
+}
+
+static bool parse_log(const char *text, Import *import, GError **error)
+{
+    const char *op = import_setting(import, "op");
+    op = op != NULL ? op : collective_named_in(import->options->file_name);
+    Reader reader = {.import = import, .run = import_header("hccl"), .command = case_new(op)};
+    g_ptr_array_add(import->runs, reader.run);
+    log_read(line_rules, read_crash, &reader, text, import);
+    if (reader.has_complaint) {
+        read_crash(&reader, "hccl_test's check found a wrong answer");
+    }
+    case_clear(&reader.command);
+    return reader.unnamed_line_number == 0 ||
+           error_invalid(error,
+                         "line %zu: the log does not say which collective it ran; name it with "
+                         "--set op=NAME (op=NAME in a query)",
+                         reader.unnamed_line_number);
+}
+
+const Adapter hccl_test_adapter = {
+    .name = "hccl-test",
+    .detect = has_banner_or_header,
+    .parse = parse_log,
+};

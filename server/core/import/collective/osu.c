@@ -1,0 +1,155 @@
+/* The OSU micro-benchmarks: a title, headings, and a row for each message size. */
+#include "../log.h"
+#include "collective.h"
+
+#include <string.h>
+
+#define TITLE "#\\s*OSU\\s+(\\S+)\\s+(.*?)\\s*Test(?:\\s+v(\\S+))?\\s*$"
+
+struct Reader {
+    Import *import;
+    Run *header;
+    Case test;          /* its op is NULL until there is a title */
+    guint column_count; /* 0 until there are headings */
+    bool has_size_column;
+    bool is_bandwidth;
+    bool has_failed;
+};
+
+/* "All-to-All Personalized Exchange Latency" is alltoall, and "Bandwidth" is osu_bandwidth. */
+static char *op_of_title(const char *title)
+{
+    static Pattern filler = {.source = "\\s*Personalized Exchange|(?<=\\S)\\s+Latency$"};
+    static Pattern gap = {.source = "\\W+"};
+    g_autofree char *name = pattern_replace(&filler, title, "");
+    g_autofree char *joined = pattern_replace(&gap, name, "_");
+    g_autofree char *lower = g_ascii_strdown(joined, -1);
+    const char *known = op_canonical(lower);
+    return known != lower ? g_strdup(known) : g_strconcat("osu_", lower, NULL);
+}
+
+static void read_title(Reader *reader, char **groups)
+{
+    g_autofree char *op = op_of_title(groups[2]);
+    g_autofree char *library = g_ascii_strdown(groups[1], -1);
+    case_clear(&reader->test);
+    run_unref(reader->header);
+    *reader =
+        (Reader){.import = reader->import, .header = import_header(library), .test = case_new(op)};
+    if (groups[3][0] != '\0') {
+        fields_set_text(&reader->header->env, "osu", groups[3]);
+    }
+}
+
+static void read_datatype(Reader *reader, char **groups)
+{
+    fields_set_text(&reader->test.params, "dtype", groups[1]);
+}
+
+/* A heading may have a space in it, or only one space before it, so they are counted by name. */
+static void read_headings(Reader *reader, char **groups)
+{
+    static Pattern heading = {.source =
+                                  "Size|Iterations|Validation|Messages/s|MB/s|\\((?:us|%)\\)"};
+    g_auto(GStrv) between = g_regex_split(pattern_regex(&heading), groups[0], 0);
+    reader->column_count = g_strv_length(between) - 1;
+    reader->has_size_column = groups[1][0] != '\0';
+    reader->is_bandwidth = strcasestr(groups[0], "MB/s") != NULL;
+}
+
+/* OSU's size is one rank's share in these, where `bytes` is the whole buffer. */
+static void set_size(Case *subject, double size_bytes, Import *import)
+{
+    static const char *const per_rank[] = {"all_gather", "alltoall", "gather", "scatter", NULL};
+    double shares = g_strv_contains(per_rank, subject->op) ? collective_ranks_setting(import) : 1;
+    if (isnan(shares)) {
+        fields_set_number(&subject->params, "bytes_per_rank", size_bytes);
+        text_list_add_once(import->warnings,
+                           "OSU gives the size of %s per rank; give --set ranks=N to make it the "
+                           "whole buffer's, which pairs with other tools' results",
+                           subject->op);
+    } else {
+        fields_set_number(&subject->params, "bytes", size_bytes * shares);
+    }
+}
+
+static void read_row(Reader *reader, char **groups)
+{
+    Import *import = reader->import;
+    if (reader->column_count == 0 || reader->test.op == NULL) {
+        if (reader->test.op != NULL) {
+            import_warn(import, import->line_number, "skipped: no headings come before it");
+        }
+        return;
+    }
+    g_autoptr(GPtrArray) words = words_of(groups[0]);
+    double size_bytes = 0;
+    double figure = 0;
+    if (words->len < reader->column_count || words->len <= (guint)reader->has_size_column ||
+        !text_to_number(words->pdata[0], &size_bytes) ||
+        (reader->has_size_column && size_bytes != floor(size_bytes)) ||
+        !text_to_number(words->pdata[reader->has_size_column], &figure) || figure <= 0) {
+        import_warn(import, import->line_number,
+                    "skipped: expected the %u columns of the headings, with a figure above zero",
+                    reader->column_count);
+        return;
+    }
+    Run *run = import_run_like(import, reader->header);
+    Result *result = import_add_result(run, case_copy(&reader->test));
+    if (reader->has_size_column) {
+        set_size(&result->subject, size_bytes, import);
+    }
+    import_add_quantity(import, result, figure, reader->is_bandwidth ? "MB/s" : "us", NULL);
+    if (strcasestr(groups[0], "Fail") != NULL) {
+        result_set_check(result, CHECK_FAILED, "OSU's validation found a wrong answer");
+        reader->has_failed = true;
+    } else if (strcasestr(groups[0], "Pass") != NULL) {
+        result_set_check(result, CHECK_PASSED, NULL);
+    }
+}
+
+static void read_crash(Reader *reader, const char *message)
+{
+    if (reader->test.op != NULL && !reader->has_failed) {
+        Run *run = import_run_like(reader->import, reader->header);
+        import_set_check(import_add_result(run, case_copy(&reader->test)), CHECK_FAILED, message);
+    }
+    reader->has_failed = true;
+}
+
+static void read_validation_error(Reader *reader, char **groups)
+{
+    read_crash(reader, groups[0]);
+}
+
+static LineRule line_rules[] = {
+    {"osu", {.source = TITLE}, read_title, false},
+    {"datatype", {.source = "#\\s*Datatype:\\s*(\\w+)"}, read_datatype, false},
+    {"#", {.source = "^\\s*#\\s*(Size\\b)?.*(?:\\(us\\)|MB/s).*"}, read_headings, false},
+    {"validation error", {.source = "DATA VALIDATION ERROR.*"}, read_validation_error, false},
+    {"", {.source = "^\\s*[\\d.]+(?:\\s+(?:[\\d.]|-?nan|-?inf).*|\\s*)$"}, read_row, false},
+    {0},
+};
+
+static bool has_title(const char *text)
+{
+    static Pattern title = {.source = TITLE};
+    return pattern_in_any_line(&title, "osu ", text);
+}
+
+static bool parse_log(const char *text, Import *import, GError **error)
+{
+    Reader reader = {.import = import, .header = run_new(), .test = case_new(NULL)};
+    log_read(line_rules, read_crash, &reader, text, import);
+    bool has_test = reader.test.op != NULL;
+    run_unref(reader.header);
+    case_clear(&reader.test);
+    return has_test || error_invalid(error, "no line has a title like \"# OSU MPI Allreduce "
+                                            "Latency Test\", which names the operation");
+}
+
+const Adapter osu_adapter = {
+    .name = "osu",
+    .detect = has_title,
+    .parse = parse_log,
+};

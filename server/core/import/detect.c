@@ -1,0 +1,156 @@
+/* Which format a file is in. */
+#include "foreign_json.h"
+#include "source.h"
+
+#include <string.h>
+
+static const Adapter *const adapters[] = {
+    &run_document_adapter,
+    &comparison_csv_adapter,
+    &composable_kernel_adapter,
+    &primus_turbo_adapter,
+    &hipblaslt_bench_adapter,
+    &rocblas_bench_adapter,
+    &cutlass_profiler_adapter,
+    &benchdnn_adapter,
+    &msprof_adapter,
+    &nccl_tests_adapter,
+    &rccl_tests_adapter,
+    &hccl_test_adapter,
+    &osu_adapter,
+    &paddle_adapter,
+    &google_benchmark_adapter,
+    &pytest_benchmark_adapter,
+    &nvbench_adapter,
+    &superbench_adapter,
+    &bencher_adapter,
+    &github_action_benchmark_adapter,
+    &table_adapter,
+};
+
+enum {
+    ADAPTER_COUNT = G_N_ELEMENTS(adapters)
+};
+
+typedef struct {
+    bool as_text[ADAPTER_COUNT];
+    bool as_json[ADAPTER_COUNT];
+    bool opens_with_run_document;
+    bool opens_with_broken_json;
+} Fits;
+
+char *import_format_names(void)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        g_ptr_array_add(names, (char *)adapters[i]->name);
+    }
+    return text_list_join(names, ", ");
+}
+
+static bool starts_like_json(const char *text)
+{
+    const char *at = text + strspn(text, " \t\n");
+    if (*at == '[') {
+        at += 1 + strspn(at + 1, " \t\n");
+    }
+    return *at == '{';
+}
+
+const char *source_json_text(const Source *source)
+{
+    return starts_like_json(source->text) ? source->text : source->cleaned;
+}
+
+static void find_json_fits(const Source *source, Fits *fits)
+{
+    g_auto(JsonValues) values = json_values_of(source_json_text(source));
+    for (bool is_opening = starts_like_json(source->text); json_values_next(&values);
+         is_opening = false) {
+        if (values.value == NULL) {
+            fits->opens_with_broken_json = fits->opens_with_broken_json || is_opening;
+            continue;
+        }
+        if (is_opening && run_document_adapter.detect_json(values.value)) {
+            fits->opens_with_run_document = true;
+            return;
+        }
+        for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+            fits->as_json[i] = fits->as_json[i] || (adapters[i]->parse_json != NULL &&
+                                                    adapters[i]->detect_json(values.value));
+        }
+    }
+}
+
+/* JSON may quote a log in its strings, and a comparison may quote one in its reasons. */
+static void find_text_fits(const Source *source, Fits *fits)
+{
+    if (starts_like_json(source->text) && memchr(fits->as_json, true, sizeof fits->as_json)) {
+        return;
+    }
+    g_autofree char *lower = g_ascii_strdown(source->cleaned, -1);
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        fits->as_text[i] = adapters[i] != &table_adapter && adapters[i]->detect != NULL &&
+                           adapters[i]->detect(lower);
+        if (fits->as_text[i] && adapters[i] == &comparison_csv_adapter) {
+            return;
+        }
+    }
+}
+
+static bool choose_named(const Fits *fits, const char *format, Choice *choice, GError **error)
+{
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (g_str_equal(adapters[i]->name, format)) {
+            *choice = (Choice){.adapter = adapters[i],
+                               .is_json = fits->as_json[i] || adapters[i]->parse == NULL};
+            return true;
+        }
+    }
+    g_autofree char *names = import_format_names();
+    return error_invalid(error, "format: must be one of %s", names);
+}
+
+static bool choose_last_resort(const Source *source, Choice *choice, GError **error)
+{
+    bool is_json = starts_like_json(source->text);
+    *choice = (Choice){.adapter = is_json ? &run_document_adapter : &table_adapter,
+                       .is_last_resort = true};
+    g_autofree char *names = import_format_names();
+    return is_json || table_adapter.detect(source->text) ||
+           error_invalid(error,
+                         "found no benchmark results in a format that gemmwatch reads (%s); if it "
+                         "is one of these, --format will say what stands in the way",
+                         names);
+}
+
+bool source_choose(const Source *source, const char *format, Choice *choice, GError **error)
+{
+    Fits fits = {0};
+    find_json_fits(source, &fits);
+    if (format != NULL) {
+        return choose_named(&fits, format, choice, error);
+    }
+    if (fits.opens_with_run_document) {
+        *choice = (Choice){.adapter = &run_document_adapter};
+        return true;
+    }
+    find_text_fits(source, &fits);
+
+    g_autoptr(GPtrArray) fitting = g_ptr_array_new();
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        /* Parts of a broken document can look whole; reading only those would lose the rest. */
+        bool is_json = fits.as_json[i] && !fits.opens_with_broken_json;
+        if (is_json || fits.as_text[i]) {
+            *choice = (Choice){.adapter = adapters[i], .is_json = !fits.as_text[i]};
+            g_ptr_array_add(fitting, (char *)adapters[i]->name);
+        }
+    }
+    if (fitting->len == 0) {
+        return choose_last_resort(source, choice, error);
+    }
+    g_autofree char *names = text_list_join(fitting, " and ");
+    return fitting->len == 1 ||
+           error_invalid(
+               error, "this could be output of %s; split the file, or choose with --format", names);
+}

@@ -1,0 +1,121 @@
+#include "log.h"
+
+#include <string.h>
+
+#define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?"
+#define DATE "\\d{4}-\\d\\d-\\d\\d"
+#define MPIRUN_TAG "\\[[\\w.@-]+,\\d+\\](?:\\[[\\w.:-]+\\])?<std(?:out|err)>:"
+
+/* A CI timestamp, then mpirun's, torchrun's, Hydra's or srun's label. Group 1 is Hydra's. */
+static Pattern prefix = {.source = "^(?:(?:" DATE "[T ]" CLOCK "(?: \\d\\d[OE]\\+?)?|\\[(?:" DATE
+                                   "[T ])?" CLOCK "\\])(?: |$))?(?:" MPIRUN_TAG
+                                   "|\\[(?:rank|default)\\d+\\]: ?|(\\[\\d{1,5}\\] )|"
+                                   "\\[\\d{1,5}\\]$| *\\d{1,6}:(?: |$))?"};
+
+/* mpirun and Hydra label each write, so their tags recur within a line that was written in pieces.
+ */
+static void remove_prefixes(GString *line)
+{
+    static Pattern mpirun_tag = {.source = MPIRUN_TAG};
+    const char *start = line->str + strspn(line->str, " ");
+    bool may_have_prefix = *start == '[' || (g_ascii_isdigit(*start) && strchr(start, ':') != NULL);
+    g_auto(GStrv) groups = may_have_prefix ? pattern_groups(&prefix, line->str) : NULL;
+    if (groups != NULL) {
+        g_string_erase(line, 0, (gssize)strlen(groups[0]));
+    }
+    if (line->len > LINE_MAX_BYTES) {
+        return;
+    }
+    if (groups != NULL && groups[1][0] != '\0') {
+        g_string_replace(line, groups[1], " ", 0);
+    }
+    if (strstr(line->str, "]<std") != NULL) {
+        g_autofree char *bare = pattern_replace(&mpirun_tag, line->str, " ");
+        g_string_assign(line, bare);
+    }
+}
+
+static bool is_debug_output(const GString *line)
+{
+    static Pattern debug = {.source = "^\\s*" NCCL_DEBUG_START};
+    return strstr(line->str, " NCCL ") != NULL && strstr(line->str, "CCL version") == NULL &&
+           line->len <= LINE_MAX_BYTES && pattern_test(&debug, line->str);
+}
+
+char *log_clean(const char *text)
+{
+    GString *cleaned = g_string_new(NULL);
+    g_auto(Lines) lines = lines_of(text);
+    while (lines_next(&lines)) {
+        remove_prefixes(lines.line);
+        if (!is_debug_output(lines.line)) {
+            g_string_append_len(cleaned, lines.line->str, (gssize)lines.line->len);
+        }
+        g_string_append_c(cleaned, '\n');
+    }
+    return g_string_free(cleaned, FALSE);
+}
+
+bool log_starts_unclean(const char *text)
+{
+    g_auto(Lines) lines = lines_of(text + strspn(text, " \t\n"));
+    lines_next(&lines);
+    g_auto(GStrv) groups = pattern_groups(&prefix, lines.line->str);
+    return (groups != NULL && groups[0][0] != '\0') || is_debug_output(lines.line);
+}
+
+bool log_read_line(LineRule *rules, Reader *reader, const char *line, Import *import)
+{
+    const char *start = line + strspn(line, " \t");
+    if (*start == '\0') {
+        return false;
+    }
+    g_autofree char *lower = g_ascii_strdown(start, -1);
+    bool is_read = false;
+    for (LineRule *rule = rules; rule->clue != NULL; rule++) {
+        if (rule->clue[0] != '\0' ? strstr(lower, rule->clue) == NULL : !g_ascii_isdigit(*start)) {
+            continue;
+        }
+        if (strlen(line) > LINE_MAX_BYTES) {
+            import_warn(import, import->line_number, "skipped: it is longer than %d bytes",
+                        LINE_MAX_BYTES);
+            return false;
+        }
+        g_auto(GStrv) groups = pattern_groups(&rule->pattern, line);
+        if (groups != NULL) {
+            rule->read(reader, groups);
+            is_read = true;
+            if (!rule->shares_line) {
+                break;
+            }
+        }
+    }
+    return is_read;
+}
+
+void log_read(LineRule *rules, void (*read_crash)(Reader *reader, const char *message),
+              Reader *reader, const char *text, Import *import)
+{
+    g_auto(Lines) lines = lines_of(text);
+    while (lines_next(&lines)) {
+        import->line_number = lines.number;
+        if (!log_read_line(rules, reader, lines.line->str, import) && read_crash != NULL &&
+            log_tells_of_crash(lines.line->str)) {
+            read_crash(reader, lines.line->str);
+        }
+    }
+}
+
+bool log_tells_of_crash(const char *line)
+{
+    static const char *const messages[] = {
+        "Segmentation fault", "core dumped",         "Process received signal",
+        "exited on signal",   "Memory access fault", "BAD TERMINATION",
+        "DUE TO TIME LIMIT",  "terminate called",    "MPI_ABORT was"};
+    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++) {
+        if (strstr(line, messages[i]) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}

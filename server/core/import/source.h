@@ -1,0 +1,31 @@
+/* The way from a file's bytes to the adapter that reads them. */
+#ifndef CORE_IMPORT_SOURCE_H
+#define CORE_IMPORT_SOURCE_H
+
+#include "adapter.h"
+
+enum {
+    LINE_WARNINGS_MAX = 100
+};
+
+typedef struct {
+    const char *text;
+    const char *cleaned; /* the same lines after log_clean */
+} Source;
+
+typedef struct {
+    const Adapter *adapter;
+    bool is_json;
+    bool is_last_resort; /* nothing fitted, but this adapter can say what is wrong */
+} Choice;
+
+/* unpack.c: text_decode, and also gzip and the holes that a crash leaves in a log. */
+char *source_unpack(const char *bytes, size_t size_bytes, GPtrArray *warnings, GError **error);
+
+/* detect.c: `format` may be NULL. */
+bool source_choose(const Source *source, const char *format, Choice *choice, GError **error);
+
+/* The text in which to look for JSON values. */
+const char *source_json_text(const Source *source);
+
+#endif

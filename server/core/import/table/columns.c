@@ -1,0 +1,300 @@
+/* Decides what each column of a table is for, from its heading and its cells. */
+#include "table.h"
+
+#include "gemmwatch/units.h"
+
+#include <string.h>
+
+enum {
+    MEASURED_DIGITS_MIN = 3 /* a setting such as 0.5 has fewer */
+};
+
+typedef struct {
+    guint filled; /* neither empty nor a stand-in for a figure */
+    guint figures;
+    guint with_unit;
+    guint relative; /* such as 12% or 1.5x */
+    guint fractions;
+    guint precise;
+    guint shapes;
+    guint verdicts;
+} Tally;
+
+static struct {
+    Pattern names;
+    Role role;
+    const char *param;
+} known_headings[] = {
+    {{.source = "^(?:no|id|idx|index|rank_?no|test_?id|case_(?:no|id)|unnamed_0|\u5e8f\u53f7|"
+                "\u7f16\u53f7)$"},
+     ROLE_ROW_NUMBER,
+     NULL},
+    {{.source = "^(?:d_?type|data_?type|type|precision|\u6570\u636e\u7c7b\u578b|\u7c7b\u578b)$"},
+     ROLE_PARAM,
+     "dtype"},
+    {{.source = "^(?:shape_|size_|problem_(?:size_)?)?m[x_]*n[x_]*k$"}, ROLE_SHAPE, NULL},
+    {{.source = "^(?:[mnk]|b|batch(?:_?(?:size|count))?|groups|ranks|bytes|layout|pass|out_dtype|"
+                "in_place|redop|root)$|"
+                "shape|size|(?:^|_)(?:dims?|axis|axes)$"},
+     ROLE_PARAM,
+     NULL},
+    {{.source = "^(?:op|op_?name|operator|operation|api|collective|\u7b97\u5b50)$"}, ROLE_OP, NULL},
+    {{.source = "^(?:label|name|benchmark|test|case|model)$"}, ROLE_LABEL, NULL},
+    {{.source = "^(?:config|configuration|kernel|kernel_?name|variant|impl|implementation|backend|"
+                "provider)$"},
+     ROLE_CONFIG,
+     NULL},
+    {{.source = "^metric$"}, ROLE_METRIC, NULL},
+    {{.source = "^(?:unit|units|time_unit|\u5355\u4f4d)$"}, ROLE_UNIT, NULL},
+    {{.source = "^(?:device|gpu|npu|hardware|\u8bbe\u5907)$"}, ROLE_DEVICE, NULL},
+};
+
+static const struct {
+    const char *name;
+    Role role;
+} settable_roles[] = {{"param", ROLE_PARAM}, {"ignore", ROLE_IGNORED}, {"op", ROLE_OP},
+                      {"label", ROLE_LABEL}, {"config", ROLE_CONFIG},  {"value", ROLE_FIGURE}};
+
+static void column_clear(gpointer data)
+{
+    Column *column = data;
+    g_free(column->name);
+    g_free(column->unit);
+    g_free(column->dtype);
+    g_free(column->config);
+    g_free(column->statistic);
+}
+
+static void tally_figure(const CellFigure *figure, Tally *tally)
+{
+    bool is_fraction = strpbrk(figure->number, ".,eE") != NULL;
+    g_autofree char *digits = text_letters_and_digits(figure->number);
+    tally->figures++;
+    tally->with_unit += unit_find(figure->unit) != NULL;
+    tally->relative +=
+        g_strv_contains((const char *[]){"%", "x", "X", "\u00d7", NULL}, figure->unit);
+    tally->fractions += is_fraction;
+    tally->precise += is_fraction && strlen(digits + strspn(digits, "0")) >= MEASURED_DIGITS_MIN;
+}
+
+static Tally tally_cells(const Grid *grid, guint position)
+{
+    Tally tally = {0};
+    for (guint row = 0; row < grid->rows->len; row++) {
+        const char *cell = grid_cell(grid, row, position);
+        CellFigure figure;
+        GemmShape shape;
+        if (cell_figure(cell, &figure)) {
+            tally_figure(&figure, &tally);
+        } else if (cell[0] == '\0' || cell_is_placeholder(cell)) {
+            continue;
+        } else if (cell_verdict(cell) != CHECK_UNCHECKED) {
+            tally.verdicts++;
+            continue;
+        }
+        tally.filled++;
+        tally.shapes += strchr(cell, '=') != NULL && cell_shape(cell, false, &shape);
+    }
+    return tally;
+}
+
+static bool is_numeric(Tally tally)
+{
+    return tally.figures > 0 && tally.figures * 2 >= tally.filled;
+}
+
+static Role known_role(Column *column, Tally tally)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_headings); i++) {
+        Role role = known_headings[i].role;
+        bool wants_words = role >= ROLE_OP;
+        if (pattern_test(&known_headings[i].names, column->name) &&
+            !(wants_words && is_numeric(tally))) {
+            if (known_headings[i].param != NULL) {
+                text_replace(&column->name, known_headings[i].param);
+            }
+            return role;
+        }
+    }
+    return ROLE_UNKNOWN;
+}
+
+static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
+{
+    static Pattern check = {.source = "check|status|result|correct|valid|verif|accura|^pass$"};
+    if (tally.filled == 0 && (tally.verdicts == 0 || !speaks_of_figures)) {
+        return tally.verdicts > 0 && pattern_test(&check, column->name) ? ROLE_CHECK : ROLE_IGNORED;
+    }
+    if (tally.shapes > 0 && tally.shapes == tally.filled) {
+        return ROLE_SHAPE;
+    }
+    if (heading_is_derived(column->heading) ||
+        (is_numeric(tally) && tally.relative * 2 > tally.figures)) {
+        return ROLE_IGNORED;
+    }
+    if (tally.with_unit > 0 && is_numeric(tally)) {
+        return ROLE_FIGURE;
+    }
+    Role role = column->unit == NULL ? known_role(column, tally) : ROLE_UNKNOWN;
+    if (role != ROLE_UNKNOWN) {
+        return role;
+    }
+    if (column->name[0] == '\0' && is_numeric(tally) && tally.fractions == 0) {
+        return column->heading[0] == '#' ? ROLE_ROW_NUMBER : ROLE_UNKNOWN;
+    }
+    bool holds_figures =
+        is_numeric(tally) || tally.filled == 0 || (column->unit != NULL && tally.figures > 0);
+    return speaks_of_figures && holds_figures ? ROLE_FIGURE : ROLE_UNKNOWN;
+}
+
+/* --set column.HEADING=ROLE, where a heading may also be the column's number, and a role a unit. */
+static bool apply_setting(Column *column, guint number, const Import *import)
+{
+    const Fields *settings = &import->options->settings;
+    g_autofree char *own_name = heading_name(column->heading);
+    for (size_t i = 0; i < settings->count; i++) {
+        const Field *setting = &settings->items[i];
+        if (!g_str_has_prefix(setting->name, SETTING_COLUMN_PREFIX) ||
+            !g_utf8_validate(setting->name, -1, NULL)) {
+            continue;
+        }
+        g_autofree char *name = heading_name(setting->name + strlen(SETTING_COLUMN_PREFIX));
+        if (!g_str_equal(name, own_name) && !text_to_integer(name, number, number, &(int64_t){0})) {
+            continue;
+        }
+        for (size_t j = 0; j < G_N_ELEMENTS(settable_roles); j++) {
+            if (g_str_equal(setting->text, settable_roles[j].name)) {
+                column->role = settable_roles[j].role;
+                return true;
+            }
+        }
+        column->role = ROLE_FIGURE;
+        text_replace(&column->unit, setting->text);
+        return true;
+    }
+    return false;
+}
+
+static guint first_with_role(const GArray *columns, Role role)
+{
+    guint position = 0;
+    while (position < columns->len && g_array_index(columns, Column, position).role != role) {
+        position++;
+    }
+    return position;
+}
+
+/* Where no heading speaks of a measurement, it is the last numbers, and any fractions before them.
+ */
+static void take_last_numbers(GArray *columns, const Tally *tallies)
+{
+    bool has_found = false;
+    for (guint i = columns->len; i-- > 0;) {
+        Column *column = &g_array_index(columns, Column, i);
+        if (column->role != ROLE_UNKNOWN) {
+            continue;
+        }
+        if (is_numeric(tallies[i]) && (!has_found || tallies[i].precise > 0)) {
+            column->role = ROLE_FIGURE;
+            has_found = true;
+        } else if (has_found) {
+            return;
+        }
+    }
+}
+
+static void settle_unknown(GArray *columns, const Tally *tallies, const Grid *grid, Import *import)
+{
+    if (first_with_role(columns, ROLE_FIGURE) == columns->len) {
+        take_last_numbers(columns, tallies);
+    }
+    guint first_figure = first_with_role(columns, ROLE_FIGURE);
+    for (guint i = 0; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        if (column->role != ROLE_UNKNOWN) {
+            continue;
+        }
+        if (!is_numeric(tallies[i]) || tallies[i].precise == 0) {
+            column->role = i < first_figure ? ROLE_PARAM : ROLE_DESCRIPTION;
+        } else if (import->options->unit != NULL && column->name[0] != '\0') {
+            column->role = ROLE_FIGURE;
+        } else {
+            column->role = ROLE_IGNORED;
+            import_warn(import, grid->line_number,
+                        "the column \"%s\" was not read; --set column.%s=UNIT makes it a "
+                        "measurement, and =param a parameter",
+                        column->heading, column->name[0] != '\0' ? column->name : "NUMBER");
+        }
+    }
+}
+
+static char *describe_figures(const Column *column)
+{
+    const Unit *unit = column->unit != NULL ? unit_find(column->unit) : NULL;
+    const char *parts[] = {unit != NULL && unit->kind == UNIT_TIME ? NULL : column->unit,
+                           column->dtype, column->config, column->statistic, column->pass};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_string_append_printf(text, "%s\n", parts[i] != NULL ? parts[i] : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Columns with one heading would otherwise become samples of one case, or overwrite each other. */
+static void tell_repeats_apart(GArray *columns, const Grid *grid, Import *import)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        if (column->role == ROLE_IGNORED) {
+            continue;
+        }
+        bool is_figure = column->role == ROLE_FIGURE;
+        if (!is_figure && column->name[0] == '\0') {
+            text_replace(&column->name, "case");
+        }
+        char *key = is_figure ? describe_figures(column) : g_strdup(column->name);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+        g_hash_table_replace(counts, key, GUINT_TO_POINTER(count));
+        if (count > 1) {
+            char **name = is_figure ? &column->config : &column->name;
+            g_autofree char *earlier = *name;
+            *name = g_strdup_printf("%s_%u", earlier != NULL ? earlier : "column", count);
+            import_warn(import, grid->line_number, "the heading \"%s\" repeats, so it became %s",
+                        column->heading, *name);
+        }
+    }
+}
+
+/* A table has one op and one config; further columns of the kind are parameters. */
+static void demote_all_but_first(GArray *columns, Role role)
+{
+    for (guint i = first_with_role(columns, role) + 1; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        column->role = column->role == role ? ROLE_PARAM : column->role;
+    }
+}
+
+GArray *columns_read(const Grid *grid, Import *import)
+{
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_array_set_clear_func(columns, column_clear);
+    g_autofree Tally *tallies = g_new0(Tally, grid->headings->len);
+    guint number = 0;
+    for (guint i = 0; i < grid->headings->len; i++) {
+        Column column = {.heading = grid->headings->pdata[i]};
+        column.name = heading_name(column.heading);
+        tallies[i] = tally_cells(grid, i);
+        bool speaks_of_figures = heading_describe(&column);
+        bool is_margin = i == 0 && column.heading[0] == '\0' && tallies[i].filled == 0;
+        number += !is_margin;
+        column.role = guess_role(&column, tallies[i], speaks_of_figures);
+        column.is_set = !is_margin && apply_setting(&column, number, import);
+        g_array_append_val(columns, column);
+    }
+    settle_unknown(columns, tallies, grid, import);
+    demote_all_but_first(columns, ROLE_OP);
+    demote_all_but_first(columns, ROLE_CONFIG);
+    tell_repeats_apart(columns, grid, import);
+    return columns;
+}

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { gemm } from "../support/documents.js";
 import { fixture, gemmwatch, succeeded } from "../support/programs.js";
 import { assertRefused, serverForSuite } from "../support/server.js";
@@ -56,6 +57,17 @@ describe("POST /api/import", () => {
       /taken/,
     );
     assert.deepEqual((await server.get("/api/runs", { suite: "atomic" })).runs, []);
+  });
+
+  test("a gzipped table is read as the query says", async () => {
+    const answer = await upload(
+      "op=add&unit=ms&decimal=comma&column.rate=param",
+      gzipSync("rate\ttime\n0,125\t1,250\n"),
+    );
+    assert.equal(answer.status, 201, answer.text);
+    const [{ op, params, samples }] = (await server.get(`/api/runs/${answer.json.runs[0]}`))
+      .results;
+    assert.deepEqual([op, params, samples], ["add", { rate: 0.125 }, [0.00125]]);
   });
 
   test("what cannot be read is refused with the way out", async () => {

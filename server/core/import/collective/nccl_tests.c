@@ -8,6 +8,8 @@
 
 #define ROW_START                                                                                  \
     "\\d\\S*\\s+\\d\\S*\\s+(?:u?int(?:8|32|64)|half|float|double|bfloat16|f8\\w+|fp8\\w+)\\b"
+#define ROW_REST                                                                                   \
+    "(?:(?:sum|prod|min|max|avg|mulsum|none)\\s+-?\\d|(?:(?:-?\\d\\S*|N/A)(?:\\s+|$)){8})"
 
 enum {
     HALF_WORDS = 4,
@@ -293,9 +295,7 @@ static bool has_banner_or_row(const char *text)
     static const char *const types[] = {"float", "half",  "double", "int8",
                                         "int32", "int64", "f8",     "fp8"};
     static Pattern banner = {.source = "#\\s*nThread\\s+\\d+\\s+nGpus"};
-    static Pattern row = {.source =
-                              "^\\s*" ROW_START "\\s+(?:(?:sum|prod|min|max|avg|mulsum|none)\\s+-?"
-                                                "\\d|(?:(?:-?\\d\\S*|N/A)(?:\\s+|$)){8})"};
+    static Pattern row = {.source = "^\\s*" ROW_START "\\s+" ROW_REST};
     bool is_found = pattern_in_any_line(&banner, "nthread", text);
     for (size_t i = 0; !is_found && i < G_N_ELEMENTS(types); i++) {
         is_found = pattern_in_any_line(&row, types[i], text);

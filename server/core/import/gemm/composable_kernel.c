@@ -114,6 +114,11 @@ static void read_pass(Reader *reader, char **groups)
     }
 }
 
+static void read_precision(Reader *reader, char **groups)
+{
+    text_replace(&reader->block.dtype, groups[1]);
+}
+
 static void read_tile(Reader *reader, char **groups)
 {
     g_free(reader->block.tile);
@@ -334,6 +339,7 @@ static LineRule line_rules[] = {
      read_pass,
      false},
     {"] ", {.source = "\\[(\\w+)\\] (?:Forward|grad_[AB])\\s*$"}, read_config_of_pass, false},
+    {"-prec=", {.source = "^\\s*Command:.*\\s-prec=(\\w+)"}, read_precision, false},
     {"tile", {.source = "\\[Config\\]\\s+Using\\s+(\\S+)\\s+tile"}, read_tile, false},
     {"problem {", {.source = "problem \\{(M:.*)"}, read_problem_line, false},
     {"a_g_m_k", {.source = "a_g_m_k" BATCH_DESCRIPTOR}, read_batched_a, false},

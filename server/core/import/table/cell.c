@@ -11,7 +11,7 @@ bool cell_figure(const char *cell, CellFigure *figure)
 {
     static Pattern pattern = {
         .source = "^~?([+-]?[.,]?\\d(?:[\\d.,']|[ \u202f](?=\\d{3}))*(?:e[+-]?\\d+)?)\\s*"
-                  "([\\p{L}%\u00d7][\\p{L}/]*)?\\s*(?:(?:\u00b1|\\+/?-).*|\\(.*\\))?$"};
+                  "([\\p{L}%×][\\p{L}/]*)?\\s*(?:(?:±|\\+/?-).*|\\(.*\\))?$"};
     Printed number = {0};
     if (strlen(cell) < CELL_WORD_BYTES && printed_read(cell, &number)) {
         g_strlcpy(figure->number, cell, sizeof figure->number);
@@ -37,10 +37,9 @@ Check cell_verdict(const char *cell)
 {
     static Pattern failed = {
         .source = "^(?:oom|out of memory|fail(?:ed|ure)?|error|crash(?:ed)?|time ?out|"
-                  "incorrect|wrong|hang|\u274c|\u5931\u8d25)$"};
-    static Pattern skipped = {
-        .source = "^(?:skip(?:ped)?|unsupported|not.supported|\u4e0d\u652f\u6301)$"};
-    static Pattern passed = {.source = "^(?:pass(?:ed)?|ok|success|correct|\u2705|\u901a\u8fc7)$"};
+                  "incorrect|wrong|hang|\u274c|失败)$"};
+    static Pattern skipped = {.source = "^(?:skip(?:ped)?|unsupported|not.supported|不支持)$"};
+    static Pattern passed = {.source = "^(?:pass(?:ed)?|ok|success|correct|\u2705|通过)$"};
     if (pattern_test(&failed, cell)) {
         return CHECK_FAILED;
     }

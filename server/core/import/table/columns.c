@@ -25,28 +25,26 @@ static struct {
     Role role;
     const char *param;
 } known_headings[] = {
-    {{.source = "^(?:no|id|idx|index|rank_?no|test_?id|case_(?:no|id)|unnamed_0|\u5e8f\u53f7|"
-                "\u7f16\u53f7)$"},
+    {{.source = "^(?:no|id|idx|index|rank_?no|test_?id|case_(?:no|id)|unnamed_0|序号|"
+                "编号)$"},
      ROLE_ROW_NUMBER,
      NULL},
-    {{.source = "^(?:d_?type|data_?type|type|precision|\u6570\u636e\u7c7b\u578b|\u7c7b\u578b)$"},
-     ROLE_PARAM,
-     "dtype"},
+    {{.source = "^(?:d_?type|data_?type|type|precision|数据类型|类型)$"}, ROLE_PARAM, "dtype"},
     {{.source = "^(?:shape_|size_|problem_(?:size_)?)?m[x_]*n[x_]*k$"}, ROLE_SHAPE, NULL},
     {{.source = "^(?:[mnk]|b|batch(?:_?(?:size|count))?|groups|ranks|bytes|layout|pass|out_dtype|"
                 "in_place|redop|root)$|"
                 "shape|size|(?:^|_)(?:dims?|axis|axes)$"},
      ROLE_PARAM,
      NULL},
-    {{.source = "^(?:op|op_?name|operator|operation|api|collective|\u7b97\u5b50)$"}, ROLE_OP, NULL},
+    {{.source = "^(?:op|op_?name|operator|operation|api|collective|算子)$"}, ROLE_OP, NULL},
     {{.source = "^(?:label|name|benchmark|test|case|model)$"}, ROLE_LABEL, NULL},
     {{.source = "^(?:config|configuration|kernel|kernel_?name|variant|impl|implementation|backend|"
                 "provider)$"},
      ROLE_CONFIG,
      NULL},
     {{.source = "^metric$"}, ROLE_METRIC, NULL},
-    {{.source = "^(?:unit|units|time_unit|\u5355\u4f4d)$"}, ROLE_UNIT, NULL},
-    {{.source = "^(?:device|gpu|npu|hardware|\u8bbe\u5907)$"}, ROLE_DEVICE, NULL},
+    {{.source = "^(?:unit|units|time_unit|单位)$"}, ROLE_UNIT, NULL},
+    {{.source = "^(?:device|gpu|npu|hardware|设备)$"}, ROLE_DEVICE, NULL},
 };
 
 static const struct {
@@ -71,8 +69,7 @@ static void tally_figure(const CellFigure *figure, Tally *tally)
     g_autofree char *digits = text_letters_and_digits(figure->number);
     tally->figures++;
     tally->with_unit += unit_find(figure->unit) != NULL;
-    tally->relative +=
-        g_strv_contains((const char *[]){"%", "x", "X", "\u00d7", NULL}, figure->unit);
+    tally->relative += g_strv_contains((const char *[]){"%", "x", "X", "×", NULL}, figure->unit);
     tally->fractions += is_fraction;
     tally->precise += is_fraction && strlen(digits + strspn(digits, "0")) >= MEASURED_DIGITS_MIN;
 }
@@ -148,7 +145,8 @@ static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
 }
 
 /* --set column.HEADING=ROLE, where a heading may also be the column's number, and a role a unit. */
-static bool apply_setting(Column *column, guint number, const Import *import)
+static bool apply_setting(Column *column, guint number, const Import *import,
+                          GHashTable *used_settings)
 {
     const Fields *settings = &import->options->settings;
     g_autofree char *own_name = heading_name(column->heading);
@@ -162,6 +160,7 @@ static bool apply_setting(Column *column, guint number, const Import *import)
         if (!g_str_equal(name, own_name) && !text_to_integer(name, number, number, &(int64_t){0})) {
             continue;
         }
+        g_hash_table_add(used_settings, setting->name);
         for (size_t j = 0; j < G_N_ELEMENTS(settable_roles); j++) {
             if (g_str_equal(setting->text, settable_roles[j].name)) {
                 column->role = settable_roles[j].role;
@@ -275,7 +274,7 @@ static void demote_all_but_first(GArray *columns, Role role)
     }
 }
 
-GArray *columns_read(const Grid *grid, Import *import)
+GArray *columns_read(const Grid *grid, Import *import, GHashTable *used_settings)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
     g_array_set_clear_func(columns, column_clear);
@@ -289,7 +288,7 @@ GArray *columns_read(const Grid *grid, Import *import)
         bool is_margin = i == 0 && column.heading[0] == '\0' && tallies[i].filled == 0;
         number += !is_margin;
         column.role = guess_role(&column, tallies[i], speaks_of_figures);
-        column.is_set = !is_margin && apply_setting(&column, number, import);
+        column.is_set = !is_margin && apply_setting(&column, number, import, used_settings);
         g_array_append_val(columns, column);
     }
     settle_unknown(columns, tallies, grid, import);

@@ -10,7 +10,7 @@
 #define TIME_UNIT "[mun\u00b5\u03bc]s(?:ec)?|(?:milli|micro|nano)?seconds|secs?"
 #define RATE_UNIT                                                                                  \
     "(?:bus )?[MGT]i?B/s|[MGTP]FLOPS?(?:/s)?|[GT]OPS|(?!time|latency)[a-z]+/s(?:ec)?|[fq]ps"
-#define UNIT WORD(RATE_UNIT "|" TIME_UNIT "|(?<=[(\\[\uff08/_])s")
+#define UNIT WORD(RATE_UNIT "|" TIME_UNIT "|(?<=[(\\[（/_])s")
 
 char *heading_name(const char *heading)
 {
@@ -62,8 +62,8 @@ static char *take_unit(GString *heading)
 
 static const char *take_pass(GString *heading)
 {
-    static Pattern forward = {.source = WORD("forward|fwd") "|\u524d\u5411"};
-    static Pattern backward = {.source = WORD("backward|bwd") "|\u53cd\u5411"};
+    static Pattern forward = {.source = WORD("forward|fwd") "|前向"};
+    static Pattern backward = {.source = WORD("backward|bwd") "|反向"};
     bool is_forward = pattern_test(&forward, heading->str);
     if (is_forward == pattern_test(&backward, heading->str)) {
         return NULL;
@@ -81,15 +81,14 @@ bool heading_describe(Column *column)
     static Pattern quantity = {
         .source =
             WORD("perf|performance|times?|latency|duration|runtime|elapsed|cost|avg|average|mean|"
-                 "throughput|bandwidth|bw|algbw|speed|value") "|(?:\u8fd0\u884c|\u5e73\u5747)?(?:"
-                                                              "\u8017\u65f6|\u65f6\u95f4|"
-                                                              "\u65f6\u5ef6)|\u6027\u80fd"};
+                 "throughput|bandwidth|bw|algbw|speed|value") "|(?:运行|平均)?(?:"
+                                                              "耗时|时间|"
+                                                              "时延)|性能"};
     static Pattern version = {
         .source = WORD("before|after|default|tuned|baseline|base|candidate|old|new|main|master|"
-                       "develop|pr|ours|orig(?:inal)?|optimi[sz]ed") "|(?:\u4f18\u5316|"
-                                                                     "\u4fee\u6539)[\u524d\u540e]"};
-    static Pattern leftovers = {
-        .source = "[(\\[\uff08][\\s/]*(?:in|op|it|iter)?\\s*[])\uff09]|\\bin\\s*$"};
+                       "develop|pr|ours|orig(?:inal)?|optimi[sz]ed") "|(?:优化|"
+                                                                     "修改)[前后]"};
+    static Pattern leftovers = {.source = "[(\\[（][\\s/]*(?:in|op|it|iter)?\\s*[])）]|\\bin\\s*$"};
     static Pattern margins = {.source = "^[\\s_/:,.-]+|[\\s_/:,.-]+$|(?<=\\s)\\s+"};
     g_autoptr(GString) rest = g_string_new(column->heading);
     column->unit = take_unit(rest);
@@ -108,20 +107,20 @@ bool heading_describe(Column *column)
 
 bool heading_is_derived(const char *heading)
 {
-    static Pattern derived =
-        {.source = WORD(
-             "speed.?ups?|slowdown|ratio|diff(?:erence)?|delta|change|improve(?:ment|d)?|gain|"
-             "uplift|boost|"
-             "vs|err(?:or)?|std(?:.?dev)?|stdev|variance|noise|cv|efficiency|utili[sz]ation|[ar]"
-             "tol") "|[%\u0394\u00b1]|\u52a0\u901f|\u63d0\u5347|\u8bef\u5dee|\u5dee\u5f02|"
-                    "\u5dee\u503c|\u5bf9\u6bd4|"
-                    "(?:16|32|before|after|old|new)\\s*/\\s*(?:[a-z]+\\d\\d|before|after|old|new)"};
-    return pattern_test(&derived, heading);
+    static Pattern comparison = {.source = WORD("speed.?ups?|slowdown|ratio|diff(?:erence)?|delta|"
+                                                "change|improve(?:ment|d)?|gain|uplift|boost|vs")};
+    static Pattern spread = {.source = WORD("err(?:or)?|std(?:.?dev)?|stdev|variance|noise|cv|"
+                                            "efficiency|utili[sz]ation|[ar]tol")};
+    static Pattern sign = {.source = "[%Δ±]|加速|提升|误差|差异|差值|对比"};
+    static Pattern quotient = {
+        .source = "(?:16|32|before|after|old|new)\\s*/\\s*(?:[a-z]+\\d\\d|before|after|old|new)"};
+    return pattern_test(&comparison, heading) || pattern_test(&spread, heading) ||
+           pattern_test(&sign, heading) || pattern_test(&quotient, heading);
 }
 
 char *heading_caption_unit(const char *caption)
 {
-    static Pattern stated = {
-        .source = "(?:\\(|\\bin |(?:units?|\u5355\u4f4d)\\W*)" WORD(TIME_UNIT "|[GT]FLOPS")};
+    static Pattern stated = {.source =
+                                 "(?:\\(|\\bin |(?:units?|单位)\\W*)" WORD(TIME_UNIT "|[GT]FLOPS")};
     return pattern_find(&stated, caption);
 }

@@ -68,7 +68,10 @@ static bool set_param(const Table *table, Case *subject, const char *column_name
     if (is_plain_fraction && strstr(name, "version") == NULL && !g_str_has_suffix(cell, "0")) {
         fields_set_number(&subject->params, name, number.value);
     } else {
-        fields_set_typed(&subject->params, name, cell);
+        /* "[8, 64]" and "[8,64]" are one shape. */
+        static Pattern list_gap = {.source = "(?<=\\d,)\\s+"};
+        g_autofree char *compact = pattern_replace(&list_gap, cell, "");
+        fields_set_typed(&subject->params, name, compact);
     }
     return true;
 }
@@ -137,7 +140,7 @@ static bool read_cell(const Table *table, const Column *column, const char *cell
 static bool is_total(const Table *table, guint row)
 {
     static Pattern total = {.source = "^(?:total|average|avg|overall|geo(?:metric)?.?mean|"
-                                      "\u5e73\u5747|\u603b\u8ba1|\u5408\u8ba1)\\W*$"};
+                                      "平均|总计|合计)\\W*$"};
     for (guint i = 0; i < table->columns->len; i++) {
         const char *cell = grid_cell(table->grid, row, i);
         if (cell[0] != '\0') {

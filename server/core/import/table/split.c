@@ -35,7 +35,7 @@ static bool has_open_bracket(const char *text)
 static bool continues(const char *previous, const char *word)
 {
     return has_open_bracket(previous) || g_str_has_suffix(previous, ",") ||
-           g_str_has_suffix(previous, "\u00b1") || g_str_has_prefix(word, "\u00b1") ||
+           g_str_has_suffix(previous, "±") || g_str_has_prefix(word, "±") ||
            ((unit_find(word) != NULL || g_str_equal(word, "%")) && cell_is_figure(previous)) ||
            (word[0] == '(' && strpbrk(word, "0123456789,") == NULL);
 }
@@ -69,7 +69,7 @@ static void remove_markup(GPtrArray *cells)
 
 GPtrArray *split_line(const char *line, char separator)
 {
-    static Pattern pipe = {.source = "(?<!\\\\)[|\u2502\u2503]"};
+    static Pattern pipe = {.source = "(?<!\\\\)[|│┃]"};
     static Pattern gap = {.source = "\\s{2,}"};
     GPtrArray *cells = NULL;
     if (separator == '|') {

@@ -114,7 +114,8 @@ typedef struct {
     Import *import;
     GHashTable *first_grids; /* a case under a config on a device, to the Grid that first had it */
     GHashTable *grids;       /* each Result, to its Grid */
-    bool needs_captions;     /* tables under different captions have a case in common */
+    GHashTable *used_settings;
+    bool needs_captions; /* tables under different captions have a case in common */
 } Reading;
 
 static void note_result(Reading *reading, const Grid *grid, const Run *run, Result *result)
@@ -156,7 +157,7 @@ static bool read_row(const Table *table, guint row, Reading *reading, GError **e
 static bool read_grid(const Grid *grid, Reading *reading, GError **error)
 {
     Import *import = reading->import;
-    g_autoptr(GArray) columns = columns_read(grid, import);
+    g_autoptr(GArray) columns = columns_read(grid, import, reading->used_settings);
     g_autofree char *caption_unit = heading_caption_unit(grid->caption);
     Table table = {.grid = grid,
                    .columns = columns,
@@ -199,6 +200,20 @@ static void add_captions(const Reading *reading)
         "the tables have cases in common, so the line above each became the parameter \"table\"");
 }
 
+static bool check_settings_used(const Reading *reading, GError **error)
+{
+    const Fields *settings = &reading->import->options->settings;
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *name = settings->items[i].name;
+        if (g_str_has_prefix(name, SETTING_COLUMN_PREFIX) &&
+            !g_hash_table_contains(reading->used_settings, name)) {
+            return error_invalid(error, "%s: no table has a column of that heading or number",
+                                 name);
+        }
+    }
+    return true;
+}
+
 /* "[768] 0.5" may be a row, so labels are removed only from a text that starts with one. */
 static char *cleaned_if_log(const char *text)
 {
@@ -223,7 +238,11 @@ static bool parse_tables(const char *text, Import *import, GError **error)
     g_autoptr(GHashTable) first_grids =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) result_grids = g_hash_table_new(NULL, NULL);
-    Reading reading = {.import = import, .first_grids = first_grids, .grids = result_grids};
+    g_autoptr(GHashTable) used_settings = g_hash_table_new(g_str_hash, g_str_equal);
+    Reading reading = {.import = import,
+                       .used_settings = used_settings,
+                       .first_grids = first_grids,
+                       .grids = result_grids};
     for (guint i = 0; i < grids->len; i++) {
         if (!read_grid(grids->pdata[i], &reading, error)) {
             return false;
@@ -232,7 +251,7 @@ static bool parse_tables(const char *text, Import *import, GError **error)
     if (reading.needs_captions) {
         add_captions(&reading);
     }
-    return true;
+    return check_settings_used(&reading, error);
 }
 
 /* Nearly anything is a table, so this is tried last, and on the text as it is. */

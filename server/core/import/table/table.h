@@ -91,8 +91,8 @@ typedef struct {
     const char *pass;
 } Column;
 
-/* A Column for each heading. */
-GArray *columns_read(const Grid *grid, Import *import);
+/* A Column for each heading. The names of the settings that it follows go into `used_settings`. */
+GArray *columns_read(const Grid *grid, Import *import, GHashTable *used_settings);
 
 /* row.c */
 

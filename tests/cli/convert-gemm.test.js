@@ -1,0 +1,231 @@
+/** GEMM tools. Expected figures are worked out from the fixtures, not from the output. */
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+  assertRefused,
+  attempt,
+  convert,
+  digest,
+  digests,
+  text,
+  warnings,
+} from "../support/convert.js";
+
+describe("Composable Kernel", () => {
+  test("a worst-30 log gives each pass under its forward shape", async () => {
+    const [run] = await convert(text("ck/worst_shapes.log"));
+    assert.deepEqual(digest(run), [
+      "grouped_gemm bf16 2 384 256 1024 fwd wide 125 unchecked",
+      "grouped_gemm bf16 2 384 256 1024 grad_a wide 250 unchecked",
+      "grouped_gemm bf16 2 384 256 1024 grad_b wide 375 unchecked",
+      "grouped_gemm bf16 2 384 256 1024 fwd narrow_kbatch2 500 unchecked",
+      "grouped_gemm bf16 2 384 256 1024 grad_a narrow_kbatch2 625 unchecked",
+      "grouped_gemm bf16 2 384 256 1024 grad_b narrow_kbatch2 750 unchecked",
+      "grouped_gemm bf16 3 512 128 384 fwd wide 875 unchecked",
+      "grouped_gemm bf16 3 512 128 384 grad_a wide 1000 unchecked",
+      "grouped_gemm bf16 3 512 128 384 grad_b wide 1125 unchecked",
+    ]);
+    assert.deepEqual(
+      [run.impl, run.results[1].label, run.results[1].tags],
+      ["ck", "Toy-Up", { tile: "256x128" }],
+    );
+  });
+
+  test("a pass with no timing is a failure, and shifts no other", async () => {
+    const [run] = await convert(
+      text("ck/worst_shapes.log").replace(/^Perf: +0\.25 .*$/m, "Segmentation fault"),
+    );
+    assert.deepEqual(digest(run).slice(1, 3), [
+      "grouped_gemm bf16 2 384 256 1024 grad_a wide failed",
+      "grouped_gemm bf16 2 384 256 1024 grad_b wide 375 unchecked",
+    ]);
+  });
+
+  test("examples take shape and layout from their descriptors", async () => {
+    assert.deepEqual(digest((await convert(text("ck/example.log")))[0]), [
+      "gemm 256 rc 640 768 ToyGemm<64, 32> 500 unchecked",
+      "gemm 300 cc 200 100 ToyGemm<16, 16> 250 failed",
+      "grouped_gemm rc [[64,128,32],[192,128,32]] ToyGrouped<8> 62.5 unchecked",
+    ]);
+  });
+
+  test("ckProfiler's closing line describes the kernels above it, and repeats none", async () => {
+    assert.deepEqual(digest((await convert(text("ck/profiler.log")))[0]), [
+      "gemm bf16 512 cr 1024 2048 ToySplit_A Version: v1, KBatch 2 500 unchecked",
+      "gemm bf16 512 cr 1024 2048 ToySplit_C Version: v2, KBatch 2 250 unchecked",
+    ]);
+  });
+
+  test("a name keeps characters whose bytes look like spaces", async () => {
+    const [run] = await convert(text("ck/example.log").replace("ToyGrouped<8>", "😅专家加"));
+    assert.equal(run.results[2].config, "😅专家加");
+  });
+
+  test("a rate that does not fit the shape is reported, not stored", async () => {
+    await assertRefused(
+      attempt(text("ck/profiler.log").replace("K = 512", "K = 64")),
+      /line 1: skipped: .* not the work/,
+    );
+  });
+});
+
+describe("Primus-Turbo", () => {
+  const grouped = text("primus-turbo/grouped.csv");
+
+  test("times come from the rates, which have more digits, and failures are kept", async () => {
+    const [run] = await convert(grouped);
+    assert.deepEqual(digest(run), [
+      "grouped_gemm bf16 4 2000 1000 2500 fwd 125 passed",
+      "grouped_gemm bf16 4 2000 1000 2500 bwd 625 passed",
+      "grouped_gemm bf16 4 1250 1000 2000 fwd 125 passed",
+      "grouped_gemm bf16 4 1250 1000 2000 bwd 156.25 passed",
+      "grouped_gemm bf16 8 2000 1000 2500 fwd 125 failed",
+      "grouped_gemm bf16 8 2000 1000 2500 bwd 312.5 failed",
+      "grouped_gemm bf16 8 1250 1000 2000 fwd failed",
+      "grouped_gemm bf16 8 1250 1000 2000 bwd failed",
+    ]);
+    assert.deepEqual([run.impl, run.device], ["primus-turbo", "TestGPU"]);
+  });
+
+  test("two models with one dense shape are one case, and MBS is not a batch", async () => {
+    const [run] = await convert(text("primus-turbo/dense.csv"));
+    assert.equal(digest(run)[0], "gemm bf16 2000 2000 5000 fwd 125/156.25 passed");
+    assert.equal(run.results[0].label, "Toy-1B / Toy-2B");
+  });
+
+  test("a spreadsheet's copy reads the same", async () => {
+    const european = grouped
+      .replaceAll(",", ";")
+      .replace(/(\d)\.(\d)/g, "$1,$2")
+      .replaceAll(";2500;", ";2.500;");
+    for (const copy of [
+      european,
+      `Monday's "run"\n\n${grouped.replaceAll(",", "\t")}\t\t\n`,
+      grouped.replaceAll(",2500,", ',"2,500",'),
+    ]) {
+      assert.deepEqual(await convert(copy), await convert(grouped));
+    }
+  });
+
+  test("a bad cell is named with its line", async () => {
+    await assertRefused(
+      attempt(grouped.replace("160.00", "n/a")),
+      /line 3: Forward TFLOPS "n\/a" is not a number/,
+    );
+    await assertRefused(
+      attempt(grouped.replace("160.00", "16.00")),
+      /line 3: Forward TFLOPS is 16, but/,
+    );
+    await assertRefused(attempt(grouped.replace(",K,", ",Depth,")), /line 1: .*no column "K"/);
+  });
+});
+
+describe("ck_tile", () => {
+  test("each line states its problem, and its verdict follows it", async () => {
+    assert.deepEqual(await digests(text("ck/tile.log")), [
+      "gemm bf16 500 rc 1000 2000 125 passed",
+      "gemm fp8 250 rr 1000 2000 fp16 250 failed",
+      "gemm 4 500 rc 1000 2000 ToyBatched, KBatch 2 500 unchecked",
+    ]);
+  });
+
+  test("the validating driver's backward pass is not grad_a, having the default layout", async () => {
+    assert.deepEqual(await digests(text("ck/validating.log")), [
+      "grouped_gemm bf16 2 250 500 2000 fwd 125 passed",
+      "grouped_gemm bf16 2 2000 rc 500 250 250 failed",
+    ]);
+  });
+
+  test("a Perf line with no shape is known by its work, or by the shape given", async () => {
+    const line = "Perf: 0.125 ms, 16 TFlops, 56 GB/s, Toy\n";
+    assert.deepEqual(await digests(line), ["ck_kernel 2 Toy 125 unchecked"]);
+    const sides = ["--set=m=1000", "--set=n=2000"];
+    assert.deepEqual(await digests(line, ...sides, "--set=k=500"), [
+      "gemm 500 1000 2000 Toy 125 unchecked",
+    ]);
+    await assertRefused(attempt(line, ...sides, "--set=k=50"), /not the work/);
+  });
+});
+
+describe("BLAS benchmarks", () => {
+  const rocblas = text("rocblas-bench/two_runs.log");
+
+  test("solutions are configs, the winner is not counted twice, and operands swap", async () => {
+    const [run] = await convert(text("hipblaslt-bench/solutions.log"));
+    assert.deepEqual(digest(run), [
+      "gemm bf16 500 rc 1000 2000 solution 71 125 passed",
+      "gemm bf16 500 rc 1000 2000 solution 72 250 failed",
+      "gemm relu fp8 4 1 true fp8_e5m2 500 cr 1000 2000 fp16 62.5 unchecked",
+    ]);
+    assert.deepEqual([run.device, run.env], ["Test GPU", { arch: "gfx900", hipblaslt: "1234" }]);
+  });
+
+  test("headers may differ within a log, and padding is a config", async () => {
+    assert.deepEqual(await digests(rocblas), [
+      "gemm 500 rc 1000 2000 125 unchecked",
+      "gemm 2 500 rr 1000 2000 lda=2048 312.5 unchecked",
+    ]);
+  });
+
+  test("the rate mends a rounded time, and one that contradicts it is reported", async () => {
+    assert.match((await digests(rocblas.replace("312.5", "312")))[1], / 312\.5 /);
+    assert.match(await warnings(rocblas.replace("16000", "1600")), /line 3: the rate is 1600, but/);
+  });
+
+  test("a row cut off is reported, and a crash is a failure", async () => {
+    const crashed = `${rocblas.slice(0, -30)}\nMemory access fault by GPU node-2\n`;
+    assert.match(await warnings(crashed), /line 5: skipped/);
+    assert.equal((await digests(crashed))[1], "gemm failed");
+  });
+});
+
+test("cutlass_profiler's CSV repeats none of its blocks, and Disposition is the check", async () => {
+  const log = text("cutlass-profiler/blocks_and_csv.log");
+  const expected = [
+    "gemm bf16 500 rc 1000 2000 toy_tn 125 passed",
+    "gemm fp16 500 rr 2000 1000 fp32 toy_tt split_k=2 250 failed",
+    "gemm fp16 500 rr 3 1000 fp32 toy_tt skipped",
+  ];
+  const [blocks, csv] = log.split("CSV Results:");
+  assert.deepEqual(await digests(log), expected);
+  assert.deepEqual(await digests(csv), expected);
+  assert.deepEqual(await digests(blocks), expected.slice(0, 1));
+});
+
+test("benchdnn's template names the columns, and the mean is the time", async () => {
+  assert.deepEqual(await digests(text("benchdnn/two_templates.log")), [
+    "gemm bf16 500 rc 1000 2000 125 unchecked",
+    "gemm src:0,wei:0 4 fp32 500 1000 2000 500 unchecked",
+    "gemm fp32 4 8 8 failed",
+    "ip mb8ic16oc32 20 unchecked",
+  ]);
+});
+
+test("msprof's launches are samples, and shapes give the layout away", async () => {
+  const [run] = await convert(text("msprof/op_summary.csv"));
+  assert.deepEqual(digest(run), [
+    "gemm bf16 500 rc 1000 2000 125/127.5 unchecked",
+    "gemm 3 fp16 64 rr 16 32 8.25 unchecked",
+    "grouped_gemm bf16 4 64 rr 32 96 40.5 unchecked",
+    "ascend_Gather FLOAT;INT32 64;8 8 2.5 unchecked",
+    "toy_kernel 3.5 unchecked",
+  ]);
+  assert.equal(run.device_index, 2);
+});
+
+test("one GEMM is one case in every tool that states all of it", async () => {
+  for (const name of [
+    "ck/tile.log",
+    "hipblaslt-bench/solutions.log",
+    "cutlass-profiler/blocks_and_csv.log",
+    "benchdnn/two_templates.log",
+    "msprof/op_summary.csv",
+  ]) {
+    const [{ op, params }] = (await convert(text(name)))[0].results;
+    assert.deepEqual(
+      { op, ...params },
+      { op: "gemm", m: 1000, n: 2000, k: 500, dtype: "bf16", layout: "rc" },
+      name,
+    );
+  }
+});

@@ -90,6 +90,10 @@ describe("rccl-tests", () => {
       "all_reduce 4000000 fp16 true 4 250 failed",
     ];
     assert.deepEqual(await digests(csv), expected);
+    assert.deepEqual(
+      await digests(csv.replaceAll("\n", ",\n").replace('"sum",1', '"sum",1.0')),
+      expected,
+    );
     assert.deepEqual(await digests(csv.replace("ranks,", "nodes,ranks,")), expected);
   });
 
@@ -115,6 +119,8 @@ describe("hccl_test", () => {
       "all_reduce 4194304 bf16 4 500 failed",
     ]);
     assert.equal(await warnings(log), "");
+    const late = log.replace(/^(rank id.*\n)(.*\n)/m, "$2$1");
+    assert.deepEqual(await digests(late), await digests(log));
   });
 
   test("without a command line, the file's name or the user gives the collective", async () => {

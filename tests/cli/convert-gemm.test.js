@@ -211,6 +211,8 @@ test("msprof's launches are samples, and shapes give the layout away", async () 
     "toy_kernel 3.5 unchecked",
   ]);
   assert.equal(run.device_index, 2);
+  const european = "OP Type;Task Start Time(us);Task Duration(us)\ntoy;1000.5\t;125,000\n";
+  assert.deepEqual(await digests(european), ["toy 125 unchecked"]);
 });
 
 test("one GEMM is one case in every tool that states all of it", async () => {

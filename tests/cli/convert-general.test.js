@@ -86,6 +86,9 @@ test("SuperBench's units are implied by the benchmark, and unknown ones are repo
       ],
     ],
   );
+  assert.deepEqual(await digests('{"node": "a", "nccl-bw/allreduce_8_busbw": 4}'), [
+    "nccl-bw/allreduce_8_busbw bandwidth 4 GB/s unchecked",
+  ]);
   assert.match(await warnings(summary), /line 2: skipped: 1 metric .*toy\/score/);
 });
 

@@ -35,6 +35,8 @@ describe("a table", () => {
       european,
       csv.replace(/,(?! )/g, "\t"),
       csv.replaceAll('"', ""),
+      `${csv}Total,,,1.875,1.25,\n`,
+      csv.replace("fp32 time (ms)", '"fp32 time\n（ｍｓ）"').replace("0.25", "０．２５"),
       csv.replace(/^.*/, (header) => header.toUpperCase()),
       `Monday's run,,,,,\n,,,,,\n${csv.replaceAll("\n", "\n\n")}`,
     ]) {
@@ -107,6 +109,23 @@ describe("a table", () => {
       "mul 0.5 mine 8250 unchecked",
     ]);
     await assertRefused(attempt(table, "--set=column.rat=param"), /column\.rat: no table has/);
+  });
+
+  test("may have a row of units, passes as headings, and whole numbers for figures", async () => {
+    assert.deepEqual(await digests("op,size,time\n,,ms\nadd,4,0.125\n"), ["add 4 125 unchecked"]);
+    assert.deepEqual(await digests("rank,groups,m,n,k,grad_a_us\n1,2,8,4,16,3\n"), [
+      "grouped_gemm 2 16 8 4 grad_a 3 unchecked",
+    ]);
+    assert.deepEqual(await digests("M,N,K,libA,libB\n1000,2000,500,16,8\n", "--unit=TFLOPS"), [
+      "gemm 500 1000 2000 liba 125 unchecked",
+      "gemm 500 1000 2000 libb 250 unchecked",
+    ]);
+  });
+
+  test("does not read a bandwidth in the unit given for times", async () => {
+    const table = "op,time,bw\nadd,2.5,800.5\n";
+    assert.deepEqual(await digests(table, "--unit=us"), ["add 2.5 unchecked"]);
+    assert.match(await warnings(table, "--unit=us"), /column "bw" was not read/);
   });
 
   test("is kept apart from another with the same rows by the line above it", async () => {

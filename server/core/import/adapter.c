@@ -96,6 +96,20 @@ static const char *metric_for(const Unit *unit, bool is_rate)
     return is_rate ? "throughput" : "value";
 }
 
+/* github-action-benchmark's files are often named after its customSmallerIsBetter tool. */
+static const char *stated_direction(const Import *import)
+{
+    const char *file_name = import->options->file_name;
+    if (import_setting(import, SETTING_BETTER) != NULL || file_name == NULL) {
+        return import_setting(import, SETTING_BETTER);
+    }
+    g_autofree char *name = text_letters_and_digits(file_name);
+    if (strstr(name, "smallerisbetter") != NULL) {
+        return "lower";
+    }
+    return strstr(name, "biggerisbetter") != NULL ? "higher" : NULL;
+}
+
 bool import_add_quantity(Import *import, Result *result, double value, const char *unit_name,
                          GError **error)
 {
@@ -108,7 +122,7 @@ bool import_add_quantity(Import *import, Result *result, double value, const cha
         return true;
     }
 
-    const char *better = import_setting(import, SETTING_BETTER);
+    const char *better = stated_direction(import);
     bool is_rate = unit != NULL || pattern_test(&rate, unit_name);
     if (!is_rate && better == NULL) {
         g_autofree char *excerpt = text_excerpt(unit_name);

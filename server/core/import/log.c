@@ -6,11 +6,17 @@
 #define DATE "\\d{4}-\\d\\d-\\d\\d"
 #define MPIRUN_TAG "\\[[\\w.@-]+,\\d+\\](?:\\[[\\w.:-]+\\])?<std(?:out|err)>:"
 
-/* A CI timestamp, then mpirun's, torchrun's, Hydra's or srun's label. Group 1 is Hydra's. */
-static Pattern prefix = {.source = "^(?:(?:" DATE "[T ]" CLOCK "(?: \\d\\d[OE]\\+?)?|\\[(?:" DATE
-                                   "[T ])?" CLOCK "\\])(?: |$))?(?:" MPIRUN_TAG
-                                   "|\\[(?:rank|default)\\d+\\]: ?|(\\[\\d{1,5}\\] )|"
-                                   "\\[\\d{1,5}\\]$| *\\d{1,6}:(?: |$))?"};
+/* GitHub's command-line client puts the job and the step before each timestamp. */
+#define JOB_AND_STEP "[^\\t]*+\\t[^\\t]*+\\t(?=" DATE "T\\S+Z )"
+#define BARE_TIMESTAMP DATE "[T ]" CLOCK "(?: \\d\\d[OE]\\+?)?"
+#define TIMESTAMP "(?:" BARE_TIMESTAMP "|\\[(?:" DATE "[T ])?" CLOCK "\\])(?: |$)"
+#define TORCHRUN_LABEL "\\[(?:rank|default)\\d+\\]: ?"
+#define HYDRA_LABEL "(\\[\\d{1,5}\\] )|\\[\\d{1,5}\\]$"
+#define SRUN_LABEL " *\\d{1,6}:(?: |$)"
+#define LABEL MPIRUN_TAG "|" TORCHRUN_LABEL "|" HYDRA_LABEL "|" SRUN_LABEL
+
+/* Its one group is Hydra's label. */
+static Pattern prefix = {.source = "^(?:" JOB_AND_STEP ")?(?:" TIMESTAMP ")?(?:" LABEL ")?"};
 
 /* mpirun and Hydra label each write, so their tags recur within a line that was written in pieces.
  */
@@ -18,7 +24,8 @@ static void remove_prefixes(GString *line)
 {
     static Pattern mpirun_tag = {.source = MPIRUN_TAG};
     const char *start = line->str + strspn(line->str, " ");
-    bool may_have_prefix = *start == '[' || (g_ascii_isdigit(*start) && strchr(start, ':') != NULL);
+    bool may_have_prefix = *start == '[' || strstr(start, "Z ") != NULL ||
+                           (g_ascii_isdigit(*start) && strchr(start, ':') != NULL);
     g_auto(GStrv) groups = may_have_prefix ? pattern_groups(&prefix, line->str) : NULL;
     if (groups != NULL) {
         g_string_erase(line, 0, (gssize)strlen(groups[0]));
@@ -48,6 +55,7 @@ char *log_clean(const char *text)
     g_auto(Lines) lines = lines_of(text);
     while (lines_next(&lines)) {
         remove_prefixes(lines.line);
+        lines_narrow(&lines);
         if (!is_debug_output(lines.line)) {
             g_string_append_len(cleaned, lines.line->str, (gssize)lines.line->len);
         }

@@ -11,6 +11,12 @@
 /* What C prints by default, less any trailing zeros. */
 #define SIX_DIGITS 1e-5
 
+enum {
+    CELL_LINES_MAX = 4,
+    FULL_WIDTH_FIRST_BYTE = 0xEF,
+    FULL_WIDTH_OFFSET = 0xFEE0,
+};
+
 Lines lines_of(const char *text)
 {
     return (Lines){.rest = text, .line = g_string_new(NULL)};
@@ -32,6 +38,50 @@ bool lines_next(Lines *lines)
 void lines_clear(Lines *lines)
 {
     g_string_free(lines->line, TRUE);
+}
+
+static bool has_odd_quotes(const char *start, const char *end)
+{
+    bool is_odd = false;
+    for (const char *at = start; at < end; at++) {
+        is_odd = is_odd != (*at == '"');
+    }
+    return is_odd;
+}
+
+void lines_join_quoted(Lines *lines)
+{
+    if (!has_odd_quotes(lines->line->str, lines->line->str + lines->line->len)) {
+        return;
+    }
+    const char *end = lines->rest;
+    for (size_t count = 1; count <= CELL_LINES_MAX && *end != '\0'; count++) {
+        end = strchrnul(end + (count > 1), '\n');
+        if (has_odd_quotes(lines->rest, end)) {
+            g_string_append_c(lines->line, ' ');
+            g_string_append_len(lines->line, lines->rest, end - lines->rest);
+            g_strdelimit(lines->line->str, "\n", ' ');
+            lines->rest = end + (*end == '\n');
+            lines->number += count;
+            return;
+        }
+    }
+}
+
+/* Not separators and quotes, whose full-width forms are text within a cell. */
+void lines_narrow(Lines *lines)
+{
+    if (strchr(lines->line->str, FULL_WIDTH_FIRST_BYTE) == NULL) {
+        return;
+    }
+    g_autofree char *wide = g_strdup(lines->line->str);
+    g_string_truncate(lines->line, 0);
+    for (const char *at = wide; *at != '\0'; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        gunichar narrow = character - FULL_WIDTH_OFFSET;
+        bool is_wide = narrow > ' ' && narrow <= '~' && strchr(",;|\"", (int)narrow) == NULL;
+        g_string_append_unichar(lines->line, is_wide ? narrow : character);
+    }
 }
 
 size_t lines_count_ends(const char *start, const char *end)

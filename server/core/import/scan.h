@@ -22,6 +22,12 @@ bool lines_next(Lines *lines);
 void lines_clear(Lines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lines, lines_clear)
 
+/* Where a quoted cell is left open and soon closed, takes the lines that it spans as one. */
+void lines_join_quoted(Lines *lines);
+
+/* Turns full-width letters, digits and brackets, as Chinese keyboards type them, into ASCII. */
+void lines_narrow(Lines *lines);
+
 size_t lines_count_ends(const char *start, const char *end);
 
 /* The words between spaces and tabs. */

@@ -29,7 +29,6 @@ void sheet_set_header(Sheet *sheet, const char *line)
     }
 }
 
-/* Where commas separate the cells, only quotes can have protected a decimal comma. */
 void sheet_set_row(Sheet *sheet, GPtrArray *cells)
 {
     g_clear_pointer(&sheet->cells, g_ptr_array_unref);
@@ -93,9 +92,13 @@ Printed sheet_number(const Sheet *sheet, const char *key)
     if (text == NULL) {
         return PRINTED_NONE;
     }
-    char mark = sheet->decimal_mark;
-    if (mark == 0) {
-        mark = sheet->separator != ',' && strchr(text, ',') != NULL ? ',' : '.';
+    /* Tools group no digits, so a mark is a decimal one unless the row shows the other to be. */
+    char mark = strchr(text, ',') != NULL ? ',' : '.';
+    if (mark == ',' && sheet->separator != ';' &&
+        (sheet->decimal_mark == '.' || (sheet->separator == ',' && sheet->decimal_mark == 0))) {
+        mark = '.';
+    } else if (mark == '.' && sheet->separator != ',' && sheet->decimal_mark == ',') {
+        mark = ',';
     }
     Printed number = {0};
     return delimited_number_with(text, mark, &number) ? number : PRINTED_NONE;

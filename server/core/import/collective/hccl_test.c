@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define BYTES_PER_US_AT_1_GIB_PER_S 1073.741824
+#define WRONG_ANSWER "hccl_test's check found a wrong answer"
 #define BANNER "the minbytes is \\d+, maxbytes"
 #define HEADER "data_size\\s*\\(Bytes\\).*\\b(?:aveg|avg)_time"
 
@@ -13,7 +14,9 @@ struct Reader {
     Run *run;
     Case command; /* what an echoed command line, the settings or the file's name say */
     bool has_failed;
-    bool has_complaint; /* a rank found the coming row wrong */
+    Result *last_row;
+    bool has_complaint;     /* a rank found a row wrong that has not come yet */
+    double complaint_bytes; /* NAN if it did not say which */
     size_t unnamed_line_number;
 };
 
@@ -53,14 +56,40 @@ static void read_command(Reader *reader, char **groups)
     }
 }
 
-static void read_banner(Reader *reader, G_GNUC_UNUSED char **groups)
+/* For a complaint whose row never came. */
+static void flush_complaint(Reader *reader)
 {
-    reader->has_failed = false;
+    if (reader->has_complaint) {
+        Result *result = add_result(reader);
+        if (!isnan(reader->complaint_bytes)) {
+            fields_set_number(&result->subject.params, "bytes", reader->complaint_bytes);
+        }
+        result_set_check(result, CHECK_FAILED, WRONG_ANSWER);
+    }
+    reader->has_complaint = false;
 }
 
-static void read_complaint(Reader *reader, G_GNUC_UNUSED char **groups)
+static void read_banner(Reader *reader, G_GNUC_UNUSED char **groups)
 {
+    flush_complaint(reader);
+    reader->has_failed = false;
+    reader->last_row = NULL;
+}
+
+/* It comes from another process than the row does, and so on either side of it. */
+static void read_complaint(Reader *reader, char **groups)
+{
+    double size_bytes = groups[1][0] != '\0' ? g_ascii_strtod(groups[1], NULL) : NAN;
+    if (reader->last_row != NULL &&
+        fields_number(&reader->last_row->subject.params, "bytes") == size_bytes) {
+        result_set_check(reader->last_row, CHECK_FAILED, WRONG_ANSWER);
+        return;
+    }
+    if (!isnan(size_bytes) && size_bytes != reader->complaint_bytes) {
+        flush_complaint(reader);
+    }
     reader->has_complaint = true;
+    reader->complaint_bytes = size_bytes;
 }
 
 /* Every rank prints the same error. */
@@ -100,12 +129,15 @@ static void read_row(Reader *reader, char **groups)
         !printed_agree(time_us, rate, work)) {
         work = size_bytes / BYTES_PER_US_AT_1_GIB_PER_S;
     }
-    Result *result = add_result(reader);
+    if (!isnan(reader->complaint_bytes) && reader->complaint_bytes != size_bytes) {
+        flush_complaint(reader);
+    }
+    Result *result = reader->last_row = add_result(reader);
     fields_set_number(&result->subject.params, "bytes", size_bytes);
     result_add_sample(result,
                       import_checked_time(import, import->line_number, time_us, rate, work) / 1e6);
     if (reader->has_complaint || g_ascii_strncasecmp(groups[4], "fail", 4) == 0) {
-        result_set_check(result, CHECK_FAILED, "hccl_test's check found a wrong answer");
+        result_set_check(result, CHECK_FAILED, WRONG_ANSWER);
     } else if (g_ascii_strcasecmp(groups[4], "success") == 0) {
         result_set_check(result, CHECK_PASSED, NULL);
     }
@@ -115,7 +147,10 @@ static void read_row(Reader *reader, char **groups)
 static LineRule line_rules[] = {
     {"_test", {.source = "^(.*?)\\b(\\w+_test)(\\s+-.*|\\s*$)"}, read_command, false},
     {"minbytes", {.source = BANNER}, read_banner, false},
-    {"check result failed", {.source = "check result failed"}, read_complaint, false},
+    {"check result failed",
+     {.source = "check result failed(?:\\W*(\\d+)\\s*\\|)?"},
+     read_complaint,
+     false},
     {"retcode", {.source = "^.*retcode:\\s*-?[1-9]\\d*"}, read_error, false},
     {"|",
      {.source = "^[\\s|]*(\\d+)\\s*\\|\\s*(\\S+)\\s*\\|\\s*(\\S+)\\s*\\|(?:\\s*[\\d.]+\\s*\\|)?\\s*"
@@ -141,9 +176,7 @@ static bool parse_log(const char *text, Import *import, GError **error)
     Reader reader = {.import = import, .run = import_header("hccl"), .command = case_new(op)};
     g_ptr_array_add(import->runs, reader.run);
     log_read(line_rules, read_crash, &reader, text, import);
-    if (reader.has_complaint) {
-        read_crash(&reader, "hccl_test's check found a wrong answer");
-    }
+    flush_complaint(&reader);
     case_clear(&reader.command);
     return reader.unnamed_line_number == 0 ||
            error_invalid(error,

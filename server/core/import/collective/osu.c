@@ -46,6 +46,12 @@ static void read_datatype(Reader *reader, char **groups)
     fields_set_text(&reader->test.params, "dtype", groups[1]);
 }
 
+static void read_buffers(Reader *reader, char **groups)
+{
+    g_autofree char *places = g_strconcat(groups[1], groups[2], NULL);
+    fields_set_text(&reader->test.params, "buffers", places);
+}
+
 /* A heading may have a space in it, or only one space before it, so they are counted by name. */
 static void read_headings(Reader *reader, char **groups)
 {
@@ -125,6 +131,10 @@ static void read_validation_error(Reader *reader, char **groups)
 static LineRule line_rules[] = {
     {"osu", {.source = TITLE}, read_title, false},
     {"datatype", {.source = "#\\s*Datatype:\\s*(\\w+)"}, read_datatype, false},
+    {"buffer on",
+     {.source = "Send Buffer on \\w+ \\((\\w+)\\).* on \\w+ \\((\\w+)\\)"},
+     read_buffers,
+     false},
     {"#", {.source = "^\\s*#\\s*(Size\\b)?.*(?:\\(us\\)|MB/s).*"}, read_headings, false},
     {"validation error", {.source = "DATA VALIDATION ERROR.*"}, read_validation_error, false},
     {"", {.source = "^\\s*[\\d.]+(?:\\s+(?:[\\d.]|-?nan|-?inf).*|\\s*)$"}, read_row, false},

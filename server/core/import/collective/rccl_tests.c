@@ -21,7 +21,7 @@ static Case record_case(const Sheet *sheet, const char *name)
     fields_set_number(&subject.params, "bytes", sheet_count(sheet, "size"));
     if (sheet_text(sheet, "inplace") != NULL) {
         fields_set_bool(&subject.params, "in_place",
-                        sheet_is(sheet, "inplace", "1") || sheet_is(sheet, "inplace", "true"));
+                        sheet_count(sheet, "inplace") == 1 || sheet_is(sheet, "inplace", "true"));
     }
     if (sheet_text(sheet, "type") != NULL) {
         fields_set_text(&subject.params, "dtype", sheet_text(sheet, "type"));
@@ -64,8 +64,8 @@ static void mend_header(Sheet *sheet, const char *row)
 {
     g_autoptr(GPtrArray) cells = delimited_split(row, sheet->separator);
     guint position = 0;
-    if (cells != NULL && cells->len == sheet->keys->len + 1 &&
-        *(const char *)cells->pdata[cells->len - 1] != '\0' &&
+    if (cells != NULL && cells->len > sheet->keys->len &&
+        *(const char *)cells->pdata[sheet->keys->len] != '\0' &&
         !text_list_contains(sheet->keys, "nodes") &&
         g_ptr_array_find_with_equal_func(sheet->keys, "ranks", g_str_equal, &position)) {
         g_ptr_array_insert(sheet->keys, (gint)position, g_strdup("nodes"));

@@ -5,6 +5,9 @@
 #include <string.h>
 
 #define FLOP_PER_GFLOPS_US 1e3
+#define TRANSPOSITION "[ \"]*+[NTC][ \"]*+"
+#define ROW                                                                                        \
+    "^\\s*(?:[\\w \".+-]*+[,;\\t])*?" TRANSPOSITION "[,;\\t]" TRANSPOSITION "(?:[,;\\t].*)?$"
 #define HEADER "transA\"?\\s*[,;\\t]\\s*\"?transB"
 
 struct Reader {
@@ -207,8 +210,6 @@ static void read_no_solution(Reader *reader, char **groups)
     import_warn(reader->import, reader->import->line_number, "a problem was not run: %s",
                 groups[0]);
 }
-
-#define ROW "^.*(?:^|[,;\\t])[\\s\"]*[NTC][\\s\"]*[,;\\t][\\s\"]*[NTC][\\s\"]*(?:[,;\\t].*)?$"
 
 static LineRule line_rules[] = {
     {"transa", {.source = "^\\s*(?:\\[(\\d+)\\]:?)?(.*" HEADER ".*)"}, read_header, false},

@@ -82,11 +82,11 @@ static void read_check(const Sheet *sheet, Result *result)
     g_autofree char *reason = g_strdup_printf("status %s, disposition %s", status ? status : "none",
                                               disposition ? disposition : "none");
     bool is_timed = result->samples->len > 0;
-    if (sheet_is(sheet, "disposition", "failed") || sheet_is(sheet, "disposition", "incorrect")) {
-        import_set_check(result, CHECK_FAILED, reason);
-    } else if (!is_timed && pattern_test(&unsupported, reason)) {
+    bool is_wrong =
+        sheet_is(sheet, "disposition", "failed") || sheet_is(sheet, "disposition", "incorrect");
+    if (!is_wrong && !is_timed && pattern_test(&unsupported, reason)) {
         import_set_check(result, CHECK_SKIPPED, reason);
-    } else if (status != NULL && !sheet_is(sheet, "status", "success")) {
+    } else if (is_wrong || (status != NULL && !sheet_is(sheet, "status", "success"))) {
         import_set_check(result, CHECK_FAILED, reason);
     } else if (!is_timed) {
         result_set_check(result, CHECK_SKIPPED, "the profiler printed no runtime for it");

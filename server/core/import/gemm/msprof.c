@@ -200,6 +200,7 @@ static bool parse_table(const char *text, Import *import, GError **error)
     g_auto(Lines) lines = lines_of(text);
     while (lines_next(&lines)) {
         import->line_number = lines.number;
+        lines_join_quoted(&lines);
         const char *line = lines.line->str;
         if (strcasestr(line, "(us)") != NULL && lines.line->len <= LINE_MAX_BYTES &&
             pattern_test(&header_line, line)) {

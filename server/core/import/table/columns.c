@@ -25,11 +25,13 @@ static struct {
     Role role;
     const char *param;
 } known_headings[] = {
-    {{.source = "^(?:no|id|idx|index|rank_?no|test_?id|case_(?:no|id)|unnamed_0|序号|"
+    {{.source = "^(?:no|id|idx|index|rank|test_?id|case_(?:no|id)|unnamed_0|序号|"
                 "编号)$"},
      ROLE_ROW_NUMBER,
      NULL},
-    {{.source = "^(?:d_?type|data_?type|type|precision|数据类型|类型)$"}, ROLE_PARAM, "dtype"},
+    {{.source = "^(?:d_?type|(?:data|input)_?type|type|precision|数据类型|类型)$"},
+     ROLE_PARAM,
+     "dtype"},
     {{.source = "^(?:shape_|size_|problem_(?:size_)?)?m[x_]*n[x_]*k$"}, ROLE_SHAPE, NULL},
     {{.source = "^(?:[mnk]|b|batch(?:_?(?:size|count))?|groups|ranks|bytes|layout|pass|out_dtype|"
                 "in_place|redop|root)$|"
@@ -183,33 +185,70 @@ static guint first_with_role(const GArray *columns, Role role)
     return position;
 }
 
-/* Where no heading speaks of a measurement, it is the last numbers, and any fractions before them.
- */
-static void take_last_numbers(GArray *columns, const Tally *tallies)
+static void warn_unread(Column *column, const Grid *grid, Import *import)
 {
-    bool has_found = false;
-    for (guint i = columns->len; i-- > 0;) {
+    column->role = ROLE_IGNORED;
+    import_warn(import, grid->line_number,
+                "the column \"%s\" was not read; --set column.%s=UNIT makes it a measurement, and "
+                "=param a parameter",
+                column->heading, column->name[0] != '\0' ? column->name : "NUMBER");
+}
+
+/*
+ * Where no heading speaks of a measurement, it is the last numbers. So are those before them that
+ * look alike, as long as a column is left to say what was measured.
+ */
+static void take_last_numbers(GArray *columns, const Tally *tallies, const Grid *grid,
+                              Import *import)
+{
+    guint first = 0;
+    while (first < columns->len && g_array_index(columns, Column, first).role == ROLE_IGNORED) {
+        first++;
+    }
+    const Tally *last = NULL;
+    for (guint i = columns->len; i-- > first;) {
         Column *column = &g_array_index(columns, Column, i);
         if (column->role != ROLE_UNKNOWN) {
             continue;
         }
-        if (is_numeric(tallies[i]) && (!has_found || tallies[i].precise > 0)) {
+        bool is_alike =
+            last == NULL || tallies[i].precise > 0 || (last->fractions == 0 && i > first);
+        if (is_numeric(tallies[i]) && is_alike) {
             column->role = ROLE_FIGURE;
-            has_found = true;
-        } else if (has_found) {
+            last = last != NULL ? last : &tallies[i];
+            import_warn(import, grid->line_number,
+                        "the column \"%s\" was taken for a measurement; if it is none, give --set "
+                        "column.%s=param",
+                        column->heading, column->name[0] != '\0' ? column->name : "NUMBER");
+        } else if (last != NULL) {
             return;
         }
     }
 }
 
+/* The unit that the user gives for times is not that of a bandwidth beside them. */
+static bool is_rate_without_unit(const Column *column, Tally tally, const Import *import)
+{
+    static Pattern rate = {.source = "throughput|bandwidth|(?:^|_|alg|bus)bw(?:_|$)"};
+    const Unit *given = import->options->unit != NULL ? unit_find(import->options->unit) : NULL;
+    bool is_given_rate =
+        import->options->unit != NULL && (given == NULL || given->kind != UNIT_TIME);
+    return column->role == ROLE_FIGURE && !column->is_set && column->unit == NULL &&
+           tally.with_unit == 0 && !is_given_rate && pattern_test(&rate, column->name);
+}
+
 static void settle_unknown(GArray *columns, const Tally *tallies, const Grid *grid, Import *import)
 {
     if (first_with_role(columns, ROLE_FIGURE) == columns->len) {
-        take_last_numbers(columns, tallies);
+        take_last_numbers(columns, tallies, grid, import);
     }
     guint first_figure = first_with_role(columns, ROLE_FIGURE);
+    bool has_unit_column = first_with_role(columns, ROLE_UNIT) < columns->len;
     for (guint i = 0; i < columns->len; i++) {
         Column *column = &g_array_index(columns, Column, i);
+        if (!has_unit_column && is_rate_without_unit(column, tallies[i], import)) {
+            warn_unread(column, grid, import);
+        }
         if (column->role != ROLE_UNKNOWN) {
             continue;
         }
@@ -218,11 +257,7 @@ static void settle_unknown(GArray *columns, const Tally *tallies, const Grid *gr
         } else if (import->options->unit != NULL && column->name[0] != '\0') {
             column->role = ROLE_FIGURE;
         } else {
-            column->role = ROLE_IGNORED;
-            import_warn(import, grid->line_number,
-                        "the column \"%s\" was not read; --set column.%s=UNIT makes it a "
-                        "measurement, and =param a parameter",
-                        column->heading, column->name[0] != '\0' ? column->name : "NUMBER");
+            warn_unread(column, grid, import);
         }
     }
 }

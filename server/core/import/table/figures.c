@@ -140,7 +140,8 @@ static void fold_rates_into(Measurement *time, GArray *measurements, Import *imp
     Printed printed = time->number;
     for (guint i = 0; i < measurements->len; i++) {
         Measurement *rate = &g_array_index(measurements, Measurement, i);
-        if (rate->result != NULL && !isnan(rate_work(rate)) && are_of_one_thing(time, rate)) {
+        if (rate != time && rate->result != NULL && !isnan(rate_work(rate)) &&
+            are_of_one_thing(time, rate)) {
             double work = rate_work(rate) / rate->unit->scale * time->unit->scale;
             time->number.value =
                 import_checked_time(import, import->line_number, printed, rate->number, work);
@@ -184,7 +185,7 @@ bool figures_read(const Table *table, guint row, const Result *subject, GPtrArra
     }
     for (guint i = 0; i < measurements->len; i++) {
         Measurement *measurement = &g_array_index(measurements, Measurement, i);
-        if (is_time(measurement)) {
+        if (measurement->result != NULL && is_time(measurement)) {
             fold_rates_into(measurement, measurements, table->import);
         }
     }

@@ -1,6 +1,8 @@
 /* Finds the tables in a text, amid titles, prose and rules. */
 #include "table.h"
 
+#include "gemmwatch/units.h"
+
 #include <string.h>
 
 enum {
@@ -97,7 +99,8 @@ static bool has_repeated_heading(const GPtrArray *headings)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < headings->len; i++) {
-        if (!is_empty(headings, i) && !g_hash_table_add(seen, headings->pdata[i])) {
+        if (!is_empty(headings, i) && !heading_is_derived(headings->pdata[i]) &&
+            !g_hash_table_add(seen, headings->pdata[i])) {
             return true;
         }
     }
@@ -202,6 +205,31 @@ static bool is_row(const Finder *finder, const GPtrArray *cells)
            (!is_like_header && finder->pending.cells == NULL);
 }
 
+static bool is_unit(const char *cell)
+{
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(cell), "()[]", ' '));
+    return unit_find(bare) != NULL;
+}
+
+/* A row of nothing but units belongs to the headings above it. */
+static bool add_units(Finder *finder, const GPtrArray *cells)
+{
+    GPtrArray *headings = finder->pending.cells;
+    guint unit_count =
+        headings != NULL && headings->len == cells->len ? count_cells(cells, is_unit) : 0;
+    if (unit_count == 0 ||
+        unit_count + count_cells(cells, cell_is_placeholder) < count_cells(cells, is_filled)) {
+        return false;
+    }
+    for (guint i = 0; i < cells->len; i++) {
+        if (is_unit(cells->pdata[i])) {
+            g_autofree char *heading = headings->pdata[i];
+            headings->pdata[i] = g_strdup_printf("%s_%s", heading, (const char *)cells->pdata[i]);
+        }
+    }
+    return true;
+}
+
 static bool is_rule(const char *line)
 {
     const char *end = line + strspn(line, "-=+:| \t");
@@ -215,8 +243,13 @@ static bool is_header_rule(const char *line)
     return is_rule(line) && memchr(line, '|', length) != NULL && line[strspn(line, " ")] != '+';
 }
 
-static void read_line(Finder *finder, const Lines *lines)
+static void read_line(Finder *finder, Lines *lines)
 {
+    size_t line_number = lines->number;
+    if (strchr(",;\t", finder->separator) != NULL) {
+        lines_join_quoted(lines);
+    }
+    lines_narrow(lines);
     const char *line = lines->line->str;
     if (line[strspn(line, " \t")] == '\0' || is_rule(line)) {
         return;
@@ -225,9 +258,12 @@ static void read_line(Finder *finder, const Lines *lines)
         lines->line->len <= LINE_MAX_BYTES ? split_line(line, finder->separator) : NULL;
     if (cells == NULL || cells->len > COLUMNS_MAX) {
         if (finder->import != NULL && finder->current != NULL) {
-            import_warn(finder->import, lines->number,
+            import_warn(finder->import, line_number,
                         "skipped: it is too long, or a double quote is out of place");
         }
+        return;
+    }
+    if (add_units(finder, cells)) {
         return;
     }
     guint filled_count = count_cells(cells, is_filled);
@@ -238,9 +274,9 @@ static void read_line(Finder *finder, const Lines *lines)
             finder->caption = g_strstrip(text_list_join(cells, " "));
         }
     } else if (is_ruled || !is_row(finder, cells)) {
-        set_pending(finder, cells, lines->number, is_ruled);
+        set_pending(finder, cells, line_number, is_ruled);
     } else {
-        add_row(finder, cells, lines->number);
+        add_row(finder, cells, line_number);
     }
 }
 

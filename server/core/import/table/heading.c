@@ -10,7 +10,7 @@
 #define TIME_UNIT "[mun\u00b5\u03bc]s(?:ec)?|(?:milli|micro|nano)?seconds|secs?"
 #define RATE_UNIT                                                                                  \
     "(?:bus )?[MGT]i?B/s|[MGTP]FLOPS?(?:/s)?|[GT]OPS|(?!time|latency)[a-z]+/s(?:ec)?|[fq]ps"
-#define UNIT WORD(RATE_UNIT "|" TIME_UNIT "|(?<=[(\\[（/_])s")
+#define UNIT WORD(RATE_UNIT "|" TIME_UNIT "|(?<=[(\\[/_])s")
 
 char *heading_name(const char *heading)
 {
@@ -60,16 +60,25 @@ static char *take_unit(GString *heading)
                            parts[2][0] != '\0' ? "i" : "");
 }
 
+/* "fwd+bwd" is no one pass, and stays in the heading. */
 static const char *take_pass(GString *heading)
 {
-    static Pattern forward = {.source = WORD("forward|fwd") "|前向"};
-    static Pattern backward = {.source = WORD("backward|bwd") "|反向"};
-    bool is_forward = pattern_test(&forward, heading->str);
-    if (is_forward == pattern_test(&backward, heading->str)) {
-        return NULL;
+    static Pattern passes[PASS_COUNT] = {
+        [PASS_FWD] = {.source = WORD("forward|fwd") "|前向"},
+        [PASS_GRAD_A] = {.source = WORD("grad.?a")},
+        [PASS_GRAD_B] = {.source = WORD("grad.?b")},
+        [PASS_BWD] = {.source = WORD("backward|bwd") "|反向"},
+    };
+    Pass found = PASS_NONE;
+    for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
+        if (pattern_test(&passes[pass], heading->str)) {
+            if (found != PASS_NONE) {
+                return NULL;
+            }
+            found = pass;
+        }
     }
-    take_all(is_forward ? &forward : &backward, heading);
-    return pass_name(is_forward ? PASS_FWD : PASS_BWD);
+    return found != PASS_NONE && take_all(&passes[found], heading) ? pass_name(found) : NULL;
 }
 
 bool heading_describe(Column *column)
@@ -88,7 +97,7 @@ bool heading_describe(Column *column)
         .source = WORD("before|after|default|tuned|baseline|base|candidate|old|new|main|master|"
                        "develop|pr|ours|orig(?:inal)?|optimi[sz]ed") "|(?:优化|"
                                                                      "修改)[前后]"};
-    static Pattern leftovers = {.source = "[(\\[（][\\s/]*(?:in|op|it|iter)?\\s*[])）]|\\bin\\s*$"};
+    static Pattern leftovers = {.source = "[(\\[][\\s/]*(?:in|op|it|iter)?\\s*[])]|\\bin\\s*$"};
     static Pattern margins = {.source = "^[\\s_/:,.-]+|[\\s_/:,.-]+$|(?<=\\s)\\s+"};
     g_autoptr(GString) rest = g_string_new(column->heading);
     column->unit = take_unit(rest);

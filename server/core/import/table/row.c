@@ -137,7 +137,7 @@ static bool read_cell(const Table *table, const Column *column, const char *cell
     }
 }
 
-static bool is_total(const Table *table, guint row)
+bool row_is_total(const Table *table, guint row)
 {
     static Pattern total = {.source = "^(?:total|average|avg|overall|geo(?:metric)?.?mean|"
                                       "平均|总计|合计)\\W*$"};
@@ -153,7 +153,7 @@ static bool is_total(const Table *table, guint row)
 Result *row_subject(const Table *table, guint row)
 {
     Import *import = table->import;
-    if (is_total(table, row)) {
+    if (row_is_total(table, row)) {
         import_warn(import, import->line_number, "skipped: it sums up other rows");
         return NULL;
     }

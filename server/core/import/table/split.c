@@ -90,20 +90,26 @@ GPtrArray *split_line(const char *line, char separator)
     return cells;
 }
 
+static bool ends_heading(const GPtrArray *words, guint position)
+{
+    static Pattern whole_heading = {.source = "^(?:op|api|name|[mnk])$"};
+    static Pattern second_word = {.source = "^(?:perf|time|latency|shape|type|size|up|no\\.|pr|"
+                                            "[mun]s|[tg]flops)(?:\\s*\\(.*)?$"};
+    return pattern_test(&second_word, words->pdata[position]) &&
+           !pattern_test(&whole_heading, words->pdata[position - 1]);
+}
+
 void split_join_headings(GPtrArray *headings, guint width)
 {
-    static Pattern second_word = {
-        .source =
-            "^(?:perf|time|latency|shape|type|size|up|no\\.|pr|[mun]s|[tg]flops)(?:\\s*\\(.*)?$"};
     guint joinable_count = 0;
     for (guint i = 1; i < headings->len; i++) {
-        joinable_count += pattern_test(&second_word, headings->pdata[i]);
+        joinable_count += ends_heading(headings, i);
     }
     if (headings->len != width + joinable_count) {
         return;
     }
     for (guint i = headings->len - 1; i > 0; i--) {
-        if (pattern_test(&second_word, headings->pdata[i])) {
+        if (ends_heading(headings, i)) {
             join_to_previous(headings, i, " ");
         }
     }

@@ -73,6 +73,9 @@ static bool has_rows_alike(const Table *table)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint row = 0; row < table->grid->rows->len; row++) {
+        if (row_is_total(table, row)) {
+            continue;
+        }
         GString *key = g_string_new(NULL);
         for (guint i = 0; i < table->columns->len; i++) {
             Role role = column_at(table, i)->role;

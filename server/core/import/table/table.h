@@ -111,6 +111,8 @@ typedef struct {
  */
 Result *row_subject(const Table *table, guint row);
 
+bool row_is_total(const Table *table, guint row);
+
 /* The row's cell in the first column of that role, or NULL. */
 const char *row_cell(const Table *table, guint row, Role role);
 

@@ -160,6 +160,11 @@ describe("BLAS benchmarks", () => {
     assert.deepEqual([run.device, run.env], ["Test GPU", { arch: "gfx900", hipblaslt: "1234" }]);
   });
 
+  test("a winner that repeats no row is a result", async () => {
+    const winners = `Winner:\n${rocblas.replace("\ntransA,transB,M,N,K,alpha,lda,beta,ldb,ldc,batch", "\nWinner:$&")}`;
+    assert.deepEqual(await digests(winners), await digests(rocblas));
+  });
+
   test("headers may differ within a log, and padding is a config", async () => {
     assert.deepEqual(await digests(rocblas), [
       "gemm 500 rc 1000 2000 125 unchecked",

@@ -35,6 +35,7 @@ describe("a table", () => {
       european,
       csv.replace(/,(?! )/g, "\t"),
       csv.replaceAll('"', ""),
+      csv.replace("\n", "\n-,-,-,ms,ms,-\n"),
       `${csv}Total,,,1.875,1.25,\n`,
       csv.replace("fp32 time (ms)", '"fp32 time\n（ｍｓ）"').replace("0.25", "０．２５"),
       csv.replace(/^.*/, (header) => header.toUpperCase()),
@@ -184,5 +185,6 @@ test("a comparison's CSV reads back as its two sides, whatever columns follow no
     }));
   const expected = sorted(await convert(JSON.stringify(sides)));
   assert.deepEqual(sorted(await convert(csv)), expected);
+  await assertRefused(attempt(csv.replace("label,op", "op,label")), /columns were moved/);
   assert.deepEqual(sorted(await convert(csv.replace(/(?<!two)\n/g, ",more\n"))), expected);
 });

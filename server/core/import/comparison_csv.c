@@ -19,8 +19,7 @@ typedef struct {
     Run *runs[SIDE_COUNT];
 } Export;
 
-static Pattern header_line = {.source =
-                                  "^\\W*rank\\W+label\\W+op\\W.*metric\\W+baseline_time_s\\W"};
+static Pattern header_line = {.source = "^(?=.*\\bbaseline_time_s\\b)(?=.*\\bcandidate_check\\b)"};
 
 static bool has_header(const char *text)
 {
@@ -121,7 +120,8 @@ static bool read_header(Export *export, const GPtrArray *headings)
         const char *heading = i > export->metric_column ? headings->pdata[i] : "";
         g_ptr_array_add(export->figures.keys, text_letters_and_digits(heading));
     }
-    return export->metric_column > 0;
+    return export->metric_column > 0 && g_ascii_strcasecmp(headings->pdata[OP_COLUMN], "op") == 0 &&
+           g_ascii_strcasecmp(headings->pdata[export->metric_column], "metric") == 0;
 }
 
 static bool read_rows(Export *export, const GArray *records, Import *import, GError **error)
@@ -153,7 +153,8 @@ static bool parse_export(const char *text, Import *import, GError **error)
     g_ptr_array_add(import->runs, export.runs[CANDIDATE]);
     bool is_read = read_header(&export, g_array_index(records, Record, 0).cells)
                        ? read_rows(&export, records, import, error)
-                       : error_invalid(error, "the header has no column baseline_time_s");
+                       : error_invalid(error, "its columns were moved; they must start rank, "
+                                              "label, op, the parameters, metric, baseline_time_s");
     sheet_clear(&export.figures);
     return is_read;
 }

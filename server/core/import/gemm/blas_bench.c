@@ -17,6 +17,7 @@ struct Reader {
     Sheet sheet;
     GPtrArray *solutions;          /* Result *, borrowed: the rows of one problem */
     size_t unanswered_line_number; /* of a header that has had no row yet */
+    GHashTable *timings;           /* of every row, by which a winner is known to be a repeat */
     bool is_winner_next;
 };
 
@@ -187,8 +188,11 @@ static void read_row(Reader *reader, char **groups)
     if (!sheet_read_row(&reader->sheet, groups[0], reader->import)) {
         return;
     }
-    bool repeats_a_row = reader->is_winner_next && reader->solutions->len > 0;
-    if (repeats_a_row || reader->unanswered_line_number == 0) {
+    const Sheet *sheet = &reader->sheet;
+    char *timing = g_strdup_printf("%g %g %g %g", sheet_count(sheet, "m"), sheet_count(sheet, "n"),
+                                   sheet_count(sheet, "k"), sheet_number(sheet, "us").value);
+    bool repeats_a_row = !g_hash_table_add(reader->timings, timing) && reader->is_winner_next;
+    if (reader->is_winner_next || reader->unanswered_line_number == 0) {
         finish_solutions(reader);
     }
     if (!repeats_a_row) {
@@ -233,8 +237,12 @@ static bool parse_log(const char *text, const char *library, Import *import)
     g_autoptr(Run) header = import_header(library);
     g_autoptr(GPtrArray) solutions = g_ptr_array_new();
     g_autofree char *rate_key = g_strconcat(library, "gflops", NULL);
-    Reader reader = {
-        .import = import, .header = header, .rate_key = rate_key, .solutions = solutions};
+    g_autoptr(GHashTable) timings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {.import = import,
+                     .header = header,
+                     .rate_key = rate_key,
+                     .solutions = solutions,
+                     .timings = timings};
     log_read(line_rules, read_crash, &reader, text, import);
     report_unanswered(&reader);
     finish_solutions(&reader);

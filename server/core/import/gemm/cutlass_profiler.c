@@ -129,7 +129,8 @@ static void add_row(const Sheet *sheet, Import *import)
     /* The profiler counts the epilogue's work too, so its own count is what the rate is of. */
     Printed time_ms = sheet_number(sheet, "runtime");
     if (time_ms.value > 0) {
-        double work = sheet_count(sheet, "flops") / FLOP_PER_GFLOPS_MS;
+        double flop = sheet_count(sheet, "flops");
+        double work = (isnan(flop) ? case_flop(&result->subject) : flop) / FLOP_PER_GFLOPS_MS;
         Printed gflops = sheet_number(sheet, "gflops");
         result_add_sample(
             result, import_checked_time(import, import->line_number, time_ms, gflops, work) / 1e3);

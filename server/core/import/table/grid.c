@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    SAMPLE_BYTES = 128 * 1024, /* of each end of the text, to choose the separator from */
+    SAMPLE_BYTES = 32 * 1024, /* of each end of the text, to choose the separator from */
     COLUMNS_MAX = 1024,
 };
 
@@ -222,7 +222,7 @@ static bool add_units(Finder *finder, const GPtrArray *cells)
         return false;
     }
     for (guint i = 0; i < cells->len; i++) {
-        if (is_unit(cells->pdata[i])) {
+        if (is_unit(cells->pdata[i]) && !heading_has_unit(headings->pdata[i])) {
             g_autofree char *heading = headings->pdata[i];
             headings->pdata[i] = g_strdup_printf("%s_%s", heading, (const char *)cells->pdata[i]);
         }

@@ -114,6 +114,13 @@ bool heading_describe(Column *column)
            (column->config == NULL && (column->pass != NULL || column->statistic != NULL));
 }
 
+bool heading_has_unit(const char *heading)
+{
+    g_autoptr(GString) rest = g_string_new(heading);
+    g_autofree char *unit = take_unit(rest);
+    return unit != NULL;
+}
+
 bool heading_is_derived(const char *heading)
 {
     static Pattern comparison = {.source = WORD("speed.?ups?|slowdown|ratio|diff(?:erence)?|delta|"

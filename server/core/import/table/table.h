@@ -127,6 +127,7 @@ char *heading_name(const char *heading);
 
 /* Fills in the unit, dtype, config, statistic and pass. True if it speaks of a measurement. */
 bool heading_describe(Column *column);
+bool heading_has_unit(const char *heading);
 bool heading_is_derived(const char *heading);
 
 /* The unit in a line such as "Times in ms", or NULL. */

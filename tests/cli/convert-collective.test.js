@@ -64,6 +64,15 @@ describe("nccl-tests", () => {
     );
   });
 
+  test("debug output with a timestamp may cut a row too", async () => {
+    const debug = "[2026-03-01 12:00:00] alpha:1:1 [0] NCCL INFO ring 0\n";
+    const row = `4000000 1000000 float sum -1${debug} 125 32.00 48.00 0 250 16.00 24.00 0\n`;
+    assert.deepEqual(await digests(row), [
+      "all_reduce 4000000 fp32 false 4 125 passed",
+      "all_reduce 4000000 fp32 true 4 250 passed",
+    ]);
+  });
+
   test("a line that is passed over is reported", async () => {
     const { stderr } = await attempt(text("nccl-tests/rows_only.log").replace("250.00", "n/a"));
     assert.match(stderr, /warning: line 2: skipped/);

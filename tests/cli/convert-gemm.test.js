@@ -136,6 +136,15 @@ describe("ck_tile", () => {
     ]);
   });
 
+  test("ckProfiler's groups are one problem", async () => {
+    const group = (i, m) =>
+      `group: ${i} a_m_k[${i}]:dim 2, lengths {${m}, 500}, strides {500, 1}, b_k_n[${i}]:dim 2, lengths {500, 2000}, strides {2000, 1}\n`;
+    assert.deepEqual(
+      await digests(`${group(0, 250)}${group(1, 750)}Perf: 0.125 ms, 16 TFlops, 1 GB/s, Toy\n`),
+      ["grouped_gemm rr [[250,2000,500],[750,2000,500]] Toy 125 unchecked"],
+    );
+  });
+
   test("a Perf line with no shape is known by its work, or by the shape given", async () => {
     const line = "Perf: 0.125 ms, 16 TFlops, 56 GB/s, Toy\n";
     assert.deepEqual(await digests(line), ["ck_kernel 2 Toy 125 unchecked"]);

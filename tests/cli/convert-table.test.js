@@ -123,6 +123,15 @@ describe("a table", () => {
     ]);
   });
 
+  test("may give an op's own min, and leave it empty for as above", async () => {
+    const table = "|op|min|fp16 (us)|\n|-|-|-|\n|clip|-1|2.5|\n|clamp||3.5|\n";
+    assert.deepEqual(await digests(table), [
+      "clip fp16 -1 2.5 unchecked",
+      "clamp fp16 -1 3.5 unchecked",
+    ]);
+    assert.match(await warnings(table), /line 4: the empty "min"/);
+  });
+
   test("does not read a bandwidth in the unit given for times", async () => {
     const table = "op,time,bw\nadd,2.5,800.5\n";
     assert.deepEqual(await digests(table, "--unit=us"), ["add 2.5 unchecked"]);

@@ -265,6 +265,7 @@ static LineRule line_rules[] = {
 static void remove_debug_output(const Reader *reader, GString *line)
 {
     static Pattern debug = {.source = "(?<!\\S)" NCCL_DEBUG_START ".*"};
+    static Pattern timestamp = {.source = "(\\[[\\d :.-]+\\]\\s*)$"};
     static Pattern figure = {.source = "^(?:-?\\d+(?:e[+-]\\d+)?|N/A)(?=[a-z])"};
     g_auto(GStrv) groups = line->len <= LINE_MAX_BYTES && strstr(line->str, " NCCL ") != NULL
                                ? pattern_groups(&debug, line->str)
@@ -273,6 +274,8 @@ static void remove_debug_output(const Reader *reader, GString *line)
         return;
     }
     g_string_truncate(line, line->len - strlen(groups[0]));
+    g_autofree char *stamp = pattern_find(&timestamp, line->str);
+    g_string_truncate(line, line->len - (stamp != NULL ? strlen(stamp) : 0));
 
     /* The host's name may be glued to the last word of a row's piece. */
     const GPtrArray *hosts = reader->test.header->nodes;

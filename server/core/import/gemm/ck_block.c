@@ -123,12 +123,13 @@ static Result *add_result(const CkBlock *block, const CkHeadings *headings, cons
     return result;
 }
 
-/* The shape comes from other lines, so a rate that does not fit it means that it is not this one's.
- */
-static double checked_time_s(const CkTiming *timing, const Case *subject, Import *import)
+/* A shape from other lines that the rate does not fit is some other timing's. */
+static double checked_time_s(const CkBlock *block, const CkTiming *timing, const Case *subject,
+                             Import *import)
 {
     double work = case_flop(subject) / FLOP_PER_TFLOPS_MS;
-    if (isnan(work) || printed_agree(timing->time_ms, timing->tflops, work)) {
+    if (isnan(work) || block->is_stated_with_timing ||
+        printed_agree(timing->time_ms, timing->tflops, work)) {
         return import_checked_time(import, timing->line_number, timing->time_ms, timing->tflops,
                                    work) /
                1e3;
@@ -163,7 +164,7 @@ void ck_block_add_results(const CkBlock *block, const CkHeadings *headings, Run 
     for (guint i = 0; i < block->timings->len; i++) {
         const CkTiming *timing = timing_at(block, i);
         g_auto(Case) subject = has_shape ? case_copy(&stated) : shapeless_case(timing, import);
-        double time_s = checked_time_s(timing, &subject, import);
+        double time_s = checked_time_s(block, timing, &subject, import);
         if (isnan(time_s)) {
             continue;
         }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     GArray *shapes; /* GemmShape: one, or one for each group */
     bool is_grouped;
+    bool is_stated_with_timing; /* on one line, so the shape is surely that timing's */
     double batch;
     char layout[3];
     bool output_is_column_major;

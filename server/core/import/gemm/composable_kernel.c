@@ -11,7 +11,7 @@
 
 #define FIGURES "(\\S+)\\s*ms,\\s*(\\S+)\\s*TFlops,\\s*(\\S+)\\s*GB/s,?\\s*(.*?)\\s*$"
 #define DESCRIPTOR                                                                                 \
-    "\\w*:\\s*dim:?\\s*2,\\s*lengths:?\\s*[{[](\\d+),\\s*(\\d+)[]}],\\s*"                          \
+    "\\w*(?:\\[\\d+\\])?:\\s*dim:?\\s*2,\\s*lengths:?\\s*[{[](\\d+),\\s*(\\d+)[]}],\\s*"           \
     "strides:?\\s*[{[](\\d+),\\s*(\\d+)[]}]"
 #define BATCH_DESCRIPTOR                                                                           \
     "\\w*:\\s*dim:?\\s*3,\\s*lengths:?\\s*[{[](\\d+),\\s*(\\d+),\\s*(\\d+)[]}],\\s*"               \
@@ -276,6 +276,7 @@ static void read_tile_example(Reader *reader, char **groups)
     CkBlock *block = &reader->block;
     finish_block(reader);
     read_problem(block, groups[1]);
+    block->is_stated_with_timing = true;
     block->dtype = pattern_find(&input_type, groups[1]);
     block->b_dtype = pattern_find(&weight_type, groups[1]);
     block->out_dtype = pattern_find(&output_type, groups[1]);
@@ -344,7 +345,10 @@ static LineRule line_rules[] = {
     {"problem {", {.source = "problem \\{(M:.*)"}, read_problem_line, false},
     {"a_g_m_k", {.source = "a_g_m_k" BATCH_DESCRIPTOR}, read_batched_a, false},
     {"b_g_k_n", {.source = "b_g_k_n" BATCH_DESCRIPTOR}, read_batched_b, false},
-    {"_m_k", {.source = "(?:gemm\\[(\\d+)\\]\\s*)?\\ba0?_m_k" DESCRIPTOR}, read_a_descriptor, true},
+    {"_m_k",
+     {.source = "(?:(?:gemm\\[|group: )(\\d+)\\]?\\s*)?\\ba0?_m_k" DESCRIPTOR},
+     read_a_descriptor,
+     true},
     {"_k_n", {.source = "\\bb0?_k_n" DESCRIPTOR}, read_b_descriptor, true},
     {"_m_n", {.source = "\\b[ce]_m_n" DESCRIPTOR}, read_c_descriptor, false},
     {"result is", {.source = "verification result is:\\s*correct"}, read_verified, false},

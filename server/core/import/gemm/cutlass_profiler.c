@@ -161,15 +161,6 @@ static void finish_block(Reader *reader)
     sheet_clear(&reader->block);
 }
 
-static void read_block_start(Reader *reader, G_GNUC_UNUSED char **groups)
-{
-    finish_block(reader);
-    reader->block = (Sheet){.keys = g_ptr_array_new_with_free_func(g_free),
-                            .cells = g_ptr_array_new_with_free_func(g_free),
-                            .decimal_mark = '.'};
-    reader->block_line_number = reader->import->line_number;
-}
-
 static void add_to_block(Reader *reader, const char *name, const char *value)
 {
     if (reader->block.keys != NULL && reader->block.keys->len < FIELDS_MAX) {
@@ -181,6 +172,17 @@ static void add_to_block(Reader *reader, const char *name, const char *value)
 static void read_entry(Reader *reader, char **groups)
 {
     add_to_block(reader, groups[1], groups[2]);
+}
+
+/* A block is known by this line, which a pasted one may start with. */
+static void read_provider(Reader *reader, char **groups)
+{
+    finish_block(reader);
+    reader->block = (Sheet){.keys = g_ptr_array_new_with_free_func(g_free),
+                            .cells = g_ptr_array_new_with_free_func(g_free),
+                            .decimal_mark = '.'};
+    reader->block_line_number = reader->import->line_number;
+    add_to_block(reader, "provider", groups[1]);
 }
 
 static void read_math(Reader *reader, char **groups)
@@ -224,10 +226,10 @@ static void read_crash(Reader *reader, const char *message)
 }
 
 static LineRule line_rules[] = {
-    {"problem id", {.source = "^\\s*Problem ID:"}, read_block_start, false},
+    {"provider:", {.source = "^\\s*Provider:\\s*(\\S+)"}, read_provider, false},
     {"operationkind", {.source = "^.*" HEADER ".*"}, read_header, false},
     {":",
-     {.source = "^\\s*(Provider|OperationKind|Operation|Status|Disposition):\\s*(.*?)\\s*$"},
+     {.source = "^\\s*(OperationKind|Operation|Status|Disposition):\\s*(.*?)\\s*$"},
      read_entry,
      false},
     {":", {.source = "^\\s*(Runtime|FLOPs):\\s*(\\S+)\\s+(?:ms|flops)\\b"}, read_entry, false},

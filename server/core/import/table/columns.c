@@ -237,6 +237,25 @@ static bool is_rate_without_unit(const Column *column, Tally tally, const Import
            tally.with_unit == 0 && !is_given_rate && pattern_test(&rate, column->name);
 }
 
+/* An op's own min, max or value: short numbers, before columns that are plainly measurements. */
+static void demote_arguments(GArray *columns, const Tally *tallies)
+{
+    static const char *const names[] = {"min", "max", "mean", "value", "base", NULL};
+    bool precedes_measurement = false;
+    for (guint i = columns->len; i-- > 0;) {
+        Column *column = &g_array_index(columns, Column, i);
+        if (column->role != ROLE_FIGURE) {
+            continue;
+        }
+        if (precedes_measurement && !column->is_set && g_strv_contains(names, column->name) &&
+            tallies[i].precise == 0 && tallies[i].with_unit == 0) {
+            column->role = ROLE_PARAM;
+        }
+        precedes_measurement =
+            precedes_measurement || column->unit != NULL || column->dtype != NULL;
+    }
+}
+
 static void settle_unknown(GArray *columns, const Tally *tallies, const Grid *grid, Import *import)
 {
     if (first_with_role(columns, ROLE_FIGURE) == columns->len) {
@@ -326,6 +345,7 @@ GArray *columns_read(const Grid *grid, Import *import, GHashTable *used_settings
         column.is_set = !is_margin && apply_setting(&column, number, import, used_settings);
         g_array_append_val(columns, column);
     }
+    demote_arguments(columns, tallies);
     settle_unknown(columns, tallies, grid, import);
     demote_all_but_first(columns, ROLE_OP);
     demote_all_but_first(columns, ROLE_CONFIG);

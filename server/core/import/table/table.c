@@ -50,21 +50,34 @@ static char find_decimal_mark(const Table *table)
     return table->grid->separator == ';' && !has_point ? ',' : 0;
 }
 
-/* A merged cell is saved as its first row. Only the cells that a row starts with can be such. */
-static void fill_from_above(const Table *table)
+static bool identifies(Role role)
 {
-    for (guint row = 1; row < table->grid->rows->len; row++) {
-        const Record *record = &g_array_index(table->grid->rows, Record, row);
-        for (guint i = 0; i < table->columns->len; i++) {
-            Role role = column_at(table, i)->role;
-            if (role == ROLE_IGNORED ||
-                (role == ROLE_ROW_NUMBER && *grid_cell(table->grid, row, i))) {
-                continue;
-            }
-            if (role == ROLE_FIGURE || grid_cell(table->grid, row, i)[0] != '\0') {
-                break;
-            }
-            text_replace((char **)&record->cells->pdata[i], grid_cell(table->grid, row - 1, i));
+    return role != ROLE_IGNORED && role != ROLE_ROW_NUMBER && role != ROLE_DESCRIPTION &&
+           role != ROLE_CHECK && role != ROLE_FIGURE;
+}
+
+/*
+ * A merged cell is saved as its first row. Later in a row, an empty cell may instead be a parameter
+ * that does not apply, as it is in a program's CSV.
+ */
+static void fill_row_from_above(const Table *table, guint row)
+{
+    const Record *record = &g_array_index(table->grid->rows, Record, row);
+    bool is_leading = true;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const char *above = grid_cell(table->grid, row - 1, i);
+        if (!identifies(column_at(table, i)->role)) {
+            continue;
+        }
+        is_leading = is_leading && grid_cell(table->grid, row, i)[0] == '\0';
+        if (grid_cell(table->grid, row, i)[0] != '\0' || above[0] == '\0' ||
+            (!is_leading && table->grid->separator != '|')) {
+            continue;
+        }
+        text_replace((char **)&record->cells->pdata[i], above);
+        if (!is_leading) {
+            import_warn(table->import, record->line_number, "the empty \"%s\" was read as above",
+                        column_at(table, i)->heading);
         }
     }
 }
@@ -78,9 +91,7 @@ static bool has_rows_alike(const Table *table)
         }
         GString *key = g_string_new(NULL);
         for (guint i = 0; i < table->columns->len; i++) {
-            Role role = column_at(table, i)->role;
-            if (role != ROLE_IGNORED && role != ROLE_ROW_NUMBER && role != ROLE_DESCRIPTION &&
-                role != ROLE_CHECK && role != ROLE_FIGURE) {
+            if (identifies(column_at(table, i)->role)) {
                 g_string_append_printf(key, "%s\n", grid_cell(table->grid, row, i));
             }
         }
@@ -172,7 +183,11 @@ static bool read_grid(const Grid *grid, Reading *reading, GError **error)
                     "column.HEADING=UNIT");
         return true;
     }
-    fill_from_above(&table);
+    for (guint row = 1; row < grid->rows->len; row++) {
+        if (!row_is_total(&table, row)) {
+            fill_row_from_above(&table, row);
+        }
+    }
     promote_statistic(&table);
     table.decimal_mark = find_decimal_mark(&table);
     table.is_gemm = has_column(&table, ROLE_SHAPE, NULL) ||

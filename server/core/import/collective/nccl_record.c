@@ -22,7 +22,7 @@ void nccl_test_add_rank(NcclTest *test, const char *host, const char *device)
 {
     Run *header = test->header;
     test->rank_count++;
-    if (host != NULL && header->nodes->len <= RUN_NODES_MAX &&
+    if (host != NULL && header->nodes->len <= RUN_LIST_MAX &&
         !text_list_contains(header->nodes, host)) {
         g_ptr_array_add(header->nodes, g_strdup(host));
     }

@@ -65,6 +65,7 @@ bench:
 	@$(PACKAGES) build run test
 	@+$(COMPILE) BUILD=$(BUILD)
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/server.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
 
 clean:
 	rm -rf $(BUILD)

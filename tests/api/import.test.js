@@ -70,6 +70,17 @@ describe("POST /api/import", () => {
     assert.deepEqual([op, params, samples], ["add", { rate: 0.125 }, [0.00125]]);
   });
 
+  test("a log whose lines happen to have as many words is no table", async () => {
+    for (const log of [
+      "Timing the kernels\ncopy small 3.5 us\ncopy large 9.5 us\n",
+      "Running copy kernels\ncopy bytes=64 3.5 us\ncopy bytes=128 9.5 us\n",
+    ]) {
+      assertRefused(await upload("", log), 400, /ck, .*nccl-tests/);
+    }
+    const table = await upload("", "op case time\ncopy bytes=64 3.5 us\n");
+    assert.equal(table.status, 201, table.text);
+  });
+
   test("what cannot be read is refused with the way out", async () => {
     assertRefused(await upload("", "hello"), 400, /ck, .*nccl-tests/);
     assertRefused(await upload("", ""), 400, /empty/);

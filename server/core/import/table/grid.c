@@ -155,11 +155,32 @@ static void warn_of_misfit(const Finder *finder, const GPtrArray *cells, size_t 
     }
 }
 
+/* Spaces also part the words of a log, which may happen to be as many as in the line above. */
+static bool is_log(const GPtrArray *headings, const GPtrArray *cells)
+{
+    static Pattern prose = {.source = "^(?:the|this|an|is|are|was|with)$|\\.\\.\\.$"};
+    static Pattern assignment = {.source = "^\\w+=[^,]+$"};
+    static Pattern known = {.source = "^(?:op|name|case|config|time|latency|before|after)\\b"};
+    bool has_assignment = false;
+    bool has_known_heading = false;
+    for (guint i = 0; i < MIN(headings->len, cells->len); i++) {
+        const char *heading = headings->pdata[i];
+        if (pattern_test(&prose, heading)) {
+            return true;
+        }
+        has_assignment = has_assignment || pattern_test(&assignment, cells->pdata[i]);
+        has_known_heading =
+            has_known_heading || heading_has_unit(heading) || pattern_test(&known, heading);
+    }
+    return has_assignment && !has_known_heading;
+}
+
 static void add_row(Finder *finder, GPtrArray *cells, size_t line_number)
 {
     GPtrArray *pending = finder->pending.cells;
     if (pending != NULL && finder->separator == SEPARATOR_SPACE) {
         split_join_headings(pending, cells->len);
+        pending = is_log(pending, cells) ? NULL : pending;
     }
     if (pending != NULL && fit_row(cells, pending, finder->separator)) {
         start_grid(finder);

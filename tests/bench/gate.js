@@ -10,7 +10,7 @@ import { Server } from "../support/server.js";
 
 const CASES = 90;
 const REAL_TRIALS = 200;
-const SIMULATED_TRIALS = 30;
+const SIMULATED_TRIALS = 150;
 const HISTORY_RUNS = 30;
 
 const server = await new Server().start();

@@ -245,3 +245,54 @@ test("one GEMM is one case in every tool that states all of it", async () => {
     );
   }
 });
+
+describe("rows that differ only in a lesser column", () => {
+  const blas = (scale, rotating, us) =>
+    "transA,transB,m,n,k,a_type,scaleA,rotating_buffer,hipblaslt-Gflops,us\n" +
+    `N,N,1000,1000,1000,f8_r,${scale},${rotating},${2e6 / us},${us}\n`;
+
+  test("are apart for hipBLASLt's scale modes and rotating buffers", async () => {
+    const [run] = await convert(blas(1, 0, 10) + blas(3, 0, 20) + blas(1, 512, 40));
+    assert.deepEqual(
+      run.results.map(({ params, config }) => [params.scale_a, config]),
+      [
+        [undefined, undefined],
+        [3, undefined],
+        [undefined, "rotating=512"],
+      ],
+    );
+  });
+
+  test("are apart for msprof's bias and output type", async () => {
+    const [run] = await convert(
+      [
+        "OP Type,Task Duration(us),Input Shapes,Input Data Types,Output Shapes,Output Data Types",
+        'MatMulV2,8,"4,5;6,5;6",FLOAT;FLOAT;FLOAT,"4,6",FLOAT',
+        'MatMulV2,5,"4,5;6,5",FLOAT;FLOAT,"4,6",FLOAT',
+        'Cast,1,"4,5",FLOAT,"4,5",FLOAT16',
+        'Cast,2,"4,5",FLOAT,"4,5",INT64\n',
+      ].join("\n"),
+    );
+    assert.deepEqual(
+      run.results.map(({ params }) => params.bias ?? params.output_type),
+      [true, undefined, "FLOAT16", "INT64"],
+    );
+  });
+});
+
+describe("a log's end", () => {
+  const log = "transA,transB,m,n,k,hipblaslt-Gflops,us\nN,N,1000,1000,1000,200000,10";
+
+  test("is one failure where two lines tell of a crash", async () => {
+    const runs = await convert(`${log}\nMemory access fault by GPU\nAborted (core dumped)\n`);
+    assert.deepEqual(
+      runs.map((run) => run.results.map(({ check }) => check)),
+      [["unchecked", "failed"]],
+    );
+  });
+
+  test("is warned of where it may be inside a number", async () => {
+    assert.match(await warnings(log), /the last line has no line end/);
+    assert.equal(await warnings(`${log}\n`), "");
+  });
+});

@@ -15,6 +15,35 @@ import { gemmwatch, scratchFile } from "../support/programs.js";
 describe("a table", () => {
   const csv = text("table/types.csv");
 
+  test("keeps its verdicts beside an unknown one, and as true and false", async () => {
+    const table = "op,time (us),Check\na,1,FAIL (nan)\nb,2,PASS\nc,3,not run\n";
+    assert.deepEqual(await digests(table), ["a 1 failed", "b 2 passed", "c 3 unchecked"]);
+    assert.match(await warnings(table), /line 4: Check "not run" is no known verdict/);
+    assert.deepEqual(await digests("op,time (us),correct\na,1,False\nb,2,True\n"), [
+      "a 1 failed",
+      "b 2 passed",
+    ]);
+  });
+
+  test("has a unit or a verdict in brackets after a figure read", async () => {
+    assert.deepEqual(await digests("op,time (us)\na,2.5 (ms)\nb,4 (wrong result)\n"), [
+      "a 2500 unchecked",
+      "b 4 failed",
+    ]);
+  });
+
+  test("from pandas does not make its index part of the case", async () => {
+    assert.deepEqual(await digests(",M,N,K,time_us\n0,8,8,8,4\n1,9,9,9,5\n"), [
+      "gemm 8 8 8 4 unchecked",
+      "gemm 9 9 9 5 unchecked",
+    ]);
+  });
+
+  test("of a collective may have the size's unit in its heading", async () => {
+    const [run] = await convert("size (MB),time (us)\n128,1000\n", "--set=op=all_reduce");
+    assert.deepEqual(run.results[0].params, { bytes: 134217728 });
+  });
+
   test("with M, N and K is of GEMMs; before and after are configs, and a speedup is nothing", async () => {
     const markdown = text("table/before_after.md");
     const [run] = await convert(markdown);

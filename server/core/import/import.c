@@ -73,6 +73,16 @@ static bool parse_json_values(const Adapter *adapter, const char *text, Import *
     return true;
 }
 
+/* The digits may be the start of a longer number, or a shell may only have dropped the line end. */
+static void warn_if_ends_in_number(const char *text, Import *import)
+{
+    char last = text[strlen(text) - 1];
+    if (g_ascii_isdigit(last) || last == '.') {
+        text_list_add(import->warnings, "the last line has no line end; if the log was cut off, "
+                                        "its last figure is wrong, so remove that line");
+    }
+}
+
 static GPtrArray *read_source(const Source *source, Choice choice, const ImportOptions *options,
                               GPtrArray *warnings, GError **error)
 {
@@ -82,6 +92,9 @@ static GPtrArray *read_source(const Source *source, Choice choice, const ImportO
         .options = options, .runs = read, .runs_by_header = by_header, .warnings = warnings};
     const Adapter *adapter = choice.adapter;
     const char *text = adapter->is_verbatim ? source->text : source->cleaned;
+    if (!choice.is_json && !adapter->is_verbatim) {
+        warn_if_ends_in_number(source->text, &import);
+    }
     bool is_read = choice.is_json
                        ? parse_json_values(adapter, source_json_text(source), &import, error)
                        : adapter->parse(text, &import, error);

@@ -104,12 +104,15 @@ bool log_read_line(LineRule *rules, Reader *reader, const char *line, Import *im
 void log_read(LineRule *rules, void (*read_crash)(Reader *reader, const char *message),
               Reader *reader, const char *text, Import *import)
 {
+    bool has_just_crashed = false; /* the runtime and the shell each tell of one crash */
     g_auto(Lines) lines = lines_of(text);
     while (lines_next(&lines)) {
         import->line_number = lines.number;
-        if (!log_read_line(rules, reader, lines.line->str, import) && read_crash != NULL &&
-            log_tells_of_crash(lines.line->str)) {
+        if (log_read_line(rules, reader, lines.line->str, import)) {
+            has_just_crashed = false;
+        } else if (read_crash != NULL && !has_just_crashed && log_tells_of_crash(lines.line->str)) {
             read_crash(reader, lines.line->str);
+            has_just_crashed = true;
         }
     }
 }

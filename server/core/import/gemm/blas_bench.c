@@ -31,8 +31,8 @@ static void finish_solutions(Reader *reader)
         const char *index = fields_text(&result->tags, "solution");
         g_autofree char *name =
             index != NULL ? g_strconcat("solution ", index, NULL) : g_strdup_printf("choice %u", i);
-        g_autofree char *padding = result->config;
-        result->config = g_strjoin(" ", name, padding, NULL);
+        g_autofree char *memory = result->config;
+        result->config = g_strjoin(" ", name, memory, NULL);
     }
     g_ptr_array_set_size(solutions, 0);
 }
@@ -115,6 +115,14 @@ static void read_epilogue(const Sheet *sheet, Case *subject)
     if (sheet_count(sheet, "biasvector") > 0) {
         fields_set_bool(&subject->params, "bias", true);
     }
+
+    /* Modes 0 and 1, no scale and a scalar, are what other tools measure without saying so. */
+    static const char *const scales[][2] = {{"scalea", "scale_a"}, {"scaleb", "scale_b"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {
+        if (sheet_count(sheet, scales[i][0]) > 1) {
+            fields_set_number(&subject->params, scales[i][1], sheet_count(sheet, scales[i][0]));
+        }
+    }
     if (sheet_count(sheet, "groupedgemm") > 0) {
         text_replace(&subject->op, "grouped_gemm");
         double batch = fmax(fields_number(&subject->params, "batch"), 1);
@@ -123,8 +131,8 @@ static void read_epilogue(const Sheet *sheet, Case *subject)
     }
 }
 
-/* Padding changes the speed of one problem, so it tells configs apart. NULL if there is none. */
-static char *describe_padding(const Sheet *sheet, const GemmProblem *problem)
+/* Padding and a cold cache change one problem's speed, so they tell configs apart. May be NULL. */
+static char *describe_memory(const Sheet *sheet, const GemmProblem *problem)
 {
     static const char *const keys[] = {"lda", "ldb", "ldc"};
     GemmShape shape = problem->shape;
@@ -135,6 +143,9 @@ static char *describe_padding(const Sheet *sheet, const GemmProblem *problem)
         if (sheet_count(sheet, keys[i]) > (double)packed[i]) {
             text_list_add(parts, "%s=%.0f", keys[i], sheet_count(sheet, keys[i]));
         }
+    }
+    if (sheet_count(sheet, "rotatingbuffer") > 0) {
+        text_list_add(parts, "rotating=%.0f", sheet_count(sheet, "rotatingbuffer"));
     }
     return parts->len > 0 ? text_list_join(parts, " ") : NULL;
 }
@@ -169,7 +180,7 @@ static void add_row(Reader *reader)
         import_add_result(import_run_like(import, reader->header), gemm_problem_case(&problem));
     read_epilogue(sheet, &result->subject);
     read_check(sheet, result);
-    result->config = describe_padding(sheet, &problem);
+    result->config = describe_memory(sheet, &problem);
     if (sheet_text(sheet, "solutionindex") != NULL) {
         fields_set_text(&result->tags, "solution", sheet_text(sheet, "solutionindex"));
     }

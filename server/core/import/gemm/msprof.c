@@ -133,6 +133,11 @@ static Case launch_case(const Sheet *sheet, const char *type)
     g_autofree char *grouped = pattern_find(&matmul, type);
     Case subject = {0};
     if (grouped != NULL && read_gemm(sheet, grouped[0] != '\0', &subject)) {
+        /* The third input of a quantised or a grouped product is something else. */
+        g_autofree char *bias_shape = listed_item(sheet, "input", "shapes", 2);
+        if (grouped[0] == '\0' && g_ascii_toupper(type[0]) != 'Q' && bias_shape[0] != '\0') {
+            fields_set_bool(&subject.params, "bias", true);
+        }
         return subject;
     }
     subject = case_new(type);
@@ -141,6 +146,12 @@ static Case launch_case(const Sheet *sheet, const char *type)
         if (list != NULL) {
             fields_set_text(&subject.params, described[i][1], list);
         }
+    }
+
+    g_autofree char *input_type = listed_item(sheet, "input", "datatypes", 0);
+    g_autofree char *output_type = listed_item(sheet, "output", "datatypes", 0);
+    if (output_type[0] != '\0' && !g_str_equal(input_type, output_type)) {
+        fields_set_text(&subject.params, "output_type", output_type);
     }
 
     /* Without shapes, only its name tells one kernel of a type from another. */

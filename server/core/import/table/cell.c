@@ -1,6 +1,8 @@
 /* What one cell of a table holds. */
 #include "table.h"
 
+#include "gemmwatch/units.h"
+
 #include <string.h>
 
 enum {
@@ -11,8 +13,9 @@ bool cell_figure(const char *cell, CellFigure *figure)
 {
     static Pattern pattern = {
         .source = "^~?([+-]?[.,]?\\d(?:[\\d.,']|[ \u202f](?=\\d{3}))*(?:e[+-]?\\d+)?)\\s*"
-                  "([\\p{L}%×][\\p{L}/]*)?\\s*(?:(?:±|\\+/?-).*|\\(.*\\))?$"};
+                  "([\\p{L}%×][\\p{L}/]*)?\\s*(?:(?:±|\\+/?-).*|\\((.*)\\))?$"};
     Printed number = {0};
+    figure->check = CHECK_UNCHECKED;
     if (strlen(cell) < CELL_WORD_BYTES && printed_read(cell, &number)) {
         g_strlcpy(figure->number, cell, sizeof figure->number);
         figure->unit[0] = '\0';
@@ -21,9 +24,14 @@ bool cell_figure(const char *cell, CellFigure *figure)
     bool may_be_figure =
         strspn(cell, "0123456789+-.,~") > 0 && strlen(cell) < CELL_FIGURE_MAX_BYTES;
     g_auto(GStrv) groups = may_be_figure ? pattern_groups(&pattern, cell) : NULL;
-    return groups != NULL &&
-           g_strlcpy(figure->number, groups[1], sizeof figure->number) < sizeof figure->number &&
-           g_strlcpy(figure->unit, groups[2], sizeof figure->unit) < sizeof figure->unit &&
+    if (groups == NULL) {
+        return false;
+    }
+    const char *aside = g_strstrip(groups[3]);
+    const char *unit = groups[2][0] == '\0' && unit_find(aside) != NULL ? aside : groups[2];
+    figure->check = cell_verdict(aside);
+    return g_strlcpy(figure->number, groups[1], sizeof figure->number) < sizeof figure->number &&
+           g_strlcpy(figure->unit, unit, sizeof figure->unit) < sizeof figure->unit &&
            delimited_number(figure->number, &number);
 }
 
@@ -37,9 +45,11 @@ Check cell_verdict(const char *cell)
 {
     static Pattern failed = {
         .source = "^(?:oom|out of memory|fail(?:ed|ure)?|error|crash(?:ed)?|time ?out|"
-                  "incorrect|wrong|hang|\u274c|失败)$"};
+                  "incorrect|wrong|mismatch|hang|失败)(?:\\s*[(:].*| results?| "
+                  "answers?)?$|^[\u274c\u2717\u2718]"};
     static Pattern skipped = {.source = "^(?:skip(?:ped)?|unsupported|not.supported|不支持)$"};
-    static Pattern passed = {.source = "^(?:pass(?:ed)?|ok|success|correct|\u2705|通过)$"};
+    static Pattern passed = {.source =
+                                 "^(?:pass(?:ed)?|ok|success|correct|通过)$|^[\u2705\u2713\u2714]"};
     if (pattern_test(&failed, cell)) {
         return CHECK_FAILED;
     }
@@ -47,6 +57,16 @@ Check cell_verdict(const char *cell)
         return CHECK_SKIPPED;
     }
     return pattern_test(&passed, cell) ? CHECK_PASSED : CHECK_UNCHECKED;
+}
+
+Check cell_check(const char *cell)
+{
+    static Pattern negative = {.source = "^(?:false|no)$"};
+    static Pattern positive = {.source = "^(?:true|yes)$"};
+    if (pattern_test(&negative, cell)) {
+        return CHECK_FAILED;
+    }
+    return pattern_test(&positive, cell) ? CHECK_PASSED : cell_verdict(cell);
 }
 
 bool cell_is_placeholder(const char *cell)

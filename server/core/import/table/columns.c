@@ -18,6 +18,8 @@ typedef struct {
     guint precise;
     guint shapes;
     guint verdicts;
+    guint booleans;
+    guint indices; /* the row's own position, from 0, as pandas writes it */
 } Tally;
 
 static struct {
@@ -92,6 +94,8 @@ static Tally tally_cells(const Grid *grid, guint position)
             continue;
         }
         tally.filled++;
+        tally.booleans += cell_check(cell) != CHECK_UNCHECKED;
+        tally.indices += text_to_integer(cell, row, row, &(int64_t){0});
         tally.shapes += strchr(cell, '=') != NULL && cell_shape(cell, false, &shape);
     }
     return tally;
@@ -121,8 +125,17 @@ static Role known_role(Column *column, Tally tally)
 static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
 {
     static Pattern check = {.source = "check|status|result|correct|valid|verif|accura|^pass$"};
+    static Pattern question = {
+        .source = "^(?:is_)?(?:correct(?:ness)?|passed|valid|verified|allclose|ok)$"};
+    bool has_verdicts =
+        tally.verdicts > 0 && !speaks_of_figures &&
+        (pattern_test(&check, column->name) || pattern_test(&question, column->name));
+    if (tally.figures == 0 &&
+        (has_verdicts || (tally.booleans > 0 && pattern_test(&question, column->name)))) {
+        return ROLE_CHECK;
+    }
     if (tally.filled == 0 && (tally.verdicts == 0 || !speaks_of_figures)) {
-        return tally.verdicts > 0 && pattern_test(&check, column->name) ? ROLE_CHECK : ROLE_IGNORED;
+        return ROLE_IGNORED;
     }
     if (tally.shapes > 0 && tally.shapes == tally.filled) {
         return ROLE_SHAPE;
@@ -139,7 +152,8 @@ static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
         return role;
     }
     if (column->name[0] == '\0' && is_numeric(tally) && tally.fractions == 0) {
-        return column->heading[0] == '#' ? ROLE_ROW_NUMBER : ROLE_UNKNOWN;
+        return column->heading[0] == '#' || tally.indices == tally.filled ? ROLE_ROW_NUMBER
+                                                                          : ROLE_UNKNOWN;
     }
     bool holds_figures =
         is_numeric(tally) || tally.filled == 0 || (column->unit != NULL && tally.figures > 0);

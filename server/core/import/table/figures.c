@@ -90,10 +90,12 @@ static bool read_measurement(const Table *table, guint row, guint position, cons
     if (is_figure && !read_number(table, figure.number, &read.number, error)) {
         return false;
     }
-    const char *verdict = is_figure || cell_verdict(cell) == CHECK_UNCHECKED
-                              ? row_cell(table, row, ROLE_CHECK)
-                              : cell;
-    Check check = verdict != NULL ? cell_verdict(verdict) : CHECK_UNCHECKED;
+    const char *verdict = cell;
+    Check check = is_figure ? figure.check : cell_verdict(cell);
+    if (check == CHECK_UNCHECKED || (check == CHECK_PASSED && row_cell(table, row, ROLE_CHECK))) {
+        verdict = row_cell(table, row, ROLE_CHECK);
+        check = verdict != NULL ? cell_check(verdict) : CHECK_UNCHECKED;
+    }
     if (!(read.number.value > 0) && check != CHECK_FAILED && check != CHECK_SKIPPED) {
         g_autofree char *excerpt = text_excerpt(cell);
         import_warn(table->import, table->import->line_number,

@@ -52,6 +52,13 @@ static const char *param_name(const Case *subject, const char *name, const char 
 static bool set_param(const Table *table, Case *subject, const char *column_name, const char *cell)
 {
     static const char *const counts[] = {"m", "n", "k", "batch", "groups", "ranks", NULL};
+    static Pattern size_with_unit = {.source = "^(?:(?:message|msg|data)_?)?size_([kmg]i?b)$"};
+    g_autofree char *size_unit = pattern_find(&size_with_unit, column_name);
+    g_autofree char *size = NULL;
+    if (size_unit != NULL && case_family(subject) == OP_COLLECTIVE) {
+        column_name = "bytes";
+        cell = size = g_strconcat(cell, size_unit, NULL);
+    }
     const char *name = param_name(subject, column_name, cell);
     bool is_known = case_family(subject) != OP_OTHER && case_knows_param(subject, name);
     double count = 0;
@@ -130,6 +137,14 @@ static bool read_cell(const Table *table, const Column *column, const char *cell
             fields_set_text(&result->tags, column->name, cell);
         }
         return !table->describes_cases || set_param(table, subject, column->name, cell);
+    case ROLE_CHECK:
+        if (cell_check(cell) == CHECK_UNCHECKED && !cell_is_placeholder(cell)) {
+            g_autofree char *excerpt = text_excerpt(cell);
+            import_warn(table->import, table->import->line_number,
+                        "%s \"%s\" is no known verdict, so the row is unchecked", column->heading,
+                        excerpt);
+        }
+        return true;
     case ROLE_ROW_NUMBER:
         return !table->describes_cases || set_param(table, subject, column->name, cell);
     default:

@@ -15,6 +15,7 @@ enum {
 typedef struct {
     char number[CELL_WORD_BYTES];
     char unit[CELL_WORD_BYTES];
+    Check check; /* of "12.5 (failed)" */
 } CellFigure;
 
 bool cell_figure(const char *cell, CellFigure *figure);
@@ -22,6 +23,9 @@ bool cell_is_figure(const char *cell);
 
 /* Failed for OOM and the like, skipped for "unsupported", passed for "ok"; else unchecked. */
 Check cell_verdict(const char *cell);
+
+/* The same in a column of checks, where true and false are verdicts too. */
+Check cell_check(const char *cell);
 
 /* N/A, NaN, a dash: a figure's place with none in it. */
 bool cell_is_placeholder(const char *cell);

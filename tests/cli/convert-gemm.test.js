@@ -263,6 +263,16 @@ describe("rows that differ only in a lesser column", () => {
     );
   });
 
+  test("are apart by name where msprof gives only an output type", async () => {
+    const [run] = await convert(
+      "Op Name,OP Type,Task Duration(us),Output Data Types\na,Fill,1,FLOAT\nb,Fill,2,FLOAT\n",
+    );
+    assert.deepEqual(
+      run.results.map(({ params }) => params.name),
+      ["a", "b"],
+    );
+  });
+
   test("are apart for msprof's bias and output type", async () => {
     const [run] = await convert(
       [

@@ -148,16 +148,16 @@ static Case launch_case(const Sheet *sheet, const char *type)
         }
     }
 
-    g_autofree char *input_type = listed_item(sheet, "input", "datatypes", 0);
-    g_autofree char *output_type = listed_item(sheet, "output", "datatypes", 0);
-    if (output_type[0] != '\0' && !g_str_equal(input_type, output_type)) {
-        fields_set_text(&subject.params, "output_type", output_type);
-    }
-
     /* Without shapes, only its name tells one kernel of a type from another. */
     const char *name = either(sheet, "opname", "name");
     if (subject.params.count == 0 && name != NULL && !g_str_equal(name, type)) {
         fields_set_text(&subject.params, "name", name);
+    }
+
+    g_autofree char *input_type = listed_item(sheet, "input", "datatypes", 0);
+    g_autofree char *output_type = listed_item(sheet, "output", "datatypes", 0);
+    if (output_type[0] != '\0' && !g_str_equal(input_type, output_type)) {
+        fields_set_text(&subject.params, "output_type", output_type);
     }
 
     /* Ascend's Gather and Scatter are not the collectives of those names. */

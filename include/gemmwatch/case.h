@@ -44,6 +44,7 @@ typedef struct {
 /* A case that measures time and has no parameters yet. `op` may be NULL until it is known. */
 Case case_new(const char *op);
 Case case_copy(const Case *source);
+bool case_equal(const Case *left, const Case *right);
 void case_clear(Case *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 

@@ -85,14 +85,16 @@ static double level(const Result *levels, int which)
     return g_array_index(levels->samples, double, which);
 }
 
+static double relative_change(double before, double after)
+{
+    return expm1(fabs(log(after / before)));
+}
+
 static const Result *levels_in(const Alert *alert, const Step *step)
 {
     for (guint i = 0; i < alert->place->results->len; i++) {
         const Result *levels = alert->place->results->pdata[i];
-        const Case *subject = &step->series->subject;
-        if (fields_equal(&levels->subject.params, &subject->params) &&
-            g_str_equal(levels->subject.op, subject->op) &&
-            g_str_equal(levels->subject.metric, subject->metric)) {
+        if (case_equal(&levels->subject, &step->series->subject)) {
             return levels;
         }
     }
@@ -156,7 +158,7 @@ static void narrow_range(const Scan *scan, Alert *alert, const Step *step)
 static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds)
 {
     double threshold = thresholds_find(thresholds, &step->series->subject, step->series->label);
-    if (!step->is_worse || expm1(fabs(log(step->after / step->before))) <= threshold) {
+    if (!step->is_worse || relative_change(step->before, step->after) <= threshold) {
         return false;
     }
     for (guint i = 0; i < scan->alerts->len; i++) {
@@ -258,7 +260,7 @@ static void describe(const Scan *scan, Alert *alert)
     for (guint i = 0; i < cases->len; i++) {
         Result *levels = cases->pdata[i];
         g_ptr_array_add(moved, &levels->subject);
-        changes[i] = expm1(fabs(log(level(levels, LEVEL_AFTER) / level(levels, LEVEL_BEFORE))));
+        changes[i] = relative_change(level(levels, LEVEL_BEFORE), level(levels, LEVEL_AFTER));
     }
     for (guint i = 0; i < scan->series->len; i++) {
         g_ptr_array_add(all, &((Result *)scan->series->pdata[i])->subject);

@@ -14,6 +14,12 @@ Case case_copy(const Case *source)
     return (Case){g_strdup(source->op), g_strdup(source->metric), fields_copy(&source->params)};
 }
 
+bool case_equal(const Case *left, const Case *right)
+{
+    return fields_equal(&left->params, &right->params) && g_str_equal(left->op, right->op) &&
+           g_str_equal(left->metric, right->metric);
+}
+
 void case_clear(Case *subject)
 {
     g_clear_pointer(&subject->op, g_free);

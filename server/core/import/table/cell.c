@@ -29,7 +29,7 @@ bool cell_figure(const char *cell, CellFigure *figure)
     }
     const char *aside = g_strstrip(groups[3]);
     const char *unit = groups[2][0] == '\0' && unit_find(aside) != NULL ? aside : groups[2];
-    figure->check = cell_verdict(aside);
+    figure->check = aside[0] != '\0' ? cell_verdict(aside) : CHECK_UNCHECKED;
     return g_strlcpy(figure->number, groups[1], sizeof figure->number) < sizeof figure->number &&
            g_strlcpy(figure->unit, unit, sizeof figure->unit) < sizeof figure->unit &&
            delimited_number(figure->number, &number);

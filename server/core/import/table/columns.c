@@ -92,9 +92,10 @@ static Tally tally_cells(const Grid *grid, guint position)
         } else if (cell_verdict(cell) != CHECK_UNCHECKED) {
             tally.verdicts++;
             continue;
+        } else {
+            tally.booleans += cell_check(cell) != CHECK_UNCHECKED;
         }
         tally.filled++;
-        tally.booleans += cell_check(cell) != CHECK_UNCHECKED;
         tally.indices += text_to_integer(cell, row, row, &(int64_t){0});
         tally.shapes += strchr(cell, '=') != NULL && cell_shape(cell, false, &shape);
     }
@@ -122,16 +123,20 @@ static Role known_role(Column *column, Tally tally)
     return ROLE_UNKNOWN;
 }
 
-static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
+static bool holds_checks(const Column *column, Tally tally, bool speaks_of_figures)
 {
     static Pattern check = {.source = "check|status|result|correct|valid|verif|accura|^pass$"};
     static Pattern question = {
         .source = "^(?:is_)?(?:correct(?:ness)?|passed|valid|verified|allclose|ok)$"};
-    bool has_verdicts =
-        tally.verdicts > 0 && !speaks_of_figures &&
-        (pattern_test(&check, column->name) || pattern_test(&question, column->name));
-    if (tally.figures == 0 &&
-        (has_verdicts || (tally.booleans > 0 && pattern_test(&question, column->name)))) {
+    bool is_question = pattern_test(&question, column->name);
+    bool has_verdicts = tally.verdicts > 0 && !speaks_of_figures &&
+                        (is_question || pattern_test(&check, column->name));
+    return tally.figures == 0 && (has_verdicts || (is_question && tally.booleans > 0));
+}
+
+static Role guess_role(Column *column, Tally tally, bool speaks_of_figures)
+{
+    if (holds_checks(column, tally, speaks_of_figures)) {
         return ROLE_CHECK;
     }
     if (tally.filled == 0 && (tally.verdicts == 0 || !speaks_of_figures)) {

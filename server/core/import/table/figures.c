@@ -133,8 +133,7 @@ static double rate_work(const Measurement *measurement)
 static bool are_of_one_thing(const Measurement *one, const Measurement *other)
 {
     return g_strcmp0(one->result->config, other->result->config) == 0 &&
-           g_str_equal(one->result->subject.metric, other->result->subject.metric) &&
-           fields_equal(&one->result->subject.params, &other->result->subject.params);
+           case_equal(&one->result->subject, &other->result->subject);
 }
 
 static void fold_rates_into(Measurement *time, GArray *measurements, Import *import)

@@ -53,9 +53,10 @@ static bool set_param(const Table *table, Case *subject, const char *column_name
 {
     static const char *const counts[] = {"m", "n", "k", "batch", "groups", "ranks", NULL};
     static Pattern size_with_unit = {.source = "^(?:(?:message|msg|data)_?)?size_([kmg]i?b)$"};
-    g_autofree char *size_unit = pattern_find(&size_with_unit, column_name);
+    g_autofree char *size_unit =
+        case_family(subject) == OP_COLLECTIVE ? pattern_find(&size_with_unit, column_name) : NULL;
     g_autofree char *size = NULL;
-    if (size_unit != NULL && case_family(subject) == OP_COLLECTIVE) {
+    if (size_unit != NULL) {
         column_name = "bytes";
         cell = size = g_strconcat(cell, size_unit, NULL);
     }

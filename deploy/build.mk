@@ -14,29 +14,24 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-p
 CORE_FLAGS := $(call includes,glib-2.0 libcjson zlib)
 SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
-BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize $(call includes,openblas ompi-c)
 CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
 
 CORE := $(call sources,server/core)
 SERVER := $(filter-out $(CORE),$(call sources,server))
-BACKENDS := $(call sources,runner/backends)
-RUNNER := $(filter-out $(BACKENDS),$(call sources,runner))
+RUNNER := $(filter-out runner/backends/%,$(call sources,runner))
 UNIT_TESTS := $(call sources,tests/unit)
-TEST_BACKENDS := $(call sources,tests/backends)
-ALL_SOURCES := $(CORE) $(SERVER) $(BACKENDS) $(RUNNER) $(UNIT_TESTS) $(TEST_BACKENDS)
+ALL_SOURCES := $(CORE) $(SERVER) $(RUNNER) $(UNIT_TESTS)
 
 compiled = $(call objects,$(1)) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(1))
 $(call compiled,$(CORE)): PART_FLAGS := $(CORE_FLAGS)
 $(call compiled,$(SERVER)): PART_FLAGS := $(SERVER_FLAGS)
 $(call compiled,$(RUNNER) $(UNIT_TESTS)): PART_FLAGS := $(RUNNER_FLAGS)
-$(call compiled,$(BACKENDS) $(TEST_BACKENDS)): PART_FLAGS := $(BACKEND_FLAGS)
 
 .PHONY: programs test-programs tidy node-packages
 .DELETE_ON_ERROR:
 
-programs: $(BUILD)/gemmwatchd $(BUILD)/gemmwatch $(BUILD)/backends/cpu.so $(BUILD)/backends/mpi.so
-test-programs: $(BUILD)/unit-tests $(BUILD)/test-backends/faulty.so
-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(ALL_SOURCES))
+programs: $(BUILD)/gemmwatchd $(BUILD)/gemmwatch
+test-programs: $(BUILD)/unit-tests
 node-packages: tests/node_modules/.package-lock.json
 
 $(BUILD)/obj/%.o: %.c deploy/build.mk
@@ -75,14 +70,9 @@ $(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a
 $(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/%,$(RUNNER))) $(BUILD)/libgemmwatch.a
 	$(call link,$(CORE_LIBRARIES) -ldl)
 
-$(BUILD)/backends/cpu.so: $(call objects,$(call sources,runner/backends/cpu) runner/backends/host.c)
-	$(call link,-shared $(call libraries,openblas))
+include deploy/backends.mk
 
-$(BUILD)/backends/mpi.so: $(call objects,$(call sources,runner/backends/mpi) runner/backends/host.c)
-	$(call link,-shared $(call libraries,ompi-c))
-
-$(BUILD)/test-backends/%.so: $(BUILD)/obj/tests/backends/%.o
-	$(call link,-shared)
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(ALL_SOURCES))
 
 # The object stands for the source and the headers that it includes.
 $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy

@@ -6,14 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-typedef struct {
-    const char *name; /* one word or two */
-    const char *arguments;
-    const char *summary; /* NULL keeps it out of the help */
-    Command *run;
-} Subcommand;
-
-static const Subcommand subcommands[] = {
+static const Subcommand result_subcommands[] = {
     {"run", "--suite NAME", "Measure a suite here and post the results", run_command},
     {"submit", "FILE...", "Post benchmark output or run documents (- is standard input)",
      submit_command},
@@ -45,14 +38,21 @@ static const Subcommand subcommands[] = {
     {"webhook list", "", "List the webhooks and what waits for them", webhook_list_command},
     {"webhook delete", "ID...", "Delete webhooks", webhook_delete_command},
     {WORKER_COMMAND, "PLAN", NULL, worker_command},
+    {0},
 };
+
+static const Subcommand *const tables[] = {result_subcommands, hardware_subcommands,
+                                           job_subcommands};
 
 static void print_help(FILE *stream)
 {
-    fputs("Usage: gemmwatch COMMAND [OPTION...]\n\n", stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        if (subcommands[i].summary != NULL) {
-            fprintf(stream, "  %-16s%s\n", subcommands[i].name, subcommands[i].summary);
+    fputs("Usage: gemmwatch COMMAND [OPTION...]\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        fputs("\n", stream);
+        for (const Subcommand *subcommand = tables[i]; subcommand->name != NULL; subcommand++) {
+            if (subcommand->summary != NULL) {
+                fprintf(stream, "  %-18s%s\n", subcommand->name, subcommand->summary);
+            }
         }
     }
     fputs("\n`gemmwatch COMMAND --help` lists a command's options. The server is GEMMWATCH_URL\n"
@@ -66,10 +66,12 @@ static void print_help(FILE *stream)
 static const Subcommand *find_subcommand(char **words, int *word_count)
 {
     g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        *word_count = g_str_equal(subcommands[i].name, words[0]) ? 1 : 2;
-        if (*word_count == 1 || g_str_equal(subcommands[i].name, pair)) {
-            return &subcommands[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const Subcommand *subcommand = tables[i]; subcommand->name != NULL; subcommand++) {
+            *word_count = g_str_equal(subcommand->name, words[0]) ? 1 : 2;
+            if (*word_count == 1 || g_str_equal(subcommand->name, pair)) {
+                return subcommand;
+            }
         }
     }
     return NULL;

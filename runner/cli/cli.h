@@ -21,6 +21,17 @@ typedef struct {
 
 typedef bool Command(Invocation *invocation, GError **error);
 
+typedef struct {
+    const char *name; /* one word or two; NULL ends a table */
+    const char *arguments;
+    const char *summary; /* NULL keeps it out of the help */
+    Command *run;
+} Subcommand;
+
+/* Areas whose commands have a table of their own. */
+extern const Subcommand hardware_subcommands[];
+extern const Subcommand job_subcommands[];
+
 Command alert_list_command;
 Command alert_set_command;
 Command analyze_command;
@@ -91,7 +102,8 @@ Comparison *cli_compare_files(const CompareRequest *request, char *const *paths,
                               const ImportFlags *flags, GError **error);
 void cli_add_compare_options(Invocation *invocation, CompareRequest *request);
 
-/* submit.c: says what the server's answer to a post means. */
+/* submit.c: posts a run and gives the server's answer; and says what such an answer means. */
+cJSON *cli_post_run(const Run *run, GError **error);
 void cli_report_posted(const char *what, const cJSON *answer);
 
 /* gate.c. `only` narrows the cases, and may be NULL. Where there is no gate, nothing has passed. */

@@ -4,7 +4,6 @@
 #include "harness/harness.h"
 #include "harness/worker.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -174,32 +173,6 @@ static bool apply_settings(char *const *assignments, Run *run, GError **error)
     return is_sound;
 }
 
-static void save_unposted(const Run *run, const char *document)
-{
-    g_autofree char *directory = g_build_filename(g_get_user_state_dir(), "gemmwatch", NULL);
-    g_autofree char *path =
-        g_strdup_printf("%s/unposted-%" PRId64 ".json", directory, run->time_us);
-    if (g_mkdir_with_parents(directory, 0700) == 0 &&
-        g_file_set_contents(path, document, -1, NULL)) {
-        cli_warn("the run is saved; post it later with: gemmwatch submit %s", path);
-    } else {
-        cli_warn("could not save the run in %s, so it follows on standard output", directory);
-        puts(document);
-    }
-}
-
-/* The server's answer. */
-static cJSON *post(const Run *run, GError **error)
-{
-    g_autofree char *document = run_print(run);
-    cJSON *answer =
-        client_call_json(&(Call){.method = "POST", .path = "/api/runs", .body = document}, error);
-    if (answer == NULL) {
-        save_unposted(run, document);
-    }
-    return answer;
-}
-
 /* Sets the invocation's status by what was found. It fails only if nothing could be measured. */
 static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *suite,
                     GError **error)
@@ -260,7 +233,7 @@ static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *firs
     }
     text_replace(&run->rerun_of, first->key);
     text_replace(&run->key, NULL);
-    g_autoptr(cJSON) answer = post(run, error);
+    g_autoptr(cJSON) answer = cli_post_run(run, error);
     return answer != NULL;
 }
 
@@ -293,7 +266,7 @@ static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const 
 static bool post_and_show(Invocation *invocation, const RunFlags *flags, const Run *run,
                           GError **error)
 {
-    g_autoptr(cJSON) answer = post(run, error);
+    g_autoptr(cJSON) answer = cli_post_run(run, error);
     if (answer == NULL) {
         return false;
     }

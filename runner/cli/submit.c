@@ -3,6 +3,34 @@
 
 #include "harness/harness.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+static void save_unposted(const Run *run, const char *document)
+{
+    g_autofree char *directory = g_build_filename(g_get_user_state_dir(), "gemmwatch", NULL);
+    g_autofree char *path =
+        g_strdup_printf("%s/unposted-%" PRId64 ".json", directory, run->time_us);
+    if (g_mkdir_with_parents(directory, 0700) == 0 &&
+        g_file_set_contents(path, document, -1, NULL)) {
+        cli_warn("the run is saved; post it later with: gemmwatch submit %s", path);
+    } else {
+        cli_warn("could not save the run in %s, so it follows on standard output", directory);
+        puts(document);
+    }
+}
+
+cJSON *cli_post_run(const Run *run, GError **error)
+{
+    g_autofree char *document = run_print(run);
+    cJSON *answer =
+        client_call_json(&(Call){.method = "POST", .path = "/api/runs", .body = document}, error);
+    if (answer == NULL) {
+        save_unposted(run, document);
+    }
+    return answer;
+}
+
 void cli_report_posted(const char *what, const cJSON *answer)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);

@@ -6,6 +6,14 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+#define MIB ((size_t)1024 * 1024)
+#define SETTING_BODY_MAX_BYTES MIB
+
+/* Areas whose routes have a table of their own. */
+extern const Route hardware_routes[];
+extern const Route job_routes[];
+extern const Route tuning_routes[];
+
 typedef bool Handler(const HttpRequest *request, HttpResponse *response, GError **error);
 
 Handler alerts_index;

@@ -1,10 +1,8 @@
 #include "handlers.h"
 
-#define MIB ((size_t)1024 * 1024)
 #define RUN_BODY_MAX_BYTES (64 * MIB)
 #define IMPORT_BODY_MAX_BYTES (128 * MIB)
 #define SUITE_BODY_MAX_BYTES (32 * MIB)
-#define SETTING_BODY_MAX_BYTES MIB
 
 static const char *const alerts_query[] = {"suite", "state", "cursor", NULL};
 static const char *const changes_query[] = {"suite", "candidate", NULL};
@@ -12,7 +10,7 @@ static const char *const thresholds_query[] = {"suite", NULL};
 static const char *const compare_query[] = {"suite",     "baseline", "candidate",
                                             "threshold", "format",   NULL};
 
-static const Route routes[] = {
+static const Route result_routes[] = {
     {.method = HTTP_GET, .path = "/healthz", .takes_any_query = true, .handle = health_get},
 
     {.method = HTTP_GET,
@@ -123,5 +121,7 @@ static bool authorise(void *context, Scope scope, const char *bearer_token, GErr
 
 HttpService api_service(Api *api)
 {
-    return (HttpService){.routes = routes, .context = api, .authorise = authorise};
+    static const Route *const tables[] = {result_routes, hardware_routes, job_routes, tuning_routes,
+                                          NULL};
+    return (HttpService){.tables = tables, .context = api, .authorise = authorise};
 }

@@ -40,19 +40,21 @@ static const char *match_path(const char *pattern, const char *path)
     return matches ? path + fixed_length : NULL;
 }
 
-static bool find_route(Exchange *exchange, const Route *routes, GError **error)
+static bool find_route(Exchange *exchange, const Route *const *tables, GError **error)
 {
     const char *method = g_str_equal(exchange->method, "HEAD") ? "GET" : exchange->method;
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
-    for (const Route *route = routes; route->path != NULL; route++) {
-        const char *tail = match_path(route->path, exchange->path);
-        if (tail != NULL && g_str_equal(method_names[route->method], method)) {
-            exchange->route = route;
-            exchange->request.path_tail = tail;
-            return true;
-        }
-        if (tail != NULL) {
-            g_ptr_array_add(allowed, (char *)method_names[route->method]);
+    for (const Route *const *table = tables; *table != NULL; table++) {
+        for (const Route *route = *table; route->path != NULL; route++) {
+            const char *tail = match_path(route->path, exchange->path);
+            if (tail != NULL && g_str_equal(method_names[route->method], method)) {
+                exchange->route = route;
+                exchange->request.path_tail = tail;
+                return true;
+            }
+            if (tail != NULL) {
+                g_ptr_array_add(allowed, (char *)method_names[route->method]);
+            }
         }
     }
     g_autofree char *excerpt = text_excerpt(exchange->path);
@@ -137,7 +139,7 @@ Exchange *exchange_new(const HttpService *service, struct MHD_Connection *connec
     exchange->response.body = g_string_new(NULL);
 
     g_autofree char *token = bearer_token(exchange);
-    if (find_route(exchange, service->routes, &exchange->error) &&
+    if (find_route(exchange, service->tables, &exchange->error) &&
         service->authorise(service->context, exchange->route->scope, token, &exchange->error)) {
         MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, read_query_pair, exchange);
         const char *length = header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);

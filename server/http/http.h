@@ -51,7 +51,7 @@ typedef struct {
 } Route;
 
 typedef struct {
-    const Route *routes; /* ends with a NULL path */
+    const Route *const *tables; /* ends with NULL, and each table with a NULL path */
     void *context;
     bool (*authorise)(void *context, Scope scope, const char *bearer_token, GError **error);
 } HttpService;

@@ -1,0 +1,5 @@
+#include "cli.h"
+
+const Subcommand hardware_subcommands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "cli.h"
+
+const Subcommand job_subcommands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "handlers.h"
+
+const Route hardware_routes[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "handlers.h"
+
+const Route job_routes[] = {
+    {0},
+};

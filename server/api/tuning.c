@@ -1,0 +1,5 @@
+#include "handlers.h"
+
+const Route tuning_routes[] = {
+    {0},
+};

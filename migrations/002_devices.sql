@@ -1,0 +1,2 @@
+-- Device profiles that users add or calibrate.
+SELECT 1;

@@ -1,0 +1,2 @@
+-- Agents, their jobs and bisections.
+SELECT 1;

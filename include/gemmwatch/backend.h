@@ -7,8 +7,8 @@
  * This header is plain C and needs no other part of gemmwatch. Each side frees what it allocated.
  * A function that fails returns false, or NULL, and says why in the caller's BackendMessage.
  *
- * Compatibility: structures only grow at their end, and each growth raises the version. gemmwatch
- * loads a backend built against this version or any earlier one.
+ * Compatibility: structures only grow at their end, those in arrays not at all, and each growth
+ * raises the version. gemmwatch loads a backend built against this version or any earlier one.
  */
 #ifndef GEMMWATCH_BACKEND_H
 #define GEMMWATCH_BACKEND_H
@@ -25,22 +25,35 @@ extern "C" {
 
 typedef struct {
     char text[512];
+    bool is_unsupported; /* set by a `prepare` that fails only because it lacks such a kernel */
 } BackendMessage;
 
 typedef struct {
     char model[256]; /* as the vendor names it; runs on equal models share a history */
 } BackendDevice;
 
-/* What `open` is given, and what it reports. */
+/* What `describe` and `open` are given, and what they report. It lasts until `close`. */
 typedef struct BackendSession BackendSession;
 struct BackendSession {
     int device_index;
 
-    /* 0 unless `open` sets it. Where processes work together, only rank 0's figures are kept. */
+    /* A collective has one process for each rank, each on its own device. A GEMM is rank 0 of 1. */
     int rank;
+    int rank_count;
+    size_t workspace_bytes; /* the user's limit on a library's scratch memory; 0 if there is none */
+
+    /* For `open` to set. Stating the last-level cache's size is a promise to honour `set_count`. */
+    size_t cache_bytes;
+    const char *fp8_dtype; /* what plain "fp8" means on this device, if not "fp8_e4m3" */
 
     /* Records a library's version, or the like, in the run's env. It copies the strings. */
     void (*set_env)(BackendSession *session, const char *name, const char *value);
+
+    /*
+     * Waits for every rank to call it, then lays each one's `size_bytes` in `all`, in rank order.
+     * A rank with nothing to say passes NULL as `own`, and its part of `all` is left alone.
+     */
+    void (*exchange)(BackendSession *session, const void *own, size_t size_bytes, void *all);
     void *harness;
 };
 
@@ -78,8 +91,7 @@ struct BackendProblem {
     size_t dtype_bytes;
     size_t out_dtype_bytes;
 
-    /* Parameters that gemmwatch gives no meaning. Refuse a problem with one that you do not know.
-     */
+    /* Parameters that gemmwatch gives no meaning. Refuse a problem with one you do not know. */
     const BackendParam *extra_params;
     size_t extra_param_count;
 
@@ -88,6 +100,9 @@ struct BackendProblem {
     size_t group_count;
     bool a_is_column_major;
     bool b_is_column_major;
+
+    /* Successive calls take turns among this many copies of A, B and C, so none is in cache. */
+    size_t set_count;
 
     /* Collectives. Counts are elements in each rank's buffer; `sendrecv` sends to rank + 1. */
     int ranks;
@@ -109,9 +124,23 @@ struct BackendProblem {
     void *harness;
 };
 
+/* One way of computing a problem. Its name must mean the same in another process. */
+typedef struct {
+    char name[256];
+} BackendCandidate;
+
+/* It arrives with every figure NaN. Leave those that you cannot read. */
+typedef struct {
+    double clock_mhz;
+    double power_w;
+    double temperature_c;
+    const char *throttling; /* a constant such as "power cap", while the clock is held down */
+} BackendSensors;
+
 /*
- * Calls come from one thread: list_devices, open, then for each problem supports, prepare, run
- * (several times), verify and release, and at last close. `open` and `close` may be NULL.
+ * Calls come from one thread: list_devices, describe, open, then for each problem supports,
+ * prepare, run (several times), verify and release, and at last close. After a problem has failed,
+ * a new process takes the rest. Those marked optional may be NULL.
  */
 typedef struct {
     uint32_t abi_version; /* BACKEND_ABI_VERSION */
@@ -120,8 +149,8 @@ typedef struct {
     /* Describes up to `capacity` devices, and sets `*count` to how many there are. */
     bool (*list_devices)(BackendDevice *devices, size_t capacity, size_t *count,
                          BackendMessage *message);
-    bool (*open)(BackendSession *session, BackendMessage *message);
-    void (*close)(void);
+    bool (*open)(BackendSession *session, BackendMessage *message); /* optional */
+    void (*close)(void);                                            /* optional */
 
     /* A problem that is refused here is reported as skipped. Later failures count as failed. */
     bool (*supports)(const BackendProblem *problem, BackendMessage *message);
@@ -129,15 +158,27 @@ typedef struct {
     /* Allocates, fills the inputs, and sets every byte of the output to 0xFF. */
     void *(*prepare)(const BackendProblem *problem, BackendMessage *message);
 
-    /*
-     * Computes the problem `iterations` times, waits for the device, and gives the time of them
-     * all. Ranks must all give the same time, the slowest one's, since it decides their next call.
-     */
+    /* Computes the problem `iterations` times, waits for the device, and gives the time of all. */
     bool (*run)(void *state, int64_t iterations, double *elapsed_s, BackendMessage *message);
 
-    /* Passes every output to `problem->check`. NULL leaves the results unchecked. */
+    /* Optional. Passes each output of the last call to `problem->check`. */
     bool (*verify)(void *state, BackendMessage *message);
     void (*release)(void *state);
+
+    /* Optional, and called without `open`, so they must leave the devices undisturbed. */
+    void (*describe)(BackendSession *session); /* calls set_env for the driver and libraries */
+    bool (*is_busy)(int device_index, BackendMessage *message); /* with other work, and says what */
+
+    /* Optional. It is called between samples. */
+    void (*read_sensors)(BackendSensors *sensors);
+
+    /*
+     * Optional, for tuning. The first lists up to `capacity` ways to compute the problem, starting
+     * with the one that `prepare` chose, and gives how many. The second makes `run` use the one at
+     * `index` in that list, and sets every byte of the output to 0xFF again.
+     */
+    size_t (*list_candidates)(void *state, BackendCandidate *candidates, size_t capacity);
+    bool (*choose)(void *state, size_t index, BackendMessage *message);
 } BackendOps;
 
 __attribute__((visibility("default"))) extern const BackendOps gemmwatch_backend;

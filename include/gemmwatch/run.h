@@ -22,6 +22,9 @@ enum {
 /* The tag that numbers the repeats of a case with no dtype, from 2: they may be other problems. */
 #define TAG_REPEAT "repeat"
 
+/* The tag under which the runner names the backend's candidate that it timed. */
+#define TAG_ALGORITHM "algorithm"
+
 /* The database stores these numbers. */
 typedef enum {
     CHECK_UNCHECKED = 0,

@@ -1,34 +1,17 @@
 #include "host.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 
-#define GIB (1024.0 * 1024.0 * 1024.0)
-
 enum {
     PAGE_BYTES = 4096,
     LINE_BYTES = 256,
+    CACHE_LEVELS_MAX = 8,
+    CACHE_GUESS_MIB = 64,
 };
-
-bool backend_fail(BackendMessage *message, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message->text, sizeof message->text, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool backend_has_no_extra_params(const BackendProblem *problem, BackendMessage *message)
-{
-    return problem->extra_param_count == 0 ||
-           backend_fail(message, "this backend does not know the parameter %s",
-                        problem->extra_params[0].name);
-}
 
 /* The value on the first line of a /proc file that reads "NAME : value". */
 static bool read_proc_field(const char *path, const char *name, char value[LINE_BYTES])
@@ -81,6 +64,24 @@ bool host_has_memory(double size_bytes, BackendMessage *message)
 void *host_allocate(size_t size_bytes)
 {
     return aligned_alloc(PAGE_BYTES, (size_bytes / PAGE_BYTES + 1) * PAGE_BYTES);
+}
+
+size_t host_cache_bytes(void)
+{
+    size_t size_bytes = CACHE_GUESS_MIB * MIB;
+    for (int index = 0; index < CACHE_LEVELS_MAX; index++) {
+        char text[LINE_BYTES];
+        snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+        FILE *file = fopen(text, "re");
+        if (file == NULL) {
+            break;
+        }
+        if (fgets(text, sizeof text, file) != NULL) {
+            size_bytes = strtoul(text, NULL, 10) * 1024;
+        }
+        fclose(file);
+    }
+    return size_bytes;
 }
 
 double host_clock_s(void)

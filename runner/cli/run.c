@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "harness/harness.h"
+#include "harness/inventory.h"
 #include "harness/worker.h"
 
 #include <stdio.h>
@@ -16,7 +17,8 @@ typedef struct {
     GStrv cases;
     const char *only;
     const char *dtype;
-    int ranks;
+    int ranks; /* 0 until it is known */
+    const char *rendezvous;
     double pause_s;
     GStrv settings;
     gboolean is_offline;
@@ -26,12 +28,12 @@ typedef struct {
 
 static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
 {
-    *flags = (RunFlags){.ranks = 2, .pause_s = 5, .harness = {.seed = 1, .case_timeout_s = 600}};
+    *flags = (RunFlags){.pause_s = 5, .harness = harness_default_options()};
     const GOptionEntry entries[] = {
         {"suite", 0, 0, G_OPTION_ARG_STRING, &flags->suite, "A suite's name, or a definition file",
          "NAME"},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &flags->harness.backend,
-         "cpu (the default), mpi, or the path of a backend library", "NAME"},
+         "cpu (the default), cuda, rocm, ascend, mpi, or the path of a library", "NAME"},
         {"no-submit", 0, 0, G_OPTION_ARG_NONE, &flags->is_offline,
          "Print the run document instead of posting it", NULL},
         {"gate", 0, 0, G_OPTION_ARG_NONE, &flags->wants_gate,
@@ -47,7 +49,19 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
         {"dtype", 0, 0, G_OPTION_ARG_STRING, &flags->dtype,
          "The type of cases that state none (default fp32)", "TYPE"},
         {"ranks", 0, 0, G_OPTION_ARG_INT, &flags->ranks,
-         "The ranks of collectives that state none (default 2)", "N"},
+         "The ranks of collectives that state none (default: every device, or 2)", "N"},
+        {"rendezvous", 0, 0, G_OPTION_ARG_STRING, &flags->rendezvous,
+         "Under a launcher, where rank 0 is, if it does not say", "HOST[:PORT]"},
+        {"tune", 0, 0, G_OPTION_ARG_NONE, &flags->harness.tunes,
+         "Also measure each GEMM's best algorithm, as the config tuned", NULL},
+        {"retune", 0, 0, G_OPTION_ARG_NONE, &flags->harness.retunes,
+         "The same, searching again where a winner is cached", NULL},
+        {"workspace", 0, 0, G_OPTION_ARG_INT, &flags->harness.workspace_mib,
+         "Scratch memory for cuBLASLt or hipBLASLt", "MIB"},
+        {"warm", 0, 0, G_OPTION_ARG_NONE, &flags->harness.is_warm,
+         "Use the same buffers for every call, so that they stay in cache", NULL},
+        {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &flags->harness.budget_s,
+         "How long to sample a case whose time does not settle (default 1)", "SECONDS"},
         {"device", 0, 0, G_OPTION_ARG_INT, &flags->harness.device_index, "Which device (default 0)",
          "INDEX"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &flags->harness.seed,
@@ -57,17 +71,23 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
         {0},
     };
     cli_add_options(invocation, entries);
-    if (!cli_parse(invocation, 0, 0, error)) {
-        return false;
-    }
+    return cli_parse(invocation, 0, 0, error);
+}
+
+static bool check_flags(RunFlags *flags, GError **error)
+{
     flags->harness.backend = flags->harness.backend != NULL ? flags->harness.backend : "cpu";
     flags->dtype = flags->dtype != NULL ? flags->dtype : "fp32";
-    if (flags->ranks < 1 || flags->harness.device_index < 0 || flags->harness.seed < 0 ||
+    if (flags->ranks < 0 || flags->harness.device_index < 0 || flags->harness.seed < 0 ||
         flags->harness.seed > G_MAXUINT32 ||
         !(flags->harness.case_timeout_s > 0 && flags->harness.case_timeout_s < G_MAXINT32)) {
         return error_invalid(error,
                              "--ranks and --timeout must be above 0, --device 0 or more, and "
                              "--seed from 0 to 2^32-1");
+    }
+    if (!(flags->harness.budget_s > 0 && flags->harness.budget_s < G_MAXINT32) ||
+        flags->harness.workspace_mib < 0) {
+        return error_invalid(error, "--budget and --workspace must be above 0");
     }
     if (!(flags->pause_s >= 0 && flags->pause_s <= PAUSE_MAX_S)) {
         return error_invalid(error, "--pause must be from 0 to %d seconds", PAUSE_MAX_S);
@@ -91,14 +111,36 @@ static void supply(Case *subject, const char *name, const char *text)
     }
 }
 
+/* Sums of 8-bit products do not fit in 8 bits, so --dtype alone must mean a wider output. */
+static void supply_types(Case *subject, const char *text)
+{
+    g_autofree char *dtype = dtype_canonical(text);
+    if (case_family(subject) == OP_GEMM && fields_find(&subject->params, "dtype") == NULL &&
+        dtype_size_bytes(dtype) == 1) {
+        supply(subject, "out_dtype", g_str_has_prefix(dtype, "fp8") ? "bf16" : "int32");
+    }
+    supply(subject, "dtype", dtype);
+}
+
+static int default_ranks(const HarnessOptions *options)
+{
+    if (options->launch != NULL) {
+        return options->launch->rank_count;
+    }
+    g_autoptr(Inventory) inventory =
+        harness_uses_mpirun(options->backend) ? NULL : inventory_take(options->backend, NULL);
+    return MAX(inventory != NULL ? (int)inventory->devices->len - options->device_index : 0, 2);
+}
+
 /* A suite may leave things open, but a result says what was run. */
-static bool complete_case(Case *subject, const RunFlags *flags, GError **error)
+static bool complete_case(Case *subject, RunFlags *flags, GError **error)
 {
     char ranks[NUMBER_TEXT_BYTES];
     if (case_family(subject) != OP_OTHER) {
-        supply(subject, "dtype", flags->dtype);
+        supply_types(subject, flags->dtype);
     }
     if (case_family(subject) == OP_COLLECTIVE) {
+        flags->ranks = flags->ranks > 0 ? flags->ranks : default_ranks(&flags->harness);
         supply(subject, "ranks", text_from_number(flags->ranks, ranks));
         supply(subject, "in_place", "false");
     } else if (case_family(subject) == OP_GEMM && case_pass(subject) == PASS_NONE) {
@@ -122,7 +164,7 @@ static Suite *suite_of_cases(char *const *texts, GError **error)
     return g_steal_pointer(&suite);
 }
 
-static Suite *cases_to_run(const RunFlags *flags, GError **error)
+static Suite *cases_to_run(RunFlags *flags, GError **error)
 {
     g_autoptr(Selector) only = selector_parse(flags->only, error);
     if (only == NULL) {
@@ -290,15 +332,54 @@ static bool post_and_show(Invocation *invocation, const RunFlags *flags, const R
     return true;
 }
 
+static bool has_collectives(const Suite *suite)
+{
+    for (guint i = 0; i < suite->cases->len; i++) {
+        if (case_family(&g_array_index(suite->cases, SuiteCase, i).subject) == OP_COLLECTIVE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no collectives the ranks have nothing to share, and each measures its own device. */
+static bool take_place_in_launch(RunFlags *flags, Launch *launch, const Suite *suite,
+                                 GError **error)
+{
+    HarnessOptions *options = &flags->harness;
+    if (!has_collectives(suite)) {
+        g_autoptr(Inventory) inventory = inventory_take(options->backend, NULL);
+        options->device_index +=
+            inventory != NULL && inventory->devices->len > 1 ? launch->local_rank : 0;
+        options->launch = NULL;
+        return true;
+    }
+    if (harness_uses_mpirun(options->backend)) {
+        return error_invalid(error,
+                             "the %s backend starts its own ranks; use --ranks, and no launcher",
+                             options->backend);
+    }
+    return launch_meet(launch, options->case_timeout_s, error);
+}
+
 bool run_command(Invocation *invocation, GError **error)
 {
     /* Whatever can be refused is tried before the minutes of measuring. */
     RunFlags flags;
-    g_autoptr(Suite) suite =
-        parse_flags(invocation, &flags, error) ? cases_to_run(&flags, error) : NULL;
-    g_autoptr(Run) trial = run_new();
-    if (suite == NULL || !apply_settings(flags.settings, trial, error)) {
+    g_autoptr(Launch) launch = NULL;
+    if (!parse_flags(invocation, &flags, error) || !check_flags(&flags, error) ||
+        !launch_detect(flags.rendezvous, &launch, error)) {
         return false;
+    }
+    flags.harness.launch = launch;
+    g_autoptr(Suite) suite = cases_to_run(&flags, error);
+    g_autoptr(Run) trial = run_new();
+    if (suite == NULL || !apply_settings(flags.settings, trial, error) ||
+        (launch != NULL && !take_place_in_launch(&flags, launch, suite, error))) {
+        return false;
+    }
+    if (flags.harness.launch != NULL && flags.harness.launch->rank > 0) {
+        return launch_relay(launch, flags.harness.backend, error);
     }
     if (!flags.is_offline && !client_check_can_submit(error)) {
         return error_prefix(error, "nothing was measured (--no-submit needs no server): ");

@@ -1,92 +1,92 @@
 #include "harness.h"
 
+#include "crew.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "inventory.h"
+#include "measure.h"
 #include "progress.h"
-#include "worker.h"
 
+#include <stdio.h>
 #include <string.h>
 
-/* Autotuning will add others beside it, and this one keeps its history. */
-#define CONFIG_DEFAULT "default"
 #define MPI_BACKEND "mpi"
-#define START_TIMEOUT_S 120.0
+
+/* How a device that only imitates one begins its name, so that its figures never pass for real. */
+#define STAND_IN_PREFIX "STAND-IN"
 
 enum {
-    MPI_RANKS_MAX = 1024
+    LOCAL_RANKS_MAX = 1024
 };
 
-/* Who measures a case. Cases with equal routes share a worker. */
 typedef struct {
-    const char *backend;
-    int mpi_ranks;
-} Route;
+    Result *usual; /* NULL until measured */
+    Result *tuned;
+} Outcome;
 
 typedef struct {
     const GArray *cases;
     const HarnessOptions *options;
     Run *run;
-    Result **results; /* NULL until measured */
-    Progress *progress;
+    Outcome *outcomes;
+    Progress *progress; /* NULL when quiet */
+    bool has_greeted;
 } Session;
+
+HarnessOptions harness_default_options(void)
+{
+    return (HarnessOptions){.seed = 1, .case_timeout_s = 600, .budget_s = 1};
+}
+
+bool harness_uses_mpirun(const char *backend)
+{
+    return g_str_equal(backend, "cpu") || g_str_equal(backend, MPI_BACKEND);
+}
 
 static const SuiteCase *case_at(const Session *session, guint position)
 {
     return &g_array_index(session->cases, SuiteCase, position);
 }
 
-static Route route_of(const Session *session, guint position)
+/* Who measures a case. Cases with equal requests share a crew. */
+static CrewRequest request_for(const Session *session, guint position)
 {
     const Case *subject = &case_at(session, position)->subject;
     const char *backend = session->options->backend;
-    if (g_str_equal(backend, "cpu") && case_family(subject) == OP_COLLECTIVE) {
-        backend = MPI_BACKEND;
+    bool is_collective = case_family(subject) == OP_COLLECTIVE;
+    double ranks = is_collective ? fields_number(&subject->params, "ranks") : 1;
+    if (harness_uses_mpirun(backend) && (is_collective || g_str_equal(backend, MPI_BACKEND))) {
+        /* One rank is enough for the backend to say why it cannot take a case. */
+        return (CrewRequest){MPI_BACKEND, ranks <= LOCAL_RANKS_MAX ? (int)ranks : 1, true, NULL};
     }
-    if (!g_str_equal(backend, MPI_BACKEND)) {
-        return (Route){backend, 0};
-    }
-
-    /* One rank is enough for the backend to say why it cannot take a case. */
-    double ranks = fields_number(&subject->params, "ranks");
-    return (Route){backend, ranks >= 1 && ranks <= MPI_RANKS_MAX ? (int)ranks : 1};
+    return (CrewRequest){backend, (int)MIN(ranks, G_MAXINT32), false,
+                         ranks > 1 ? session->options->launch : NULL};
 }
 
-static GArray *pending_on_route(const Session *session, Route route)
+static GArray *pending_for(const Session *session, const CrewRequest *request)
 {
     GArray *positions = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < session->cases->len; i++) {
-        Route other = route_of(session, i);
-        if (session->results[i] == NULL && g_str_equal(other.backend, route.backend) &&
-            other.mpi_ranks == route.mpi_ranks) {
+        CrewRequest other = request_for(session, i);
+        if (session->outcomes[i].usual == NULL && g_str_equal(other.backend, request->backend) &&
+            other.rank_count == request->rank_count) {
             g_array_append_val(positions, i);
         }
     }
     return positions;
 }
 
-static char *backend_path(const char *backend, GError **error)
+static cJSON *plan_new(const Session *session, const GArray *positions)
 {
-    if (strchr(backend, '/') != NULL) {
-        return g_canonicalize_filename(backend, NULL);
-    }
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *directory = g_path_get_dirname(program);
-    g_autofree char *path = g_strdup_printf("%s/backends/%s.so", directory, backend);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        error_set(error, ERROR_UNAVAILABLE,
-                  "there is no %s; use cpu, mpi, or the path of a library, such as ./libmine.so",
-                  path);
-        return NULL;
-    }
-    return g_steal_pointer(&path);
-}
-
-static cJSON *make_plan(const Session *session, const char *path, const GArray *positions)
-{
+    const HarnessOptions *options = session->options;
     cJSON *plan = cJSON_CreateObject();
-    cJSON_AddStringToObject(plan, "backend", path);
-    json_add_number(plan, "device_index", session->options->device_index);
-    json_add_number(plan, "seed", (double)session->options->seed);
+    json_add_number(plan, "device_index", options->device_index);
+    json_add_number(plan, "seed", (double)options->seed);
+    json_add_number(plan, "budget_s", options->budget_s);
+    json_add_number(plan, "workspace_bytes", options->workspace_mib * 1024.0 * 1024.0);
+    cJSON_AddBoolToObject(plan, "is_warm", options->is_warm);
+    cJSON_AddBoolToObject(plan, "tunes", options->tunes || options->retunes);
+    cJSON_AddBoolToObject(plan, "retunes", options->retunes);
     cJSON *cases = cJSON_AddArrayToObject(plan, "cases");
     for (guint i = 0; i < positions->len; i++) {
         case_add_to_json(&case_at(session, g_array_index(positions, guint, i))->subject,
@@ -95,43 +95,97 @@ static cJSON *make_plan(const Session *session, const char *path, const GArray *
     return plan;
 }
 
-static bool read_greeting(const Session *session, WorkerProcess *worker, GError **error)
+/* Only at the first greeting: later, a worker of ours that is still ending could be the cause. */
+static void note_other_work(const Session *session, const cJSON *devices, int first, int count)
 {
-    g_autoptr(cJSON) greeting = worker_read(worker, START_TIMEOUT_S, error);
-    if (greeting == NULL) {
-        return false;
+    for (int i = first;
+         !session->has_greeted && i < MIN(first + count, cJSON_GetArraySize(devices)); i++) {
+        const char *work =
+            cJSON_GetStringValue(json_member(cJSON_GetArrayItem(devices, i), "busy"));
+        if (work != NULL) {
+            fields_set_text(&session->run->env, "device_was_busy", "true");
+            fprintf(stderr, "gemmwatch: device %d is busy, so its times may be too long: %s\n", i,
+                    work);
+        }
     }
-    const char *trouble = cJSON_GetStringValue(json_member(greeting, "error"));
-    if (trouble != NULL) {
-        return error_fail(error, ERROR_UNAVAILABLE, "%s", trouble);
-    }
-
-    /* The cpu backend's collectives are its results too, though mpi measures them. */
-    Run *run = session->run;
-    const char *backend = session->options->backend;
-    text_replace(&run->impl, strchr(backend, '/') == NULL
-                                 ? backend
-                                 : cJSON_GetStringValue(json_member(greeting, "impl")));
-    fields_set_text(&run->env, RUN_ENV_BACKEND, backend);
-    if (cJSON_GetNumberValue(json_member(greeting, "device_count")) > 1) {
-        run->device_index = session->options->device_index;
-    }
-    return json_read_text(greeting, "device", NAME_MAX_BYTES, &run->device, error) &&
-           fields_read(&run->env, greeting, "env", error);
 }
 
-static WorkerProcess *start_worker(const Session *session, Route route, const GArray *positions,
-                                   GError **error)
+/* The cpu backend's collectives are its results too, though mpi measures them. */
+static void record_device(const Session *session, const char *impl, const char *model)
 {
-    g_autofree char *path = backend_path(route.backend, error);
-    g_autoptr(cJSON) plan = path != NULL ? make_plan(session, path, positions) : NULL;
-    g_autoptr(WorkerProcess) worker =
-        plan != NULL ? worker_start(plan, route.mpi_ranks, error) : NULL;
-    if (worker == NULL || !read_greeting(session, worker, error)) {
-        g_prefix_error(error, "could not start the backend %s: ", route.backend);
+    Run *run = session->run;
+    const char *backend = session->options->backend;
+    text_replace(&run->impl, strchr(backend, '/') == NULL ? backend : impl);
+    text_replace(&run->device, model != NULL && model[0] != '\0' ? model : NULL);
+    fields_set_text(&run->env, RUN_ENV_BACKEND, backend);
+    if (model != NULL && g_str_has_prefix(model, STAND_IN_PREFIX)) {
+        run->origin = ORIGIN_SIMULATED;
+    }
+}
+
+static bool record_greeting(Session *session, const CrewRequest *request, const cJSON *greeting,
+                            GError **error)
+{
+    Run *run = session->run;
+    const cJSON *devices = json_member(greeting, "devices");
+    int index = (int)cJSON_GetNumberValue(json_member(greeting, "device_index"));
+    record_device(session, cJSON_GetStringValue(json_member(greeting, "impl")),
+                  cJSON_GetStringValue(json_member(cJSON_GetArrayItem(devices, index), "model")));
+    run->device_index = cJSON_GetArraySize(devices) > 1 ? index : DEVICE_INDEX_NONE;
+    note_other_work(session, devices, index, request->rank_count);
+    session->has_greeted = true;
+
+    const GPtrArray *nodes = request->launch != NULL ? request->launch->nodes : NULL;
+    for (guint i = 0; nodes != NULL && nodes->len > 1 && i < nodes->len; i++) {
+        text_list_add_once(run->nodes, "%s", (const char *)nodes->pdata[i]);
+    }
+    return fields_read(&run->env, greeting, "env", error);
+}
+
+static bool check_rank_count(const Session *session, const CrewRequest *request, GError **error)
+{
+    if (request->launch != NULL) {
+        return request->rank_count == request->launch->rank_count ||
+               error_invalid(error, "it needs %d ranks, and the launcher started %d",
+                             request->rank_count, request->launch->rank_count);
+    }
+    if (request->uses_mpirun || request->rank_count == 1) {
+        return true;
+    }
+    g_autoptr(Inventory) inventory = inventory_take(request->backend, error);
+    if (inventory == NULL) {
+        return false;
+    }
+    int first = session->options->device_index;
+    int usable = (int)inventory->devices->len - first;
+    if (usable <= 0) {
+        return error_fail(error, ERROR_UNAVAILABLE, "there is no device %d; it found %u", first,
+                          inventory->devices->len);
+    }
+    record_device(session, inventory->impl,
+                  g_array_index(inventory->devices, InventoryDevice, first).model);
+    return request->rank_count <= usable ||
+           error_invalid(error, "%d ranks need a device each, and this node has %d%s",
+                         request->rank_count, usable, first > 0 ? " from --device on" : "");
+}
+
+/* ERROR_INVALID_INPUT means only that these cases do not fit the node. */
+static Crew *start_crew(Session *session, const CrewRequest *request, const GArray *positions,
+                        GError **error)
+{
+    g_autoptr(cJSON) plan = plan_new(session, positions);
+    g_autoptr(Crew) crew =
+        check_rank_count(session, request, error) ? crew_start(request, plan, error) : NULL;
+    g_autoptr(cJSON) greeting = crew != NULL ? crew_read_greeting(crew, error) : NULL;
+    if (greeting == NULL && g_error_matches(*error, GEMMWATCH_ERROR, ERROR_INVALID_INPUT)) {
         return NULL;
     }
-    return g_steal_pointer(&worker);
+    if (greeting == NULL || !record_greeting(session, request, greeting, error)) {
+        (*error)->code = ERROR_UNAVAILABLE;
+        g_prefix_error(error, "could not start the backend %s: ", request->backend);
+        return NULL;
+    }
+    return g_steal_pointer(&crew);
 }
 
 static Result *unmeasured(const Session *session, guint position, Check check, const char *reason)
@@ -143,59 +197,90 @@ static Result *unmeasured(const Session *session, guint position, Check check, c
 
 static void record(const Session *session, guint position, Result *result)
 {
+    Outcome *outcome = &session->outcomes[position];
     text_replace(&result->label, case_at(session, position)->label);
-    text_replace(&result->config, CONFIG_DEFAULT);
-    session->results[position] = result;
+    text_replace(&result->config, outcome->usual == NULL ? CONFIG_DEFAULT : CONFIG_TUNED);
+    *(outcome->usual == NULL ? &outcome->usual : &outcome->tuned) = result;
 }
 
-/* Stops at a case that kills the worker, and leaves those after it pending. */
-static void collect_results(const Session *session, WorkerProcess *worker, const GArray *positions)
+static void show_progress(const Session *session, guint position)
+{
+    if (session->progress != NULL) {
+        const Outcome *outcome = &session->outcomes[position];
+        progress_report(session->progress, position, outcome->usual, outcome->tuned);
+    }
+}
+
+static bool collect_case(const Session *session, Crew *crew, guint position)
+{
+    for (;;) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(cJSON) answer = crew_read(crew, session->options->case_timeout_s, &error);
+        Result *result =
+            answer != NULL ? result_from_json(json_member(answer, "result"), NULL, &error) : NULL;
+        result =
+            result != NULL ? result : unmeasured(session, position, CHECK_FAILED, error->message);
+        record(session, position, result);
+        if (result->check == CHECK_FAILED || !cJSON_IsTrue(json_member(answer, "has_more")) ||
+            session->outcomes[position].tuned != NULL) {
+            show_progress(session, position);
+            return result->check != CHECK_FAILED;
+        }
+    }
+}
+
+/* Stops at a case that fails, and leaves those after it to a new crew. */
+static void collect_results(const Session *session, Crew *crew, const GArray *positions)
+{
+    for (guint i = 0; i < positions->len; i++) {
+        if (!collect_case(session, crew, g_array_index(positions, guint, i))) {
+            crew_abandon(crew);
+            return;
+        }
+    }
+}
+
+static void skip_all(const Session *session, const GArray *positions, const GError *trouble)
 {
     for (guint i = 0; i < positions->len; i++) {
         guint position = g_array_index(positions, guint, i);
-        g_autoptr(GError) error = NULL;
-        g_autoptr(cJSON) json = worker_read(worker, session->options->case_timeout_s, &error);
-        Result *result = json != NULL ? result_from_json(json, NULL, &error) : NULL;
-        record(session, position,
-               result != NULL ? result
-                              : unmeasured(session, position, CHECK_FAILED, error->message));
-        progress_report(session->progress, position, session->results[position]);
-        if (json == NULL) {
-            return;
+        record(session, position, unmeasured(session, position, CHECK_SKIPPED, trouble->message));
+        if (trouble->code == ERROR_INVALID_INPUT) {
+            show_progress(session, position);
         }
     }
 }
 
 bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *run, GError **error)
 {
-    g_autofree Result **results = g_new0(Result *, cases->len);
-    g_autoptr(Progress) progress = progress_new(cases);
-    Session session = {cases, options, run, results, progress};
+    g_autofree Outcome *outcomes = g_new0(Outcome, cases->len);
+    g_autoptr(Progress) progress =
+        options->is_quiet ? NULL : progress_new(cases, options->budget_s);
+    Session session = {cases, options, run, outcomes, progress, false};
     g_autoptr(GError) first_trouble = NULL;
     for (guint i = 0; i < cases->len; i++) {
-        if (results[i] != NULL) {
+        if (outcomes[i].usual != NULL) {
             continue;
         }
-        Route route = route_of(&session, i);
-        g_autoptr(GArray) positions = pending_on_route(&session, route);
+        CrewRequest request = request_for(&session, i);
+        g_autoptr(GArray) positions = pending_for(&session, &request);
         g_autoptr(GError) trouble = NULL;
-        g_autoptr(WorkerProcess) worker = start_worker(&session, route, positions, &trouble);
-        if (worker != NULL) {
-            collect_results(&session, worker, positions);
+        g_autoptr(Crew) crew = start_crew(&session, &request, positions, &trouble);
+        if (crew != NULL) {
+            collect_results(&session, crew, positions);
             continue;
         }
-        for (guint j = 0; j < positions->len; j++) {
-            guint position = g_array_index(positions, guint, j);
-            record(&session, position,
-                   unmeasured(&session, position, CHECK_SKIPPED, trouble->message));
-        }
-        if (first_trouble == NULL) {
+        skip_all(&session, positions, trouble);
+        if (first_trouble == NULL && trouble->code != ERROR_INVALID_INPUT) {
             first_trouble = g_steal_pointer(&trouble);
         }
     }
 
     for (guint i = 0; i < cases->len; i++) {
-        g_ptr_array_add(run->results, results[i]);
+        g_ptr_array_add(run->results, outcomes[i].usual);
+        if (outcomes[i].tuned != NULL) {
+            g_ptr_array_add(run->results, outcomes[i].tuned);
+        }
     }
     return first_trouble == NULL ||
            error_fail(error, ERROR_UNAVAILABLE, "%s", first_trouble->message);

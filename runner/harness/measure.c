@@ -1,131 +1,114 @@
 #include "measure.h"
 
 #include "gemmwatch/text.h"
-#include "problem.h"
-
-#include <math.h>
-
-#define WARM_UP_S 0.03
-#define SAMPLE_MIN_S 0.008 /* calls are batched until a sample dwarfs the clock's resolution */
-#define SAMPLING_BUDGET_S 1.0
-
-enum {
-    SAMPLES_MIN = 3,
-    SAMPLES_MAX = 20,
-    ITERATIONS_MAX = 1 << 24,
-};
-
-typedef struct {
-    const BackendOps *backend;
-    void *state;
-    BackendMessage message;
-} Measurement;
-
-static bool time_calls(Measurement *measurement, int64_t iterations, double *elapsed_s)
-{
-    *elapsed_s = NAN;
-    BackendMessage *message = &measurement->message;
-    if (!measurement->backend->run(measurement->state, iterations, elapsed_s, message)) {
-        return false;
-    }
-    if (!(*elapsed_s > 0 && isfinite(*elapsed_s))) {
-        g_snprintf(message->text, sizeof message->text, "the backend reported a time of %g s",
-                   *elapsed_s);
-        return false;
-    }
-    return true;
-}
-
-/* Only the backend's own times steer this, so that ranks which share them stay in step. */
-static bool warm_up(Measurement *measurement, int64_t *iterations_per_sample)
-{
-    double total_s = 0;
-    double call_s = INFINITY;
-    for (int64_t iterations = 1; total_s < WARM_UP_S && iterations <= ITERATIONS_MAX;
-         iterations *= 2) {
-        double elapsed_s = 0;
-        if (!time_calls(measurement, iterations, &elapsed_s)) {
-            return false;
-        }
-        total_s += elapsed_s;
-        call_s = fmin(call_s, elapsed_s / (double)iterations);
-    }
-    *iterations_per_sample = (int64_t)fmin(ceil(SAMPLE_MIN_S / call_s), ITERATIONS_MAX);
-    return true;
-}
-
-static bool take_samples(Measurement *measurement, Result *result)
-{
-    int64_t iterations = 1;
-    if (!warm_up(measurement, &iterations)) {
-        return false;
-    }
-    double total_s = 0;
-    for (int count = 0; count < SAMPLES_MAX && (count < SAMPLES_MIN || total_s < SAMPLING_BUDGET_S);
-         count++) {
-        double elapsed_s = 0;
-        if (!time_calls(measurement, iterations, &elapsed_s)) {
-            return false;
-        }
-        result_add_sample(result, elapsed_s / (double)iterations);
-        total_s += elapsed_s;
-    }
-    return true;
-}
-
-double measure_duration_s(double call_s)
-{
-    double sample_s = fmax(call_s, SAMPLE_MIN_S);
-    double samples = CLAMP(ceil(SAMPLING_BUDGET_S / sample_s), SAMPLES_MIN, SAMPLES_MAX);
-    return fmax(call_s, 1.5 * WARM_UP_S) + samples * sample_s;
-}
+#include "team.h"
 
 /* "passed" is the harness's word: a backend that says yes without showing its output earns none. */
-static Check verify(Measurement *measurement, const Problem *problem)
+Check measure_verify(Measurement *measurement)
 {
-    if (measurement->backend->verify == NULL) {
+    const BackendOps *backend = measurement->bench->backend;
+    Problem *problem = measurement->problem;
+    problem->check_count = 0;
+    problem->check_has_failed = false;
+    if (backend->verify == NULL) {
         return CHECK_UNCHECKED;
     }
-    if (!measurement->backend->verify(measurement->state, &measurement->message) ||
-        problem->check_has_failed) {
+    if (!backend->verify(measurement->state, &measurement->message) || problem->check_has_failed) {
         return CHECK_FAILED;
     }
     size_t outputs =
         problem->backend.family == BACKEND_COLLECTIVE ? 1 : problem->backend.group_count;
-    return problem->check_count >= outputs ? CHECK_PASSED : CHECK_UNCHECKED;
+    bool was_shown = problem->check_count >= outputs;
+    return team_agrees(measurement->bench->session, was_shown, &measurement->message)
+               ? CHECK_PASSED
+               : CHECK_UNCHECKED;
 }
 
-static Check attempt(Measurement *measurement, Problem *problem)
+/* A rank that fails does not wait for the others: they may be stuck waiting for it. */
+static Check prepare(Measurement *measurement)
 {
-    const BackendOps *backend = measurement->backend;
-    if (!backend->supports(&problem->backend, &measurement->message)) {
+    const Workbench *bench = measurement->bench;
+    const BackendProblem *problem = &measurement->problem->backend;
+    BackendMessage *message = &measurement->message;
+    if (!team_agrees(bench->session, bench->backend->supports(problem, message), message)) {
         return CHECK_SKIPPED;
     }
-    measurement->state = backend->prepare(&problem->backend, &measurement->message);
-    if (measurement->state == NULL) {
+    measurement->state = bench->backend->prepare(problem, message);
+    if (measurement->state == NULL && !message->is_unsupported) {
         return CHECK_FAILED;
     }
-    Check check =
-        take_samples(measurement, problem->result) ? verify(measurement, problem) : CHECK_FAILED;
-    backend->release(measurement->state);
-    return check;
+    return team_agrees(bench->session, measurement->state != NULL, message) ? CHECK_UNCHECKED
+                                                                            : CHECK_SKIPPED;
 }
 
-Result *measure_case(const BackendOps *backend, const Case *subject, uint64_t seed)
+static Check sample_and_verify(Measurement *measurement, Result *result)
 {
-    Result *result = result_new(case_copy(subject));
+    return sampling_run(measurement, measurement->bench->budget_s, result)
+               ? measure_verify(measurement)
+               : CHECK_FAILED;
+}
+
+static void tag_default_algorithm(const Measurement *measurement, Result *result)
+{
+    const BackendOps *backend = measurement->bench->backend;
+    BackendCandidate first = {0};
+    if (backend->list_candidates != NULL &&
+        backend->list_candidates(measurement->state, &first, 1) > 0) {
+        g_autofree char *name = text_printable(first.name);
+        fields_set_text(&result->tags, TAG_ALGORITHM, name);
+    }
+}
+
+static void report(Measurement *measurement, Result *result, const char *config, bool has_more)
+{
+    const BackendSession *session = measurement->bench->session;
+    result->config = g_strdup(config);
+    for (size_t i = 0; measurement->problem != NULL && i < measurement->problem->tags.count; i++) {
+        fields_set(&result->tags, &measurement->problem->tags.items[i]);
+    }
+    if (result->check == CHECK_FAILED || result->check == CHECK_SKIPPED) {
+        measurement->message.text[sizeof measurement->message.text - 1] = '\0';
+        g_autofree char *reason = text_printable(measurement->message.text);
+        result->reason = result->check == CHECK_FAILED && session->rank_count > 1
+                             ? g_strdup_printf("rank %d: %s", session->rank, reason)
+                             : g_steal_pointer(&reason);
+    }
+    measurement->bench->report(session, result, has_more);
+}
+
+/* Measured afresh: the search's own figure is the luckiest of many. */
+static bool measure_tuned(Measurement *measurement, const Case *subject)
+{
+    g_autoptr(Result) result = result_new(case_copy(subject));
+    result->check = tuning_choose(measurement, &result->tags)
+                        ? sample_and_verify(measurement, result)
+                        : CHECK_FAILED;
+    report(measurement, result, CONFIG_TUNED, false);
+    return result->check != CHECK_FAILED;
+}
+
+bool measure_case(const Workbench *bench, const Case *subject)
+{
+    g_autoptr(Result) result = result_new(case_copy(subject));
     g_autoptr(GError) error = NULL;
-    g_autoptr(Problem) problem = problem_new(result, seed, &error);
+    g_autoptr(Problem) problem = problem_new(subject, &bench->settings, &error);
+    Measurement measurement = {bench, problem, NULL, {.text = "the backend gave no reason"}};
     if (problem == NULL) {
-        result_set_check(result, CHECK_SKIPPED, error->message);
-        return result;
+        g_strlcpy(measurement.message.text, error->message, sizeof measurement.message.text);
+    }
+    result->check = problem != NULL ? prepare(&measurement) : CHECK_SKIPPED;
+    if (result->check == CHECK_UNCHECKED) {
+        tag_default_algorithm(&measurement, result);
+        result->check = sample_and_verify(&measurement, result);
     }
 
-    Measurement measurement = {.backend = backend, .message = {"the backend gave no reason"}};
-    result->check = attempt(&measurement, problem);
-    if (result->check == CHECK_FAILED || result->check == CHECK_SKIPPED) {
-        measurement.message.text[sizeof measurement.message.text - 1] = '\0';
-        result->reason = text_printable(measurement.message.text);
+    bool tunes = bench->tuning_scope != NULL && bench->backend->choose != NULL &&
+                 case_family(subject) != OP_COLLECTIVE && result->check != CHECK_FAILED &&
+                 fields_find(&result->tags, TAG_ALGORITHM) != NULL;
+    report(&measurement, result, CONFIG_DEFAULT, tunes);
+    bool is_sound = tunes ? measure_tuned(&measurement, subject) : result->check != CHECK_FAILED;
+    if (measurement.state != NULL) {
+        bench->backend->release(measurement.state);
     }
-    return result;
+    return is_sound;
 }

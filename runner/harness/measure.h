@@ -2,13 +2,49 @@
 #ifndef RUNNER_HARNESS_MEASURE_H
 #define RUNNER_HARNESS_MEASURE_H
 
-#include "gemmwatch/backend.h"
 #include "gemmwatch/run.h"
+#include "problem.h"
 
-/* Always gives a result; what went wrong is its check and reason. */
-Result *measure_case(const BackendOps *backend, const Case *subject, uint64_t seed);
+#define CONFIG_DEFAULT "default"
+#define CONFIG_TUNED "tuned"
 
-/* About how long measure_case takes on a case whose one call takes `call_s`. */
-double measure_duration_s(double call_s);
+/* An open backend, and how to measure on it. */
+typedef struct {
+    const BackendOps *backend;
+    BackendSession *session;
+    ProblemSettings settings;
+    double budget_s;
+    const char *tuning_scope; /* all but the case that a winner depends on; NULL not to tune */
+    bool ignores_tuning_cache;
+
+    /* Takes each result as soon as it is known: the default, and then perhaps the tuned. */
+    void (*report)(const BackendSession *session, const Result *result, bool has_more);
+} Workbench;
+
+/* What went wrong is a result's check and reason. Gives false if that was a failure. */
+bool measure_case(const Workbench *bench, const Case *subject);
+
+/* One problem, prepared. */
+typedef struct {
+    const Workbench *bench;
+    Problem *problem;
+    void *state;
+    BackendMessage message;
+} Measurement;
+
+/* sampling.c: warms up, then adds samples for at most about `budget_s`, and the sensors' tags. */
+bool sampling_run(Measurement *measurement, double budget_s, Result *result);
+
+/* The same in haste, for ranking candidates: the median time of a call, or NAN on failure. */
+double sampling_trial_s(Measurement *measurement, double budget_s);
+
+/* About how long sampling_run takes on a case whose one call takes `call_s`. */
+double sampling_duration_s(double call_s, double budget_s);
+
+/* Holds the last call's output against the reference. */
+Check measure_verify(Measurement *measurement);
+
+/* tuning.c: makes the backend use its best candidate, and says in `tags` which and how found. */
+bool tuning_choose(Measurement *measurement, Fields *tags);
 
 #endif

@@ -6,20 +6,31 @@
 #include <math.h>
 
 enum {
-    GROUPS_MAX = 1 << 20
+    GROUPS_MAX = 1 << 20,
+    SETS_MAX = 1024,
+    ROTATION_CACHES = 2, /* replacement is not quite least-recently-used */
 };
 
 static void set_tag(const BackendProblem *backend, const char *name, const char *value)
 {
     Problem *problem = backend->harness;
-    fields_set_text(&problem->result->tags, name, value);
+    g_autofree char *printable = text_printable(value);
+    fields_set_text(&problem->tags, name, printable);
 }
 
-static bool describe_types(Problem *problem, GError **error)
+static const char *exact_dtype(const char *dtype, const ProblemSettings *settings)
+{
+    if (g_strcmp0(dtype, "fp8") != 0) {
+        return dtype;
+    }
+    return settings->fp8_dtype != NULL ? settings->fp8_dtype : "fp8_e4m3";
+}
+
+static bool describe_types(Problem *problem, const ProblemSettings *settings, GError **error)
 {
     BackendProblem *backend = &problem->backend;
-    backend->dtype = case_param_or_default(&problem->plain, "dtype");
-    backend->out_dtype = case_param_or_default(&problem->plain, "out_dtype");
+    backend->dtype = exact_dtype(case_param_or_default(&problem->plain, "dtype"), settings);
+    backend->out_dtype = exact_dtype(case_param_or_default(&problem->plain, "out_dtype"), settings);
     if (backend->dtype == NULL) {
         return error_invalid(error, "the case has no dtype");
     }
@@ -29,12 +40,27 @@ static bool describe_types(Problem *problem, GError **error)
         return error_invalid(error, "the runner cannot make or check %s values",
                              problem->input == NULL ? backend->dtype : backend->out_dtype);
     }
+    if (g_str_equal(case_param_or_default(&problem->plain, "dtype"), "fp8")) {
+        fields_set_text(&problem->tags, "fp8", backend->dtype);
+    }
     backend->dtype_bytes = dtype_size_bytes(backend->dtype);
     backend->out_dtype_bytes = dtype_size_bytes(backend->out_dtype);
     return true;
 }
 
-static bool describe_gemm(Problem *problem, GError **error)
+static size_t count_sets(const BackendProblem *backend, size_t cache_bytes)
+{
+    double set_bytes = 0;
+    for (size_t i = 0; i < backend->group_count; i++) {
+        BackendShape shape = backend->shapes[i];
+        set_bytes += (double)(shape.m + shape.n) * (double)shape.k * (double)backend->dtype_bytes +
+                     (double)shape.m * (double)shape.n * (double)backend->out_dtype_bytes;
+    }
+    double count = ceil(ROTATION_CACHES * (double)cache_bytes / fmax(set_bytes, 1));
+    return (size_t)CLAMP(count, 1, SETS_MAX);
+}
+
+static bool describe_gemm(Problem *problem, const ProblemSettings *settings, GError **error)
 {
     const char *layout = fields_text(&problem->plain.params, "layout");
     int64_t repeats = case_gemm_repeats(&problem->plain);
@@ -53,6 +79,7 @@ static bool describe_gemm(Problem *problem, GError **error)
     backend->group_count = problem->shapes->len;
     backend->a_is_column_major = layout[0] == 'c';
     backend->b_is_column_major = layout[1] == 'c';
+    backend->set_count = count_sets(backend, settings->cache_bytes);
     return true;
 }
 
@@ -98,19 +125,19 @@ static void describe_extra_params(Problem *problem)
     problem->backend.extra_param_count = problem->extra_params->len;
 }
 
-Problem *problem_new(Result *result, uint64_t seed, GError **error)
+Problem *problem_new(const Case *subject, const ProblemSettings *settings, GError **error)
 {
     g_autoptr(Problem) problem = g_new0(Problem, 1);
-    problem->result = result;
-    problem->plain = case_plain_form(&result->subject);
+    problem->plain = case_plain_form(subject);
     problem->shapes = g_array_new(FALSE, FALSE, sizeof(BackendShape));
     problem->extra_params = g_array_new(FALSE, FALSE, sizeof(BackendParam));
-    problem->seed = seed;
+    problem->seed = settings->seed;
     problem->backend = (BackendProblem){
         .family = BACKEND_OTHER,
         .op = problem->plain.op,
         .dtype = "",
         .out_dtype = "",
+        .set_count = 1,
         .redop = "",
         .fill = reference_fill,
         .check = reference_check,
@@ -119,21 +146,21 @@ Problem *problem_new(Result *result, uint64_t seed, GError **error)
     };
     describe_extra_params(problem);
 
-    OpFamily family = case_family(&result->subject);
-    if (!g_str_equal(result->subject.metric, METRIC_TIME)) {
-        error_set(error, ERROR_INVALID_INPUT, "the runner measures time, not %s",
-                  result->subject.metric);
+    OpFamily family = case_family(subject);
+    if (!g_str_equal(subject->metric, METRIC_TIME)) {
+        error_set(error, ERROR_INVALID_INPUT, "the runner measures time, not %s", subject->metric);
         return NULL;
     }
     bool is_described =
-        family == OP_OTHER ||
-        (describe_types(problem, error) &&
-         (family == OP_GEMM ? describe_gemm(problem, error) : describe_collective(problem, error)));
+        family == OP_OTHER || (describe_types(problem, settings, error) &&
+                               (family == OP_GEMM ? describe_gemm(problem, settings, error)
+                                                  : describe_collective(problem, error)));
     return is_described ? g_steal_pointer(&problem) : NULL;
 }
 
 void problem_free(Problem *problem)
 {
+    fields_clear(&problem->tags);
     case_clear(&problem->plain);
     g_array_unref(problem->shapes);
     g_array_unref(problem->extra_params);

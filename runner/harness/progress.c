@@ -29,12 +29,13 @@ struct Progress {
     GArray *tasks;
     guint done_count;
     Pace paces[OP_COLLECTIVE + 1];
-    double modelled_s; /* what measure_duration_s makes of the cases that are done */
+    double budget_s;
+    double modelled_s; /* what sampling_duration_s makes of the cases that are done */
     gint64 start_us;
     bool is_terminal;
 };
 
-Progress *progress_new(const GArray *cases)
+Progress *progress_new(const GArray *cases, double budget_s)
 {
     Progress *progress = g_new0(Progress, 1);
     progress->tasks = g_array_new(FALSE, FALSE, sizeof(Task));
@@ -43,6 +44,7 @@ Progress *progress_new(const GArray *cases)
         double work = fmax(case_flop(subject), fmax(fields_number(&subject->params, "bytes"), 0));
         g_array_append_val(progress->tasks, ((Task){case_family(subject), work, false}));
     }
+    progress->budget_s = budget_s;
     progress->start_us = g_get_monotonic_time();
     progress->is_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     return progress;
@@ -65,8 +67,8 @@ static double remaining_s(const Progress *progress)
         const Task *task = &g_array_index(progress->tasks, Task, i);
         const Pace *pace = &progress->paces[task->family];
         if (!task->is_done) {
-            modelled_s +=
-                measure_duration_s(pace->work > 0 ? task->work * pace->time_s / pace->work : 0);
+            modelled_s += sampling_duration_s(
+                pace->work > 0 ? task->work * pace->time_s / pace->work : 0, progress->budget_s);
         }
     }
     double elapsed_s = (double)(g_get_monotonic_time() - progress->start_us) / G_USEC_PER_SEC;
@@ -91,7 +93,7 @@ static void fit_to_terminal(char *line)
     }
 }
 
-void progress_report(Progress *progress, guint position, const Result *result)
+void progress_report(Progress *progress, guint position, const Result *result, const Result *tuned)
 {
     Task *task = &g_array_index(progress->tasks, Task, position);
     task->is_done = true;
@@ -99,18 +101,20 @@ void progress_report(Progress *progress, guint position, const Result *result)
     if (result->samples->len > 0) {
         progress->paces[task->family].work += task->work;
         progress->paces[task->family].time_s += result_value(result);
-        progress->modelled_s += measure_duration_s(result_value(result));
+        progress->modelled_s += sampling_duration_s(result_value(result), progress->budget_s);
     }
 
     long left_s = lround(remaining_s(progress));
     g_autofree char *description = case_describe(&result->subject);
     g_autofree char *outcome = describe_outcome(result);
+    g_autofree char *tuned_outcome = tuned != NULL ? describe_outcome(tuned) : g_strdup("");
     g_autofree char *text =
-        g_strdup_printf("[%u/%u, %ld:%02ld left] %s: %s", progress->done_count,
-                        progress->tasks->len, left_s / 60, left_s % 60, description, outcome);
+        g_strdup_printf("[%u/%u, %ld:%02ld left] %s: %s%s%s", progress->done_count,
+                        progress->tasks->len, left_s / 60, left_s % 60, description, outcome,
+                        tuned != NULL ? ", tuned " : "", tuned_outcome);
     g_autofree char *line = text_printable(text);
-    bool stays =
-        !progress->is_terminal || result->check == CHECK_FAILED || result->check == CHECK_SKIPPED;
+    bool stays = !progress->is_terminal || result->reason != NULL ||
+                 (tuned != NULL && tuned->reason != NULL);
     if (!stays) {
         fit_to_terminal(line);
     }

@@ -7,10 +7,11 @@
 typedef struct Progress Progress;
 
 /* `cases` holds SuiteCase, and must outlive it. */
-Progress *progress_new(const GArray *cases);
+Progress *progress_new(const GArray *cases, double budget_s);
 void progress_free(Progress *progress);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
 
-void progress_report(Progress *progress, guint position, const Result *result);
+/* `tuned` may be NULL. */
+void progress_report(Progress *progress, guint position, const Result *result, const Result *tuned);
 
 #endif

@@ -7,12 +7,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     GEMM_CHECKED_ELEMENTS = 128, /* in each group */
     COLLECTIVE_CHECKED_ELEMENTS = 1024,
     SAMPLING_STREAM = BACKEND_SEND + 1,
-    SMALL_INTEGER_BITS = 3, /* sums of these stay exact in bf16 up to 36 ranks */
+    SMALL_INTEGER_BITS = 3,
+    SMALL_INTEGER_MAX = (1 << SMALL_INTEGER_BITS) - 1,
 };
 
 /* How many additions' worth of rounding a sum may carry, relative to the sum of magnitudes. */
@@ -32,17 +34,14 @@ static uint64_t stream_of(const Problem *problem, int operand, size_t index)
     return random_bits(random_bits(problem->seed, (uint64_t)operand), index);
 }
 
-static bool has_exact_inputs(const Problem *problem)
-{
-    return problem->backend.family == BACKEND_COLLECTIVE || problem->input->rounding == 0;
-}
-
-/* Uniform in [-1, 1), because constant inputs draw less power and run faster than real ones. */
-static double draw(bool is_exact, uint64_t stream, int64_t position)
+/* Uniform, because constant inputs draw less power and run faster than real ones. */
+static double draw_factor(const Element *element, uint64_t stream, int64_t position)
 {
     uint64_t bits = random_bits(stream, (uint64_t)position);
-    return is_exact ? (double)(int)(bits >> (64 - SMALL_INTEGER_BITS))
-                    : (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
+    if (element->rounding > 0) {
+        return (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
+    }
+    return (double)(int)(bits >> 56) - (element->exact_max == UINT8_MAX ? 0 : 128);
 }
 
 /* As it reads after being stored in the input's type. */
@@ -55,25 +54,54 @@ static double input_at(const Problem *problem, uint64_t stream, int64_t position
         int32_t integer;
         int64_t long_integer;
     } stored;
-    problem->input->store(&stored, 0, draw(has_exact_inputs(problem), stream, position));
+    problem->input->store(&stored, 0, draw_factor(problem->input, stream, position));
     return problem->input->load(&stored, 0);
+}
+
+/*
+ * Where the sum or product of every rank's number would not be exact in the type, only one rank in
+ * so many has a number at each position, and the rest have one that changes nothing.
+ */
+typedef struct {
+    int64_t stride;
+    double neutral;
+} Turns;
+
+static Turns turns_of(const Problem *problem)
+{
+    const BackendProblem *backend = &problem->backend;
+    bool multiplies = g_str_equal(backend->redop, "prod");
+    bool adds = g_str_equal(backend->redop, "sum") || g_str_equal(backend->redop, "avg");
+    double exact_max = problem->input->exact_max;
+    double ranks_max =
+        floor(multiplies ? log(exact_max) / log(SMALL_INTEGER_MAX) : exact_max / SMALL_INTEGER_MAX);
+    bool grows = strstr(backend->op, "reduce") != NULL && (multiplies || adds);
+    return (Turns){grows ? (int64_t)ceil(backend->ranks / ranks_max) : 1, multiplies};
+}
+
+static double draw_sent(Turns turns, uint64_t stream, int64_t rank, int64_t position)
+{
+    if (turns.stride > 1 && (rank + position) % turns.stride != 0) {
+        return turns.neutral;
+    }
+    return (double)(int)(random_bits(stream, (uint64_t)position) >> (64 - SMALL_INTEGER_BITS));
 }
 
 void reference_fill(const BackendProblem *backend, BackendOperand operand, size_t index, void *host)
 {
     const Problem *problem = backend->harness;
-    if (backend->family == BACKEND_OTHER) {
-        return;
-    }
-    int64_t count = backend->send_count;
-    if (backend->family == BACKEND_GEMM) {
-        BackendShape shape = backend->shapes[index];
-        count = (operand == BACKEND_A ? shape.m : shape.n) * shape.k;
-    }
     uint64_t stream = stream_of(problem, (int)operand, index);
-    bool is_exact = has_exact_inputs(problem);
-    for (int64_t i = 0; i < count; i++) {
-        problem->input->store(host, i, draw(is_exact, stream, i));
+    if (backend->family == BACKEND_COLLECTIVE) {
+        Turns turns = turns_of(problem);
+        for (int64_t i = 0; i < backend->send_count; i++) {
+            problem->input->store(host, i, draw_sent(turns, stream, (int64_t)index, i));
+        }
+    } else if (backend->family == BACKEND_GEMM) {
+        BackendShape shape = backend->shapes[index];
+        int64_t count = (operand == BACKEND_A ? shape.m : shape.n) * shape.k;
+        for (int64_t i = 0; i < count; i++) {
+            problem->input->store(host, i, draw_factor(problem->input, stream, i));
+        }
     }
 }
 
@@ -86,6 +114,7 @@ static bool check_product(const Problem *problem, size_t group, int64_t row, int
     uint64_t b_stream = stream_of(problem, BACKEND_B, group);
     double expected = 0;
     double magnitude = 0;
+    double squares = 0;
     for (int64_t i = 0; i < shape.k; i++) {
         int64_t a_position = backend->a_is_column_major ? i * shape.m + row : row * shape.k + i;
         int64_t b_position =
@@ -94,11 +123,13 @@ static bool check_product(const Problem *problem, size_t group, int64_t row, int
             input_at(problem, a_stream, a_position) * input_at(problem, b_stream, b_position);
         expected += term;
         magnitude += fabs(term);
+        squares += term * term;
     }
 
     double actual = problem->output->load(host, row * shape.n + column);
-    double tolerance = problem->output->rounding * fabs(expected) +
-                       ACCUMULATION_ALLOWANCE * problem->input->accumulation * magnitude;
+    double tolerance = problem->output->rounding * fabs(expected) + problem->output->smallest +
+                       ACCUMULATION_ALLOWANCE * problem->input->accumulation * magnitude +
+                       problem->input->partial_sums * sqrt(squares);
     if (fabs(actual - expected) <= tolerance) {
         return true;
     }
@@ -131,7 +162,8 @@ static bool check_gemm(const Problem *problem, size_t group, const void *host,
 
 static double sent_by(const Problem *problem, int64_t rank, int64_t position)
 {
-    return input_at(problem, stream_of(problem, BACKEND_SEND, (size_t)rank), position);
+    return draw_sent(turns_of(problem), stream_of(problem, BACKEND_SEND, (size_t)rank), rank,
+                     position);
 }
 
 static double reduced(const Problem *problem, int64_t position)
@@ -147,6 +179,18 @@ static double reduced(const Problem *problem, int64_t position)
         }
     }
     return g_str_equal(redop, "avg") ? value / problem->backend.ranks : value;
+}
+
+/* Only an average is inexact. A library may scale each rank's number before it adds them. */
+static double collective_tolerance(const Problem *problem, double expected)
+{
+    const Element *element = problem->output;
+    if (!g_str_equal(problem->backend.redop, "avg")) {
+        return 0;
+    }
+    return element->rounding == 0 ? expected - floor(expected)
+                                  : (element->rounding * expected + element->smallest) *
+                                        (1 + sqrt(problem->backend.ranks));
 }
 
 static double expected_at(const Problem *problem, int64_t rank, int64_t position)
@@ -182,7 +226,7 @@ static bool check_collective(const Problem *problem, size_t rank, const void *ho
         int64_t position = (int64_t)(i < 2 ? i * (count - 1) : random_bits(stream, i) % count);
         double expected = expected_at(problem, (int64_t)rank, position);
         double actual = problem->output->load(host, position);
-        if (!(fabs(actual - expected) <= problem->output->rounding * expected)) {
+        if (!(fabs(actual - expected) <= collective_tolerance(problem, expected))) {
             snprintf(message->text, sizeof message->text,
                      "wrong answer: element %" PRId64 " on rank %zu is %g, not %g", position, rank,
                      actual, expected);

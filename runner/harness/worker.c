@@ -3,21 +3,28 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "measure.h"
+#include "team.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 
 enum {
     DEVICES_MAX = 256
 };
 
-static void answer(const BackendSession *session, const cJSON *json)
+typedef struct {
+    const char *backend_path;
+    const cJSON *plan;
+    const BackendOps *backend;
+    BackendSession session;
+    BackendDevice devices[DEVICES_MAX];
+    int device_count;
+    Fields env;
+} Worker;
+
+static double planned(const Worker *worker, const char *name)
 {
-    if (session->rank == 0) {
-        g_autofree char *text = json_print(json);
-        printf(WORKER_MARK "%s\n", text);
-        fflush(stdout);
-    }
+    const cJSON *member = json_member(worker->plan, name);
+    return cJSON_IsNumber(member) ? member->valuedouble : cJSON_IsTrue(member);
 }
 
 /* Global, because Open MPI's own plugins look for its symbols. It stays loaded until exit. */
@@ -44,46 +51,153 @@ static const BackendOps *load_backend(const char *path, GError **error)
 static void set_env(BackendSession *session, const char *name, const char *value)
 {
     g_autofree char *printable = text_printable(value);
-    fields_set_text(session->harness, name, printable);
+    fields_set_text(&((Worker *)session->harness)->env, name, printable);
 }
 
-static bool open_backend(const BackendOps *backend, BackendSession *session, cJSON *greeting,
-                         GError **error)
+static bool list_devices(Worker *worker, GError **error)
 {
-    g_autofree BackendDevice *devices = g_new0(BackendDevice, DEVICES_MAX);
     size_t count = 0;
-    BackendMessage message = {"the backend gave no reason"};
-    if (!backend->list_devices(devices, DEVICES_MAX, &count, &message)) {
+    BackendMessage message = {.text = "the backend gave no reason"};
+    if (!worker->backend->list_devices(worker->devices, DEVICES_MAX, &count, &message)) {
         return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
     }
-    if ((size_t)session->device_index >= MIN(count, DEVICES_MAX)) {
-        return error_fail(error, ERROR_UNAVAILABLE, "there is no device %d; it found %zu",
-                          session->device_index, count);
+    worker->device_count = (int)MIN(count, DEVICES_MAX);
+    if (worker->backend->describe != NULL) {
+        worker->backend->describe(&worker->session);
     }
-    if (backend->open != NULL && !backend->open(session, &message)) {
-        return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
-    }
-    g_autofree char *model = text_printable(devices[session->device_index].model);
-    cJSON_AddStringToObject(greeting, "impl", backend->name);
-    cJSON_AddStringToObject(greeting, "device", model);
-    json_add_number(greeting, "device_count", (double)count);
-    fields_add_to_json(session->harness, greeting, "env");
-    return true;
+    return count > 0 || error_fail(error, ERROR_UNAVAILABLE, "it found no device");
 }
 
-static bool measure_cases(const BackendOps *backend, const BackendSession *session,
-                          const cJSON *plan, GError **error)
+/* Before `open`, or this process would itself be the other work. */
+static void add_devices(const Worker *worker, cJSON *greeting)
 {
-    uint64_t seed = (uint64_t)cJSON_GetNumberValue(json_member(plan, "seed"));
+    cJSON *list = cJSON_AddArrayToObject(greeting, "devices");
+    for (int i = 0; i < worker->device_count; i++) {
+        cJSON *device = json_append_object(list);
+        g_autofree char *model = text_printable(worker->devices[i].model);
+        cJSON_AddStringToObject(device, "model", model);
+        BackendMessage message = {.text = "it has other work"};
+        if (worker->session.rank == 0 && worker->backend->is_busy != NULL &&
+            worker->backend->is_busy(i, &message)) {
+            g_autofree char *work = text_printable(message.text);
+            cJSON_AddStringToObject(device, "busy", work);
+        }
+    }
+}
+
+static bool pick_device(Worker *worker, GError **error)
+{
+    BackendSession *session = &worker->session;
+    int first = (int)planned(worker, "device_index");
+
+    /* A launcher may have hidden all devices but the rank's own. */
+    int local_rank = worker->device_count > 1 ? (int)planned(worker, "local_rank") : 0;
+    session->device_index =
+        first + (json_member(worker->plan, "local_rank") ? local_rank : session->rank);
+    return session->device_index < worker->device_count ||
+           error_fail(error, ERROR_UNAVAILABLE, "there is no device %d; it found %d",
+                      session->device_index, worker->device_count);
+}
+
+static bool open_device(Worker *worker, GError **error)
+{
+    BackendMessage message = {.text = "the backend gave no reason"};
+    if (!pick_device(worker, error)) {
+        return false;
+    }
+    team_agrees(&worker->session, true, &message); /* rank 0 has looked for other work by now */
+    if (worker->backend->open != NULL && !worker->backend->open(&worker->session, &message)) {
+        return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
+    }
+    if (worker->session.cache_bytes > 0) {
+        fields_set_text(&worker->env, "cache", planned(worker, "is_warm") ? "warm" : "cold");
+    }
+    return team_agrees(&worker->session, true, &message);
+}
+
+static void refuse(const Worker *worker, const GError *trouble)
+{
+    g_autofree char *reason = text_printable(trouble->message);
+    g_autofree char *placed =
+        g_strdup_printf("rank %d on %s: %s", worker->session.rank, g_get_host_name(), reason);
+    g_autoptr(cJSON) refusal = cJSON_CreateObject();
+    cJSON_AddStringToObject(refusal, "error",
+                            json_member(worker->plan, "local_rank") ? placed : reason);
+    channel_print(refusal);
+}
+
+/* A plan with no cases asks only for the greeting, and opens nothing. */
+static bool greet(Worker *worker)
+{
+    g_autoptr(cJSON) greeting = cJSON_CreateObject();
+    g_autoptr(GError) trouble = NULL;
+    worker->backend = load_backend(worker->backend_path, &trouble);
+    bool is_ready = worker->backend != NULL && list_devices(worker, &trouble);
+    if (is_ready) {
+        add_devices(worker, greeting);
+        is_ready = json_member(worker->plan, "cases") == NULL || open_device(worker, &trouble);
+    }
+    if (!is_ready) {
+        refuse(worker, trouble);
+    } else if (worker->session.rank == 0) {
+        cJSON_AddStringToObject(greeting, "impl", worker->backend->name);
+        json_add_number(greeting, "device_index", worker->session.device_index);
+        fields_add_to_json(&worker->env, greeting, "env");
+        channel_print(greeting);
+    }
+    return is_ready;
+}
+
+/* The backend's own file is part of it, since users rebuild theirs and change no version. */
+static char *tuning_scope(const Worker *worker)
+{
+    g_autoptr(GMappedFile) library = g_mapped_file_new(worker->backend_path, FALSE, NULL);
+    g_autoptr(GBytes) bytes =
+        library != NULL ? g_mapped_file_get_bytes(library) : g_bytes_new(NULL, 0);
+    g_autofree char *checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    g_autofree char *model = text_printable(worker->devices[worker->session.device_index].model);
+    g_autoptr(cJSON) scope = cJSON_CreateObject();
+    cJSON_AddStringToObject(scope, "backend_sha256", checksum);
+    cJSON_AddStringToObject(scope, "device", model);
+    json_add_number(scope, "workspace_bytes", (double)worker->session.workspace_bytes);
+    fields_add_to_json(&worker->env, scope, "env");
+    return json_print(scope);
+}
+
+static void report(const BackendSession *session, const Result *result, bool has_more)
+{
+    if (session->rank == 0 || (result->check == CHECK_FAILED && session->rank_count > 1)) {
+        g_autoptr(cJSON) message = cJSON_CreateObject();
+        cJSON_AddItemToObject(message, "result", result_to_json(result));
+        cJSON_AddBoolToObject(message, "has_more", has_more);
+        channel_print(message);
+    }
+}
+
+/* It stops at a failure: a device's context may be broken for good, and a new process's is not. */
+static bool measure_cases(Worker *worker, GError **error)
+{
+    g_autofree char *scope = planned(worker, "tunes") ? tuning_scope(worker) : NULL;
+    const Workbench bench = {
+        .backend = worker->backend,
+        .session = &worker->session,
+        .settings = {.seed = (uint64_t)planned(worker, "seed"),
+                     .cache_bytes = planned(worker, "is_warm") ? 0 : worker->session.cache_bytes,
+                     .fp8_dtype = worker->session.fp8_dtype},
+        .budget_s = planned(worker, "budget_s"),
+        .tuning_scope = scope,
+        .ignores_tuning_cache = planned(worker, "retunes"),
+        .report = report,
+    };
     const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, json_member(plan, "cases")) {
+    cJSON_ArrayForEach (item, json_member(worker->plan, "cases")) {
         g_auto(Case) subject = {0};
         if (!case_read(&subject, item, error)) {
             return false;
         }
-        g_autoptr(Result) result = measure_case(backend, &subject, seed);
-        g_autoptr(cJSON) json = result_to_json(result);
-        answer(session, json);
+        if (!measure_case(&bench, &subject)) {
+            break;
+        }
     }
     return true;
 }
@@ -92,34 +206,30 @@ bool worker_serve(const char *plan_path, GError **error)
 {
     g_autofree char *text = NULL;
     gsize size_bytes = 0;
-    g_autoptr(cJSON) plan = g_file_get_contents(plan_path, &text, &size_bytes, error)
+    g_autoptr(cJSON) file = g_file_get_contents(plan_path, &text, &size_bytes, error)
                                 ? json_parse(text, size_bytes, error)
                                 : NULL;
-    if (plan == NULL) {
+    if (file == NULL) {
         return false;
     }
-
-    g_auto(Fields) env = {0};
-    BackendSession session = {
-        .device_index = (int)cJSON_GetNumberValue(json_member(plan, "device_index")),
+    g_autofree Worker *worker = g_new0(Worker, 1);
+    worker->backend_path = cJSON_GetStringValue(json_member(file, "backend"));
+    worker->plan = json_member(file, "plan");
+    worker->session = (BackendSession){
+        .rank = (int)planned(worker, "rank"),
+        .rank_count = (int)planned(worker, "rank_count"),
+        .workspace_bytes = (size_t)planned(worker, "workspace_bytes"),
         .set_env = set_env,
-        .harness = &env,
+        .exchange = team_exchange,
+        .harness = worker,
     };
-    g_autoptr(cJSON) greeting = cJSON_CreateObject();
-    g_autoptr(GError) trouble = NULL;
-    const BackendOps *backend =
-        load_backend(cJSON_GetStringValue(json_member(plan, "backend")), &trouble);
-    if (backend == NULL || !open_backend(backend, &session, greeting, &trouble)) {
-        g_autofree char *reason = text_printable(trouble->message);
-        cJSON_AddStringToObject(greeting, "error", reason);
-        answer(&session, greeting);
-        return true;
-    }
-    answer(&session, greeting);
 
-    bool is_done = measure_cases(backend, &session, plan, error);
-    if (backend->close != NULL) {
-        backend->close();
+    bool is_open = greet(worker) && json_member(worker->plan, "cases") != NULL;
+    bool is_done = !is_open || measure_cases(worker, error);
+    team_wait_for_dismissal(&worker->session);
+    if (is_open && worker->backend->close != NULL) {
+        worker->backend->close();
     }
+    fields_clear(&worker->env);
     return is_done;
 }

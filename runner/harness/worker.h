@@ -1,17 +1,17 @@
 /*
- * Kernels run in a worker process, so that a crash or a hang costs one case and not the run.
+ * Kernels run in worker processes, so that a crash or a hang costs one case and not the run.
  *
- * The worker reads a plan: {"backend": path, "device_index", "seed", "cases": [...]}. It answers on
- * standard output, in lines that start with WORKER_MARK: first {"impl", "device", "device_count",
- * "env"} or {"error"}, then one result for each case.
+ * A worker reads a plan from a file: see plan_new in harness.c. Rank 0 answers with a greeting,
+ * {"impl", "devices", "env"}, and then {"result", "has_more"} for each result. Any rank may answer
+ * {"error"} in place of the greeting, or with a failed result, and then ends.
+ * Ranks that have each sent {"exchange": text} each receive {"exchanged": [every rank's text]}.
  */
 #ifndef RUNNER_HARNESS_WORKER_H
 #define RUNNER_HARNESS_WORKER_H
 
-#include "gemmwatch/json.h"
+#include "channel.h"
 
 #define WORKER_COMMAND "worker"
-#define WORKER_MARK "@gemmwatch "
 
 /* worker.c: the worker's side. */
 bool worker_serve(const char *plan_path, GError **error);
@@ -19,11 +19,15 @@ bool worker_serve(const char *plan_path, GError **error);
 /* worker_process.c: the parent's side. */
 typedef struct WorkerProcess WorkerProcess;
 
-/* With `mpi_ranks` above 0, that many are started under mpirun. */
-WorkerProcess *worker_start(const cJSON *plan, int mpi_ranks, GError **error);
+/* `backend` is a name or a path. With `mpi_ranks` above 0, that many are started under mpirun. */
+WorkerProcess *worker_start(const char *backend, const cJSON *plan, int mpi_ranks, GError **error);
+Channel *worker_channel(const WorkerProcess *worker);
 
-/* The next answer. Fails, saying how, if the worker dies or is silent for `timeout_s`. */
-cJSON *worker_read(WorkerProcess *worker, double timeout_s, GError **error);
+/* Once its channel has ended: how it died. */
+char *worker_describe_exit(WorkerProcess *worker);
+
+/* Asks it to finish. One that `may_be_stuck` is given no time to. */
+void worker_dismiss(WorkerProcess *worker, bool may_be_stuck);
 
 /* Waits a moment for it to finish, then ends it. */
 void worker_stop(WorkerProcess *worker);

@@ -3,28 +3,28 @@
 #include "gemmwatch/error.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define EXIT_GRACE_S 5.0
 
 enum {
-    POLL_INTERVAL_US = 2000,
-    READ_BYTES = 65536,
+    POLL_INTERVAL_US = 2000
 };
 
 struct WorkerProcess {
     GPid pid; /* 0 once it has been waited for */
     int status;
     int plan_fd;
-    int output_fd;
-    GString *unread;
+    Channel *channel;
+    gint64 exit_deadline_us; /* 0 until it is dismissed */
+    bool was_signalled;
 };
 
 /* Ranks on this machine alone, over shared memory. The user's own settings take precedence. */
@@ -62,47 +62,91 @@ static GStrv worker_arguments(const WorkerProcess *worker, int mpi_ranks)
     return g_strv_builder_end(arguments);
 }
 
-/* Outside the terminal's group it gets one signal, not two; a second makes mpirun skip its
- * clean-up. */
+/* Outside the terminal's group it gets one signal: a second makes mpirun skip its clean-up. */
 static void end_with_parent(G_GNUC_UNUSED gpointer data)
 {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-WorkerProcess *worker_start(const cJSON *plan, int mpi_ranks, GError **error)
+/* Built-in backends lie beside the program in a build, and under lib once installed. */
+static char *backend_path(const char *backend, GError **error)
 {
-    g_autoptr(WorkerProcess) worker = g_new0(WorkerProcess, 1);
-    worker->unread = g_string_new(NULL);
-    worker->output_fd = -1;
-    worker->plan_fd = memfd_create("gemmwatch-plan", MFD_CLOEXEC);
-    g_autofree char *text = json_print(plan);
-    if (worker->plan_fd < 0 || dprintf(worker->plan_fd, "%s", text) < 0) {
-        error_set(error, ERROR_UNAVAILABLE, "could not write the plan: %s", g_strerror(errno));
-        return NULL;
+    static const char *const places[] = {"backends", "../lib/gemmwatch"};
+    if (strchr(backend, '/') != NULL) {
+        return g_canonicalize_filename(backend, NULL);
     }
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *directory = g_path_get_dirname(program);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%s/%s.so", directory, places[i], backend);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return g_steal_pointer(&path);
+        }
+    }
+    error_set(error, ERROR_UNAVAILABLE,
+              "there is no %s/backends/%s.so; `gemmwatch doctor` lists the backends, and your own "
+              "needs its path, such as ./libmine.so",
+              directory, backend);
+    return NULL;
+}
 
+static bool write_plan(WorkerProcess *worker, const char *backend, const cJSON *plan,
+                       GError **error)
+{
+    g_autofree char *path = backend_path(backend, error);
+    if (path == NULL) {
+        return false;
+    }
+    g_autoptr(cJSON) whole = cJSON_CreateObject();
+    cJSON_AddStringToObject(whole, "backend", path);
+    cJSON_AddItemReferenceToObject(whole, "plan", (cJSON *)plan);
+    g_autofree char *text = json_print(whole);
+    worker->plan_fd = memfd_create("gemmwatch-plan", MFD_CLOEXEC);
+    return (worker->plan_fd >= 0 && dprintf(worker->plan_fd, "%s", text) >= 0) ||
+           error_fail(error, ERROR_UNAVAILABLE, "could not write the plan: %s", g_strerror(errno));
+}
+
+static bool spawn(WorkerProcess *worker, int mpi_ranks, GError **error)
+{
+    int input[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) != 0) {
+        return error_fail(error, ERROR_UNAVAILABLE, "%s", g_strerror(errno));
+    }
     g_auto(GStrv) arguments = worker_arguments(worker, mpi_ranks);
     g_auto(GStrv) environment = worker_environment(mpi_ranks);
     g_autoptr(GError) spawn_error = NULL;
-    if (!g_spawn_async_with_pipes(
-            NULL, arguments, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-            end_with_parent, NULL, &worker->pid, NULL, &worker->output_fd, NULL, &spawn_error)) {
-        error_set(error, ERROR_UNAVAILABLE, "%s%s", spawn_error->message,
-                  mpi_ranks > 0 ? "; install Open MPI (the package openmpi-bin)" : "");
-        return NULL;
+    int output_fd = -1;
+    bool has_started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)arguments, (const char *const *)environment,
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, end_with_parent, NULL, input[1], -1, -1,
+        NULL, NULL, 0, &worker->pid, NULL, &output_fd, NULL, &spawn_error);
+    close(input[1]);
+    if (!has_started) {
+        close(input[0]);
+        return error_fail(error, ERROR_UNAVAILABLE, "%s%s", spawn_error->message,
+                          mpi_ranks > 0 ? "; install Open MPI (the package openmpi-bin)" : "");
     }
-    return g_steal_pointer(&worker);
+    worker->channel = channel_new(output_fd, input[0]);
+    return true;
 }
 
-static gint64 deadline_after(double seconds)
+WorkerProcess *worker_start(const char *backend, const cJSON *plan, int mpi_ranks, GError **error)
 {
-    return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    g_autoptr(WorkerProcess) worker = g_new0(WorkerProcess, 1);
+    worker->plan_fd = -1;
+    return write_plan(worker, backend, plan, error) && spawn(worker, mpi_ranks, error)
+               ? g_steal_pointer(&worker)
+               : NULL;
 }
 
-static bool wait_for_exit(WorkerProcess *worker, double timeout_s)
+Channel *worker_channel(const WorkerProcess *worker)
 {
-    gint64 deadline_us = deadline_after(timeout_s);
+    return worker->channel;
+}
+
+static bool wait_for_exit(WorkerProcess *worker, gint64 deadline_us)
+{
     while (worker->pid != 0 && waitpid(worker->pid, &worker->status, WNOHANG) == 0) {
         if (g_get_monotonic_time() > deadline_us) {
             return false;
@@ -113,88 +157,50 @@ static bool wait_for_exit(WorkerProcess *worker, double timeout_s)
     return true;
 }
 
-/* SIGTERM first, which lets mpirun end its ranks. */
-static void terminate(WorkerProcess *worker)
+/* SIGTERM first, which lets mpirun end its ranks. A second would make it skip that. */
+void worker_dismiss(WorkerProcess *worker, bool may_be_stuck)
 {
-    static const int signals[] = {SIGTERM, SIGKILL};
-    for (size_t i = 0; worker->pid != 0 && i < G_N_ELEMENTS(signals); i++) {
-        kill(worker->pid, signals[i]);
-        wait_for_exit(worker, EXIT_GRACE_S);
+    if (worker->pid == 0 || worker->exit_deadline_us != 0) {
+        return;
+    }
+    worker->exit_deadline_us = deadline_after(EXIT_GRACE_S);
+    worker->was_signalled = may_be_stuck;
+    if (may_be_stuck) {
+        kill(worker->pid, SIGTERM);
+    } else {
+        shutdown(worker->channel->write_fd, SHUT_WR);
     }
 }
 
-static bool fail_with_exit(WorkerProcess *worker, GError **error)
+static void end(WorkerProcess *worker)
 {
-    if (!wait_for_exit(worker, EXIT_GRACE_S)) {
-        terminate(worker);
+    worker_dismiss(worker, false);
+    if (!wait_for_exit(worker, worker->exit_deadline_us) && !worker->was_signalled) {
+        kill(worker->pid, SIGTERM);
+        wait_for_exit(worker, deadline_after(EXIT_GRACE_S));
     }
+    if (worker->pid != 0) {
+        kill(worker->pid, SIGKILL);
+        wait_for_exit(worker, deadline_after(EXIT_GRACE_S));
+    }
+}
+
+char *worker_describe_exit(WorkerProcess *worker)
+{
+    end(worker);
     if (WIFSIGNALED(worker->status)) {
-        return error_fail(error, ERROR_UNAVAILABLE, "crashed: %s%s",
-                          g_strsignal(WTERMSIG(worker->status)),
-                          WTERMSIG(worker->status) == SIGKILL ? " (out of memory?)" : "");
+        return g_strdup_printf("crashed: %s%s", g_strsignal(WTERMSIG(worker->status)),
+                               WTERMSIG(worker->status) == SIGKILL ? " (out of memory?)" : "");
     }
-    return error_fail(error, ERROR_UNAVAILABLE, "crashed: exit status %d",
-                      WEXITSTATUS(worker->status));
-}
-
-static bool read_more(WorkerProcess *worker, gint64 deadline_us, double timeout_s, GError **error)
-{
-    struct pollfd output = {.fd = worker->output_fd, .events = POLLIN};
-    gint64 remaining_ms = (deadline_us - g_get_monotonic_time()) / 1000;
-    if (remaining_ms <= 0) {
-        terminate(worker);
-        return error_fail(error, ERROR_UNAVAILABLE, "timed out after %g s", timeout_s);
-    }
-    if (poll(&output, 1, (int)MIN(remaining_ms, G_MAXINT)) <= 0) {
-        return true;
-    }
-    char buffer[READ_BYTES];
-    ssize_t count = read(worker->output_fd, buffer, sizeof buffer);
-    if (count <= 0) {
-        return fail_with_exit(worker, error);
-    }
-    g_string_append_len(worker->unread, buffer, count);
-    return true;
-}
-
-cJSON *worker_read(WorkerProcess *worker, double timeout_s, GError **error)
-{
-    gint64 deadline_us = deadline_after(timeout_s);
-    for (;;) {
-        const char *end = memchr(worker->unread->str, '\n', worker->unread->len);
-        if (end == NULL) {
-            if (!read_more(worker, deadline_us, timeout_s, error)) {
-                return NULL;
-            }
-            continue;
-        }
-        g_autofree char *line = g_strndup(worker->unread->str, (size_t)(end - worker->unread->str));
-        g_string_erase(worker->unread, 0, end + 1 - worker->unread->str);
-
-        /* What a backend prints is not data, and may have left its line unfinished. */
-        const char *mark = strstr(line, WORKER_MARK);
-        if (mark != line) {
-            fprintf(stderr, "%.*s\n", (int)(mark != NULL ? (size_t)(mark - line) : strlen(line)),
-                    line);
-        }
-        if (mark != NULL) {
-            return json_parse(mark + strlen(WORKER_MARK), strlen(mark + strlen(WORKER_MARK)),
-                              error);
-        }
-    }
+    return g_strdup_printf("crashed: exit status %d", WEXITSTATUS(worker->status));
 }
 
 void worker_stop(WorkerProcess *worker)
 {
-    if (!wait_for_exit(worker, EXIT_GRACE_S)) {
-        terminate(worker);
-    }
-    if (worker->output_fd >= 0) {
-        close(worker->output_fd);
-    }
+    end(worker);
+    g_clear_pointer(&worker->channel, channel_free);
     if (worker->plan_fd >= 0) {
         close(worker->plan_fd);
     }
-    g_string_free(worker->unread, TRUE);
     g_free(worker);
 }

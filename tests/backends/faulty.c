@@ -115,6 +115,14 @@ static bool verify(void *data, BackendMessage *message)
            state->problem->check(state->problem, 0, state->c, message) || has_fault(state, "lying");
 }
 
+static bool is_busy(int device_index, BackendMessage *message)
+{
+    (void)device_index;
+    const char *path = getenv("FAULTY_BUSY_FILE");
+    snprintf(message->text, sizeof message->text, "a test has said so");
+    return path != NULL && access(path, F_OK) == 0;
+}
+
 const BackendOps gemmwatch_backend = {
     .abi_version = BACKEND_ABI_VERSION,
     .name = "faulty",
@@ -124,4 +132,5 @@ const BackendOps gemmwatch_backend = {
     .run = run,
     .verify = verify,
     .release = free,
+    .is_busy = is_busy,
 };

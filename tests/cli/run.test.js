@@ -23,7 +23,10 @@ const SMALL = { op: "gemm", params: { m: 9, n: 7, k: 33 } };
 
 async function measure(suite, flags = [], options = {}) {
   const path = scratchFile("suite.json", { name: "test", ...suite });
-  const outcome = await gemmwatch(["run", "--no-submit", "--suite", path, ...flags], options);
+  const outcome = await gemmwatch(
+    ["run", "--no-submit", "--budget", "0.03", "--suite", path, ...flags],
+    options,
+  );
   return { ...outcome, run: outcome.stdout && JSON.parse(outcome.stdout) };
 }
 
@@ -60,7 +63,7 @@ describe("the cpu backend", () => {
       ],
     });
     assertAllPassed(outcome, 12);
-    assert.deepEqual(outcome.run.results.at(-1).tags, { arithmetic: "bf16 widened to fp32" });
+    assert.equal(outcome.run.results.at(-1).tags.arithmetic, "bf16 widened to fp32");
     assert.deepEqual([outcome.run.impl, outcome.run.node], ["cpu", hostname()]);
     assert.match(outcome.run.env.openblas, /^\d+\.\d+/);
     assert.match(outcome.stderr, /^\[1\/12, \d+:\d\d left\] gemm batch=3/);

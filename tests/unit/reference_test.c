@@ -2,17 +2,24 @@
 
 #include "harness/problem.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     COUNT = 64
 };
 
+static Problem *test_problem(const char *op, const char *params, ProblemSettings settings)
+{
+    g_auto(Case) subject = test_case(op, params);
+    return problem_new(&subject, &settings, NULL);
+}
+
 static void fill_with_seed(uint64_t seed, float values[COUNT])
 {
-    g_autoptr(Result) result =
-        result_new(test_case("gemm", "{'m': 8, 'n': 8, 'k': 8, 'dtype': 'fp32', 'pass': 'fwd'}"));
-    g_autoptr(Problem) problem = problem_new(result, seed, NULL);
+    g_autoptr(Problem) problem =
+        test_problem("gemm", "{'m': 8, 'n': 8, 'k': 8, 'dtype': 'fp32', 'pass': 'fwd'}",
+                     (ProblemSettings){.seed = seed});
     reference_fill(&problem->backend, BACKEND_A, 0, values);
 }
 
@@ -33,9 +40,8 @@ static void inputs_follow_the_seed(void)
 
 static void an_all_reduce_that_left_a_rank_out_is_wrong(void)
 {
-    g_autoptr(Result) result =
-        result_new(test_case("all_reduce", "{'bytes': 256, 'ranks': 3, 'dtype': 'fp32'}"));
-    g_autoptr(Problem) problem = problem_new(result, 1, NULL);
+    g_autoptr(Problem) problem = test_problem(
+        "all_reduce", "{'bytes': 256, 'ranks': 3, 'dtype': 'fp32'}", (ProblemSettings){.seed = 1});
     float sum[COUNT] = {0};
     BackendMessage message;
     for (size_t rank = 0; rank < 3; rank++) {
@@ -49,8 +55,72 @@ static void an_all_reduce_that_left_a_rank_out_is_wrong(void)
     g_assert_true(reference_check(&problem->backend, 0, sum, &message));
 }
 
+/* A ring rounds after every addition, so the sums must be exact for any order to be right. */
+static void a_bf16_sum_over_a_thousand_ranks_is_exact(void)
+{
+    g_autoptr(Problem) problem =
+        test_problem("all_reduce", "{'bytes': 128, 'ranks': 1000, 'dtype': 'bf16'}",
+                     (ProblemSettings){.seed = 1});
+    const Element *bf16 = element_find("bf16");
+    uint16_t sum[COUNT] = {0};
+    for (size_t rank = 0; rank < 1000; rank++) {
+        uint16_t sent[COUNT];
+        reference_fill(&problem->backend, BACKEND_SEND, rank, sent);
+        for (int i = 0; i < COUNT; i++) {
+            bf16->store(sum, i, bf16->load(sum, i) + bf16->load(sent, i));
+        }
+    }
+    g_assert_cmpfloat(bf16->load(sum, 0), >, 64);
+    g_assert_true(reference_check(&problem->backend, 0, sum, &(BackendMessage){0}));
+}
+
+/* The values are those of IEEE 754, the OCP 8-bit specification and AMD's FNUZ variants. */
+static void small_floats_have_their_published_encodings(void)
+{
+    static const struct {
+        const char *dtype;
+        uint16_t bits;
+        double value;
+    } known[] = {
+        {"fp16", 0x3C00, 1},          {"fp16", 0xC000, -2},        {"fp16", 0x7BFF, 65504},
+        {"fp16", 0x0001, 0x1p-24},    {"fp16", 0xFFFF, NAN},       {"fp8_e4m3", 0x38, 1},
+        {"fp8_e4m3", 0x7E, 448},      {"fp8_e4m3", 0x81, -0x1p-9}, {"fp8_e4m3", 0xFF, NAN},
+        {"fp8_e5m2", 0x3C, 1},        {"fp8_e5m2", 0x7B, 57344},   {"fp8_e5m2", 0x01, 0x1p-16},
+        {"fp8_e5m2", 0xFF, NAN},      {"fp8_e4m3_fnuz", 0x40, 1},  {"fp8_e4m3_fnuz", 0x7F, 240},
+        {"fp8_e4m3_fnuz", 0x80, NAN}, {"fp8_e5m2_fnuz", 0x40, 1},  {"fp8_e5m2_fnuz", 0x7F, 57344},
+        {"fp8_e5m2_fnuz", 0x80, NAN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        const Element *element = element_find(known[i].dtype);
+        uint16_t stored = 0;
+        if (isnan(known[i].value)) {
+            g_assert_true(isnan(element->load(&known[i].bits, 0)));
+            element->store(&stored, 0, -1e-30);
+            g_assert_cmpuint(stored, ==, 0);
+        } else {
+            element->store(&stored, 0, known[i].value);
+            g_assert_cmpuint(stored, ==, known[i].bits);
+            g_assert_cmpfloat(element->load(&stored, 0), ==, known[i].value);
+        }
+    }
+}
+
+static void buffers_rotate_through_twice_the_cache(void)
+{
+    static const size_t caches_and_sets[][2] = {{0, 1}, {1000, 1}, {30720, 5}, {1 << 30, 1024}};
+    for (size_t i = 0; i < G_N_ELEMENTS(caches_and_sets); i++) {
+        g_autoptr(Problem) problem =
+            test_problem("gemm", "{'m': 32, 'n': 32, 'k': 32, 'dtype': 'fp32', 'pass': 'fwd'}",
+                         (ProblemSettings){.cache_bytes = caches_and_sets[i][0]});
+        g_assert_cmpuint(problem->backend.set_count, ==, caches_and_sets[i][1]);
+    }
+}
+
 void add_reference_tests(void)
 {
+    ADD_TEST("reference", a_bf16_sum_over_a_thousand_ranks_is_exact);
+    ADD_TEST("reference", small_floats_have_their_published_encodings);
+    ADD_TEST("reference", buffers_rotate_through_twice_the_cache);
     ADD_TEST("reference", inputs_follow_the_seed);
     ADD_TEST("reference", an_all_reduce_that_left_a_rank_out_is_wrong);
 }

@@ -1,34 +1,44 @@
-/* The cpu backend: GEMMs on OpenBLAS. Groups and batches run one after another, on all threads. */
+/* The cpu backend: GEMMs on OpenBLAS. */
 #include "../host.h"
-#include "bf16_gemm.h"
+#include "strategy.h"
 
 #include <cblas.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum {
+    CACHE_LINE_BYTES = 64
+};
 
 typedef struct {
     const BackendProblem *problem;
-    Gemm *groups;
-    float *workspace; /* NULL for fp32 */
+    char *memory;
+    Gemm *sets; /* each set's groups, one set after another */
+    size_t last_set;
+    void *workspace;
+    Strategy strategies[STRATEGIES_MAX];
+    size_t strategy_count;
+    const Strategy *strategy;
 } State;
 
-static bool is(const char *dtype, const char *name)
+/* As OpenBLAS started with, since strategies change it. */
+static int thread_count;
+
+static void cpu_describe(BackendSession *session)
 {
-    return strcmp(dtype, name) == 0;
+    char version[32] = "unknown";
+    sscanf(openblas_get_config(), "OpenBLAS %31s", version);
+    session->set_env(session, "openblas", version);
+    session->set_env(session, "openblas_core", openblas_get_corename());
+    backend_set_env(session, "openblas_threads", "%d", openblas_get_num_threads());
 }
 
 static bool cpu_open(BackendSession *session, BackendMessage *message)
 {
     (void)message;
-    char version[32] = "unknown";
-    char threads[16];
-    sscanf(openblas_get_config(), "OpenBLAS %31s", version);
-    snprintf(threads, sizeof threads, "%d", openblas_get_num_threads());
-    session->set_env(session, "openblas", version);
-    session->set_env(session, "openblas_core", openblas_get_corename());
-    session->set_env(session, "openblas_threads", threads);
+    thread_count = openblas_get_num_threads();
+    session->cache_bytes = host_cache_bytes();
     return true;
 }
 
@@ -42,101 +52,107 @@ static bool cpu_supports(const BackendProblem *problem, BackendMessage *message)
         return backend_fail(message, "the cpu backend has fp32 and bf16, not %s to %s",
                             problem->dtype, problem->out_dtype);
     }
-
-    double size_bytes = 0;
     for (size_t i = 0; i < problem->group_count; i++) {
         BackendShape shape = problem->shapes[i];
         if (shape.m > INT_MAX || shape.n > INT_MAX || shape.k > INT_MAX) {
             return backend_fail(message, "OpenBLAS takes sides of at most %d", INT_MAX);
         }
-        size_bytes += (double)((shape.m + shape.n) * shape.k) * (double)problem->dtype_bytes +
-                      (double)(shape.m * shape.n) * (double)problem->out_dtype_bytes;
     }
-    return backend_has_no_extra_params(problem, message) && host_has_memory(size_bytes, message);
+    return backend_has_no_extra_params(problem, message) &&
+           host_has_memory(gemm_bytes(problem) * (double)problem->set_count, message);
 }
 
 static void cpu_release(void *data)
 {
     State *state = data;
-    for (size_t i = 0; state->groups != NULL && i < state->problem->group_count; i++) {
-        free(state->groups[i].a);
-        free(state->groups[i].b);
-        free(state->groups[i].c);
-    }
-    free(state->groups);
+    free(state->memory);
+    free(state->sets);
     free(state->workspace);
     free(state);
 }
 
-static bool prepare_group(const BackendProblem *problem, size_t index, Gemm *gemm)
-{
-    BackendShape shape = problem->shapes[index];
-    size_t output_bytes = (size_t)(shape.m * shape.n) * problem->out_dtype_bytes;
-    *gemm = (Gemm){
-        .shape = shape,
-        .a_is_column_major = problem->a_is_column_major,
-        .b_is_column_major = problem->b_is_column_major,
-        .a = host_allocate((size_t)(shape.m * shape.k) * problem->dtype_bytes),
-        .b = host_allocate((size_t)(shape.k * shape.n) * problem->dtype_bytes),
-        .c = host_allocate(output_bytes),
-    };
-    if (gemm->a == NULL || gemm->b == NULL || gemm->c == NULL) {
-        return false;
-    }
-    problem->fill(problem, BACKEND_A, index, gemm->a);
-    problem->fill(problem, BACKEND_B, index, gemm->b);
-    memset(gemm->c, 0xFF, output_bytes);
-    return true;
-}
-
-static bool prepare_buffers(State *state)
+static void fill_sets(State *state, Placement placement)
 {
     const BackendProblem *problem = state->problem;
-    state->groups = calloc(problem->group_count, sizeof *state->groups);
-    size_t workspace_bytes = 0;
-    for (size_t i = 0; i < problem->group_count; i++) {
-        if (state->groups == NULL || !prepare_group(problem, i, &state->groups[i])) {
-            return false;
+    for (size_t i = 0; i < problem->set_count * problem->group_count; i++) {
+        size_t group = i % problem->group_count;
+        char *block = state->memory + i / problem->group_count * placement.size_bytes;
+        Gemm *gemm = &state->sets[i];
+        *gemm = (Gemm){
+            .shape = problem->shapes[group],
+            .a_is_column_major = problem->a_is_column_major,
+            .b_is_column_major = problem->b_is_column_major,
+            .output_is_fp32 = is(problem->out_dtype, "fp32"),
+            .a = block + placement.offsets[group][MATRIX_A],
+            .b = block + placement.offsets[group][MATRIX_B],
+            .c = block + placement.offsets[group][MATRIX_C],
+        };
+        if (i == group) {
+            problem->fill(problem, BACKEND_A, group, gemm->a);
+            problem->fill(problem, BACKEND_B, group, gemm->b);
+        } else {
+            memcpy(gemm->a, state->sets[group].a, matrix_bytes(problem, group, MATRIX_A));
+            memcpy(gemm->b, state->sets[group].b, matrix_bytes(problem, group, MATRIX_B));
         }
-        size_t needed_bytes = bf16_gemm_workspace_bytes(problem->shapes[i]);
-        workspace_bytes = needed_bytes > workspace_bytes ? needed_bytes : workspace_bytes;
     }
-    if (is(problem->dtype, "fp32")) {
-        return true;
+}
+
+static size_t cpu_list_candidates(void *data, BackendCandidate *candidates, size_t capacity)
+{
+    const State *state = data;
+    size_t count = 0;
+    for (; count < capacity && count < state->strategy_count; count++) {
+        strategy_name(&state->strategies[count], &candidates[count]);
     }
-    problem->set_tag(problem, "arithmetic", "bf16 widened to fp32");
-    state->workspace = host_allocate(workspace_bytes);
-    return state->workspace != NULL;
+    return count;
+}
+
+static bool cpu_choose(void *data, size_t index, BackendMessage *message)
+{
+    State *state = data;
+    const BackendProblem *problem = state->problem;
+    for (size_t i = 0; i < problem->set_count * problem->group_count; i++) {
+        memset(state->sets[i].c, 0xFF, matrix_bytes(problem, i % problem->group_count, MATRIX_C));
+    }
+    state->strategy = &state->strategies[index];
+    free(state->workspace);
+    state->workspace = host_allocate(strategy_workspace_bytes(state->strategy, problem));
+    return state->workspace != NULL || backend_fail(message, "out of memory");
 }
 
 static void *cpu_prepare(const BackendProblem *problem, BackendMessage *message)
 {
-    State *state = calloc(1, sizeof *state);
-    if (state != NULL) {
-        state->problem = problem;
-        if (prepare_buffers(state)) {
-            return state;
-        }
-        cpu_release(state);
+    Placement placement = gemm_place(problem, CACHE_LINE_BYTES);
+    State *state = allocate_zeroed(1, sizeof *state);
+    state->problem = problem;
+    state->sets = allocate_zeroed(problem->set_count * problem->group_count, sizeof *state->sets);
+    state->strategy_count = strategy_list(problem, thread_count, state->strategies);
+    state->memory = host_allocate(problem->set_count * placement.size_bytes);
+    if (state->memory != NULL) {
+        fill_sets(state, placement);
     }
-    backend_fail(message, "out of memory");
+    free(placement.offsets);
+    if (!is(problem->dtype, "fp32")) {
+        problem->set_tag(problem, "arithmetic", "bf16 widened to fp32");
+    }
+    if (state->memory != NULL ? cpu_choose(state, 0, message)
+                              : backend_fail(message, "out of memory")) {
+        return state;
+    }
+    cpu_release(state);
     return NULL;
 }
 
 static bool cpu_run(void *data, int64_t iterations, double *elapsed_s, BackendMessage *message)
 {
     (void)message;
-    const State *state = data;
-    bool output_is_fp32 = is(state->problem->out_dtype, "fp32");
+    State *state = data;
+    const BackendProblem *problem = state->problem;
     double start_s = host_clock_s();
     for (int64_t iteration = 0; iteration < iterations; iteration++) {
-        for (size_t i = 0; i < state->problem->group_count; i++) {
-            if (state->workspace != NULL) {
-                bf16_gemm(&state->groups[i], output_is_fp32, state->workspace);
-            } else {
-                fp32_gemm(&state->groups[i], 0);
-            }
-        }
+        state->last_set = (state->last_set + 1) % problem->set_count;
+        strategy_run(state->strategy, problem, &state->sets[state->last_set * problem->group_count],
+                     state->workspace);
     }
     *elapsed_s = host_clock_s() - start_s;
     return true;
@@ -145,8 +161,10 @@ static bool cpu_run(void *data, int64_t iterations, double *elapsed_s, BackendMe
 static bool cpu_verify(void *data, BackendMessage *message)
 {
     const State *state = data;
-    for (size_t i = 0; i < state->problem->group_count; i++) {
-        if (!state->problem->check(state->problem, i, state->groups[i].c, message)) {
+    const BackendProblem *problem = state->problem;
+    for (size_t i = 0; i < problem->group_count; i++) {
+        if (!problem->check(problem, i, state->sets[state->last_set * problem->group_count + i].c,
+                            message)) {
             return false;
         }
     }
@@ -163,4 +181,7 @@ const BackendOps gemmwatch_backend = {
     .run = cpu_run,
     .verify = cpu_verify,
     .release = cpu_release,
+    .describe = cpu_describe,
+    .list_candidates = cpu_list_candidates,
+    .choose = cpu_choose,
 };

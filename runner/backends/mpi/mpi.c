@@ -162,14 +162,17 @@ static bool mpi_open(BackendSession *session, BackendMessage *message)
     }
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
-    session->rank = own_rank;
+    session->rank = own_rank; /* the harness sees one worker, and hears only rank 0 */
+    return true;
+}
 
+static void mpi_describe(BackendSession *session)
+{
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length = 0;
     MPI_Get_library_version(version, &length);
     version[strcspn(version, ",\n")] = '\0';
     session->set_env(session, "mpi", version);
-    return true;
 }
 
 static void mpi_close(void)
@@ -305,4 +308,5 @@ const BackendOps gemmwatch_backend = {
     .run = mpi_run,
     .verify = mpi_verify,
     .release = mpi_release,
+    .describe = mpi_describe,
 };

@@ -1,0 +1,132 @@
+#include "channel.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define MARK "@gemmwatch "
+
+enum {
+    READ_BYTES = 65536,
+    LINE_MAX_BYTES = 256 * 1024 * 1024,
+};
+
+Channel *channel_new(int read_fd, int write_fd)
+{
+    Channel *channel = g_new(Channel, 1);
+    *channel = (Channel){.read_fd = read_fd, .write_fd = write_fd, .unread = g_string_new(NULL)};
+    return channel;
+}
+
+void channel_free(Channel *channel)
+{
+    close(channel->read_fd);
+    if (channel->write_fd != channel->read_fd) {
+        close(channel->write_fd);
+    }
+    g_string_free(channel->unread, TRUE);
+    g_free(channel);
+}
+
+static char *line_for(const cJSON *message)
+{
+    g_autofree char *text = json_print(message);
+    return g_strconcat(MARK, text, "\n", NULL);
+}
+
+void channel_send(Channel *channel, const cJSON *message)
+{
+    g_autofree char *line = line_for(message);
+    size_t size_bytes = strlen(line);
+    for (size_t sent_bytes = 0; sent_bytes < size_bytes;) {
+        ssize_t count =
+            send(channel->write_fd, line + sent_bytes, size_bytes - sent_bytes, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR) {
+            return;
+        }
+        sent_bytes += (size_t)MAX(count, 0);
+    }
+}
+
+void channel_send_member(Channel *channel, const char *name, cJSON *value)
+{
+    g_autoptr(cJSON) message = cJSON_CreateObject();
+    cJSON_AddItemToObject(message, name, value);
+    channel_send(channel, message);
+}
+
+void channel_print(const cJSON *message)
+{
+    g_autofree char *line = line_for(message);
+    fputs(line, stdout);
+    fflush(stdout);
+}
+
+cJSON *channel_take(Channel *channel)
+{
+    GString *unread = channel->unread;
+    for (const char *end = NULL; (end = memchr(unread->str, '\n', unread->len)) != NULL;) {
+        size_t size_bytes = (size_t)(end - unread->str);
+
+        /* What a backend prints is not data, and may have left its line unfinished. */
+        const char *mark = memmem(unread->str, size_bytes, MARK, strlen(MARK));
+        const char *text = mark != NULL ? mark + strlen(MARK) : end;
+        cJSON *message = mark != NULL ? json_parse(text, (size_t)(end - text), NULL) : NULL;
+        if (message == NULL || mark != unread->str) {
+            fprintf(stderr, "%.*s\n", (int)((message != NULL ? mark : end) - unread->str),
+                    unread->str);
+        }
+        g_string_erase(unread, 0, (gssize)size_bytes + 1);
+        if (message != NULL) {
+            return message;
+        }
+    }
+    return NULL;
+}
+
+static void read_more(Channel *channel)
+{
+    char buffer[READ_BYTES];
+    ssize_t count = read(channel->read_fd, buffer, sizeof buffer);
+    if (count > 0 && channel->unread->len < LINE_MAX_BYTES) {
+        g_string_append_len(channel->unread, buffer, count);
+    } else if (count >= 0 || errno != EINTR) {
+        channel->has_ended = true;
+    }
+}
+
+bool channel_wait(Channel *const *channels, size_t count, gint64 deadline_us)
+{
+    gint64 remaining_ms = (deadline_us - g_get_monotonic_time()) / 1000;
+    if (remaining_ms <= 0) {
+        return false;
+    }
+    g_autofree struct pollfd *polled = g_new(struct pollfd, count);
+    for (size_t i = 0; i < count; i++) {
+        polled[i] = (struct pollfd){channels[i]->has_ended ? -1 : channels[i]->read_fd, POLLIN, 0};
+    }
+    poll(polled, count, (int)MIN(remaining_ms, G_MAXINT));
+    for (size_t i = 0; i < count; i++) {
+        if (polled[i].revents != 0) {
+            read_more(channels[i]);
+        }
+    }
+    return true;
+}
+
+cJSON *channel_receive(Channel *channel, gint64 deadline_us)
+{
+    cJSON *message = channel_take(channel);
+    while (message == NULL && !channel->has_ended && channel_wait(&channel, 1, deadline_us)) {
+        message = channel_take(channel);
+    }
+    return message;
+}
+
+gint64 deadline_after(double seconds)
+{
+    return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+}

@@ -1,0 +1,40 @@
+/* JSON messages between processes, one a line, among whatever else is printed there. */
+#ifndef RUNNER_HARNESS_CHANNEL_H
+#define RUNNER_HARNESS_CHANNEL_H
+
+#include "gemmwatch/json.h"
+
+typedef struct {
+    int read_fd;
+    int write_fd; /* a socket, so that a peer that has gone raises no SIGPIPE */
+    GString *unread;
+    bool has_ended;
+} Channel;
+
+/* It takes over the descriptors, which may be one and the same. */
+Channel *channel_new(int read_fd, int write_fd);
+void channel_free(Channel *channel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
+
+/* A peer that has gone is noticed by reading, not here. */
+void channel_send(Channel *channel, const cJSON *message);
+
+/* Sends {name: value}, and frees `value`. */
+void channel_send_member(Channel *channel, const char *name, cJSON *value);
+
+/* The same line as channel_send, on standard output. */
+void channel_print(const cJSON *message);
+
+/* The next message that has arrived whole, or NULL. Other text is passed to standard error. */
+cJSON *channel_take(Channel *channel);
+
+/* Waits until one of them has more, or has ended. Gives false once the deadline has passed. */
+bool channel_wait(Channel *const *channels, size_t count, gint64 deadline_us);
+
+/* Waits for the next message. NULL if the channel ends, or the deadline passes, before it. */
+cJSON *channel_receive(Channel *channel, gint64 deadline_us);
+
+/* On the monotonic clock. G_MAXINT64 is never. */
+gint64 deadline_after(double seconds);
+
+#endif

@@ -1,0 +1,157 @@
+/* Timing. Only times that all ranks share steer it, so that they stay in step. */
+#include "measure.h"
+
+#include "gemmwatch/stats.h"
+#include "team.h"
+
+#include <math.h>
+
+#define WARM_UP_S 0.03
+#define SAMPLE_MIN_S 0.008 /* calls are batched until a sample dwarfs the clock's resolution */
+#define STABLE_ERROR 0.01  /* the median's standard error, as a share of it */
+#define MEDIAN_INEFFICIENCY 1.2533 /* its standard error over the mean's: the root of pi / 2 */
+#define SENSOR_INTERVAL_S 0.05     /* reading them leaves the device idle, so it is done rarely */
+
+enum {
+    SAMPLES_MIN = 3,
+    SAMPLES_TO_JUDGE = 20,
+    SAMPLES_MAX = 100,
+    ITERATIONS_MAX = 1 << 24,
+};
+
+typedef struct {
+    double clocks_mhz[SAMPLES_MAX];
+    double powers_w[SAMPLES_MAX];
+    double temperatures_c[SAMPLES_MAX];
+    size_t count;
+    const char *throttling;
+} Readings;
+
+static bool time_calls(Measurement *measurement, int64_t iterations, double *elapsed_s)
+{
+    *elapsed_s = NAN;
+    BackendMessage *message = &measurement->message;
+    if (!measurement->bench->backend->run(measurement->state, iterations, elapsed_s, message)) {
+        return false;
+    }
+    if (!(*elapsed_s > 0 && isfinite(*elapsed_s))) {
+        g_snprintf(message->text, sizeof message->text, "the backend reported a time of %g s",
+                   *elapsed_s);
+        return false;
+    }
+
+    /* A collective finishes when its slowest rank does. */
+    *elapsed_s = team_maximum(measurement->bench->session, *elapsed_s);
+    return true;
+}
+
+static bool warm_up(Measurement *measurement, double budget_s, int64_t *iterations_per_sample)
+{
+    double total_s = 0;
+    double call_s = INFINITY;
+    for (int64_t iterations = 1;
+         total_s < fmin(WARM_UP_S, budget_s) && iterations <= ITERATIONS_MAX; iterations *= 2) {
+        double elapsed_s = 0;
+        if (!time_calls(measurement, iterations, &elapsed_s)) {
+            return false;
+        }
+        total_s += elapsed_s;
+        call_s = fmin(call_s, elapsed_s / (double)iterations);
+    }
+    *iterations_per_sample = (int64_t)fmin(ceil(SAMPLE_MIN_S / call_s), ITERATIONS_MAX);
+    return true;
+}
+
+static void read_sensors(const BackendOps *backend, Readings *readings)
+{
+    BackendSensors sensors = {.clock_mhz = NAN, .power_w = NAN, .temperature_c = NAN};
+    backend->read_sensors(&sensors);
+    readings->clocks_mhz[readings->count] = sensors.clock_mhz;
+    readings->powers_w[readings->count] = sensors.power_w;
+    readings->temperatures_c[readings->count++] = sensors.temperature_c;
+    readings->throttling = sensors.throttling != NULL ? sensors.throttling : readings->throttling;
+}
+
+static void tag_median(Result *result, const char *name, double *values, size_t count)
+{
+    double median = stats_median(values, stats_keep_present(values, count));
+    if (isfinite(median)) {
+        fields_set_number(&result->tags, name, round(median));
+    }
+}
+
+static void tag_readings(Result *result, Readings *readings)
+{
+    tag_median(result, "clock_mhz", readings->clocks_mhz, readings->count);
+    tag_median(result, "power_w", readings->powers_w, readings->count);
+    tag_median(result, "temperature_c", readings->temperatures_c, readings->count);
+    if (readings->throttling != NULL) {
+        fields_set_text(&result->tags, "throttled", readings->throttling);
+    }
+}
+
+static bool is_stable(const double *samples, size_t count)
+{
+    return count >= SAMPLES_TO_JUDGE &&
+           MEDIAN_INEFFICIENCY * stats_deviation(samples, count) / sqrt((double)count) <=
+               STABLE_ERROR * stats_median(samples, count);
+}
+
+/* Gives how many it took, or 0 on failure. `readings` may be NULL. */
+static size_t take_samples(Measurement *measurement, double budget_s, size_t count_min,
+                           double samples[SAMPLES_MAX], Readings *readings)
+{
+    int64_t iterations = 1;
+    if (!warm_up(measurement, budget_s, &iterations)) {
+        return 0;
+    }
+    size_t count = 0;
+    double total_s = 0;
+    while (count < count_min ||
+           (count < SAMPLES_MAX && total_s < budget_s && !is_stable(samples, count))) {
+        double elapsed_s = 0;
+        if (!time_calls(measurement, iterations, &elapsed_s)) {
+            return 0;
+        }
+        if (elapsed_s < SAMPLE_MIN_S / 4 && count == 0 && iterations < ITERATIONS_MAX) {
+            /* The warm-up went on something slow that happens once, such as loading the kernel. */
+            iterations =
+                (int64_t)fmin(ceil((double)iterations * SAMPLE_MIN_S / elapsed_s), ITERATIONS_MAX);
+            if (!warm_up(measurement, budget_s, &(int64_t){0})) {
+                return 0;
+            }
+            continue;
+        }
+        samples[count++] = elapsed_s / (double)iterations;
+        total_s += elapsed_s;
+        if (readings != NULL && total_s >= (double)readings->count * SENSOR_INTERVAL_S) {
+            read_sensors(measurement->bench->backend, readings);
+        }
+    }
+    return count;
+}
+
+bool sampling_run(Measurement *measurement, double budget_s, Result *result)
+{
+    double samples[SAMPLES_MAX];
+    Readings readings = {0};
+    bool has_sensors = measurement->bench->backend->read_sensors != NULL;
+    size_t count =
+        take_samples(measurement, budget_s, SAMPLES_MIN, samples, has_sensors ? &readings : NULL);
+    g_array_append_vals(result->samples, samples, (guint)count);
+    tag_readings(result, &readings);
+    return count > 0;
+}
+
+double sampling_trial_s(Measurement *measurement, double budget_s)
+{
+    double samples[SAMPLES_MAX];
+    return stats_median(samples, take_samples(measurement, budget_s, 1, samples, NULL));
+}
+
+double sampling_duration_s(double call_s, double budget_s)
+{
+    double sample_s = fmax(call_s, SAMPLE_MIN_S);
+    double samples = CLAMP(ceil(budget_s / sample_s), SAMPLES_MIN, SAMPLES_TO_JUDGE);
+    return fmax(call_s, 1.5 * fmin(WARM_UP_S, budget_s)) + samples * sample_s;
+}

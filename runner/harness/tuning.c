@@ -1,0 +1,139 @@
+/* The search among a backend's candidates. docs/tuning.md has the method. */
+#include "measure.h"
+
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+#include "tuning_cache.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define TRIAL_BUDGET_S 0.025
+#define FINALIST_MARGIN 1.1 /* slower than the best by more than this, luck is not the reason */
+#define GAIN_MIN 1.01       /* less, and the default stays */
+
+enum {
+    CANDIDATES_MAX = 64,
+    FINALISTS_MAX = 3,
+    FINAL_ROUNDS = 3,
+};
+
+typedef struct {
+    size_t index;
+    double time_s; /* INFINITY once it has failed */
+} Entrant;
+
+/* One that the library refuses, or that gives a wrong answer, is named and passed over. */
+static double try_candidate(Measurement *measurement, const BackendCandidate *candidates,
+                            size_t index)
+{
+    const Workbench *bench = measurement->bench;
+    double time_s = bench->backend->choose(measurement->state, index, &measurement->message)
+                        ? sampling_trial_s(measurement, fmin(TRIAL_BUDGET_S, bench->budget_s))
+                        : NAN;
+    if (!isnan(time_s) && measure_verify(measurement) != CHECK_FAILED) {
+        return time_s;
+    }
+    g_autofree char *reason = text_printable(measurement->message.text);
+    fprintf(stderr, "gemmwatch: passing over the candidate %s: %s\n", candidates[index].name,
+            reason);
+    return INFINITY;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    double left_s = ((const Entrant *)left)->time_s;
+    double right_s = ((const Entrant *)right)->time_s;
+    return (left_s > right_s) - (left_s < right_s);
+}
+
+/* They take turns, so that a drifting clock favours none. The first is the default. */
+static size_t hold_final(Measurement *measurement, const BackendCandidate *candidates,
+                         Entrant *finalists, size_t count)
+{
+    double times_s[FINALISTS_MAX + 1][FINAL_ROUNDS];
+    for (int round = 0; round < FINAL_ROUNDS; round++) {
+        for (size_t i = 0; i < count; i++) {
+            times_s[i][round] = try_candidate(measurement, candidates, finalists[i].index);
+            finalists[i].time_s = isinf(times_s[i][round]) ? INFINITY : finalists[i].time_s;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(finalists[i].time_s)) {
+            finalists[i].time_s = stats_median(times_s[i], FINAL_ROUNDS) / (i == 0 ? GAIN_MIN : 1);
+        }
+    }
+    qsort(finalists, count, sizeof *finalists, by_time);
+    return isfinite(finalists[0].time_s) ? finalists[0].index : 0;
+}
+
+static size_t search(Measurement *measurement, const BackendCandidate *candidates, size_t count)
+{
+    Entrant entrants[CANDIDATES_MAX];
+    for (size_t i = 0; i < count; i++) {
+        entrants[i] = (Entrant){i, try_candidate(measurement, candidates, i)};
+    }
+    qsort(entrants + 1, count - 1, sizeof *entrants, by_time);
+    double limit_s = FINALIST_MARGIN * fmin(entrants[0].time_s, entrants[1].time_s);
+    size_t finalist_count = 1;
+    while (finalist_count < MIN(count, FINALISTS_MAX + 1) &&
+           entrants[finalist_count].time_s < limit_s) {
+        finalist_count++;
+    }
+    return finalist_count > 1 ? hold_final(measurement, candidates, entrants, finalist_count) : 0;
+}
+
+/* Gives `count` unless an earlier search's winner is still on offer. */
+static size_t recall(const Measurement *measurement, const BackendCandidate *candidates,
+                     size_t count)
+{
+    const Workbench *bench = measurement->bench;
+    g_autofree char *winner =
+        bench->ignores_tuning_cache
+            ? NULL
+            : tuning_cache_find(bench->tuning_scope, &measurement->problem->plain);
+    size_t index = 0;
+    while (index < count && g_strcmp0(candidates[index].name, winner) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static size_t list_candidates(const Measurement *measurement, BackendCandidate *candidates)
+{
+    size_t count = measurement->bench->backend->list_candidates(measurement->state, candidates,
+                                                                CANDIDATES_MAX);
+    count = CLAMP(count, 1, CANDIDATES_MAX);
+    for (size_t i = 0; i < count; i++) {
+        candidates[i].name[sizeof candidates[i].name - 1] = '\0';
+        g_autofree char *name = text_printable(candidates[i].name);
+        g_strlcpy(candidates[i].name, name, sizeof candidates[i].name);
+    }
+    return count;
+}
+
+bool tuning_choose(Measurement *measurement, Fields *tags)
+{
+    const Workbench *bench = measurement->bench;
+    g_autofree BackendCandidate *candidates = g_new0(BackendCandidate, CANDIDATES_MAX);
+    size_t count = list_candidates(measurement, candidates);
+    size_t winner = recall(measurement, candidates, count);
+    bool was_cached = winner < count;
+    if (!was_cached) {
+        winner = count > 1 ? search(measurement, candidates, count) : 0;
+    }
+    fields_set_text(tags, TAG_ALGORITHM, candidates[winner].name);
+    fields_set_text(tags, "tuning", was_cached ? "cached" : "searched");
+    fields_set_number(tags, "candidates", (double)count);
+
+    /* A device that a candidate has broken fails here, before its verdict on the rest is kept. */
+    if (!bench->backend->choose(measurement->state, winner, &measurement->message)) {
+        return false;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!was_cached && !tuning_cache_save(bench->tuning_scope, &measurement->problem->plain,
+                                          candidates[winner].name, &error)) {
+        fprintf(stderr, "gemmwatch: the winner could not be cached: %s\n", error->message);
+    }
+    return true;
+}

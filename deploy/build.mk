@@ -46,11 +46,12 @@ $(BUILD)/embedded/$(1).o: $(shell find $(2)) deploy/embed.sh
 	@$(CC) $(BASE_FLAGS) $(CFLAGS) -c $$(@:.o=.c) -o $$@
 endef
 $(eval $(call embed,suites,server/catalog/suites))
+$(eval $(call embed,devices,server/catalog/devices))
 $(eval $(call embed,migrations,migrations))
 $(eval $(call embed,statements,server/store/sql))
 $(eval $(call embed,static,static))
 
-$(BUILD)/libgemmwatch.a: $(call objects,$(CORE)) $(BUILD)/embedded/suites.o
+$(BUILD)/libgemmwatch.a: $(call objects,$(CORE)) $(addprefix $(BUILD)/embedded/,suites.o devices.o)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

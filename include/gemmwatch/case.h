@@ -113,6 +113,9 @@ double case_flop(const Case *subject);
 /* Collectives: bus bandwidth over algorithm bandwidth, as nccl-tests defines it; NAN if unknown. */
 double collective_bus_factor(const char *op, double ranks);
 
+/* Steps from one rank to the next, were it carried out round a ring. */
+double collective_ring_hops(const char *op, double ranks);
+
 /* Bytes that one call moves over the bus; NAN unless it is a collective with bytes and ranks. */
 double case_bus_bytes(const Case *subject);
 

@@ -7,6 +7,9 @@
 /* The response header that carries the gate, so that a client has it in every format. */
 #define REPORT_GATE_HEADER "Gemmwatch-Gate"
 
+#define REPORT_JSON_TYPE "application/json"
+#define REPORT_TEXT_TYPE "text/plain; charset=utf-8"
+
 typedef struct {
     const char *name;
     const char *content_type;
@@ -14,5 +17,8 @@ typedef struct {
 } ReportFormat;
 
 const ReportFormat *report_format_find(const char *name, GError **error);
+
+/* On a line of its own. */
+void report_append_json(GString *out, const cJSON *json);
 
 #endif

@@ -31,4 +31,7 @@ double unit_to_seconds(const Unit *unit, double value, double work);
 /* "62.68 us", "1.204 s". */
 char *unit_format_seconds(double time_s);
 
+/* "470.91 GB/s (438.57 GiB/s)". */
+char *unit_format_bandwidth(double bytes_per_s);
+
 #endif

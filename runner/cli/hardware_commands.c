@@ -1,5 +1,14 @@
-#include "cli.h"
+#include "hardware.h"
 
 const Subcommand hardware_subcommands[] = {
+    {"predict", "--device NAME OP PARAMETER=VALUE...",
+     "Predict the time of a GEMM or a collective on a device", predict_command},
+    {"fit", "[BASELINE_FILE] FILE | --run ID",
+     "Fit collective sweeps to latency and bandwidth, or compare two", fit_command},
+    {"device list", "", "List the device profiles", device_list_command},
+    {"device show", "NAME", "Show a profile's figures, and the status of each",
+     device_show_command},
+    {"device export", "NAME", "Print a profile as JSON or for msmodeling", device_export_command},
+    {"device delete", "NAME...", "Delete stored profiles", device_delete_command},
     {0},
 };

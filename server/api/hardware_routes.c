@@ -1,5 +1,34 @@
-#include "handlers.h"
+#include "hardware.h"
+
+static const char *const device_query[] = {"format", NULL};
+static const char *const fit_query[] = {"run", "baseline", "method", "max_bytes", "format", NULL};
 
 const Route hardware_routes[] = {
+    {.method = HTTP_GET, .path = "/api/devices", .handle = devices_index},
+    {.method = HTTP_GET,
+     .path = "/api/devices/*",
+     .query_names = device_query,
+     .handle = devices_get},
+    {
+        .method = HTTP_POST,
+        .path = "/api/devices",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = devices_create,
+    },
+    {
+        .method = HTTP_PUT,
+        .path = "/api/devices/*",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = devices_replace,
+    },
+    {.method = HTTP_DELETE,
+     .path = "/api/devices/*",
+     .scope = SCOPE_ADMIN,
+     .handle = devices_remove},
+
+    {.method = HTTP_GET, .path = "/api/predict", .takes_any_query = true, .handle = predict_get},
+    {.method = HTTP_GET, .path = "/api/fit", .query_names = fit_query, .handle = fit_get},
     {0},
 };

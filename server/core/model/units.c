@@ -77,10 +77,15 @@ char *unit_format_seconds(double time_s)
     static const char *const names[] = {"s", "ms", "us", "ns"};
     size_t step = 0;
     double scaled = time_s;
-    while (scaled < 1 && step + 1 < G_N_ELEMENTS(names)) {
+    while (scaled != 0 && fabs(scaled) < 1 && step + 1 < G_N_ELEMENTS(names)) {
         scaled *= 1000;
         step++;
     }
-    int decimals = 1 + (scaled < 100) + (scaled < 10);
+    int decimals = 1 + (fabs(scaled) < 100) + (fabs(scaled) < 10);
     return g_strdup_printf("%.*f %s", decimals, scaled, names[step]);
+}
+
+char *unit_format_bandwidth(double bytes_per_s)
+{
+    return g_strdup_printf("%.2f GB/s (%.2f GiB/s)", bytes_per_s / 1e9, bytes_per_s / GIB);
 }

@@ -228,8 +228,5 @@ void report_write_json(const Comparison *comparison, GString *out)
     add_available(json, comparison->available);
     cJSON_AddItemToObject(json, "summary", summary_to_json(&comparison->summary));
     add_rows(json, "rows", comparison->rows);
-
-    g_autofree char *text = json_print(json);
-    g_string_append(out, text);
-    g_string_append_c(out, '\n');
+    report_append_json(out, json);
 }

@@ -4,8 +4,8 @@
 #include "gemmwatch/text.h"
 
 static const ReportFormat formats[] = {
-    {"json", "application/json", report_write_json},
-    {"text", "text/plain; charset=utf-8", report_write_text},
+    {"json", REPORT_JSON_TYPE, report_write_json},
+    {"text", REPORT_TEXT_TYPE, report_write_text},
     {"markdown", "text/markdown; charset=utf-8", report_write_markdown},
     {"csv", "text/csv; charset=utf-8", report_write_csv},
     {"junit", "application/xml", report_write_junit},
@@ -23,4 +23,11 @@ const ReportFormat *report_format_find(const char *name, GError **error)
     g_autofree char *known = text_list_join(names, ", ");
     error_set(error, ERROR_INVALID_INPUT, "format: must be one of %s", known);
     return NULL;
+}
+
+void report_append_json(GString *out, const cJSON *json)
+{
+    g_autofree char *text = json_print(json);
+    g_string_append(out, text);
+    g_string_append_c(out, '\n');
 }

@@ -1,11 +1,14 @@
 #include "gemmwatch/table.h"
 
 #include "gemmwatch/text.h"
+#include "gemmwatch/units.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
-    GAP_COLUMNS = 2
+    GAP_COLUMNS = 2,
+    FACT_HEADING_COLUMNS = 13,
 };
 
 typedef struct {
@@ -192,4 +195,46 @@ void table_write_markdown(const Table *table, GString *out)
             write_markdown_rule(table, out);
         }
     }
+}
+
+Table *table_with_titles(const char *first, ...)
+{
+    Table *table = table_new();
+    va_list arguments;
+    va_start(arguments, first);
+    for (const char *title = first; title != NULL; title = va_arg(arguments, const char *)) {
+        bool is_right = title[0] == '>';
+        table_add_column(table, NULL, title + is_right, is_right ? ALIGN_RIGHT : ALIGN_LEFT);
+    }
+    va_end(arguments);
+    return table;
+}
+
+void table_add_seconds(Table *table, double time_s)
+{
+    g_autofree char *time = isnan(time_s) ? NULL : unit_format_seconds(time_s);
+    table_add(table, time);
+}
+
+void table_add_percent(Table *table, double fraction)
+{
+    g_autofree char *percent = isnan(fraction) ? NULL : g_strdup_printf("%.1f%%", 100 * fraction);
+    table_add(table, percent);
+}
+
+void table_add_change(Table *table, double fraction)
+{
+    g_autofree char *percent = isnan(fraction) ? NULL : g_strdup_printf("%+.1f%%", 100 * fraction);
+    table_add(table, percent);
+}
+
+void table_write_fact(GString *out, const char *heading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(text);
+    g_string_append_printf(out, "%-*s%s\n", FACT_HEADING_COLUMNS, heading != NULL ? heading : "",
+                           printable);
 }

@@ -4,15 +4,12 @@
 #include "gemmwatch/text.h"
 
 enum {
-    HEADING_COLUMNS = 13,
-    TROUBLE_SHOWN = 20,
+    TROUBLE_SHOWN = 20
 };
 
 static void write_line(GString *out, const char *heading, const char *text)
 {
-    g_autofree char *printable = text_printable(text);
-    g_string_append_printf(out, "%-*s%s\n", HEADING_COLUMNS, heading != NULL ? heading : "",
-                           printable);
+    table_write_fact(out, heading, "%s", text);
 }
 
 static void write_facts(GArray *facts, GString *out)

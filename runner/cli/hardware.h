@@ -1,0 +1,25 @@
+/* The commands of hardware_commands.c, and what they share. */
+#ifndef RUNNER_CLI_HARDWARE_H
+#define RUNNER_CLI_HARDWARE_H
+
+#include "cli.h"
+#include "gemmwatch/device.h"
+
+Command device_delete_command;
+Command device_export_command;
+Command device_list_command;
+Command device_show_command;
+Command fit_command;
+Command predict_command;
+
+/* The server's profile, or with no server the built-in one. `*device` is NULL if there is none. */
+bool cli_find_device(const char *name, Device **device, GError **error);
+
+/* The same, or a file if the name ends in .json; it is an error that there is none. */
+Device *cli_load_device(const char *name, GError **error);
+
+/* Prints the route's report as text, or as JSON if that was asked for. */
+bool cli_print_report(const Invocation *invocation, const char *path, Fields *query,
+                      GError **error);
+
+#endif

@@ -1,0 +1,144 @@
+/* gemmwatch predict, fit and roofline */
+#include "hardware.h"
+
+#include "gemmwatch/roofline.h"
+#include "gemmwatch/sweep.h"
+
+bool cli_print_report(const Invocation *invocation, const char *path, Fields *query, GError **error)
+{
+    fields_set_text(query, "format", invocation->wants_json ? "json" : "text");
+    return cli_print_call(&(Call){.path = path, .query = query}, error);
+}
+
+static bool read_question(char *const *words, Fields *question, GError **error)
+{
+    for (char *const *word = words; *word != NULL; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        bool is_pair = g_strv_length(parts) == 2;
+        const char *name = is_pair ? parts[0] : "op";
+        if (fields_find(question, name) != NULL) {
+            return error_invalid(error, "%s is given twice; write gemm m=512 n=512 k=64 dtype=bf16",
+                                 name);
+        }
+        fields_set_text(question, name, is_pair ? parts[1] : *word);
+    }
+    return true;
+}
+
+bool predict_command(Invocation *invocation, GError **error)
+{
+    const char *name = NULL;
+    const GOptionEntry entries[] = {
+        {"device", 0, 0, G_OPTION_ARG_STRING, &name, "A profile's name, or a .json file", "NAME"},
+        {0},
+    };
+    cli_add_options(invocation, entries);
+    g_auto(Fields) question = {0};
+    if (!cli_parse(invocation, 1, FIELDS_MAX, error) ||
+        !read_question(invocation->words, &question, error)) {
+        return false;
+    }
+    if (name == NULL) {
+        return error_invalid(error, "--device is required; `gemmwatch device list` has the names");
+    }
+    g_autoptr(Device) device = cli_load_device(name, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (device == NULL ||
+        !prediction_report(device, &question, !invocation->wants_json, text, error)) {
+        return false;
+    }
+    cli_write(text);
+    return true;
+}
+
+static const Device *profile_for(const Run *run, const Device *asked)
+{
+    return asked != NULL || run == NULL ? asked : catalog_device(run->device);
+}
+
+/* A log can hold several runs. Each is fitted, but only one can be a baseline. */
+static bool fit_files(const Invocation *invocation, const ImportFlags *flags, const Device *profile,
+                      const FitOptions *options, GError **error)
+{
+    bool compares = invocation->word_count == 2;
+    g_autoptr(GPtrArray) baselines =
+        compares ? cli_import_file(invocation->words[0], flags, error) : run_list_new();
+    g_autoptr(GPtrArray) runs =
+        baselines != NULL ? cli_import_file(invocation->words[compares], flags, error) : NULL;
+    if (runs == NULL) {
+        return false;
+    }
+    if (baselines->len > 1) {
+        return error_invalid(error, "%s holds %u runs, and a baseline must be one",
+                             invocation->words[0], baselines->len);
+    }
+    const Run *baseline = compares ? baselines->pdata[0] : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        FitRequest request = {runs->pdata[i], profile_for(runs->pdata[i], profile), baseline,
+                              profile_for(baseline, profile), *options};
+        if (!fit_report(&request, !invocation->wants_json, text, error)) {
+            return false;
+        }
+    }
+    cli_write(text);
+    return true;
+}
+
+static bool refuse_file_options(const ImportFlags *flags, const char *profile, GError **error)
+{
+    return (flags->format == NULL && flags->unit == NULL && flags->settings == NULL &&
+            profile == NULL) ||
+           error_invalid(error, "--input-format, --set, --unit and --profile are for files");
+}
+
+static void add_file_options(Invocation *invocation, ImportFlags *flags, const char **profile)
+{
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_STRING, profile,
+         "For files: a profile or .json file, in place of their device's built-in one", "NAME"},
+        {0},
+    };
+    cli_add_options(invocation, entries);
+    cli_add_import_options(invocation, flags, "input-format");
+}
+
+bool fit_command(Invocation *invocation, GError **error)
+{
+    const char *run = NULL;
+    const char *baseline = NULL;
+    const char *method = NULL;
+    const char *max_bytes = NULL;
+    const GOptionEntry entries[] = {
+        {"run", 0, 0, G_OPTION_ARG_STRING, &run, "A stored run, in place of a file", "ID"},
+        {"baseline", 0, 0, G_OPTION_ARG_STRING, &baseline, "A stored run to compare it with", "ID"},
+        {"method", 0, 0, G_OPTION_ARG_STRING, &method, "regimes (the default) or ols", "METHOD"},
+        {"max-bytes", 0, 0, G_OPTION_ARG_STRING, &max_bytes, "Leave larger sizes out", "N"},
+        {0},
+    };
+    ImportFlags flags = {0};
+    const char *profile_name = NULL;
+    FitOptions options = {0};
+    cli_add_options(invocation, entries);
+    add_file_options(invocation, &flags, &profile_name);
+    if (!cli_parse(invocation, 0, 2, error) ||
+        !fit_options_parse(method, max_bytes, &options, error)) {
+        return false;
+    }
+    if (invocation->word_count > 0 ? run != NULL || baseline != NULL : run == NULL) {
+        return error_invalid(error, "give either one or two files, or --run");
+    }
+    if (run == NULL) {
+        g_autoptr(Device) profile = profile_name ? cli_load_device(profile_name, error) : NULL;
+        return (profile_name == NULL || profile != NULL) &&
+               fit_files(invocation, &flags, profile, &options, error);
+    }
+    g_auto(Fields) query = {0};
+    cli_add_to_query(entries, &query);
+    fields_remove(&query, "max-bytes");
+    if (max_bytes != NULL) {
+        fields_set_text(&query, "max_bytes", max_bytes);
+    }
+    return refuse_file_options(&flags, profile_name, error) &&
+           cli_print_report(invocation, "/api/fit", &query, error);
+}

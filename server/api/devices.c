@@ -1,0 +1,83 @@
+/* /api/devices */
+#include "hardware.h"
+
+#include "gemmwatch/report.h"
+#include "store/devices.h"
+
+static void add_usage(cJSON *json, const GPtrArray *devices, const Fields *counts)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "in_use");
+    for (size_t i = 0; i < counts->count; i++) {
+        const Device *device = devices_match(devices, counts->items[i].name);
+        cJSON *item = json_append_object(list);
+        cJSON_AddStringToObject(item, "device", counts->items[i].name);
+        json_add_text_or_null(item, "profile", device != NULL ? device->name : NULL);
+        json_add_number(item, "run_count", counts->items[i].number);
+    }
+}
+
+bool devices_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(GPtrArray) devices = db != NULL ? devices_list(db, error) : NULL;
+    g_auto(Fields) counts = {0};
+    if (devices == NULL || !devices_count_runs(db, &counts, error)) {
+        return false;
+    }
+    cJSON *json = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(json, "devices");
+    for (guint i = 0; i < devices->len; i++) {
+        cJSON_AddItemToArray(list, device_to_json(devices->pdata[i]));
+    }
+    add_usage(json, devices, &counts);
+    return respond_with(response, HTTP_OK, NULL, json);
+}
+
+bool devices_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    const char *format = request_query(request, "format");
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(Device) device = db != NULL ? devices_load(db, request->path_tail, error) : NULL;
+    response->content_type =
+        format == NULL || g_str_equal(format, "json") ? REPORT_JSON_TYPE : REPORT_TEXT_TYPE;
+    return device != NULL &&
+           device_write(device, format != NULL ? format : "json", response->body, error);
+}
+
+static bool save(const HttpRequest *request, const cJSON *body, bool may_replace,
+                 HttpResponse *response, GError **error)
+{
+    g_autoptr(Device) device = body != NULL ? device_from_json(body, error) : NULL;
+    g_autoptr(Db) db = device != NULL ? db_acquire(request_pool(request), error) : NULL;
+    bool is_new = false;
+    return db != NULL && devices_save(db, device, may_replace, &is_new, error) &&
+           respond_with(response, is_new ? HTTP_CREATED : HTTP_OK, NULL, device_to_json(device));
+}
+
+bool devices_create(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    return save(request, body, false, response, error);
+}
+
+bool devices_replace(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(cJSON) body = request_json(request, NULL, error);
+    const char *name = cJSON_GetStringValue(json_member(body, "name"));
+    g_autofree char *key = name != NULL ? device_name_key(name) : NULL;
+    g_autofree char *path_key = device_name_key(request->path_tail);
+    if (key != NULL && !g_str_equal(key, path_key)) {
+        return error_invalid(error, "name: is not the one in the path");
+    }
+    if (cJSON_IsObject(body) && !cJSON_HasObjectItem(body, "name")) {
+        cJSON_AddStringToObject(body, "name", request->path_tail);
+    }
+    return save(request, body, true, response, error);
+}
+
+bool devices_remove(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && devices_delete(db, request->path_tail, error) &&
+           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+}

@@ -1,0 +1,75 @@
+/* /api/predict, /api/fit and /api/roofline: results and cases held against their device. */
+#include "hardware.h"
+
+#include "gemmwatch/report.h"
+#include "gemmwatch/roofline.h"
+#include "gemmwatch/sweep.h"
+#include "store/devices.h"
+#include "store/runs.h"
+
+bool choose_text_or_json(const HttpRequest *request, HttpResponse *response, bool *as_text,
+                         GError **error)
+{
+    const char *format = request_query(request, "format");
+    *as_text = g_strcmp0(format, "text") == 0;
+    response->content_type = *as_text ? REPORT_TEXT_TYPE : REPORT_JSON_TYPE;
+    return format == NULL || *as_text || g_str_equal(format, "json") ||
+           error_invalid(error, "format: must be json or text");
+}
+
+bool predict_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    const char *name = request_query(request, "device");
+    bool as_text = false;
+    if (name == NULL) {
+        return error_invalid(error, "device: is required; GET /api/devices lists the profiles");
+    }
+    g_autoptr(Db) db = choose_text_or_json(request, response, &as_text, error)
+                           ? db_acquire(request_pool(request), error)
+                           : NULL;
+    g_autoptr(Device) device = db != NULL ? devices_load(db, name, error) : NULL;
+    g_auto(Fields) question = fields_copy(&request->query);
+    fields_remove(&question, "device");
+    fields_remove(&question, "format");
+    return device != NULL && prediction_report(device, &question, as_text, response->body, error);
+}
+
+static Run *load_with_device(Db *db, const HttpRequest *request, const char *name, Device **device,
+                             GError **error)
+{
+    const char *text = request_query(request, name);
+    int64_t id = 0;
+    if (text == NULL || !text_to_integer(text, 1, G_MAXINT64, &id)) {
+        error_set(error, ERROR_INVALID_INPUT, "%s: must be the id of a run", name);
+        return NULL;
+    }
+    g_autoptr(Run) run = runs_load(db, id, error);
+    return run != NULL && devices_find(db, run->device, device, error) ? g_steal_pointer(&run)
+                                                                       : NULL;
+}
+
+bool fit_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    FitOptions options = {0};
+    bool as_text = false;
+    if (!choose_text_or_json(request, response, &as_text, error) ||
+        !fit_options_parse(request_query(request, "method"), request_query(request, "max_bytes"),
+                           &options, error)) {
+        return false;
+    }
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(Device) device = NULL;
+    g_autoptr(Run) run = db != NULL && db_begin_snapshot(db, error)
+                             ? load_with_device(db, request, "run", &device, error)
+                             : NULL;
+    if (run == NULL) {
+        return false;
+    }
+    bool compares = request_query(request, "baseline") != NULL;
+    g_autoptr(Device) baseline_device = NULL;
+    g_autoptr(Run) baseline =
+        compares ? load_with_device(db, request, "baseline", &baseline_device, error) : NULL;
+    return (!compares || baseline != NULL) &&
+           fit_report(&(FitRequest){run, device, baseline, baseline_device, options}, as_text,
+                      response->body, error);
+}

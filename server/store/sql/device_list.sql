@@ -1,0 +1,2 @@
+-- Every stored profile.
+SELECT definition FROM devices ORDER BY name;

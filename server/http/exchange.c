@@ -15,6 +15,7 @@ struct Exchange {
     struct MHD_Connection *connection;
     char *method;
     char *path;
+    char *path_tail;
     const Route *route;
     HttpRequest request;
     HttpResponse response;
@@ -30,14 +31,17 @@ static const char *header(const Exchange *exchange, const char *name)
 }
 
 /* What the route's "*" stands for, "" if it has none, or NULL if the path is not the route's. */
-static const char *match_path(const char *pattern, const char *path)
+static char *match_path(const char *pattern, const char *path)
 {
-    size_t fixed_length = strcspn(pattern, "*");
-    if (pattern[fixed_length] == '\0') {
-        return g_str_equal(pattern, path) ? "" : NULL;
+    size_t before_length = strcspn(pattern, "*");
+    if (pattern[before_length] == '\0') {
+        return g_str_equal(pattern, path) ? g_strdup("") : NULL;
     }
-    bool matches = strncmp(pattern, path, fixed_length) == 0 && path[fixed_length] != '\0';
-    return matches ? path + fixed_length : NULL;
+    const char *after = pattern + before_length + 1;
+    size_t fixed_length = before_length + strlen(after);
+    bool matches = strlen(path) > fixed_length && strncmp(pattern, path, before_length) == 0 &&
+                   g_str_has_suffix(path, after);
+    return matches ? g_strndup(path + before_length, strlen(path) - fixed_length) : NULL;
 }
 
 static bool find_route(Exchange *exchange, const Route *const *tables, GError **error)
@@ -46,10 +50,11 @@ static bool find_route(Exchange *exchange, const Route *const *tables, GError **
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
     for (const Route *const *table = tables; *table != NULL; table++) {
         for (const Route *route = *table; route->path != NULL; route++) {
-            const char *tail = match_path(route->path, exchange->path);
+            g_autofree char *tail = match_path(route->path, exchange->path);
             if (tail != NULL && g_str_equal(method_names[route->method], method)) {
                 exchange->route = route;
-                exchange->request.path_tail = tail;
+                exchange->path_tail = g_steal_pointer(&tail);
+                exchange->request.path_tail = exchange->path_tail;
                 return true;
             }
             if (tail != NULL) {
@@ -152,6 +157,7 @@ void exchange_free(Exchange *exchange)
 {
     g_free(exchange->method);
     g_free(exchange->path);
+    g_free(exchange->path_tail);
     fields_clear(&exchange->request.query);
     g_string_free(exchange->request.body, TRUE);
     g_string_free(exchange->response.body, TRUE);

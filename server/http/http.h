@@ -21,13 +21,15 @@ typedef enum {
 typedef enum {
     SCOPE_READ,
     SCOPE_SUBMIT,
+    SCOPE_AGENT,
     SCOPE_ADMIN,
+    SCOPE_PUBLIC, /* open even on a private server */
 } Scope;
 
 /* Everything but the body is valid UTF-8. */
 typedef struct {
     void *context;
-    const char *path_tail; /* what a route's closing "*" stood for */
+    const char *path_tail; /* what the route's "*" stood for */
     Fields query;          /* text; a name with an empty value is left out */
     const char *if_none_match;
     GString *body;

@@ -16,11 +16,10 @@ import {
 export class Server {
   dataDir = scratchDirectory();
 
-  async start({ database, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN } } = {}) {
+  async start({ database, args = [], port = 0, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN } } = {}) {
     const storage = database ? ["--database", database] : ["--data-dir", this.dataDir];
-    this.process = start(join(BUILD, "gemmwatchd"), ["--listen", "127.0.0.1:0", ...storage], {
-      env,
-    });
+    const flags = ["--listen", `127.0.0.1:${port}`, ...storage, ...args];
+    this.process = start(join(BUILD, "gemmwatchd"), flags, { env });
     const { child, output } = this.process;
     this.url = await waitFor(
       () => {

@@ -151,39 +151,49 @@ GPtrArray *history_best_series(const History *history, const Selector *selector,
     return best;
 }
 
-typedef struct {
-    const GPtrArray *by_time;
-    GHashTable *ancestors;
-    GHashTable *placed_commits;
-    GPtrArray *ordered;
-} Ordering;
-
-/* A commit is marked before its ancestors are placed, so a loop in what clients sent ends here. */
-static void place_commit(Ordering *ordering, const char *commit)
+/* Maps each commit to its runs, which stay in order of time. */
+static GHashTable *group_by_commit(const GPtrArray *runs)
 {
-    if (commit == NULL || !g_hash_table_add(ordering->placed_commits, (char *)commit)) {
-        return;
-    }
-    place_commit(ordering, g_hash_table_lookup(ordering->ancestors, commit));
-    for (guint i = 0; i < ordering->by_time->len; i++) {
-        Run *run = ordering->by_time->pdata[i];
-        if (g_strcmp0(run->commit, commit) == 0) {
-            g_ptr_array_add(ordering->ordered, run);
+    GHashTable *groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (run->commit == NULL) {
+            continue;
         }
+        if (!g_hash_table_contains(groups, run->commit)) {
+            g_hash_table_insert(groups, run->commit, g_ptr_array_new());
+        }
+        g_ptr_array_add(g_hash_table_lookup(groups, run->commit), run);
+    }
+    return groups;
+}
+
+/* A commit leaves `unplaced` before its ancestors are sought, so a loop in them ends here. */
+static void place_commit(const char *commit, GHashTable *ancestors, GHashTable *unplaced,
+                         GPtrArray *ordered)
+{
+    g_autoptr(GPtrArray) line = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    gpointer group = NULL;
+    while (commit != NULL && g_hash_table_steal_extended(unplaced, commit, NULL, &group)) {
+        g_ptr_array_add(line, group);
+        commit = g_hash_table_lookup(ancestors, commit);
+    }
+    for (guint i = line->len; i-- > 0;) {
+        g_ptr_array_extend(ordered, line->pdata[i], NULL, NULL);
     }
 }
 
 void history_order_runs(GPtrArray *runs, GHashTable *ancestors)
 {
-    g_autoptr(GHashTable) placed_commits = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) unplaced = group_by_commit(runs);
     g_autoptr(GPtrArray) ordered = g_ptr_array_new();
-    Ordering ordering = {runs, ancestors, placed_commits, ordered};
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         if (run->commit == NULL) {
             g_ptr_array_add(ordered, run);
         }
-        place_commit(&ordering, run->commit);
+        place_commit(run->commit, ancestors, unplaced, ordered);
     }
     for (guint i = 0; i < runs->len; i++) {
         runs->pdata[i] = ordered->pdata[i];

@@ -2,8 +2,9 @@
 #ifndef GEMMWATCH_COMPARE_H
 #define GEMMWATCH_COMPARE_H
 
-#include "gemmwatch/history.h"
+#include "gemmwatch/cause.h"
 #include "gemmwatch/noise.h"
+#include "gemmwatch/roofline.h"
 #include "gemmwatch/suite.h"
 
 typedef enum {
@@ -54,9 +55,12 @@ typedef struct {
     char *label;
     char *config;
     const Result *result; /* the newest behind it, for its unit and tags; grad_a's when derived */
-    double value;         /* NAN when failed or skipped */
+    double value;         /* NAN when failed, skipped or impossible */
     Check check;
     char *reason;
+    double reported_s; /* above 0 if a time was left out as impossible */
+    char *impossible;  /* why, where that left no other; else NULL */
+    Roofline roofline;
     bool is_derived; /* a bwd made by adding its gradients' times */
     size_t sample_count;
     size_t run_count;
@@ -140,6 +144,7 @@ typedef struct {
     char *file;        /* where they came from, when not from a server */
     char *reason;      /* why these runs */
     char *description; /* in place of the one made from the runs; may be NULL */
+    Device *profile;   /* NULL leaves it to the built-in ones, which may have none */
     GPtrArray *figures;
 } Side;
 
@@ -158,6 +163,9 @@ typedef struct {
 typedef struct {
     size_t paired;
     double geomean_speedup;
+    double geomean_speedup_per_peak; /* NAN unless the sides have different profiles */
+    double mean_share_of_peak[SIDE_COUNT];
+    double mean_share_of_roofline[SIDE_COUNT];
     size_t verdicts[VERDICT_COUNT];
     RateSummary by_pass[PASS_COUNT];
     RateSummary overall;
@@ -204,6 +212,7 @@ typedef struct {
     Summary summary;
     Gate gate;
     char *gate_reason;
+    Cause cause;
 } Comparison;
 
 /* What a user asks for, as text. Any of it may be NULL. */
@@ -236,6 +245,10 @@ bool comparison_use_file(Comparison *comparison, SideKind side, const char *file
 
 void comparison_compute(Comparison *comparison);
 
+/* Weighs a computed comparison's regression again, with more runs than its own: see cause_find. */
+void comparison_find_cause(Comparison *comparison, const History *witnesses);
+bool comparison_has_two_profiles(const Comparison *comparison);
+
 /* NULL when being slower would be a regression. */
 const char *comparison_why_not_gated(const Comparison *comparison);
 
@@ -244,9 +257,18 @@ const Run *side_run(const Side *side);
 bool side_is_on_one_node(const Side *side);
 char *side_describe(const Side *side);
 
-bool figure_has_value(const Figure *figure); /* takes NULL, as do these two */
+bool figure_has_value(const Figure *figure); /* takes NULL, as do these others */
 double figure_tflops(const Figure *figure);
 double figure_bus_bytes_per_s(const Figure *figure);
+double figure_share_of_peak(const Figure *figure);
+double figure_share_of_roofline(const Figure *figure);
+double figure_time_lost_s(const Figure *figure);
+
+/* The candidate's share of its peak over the baseline's share of its own. */
+double row_speedup_per_peak(const CompareRow *row);
+
+/* A computed side's measured figures, borrowed. Those without a roofline come last. */
+GPtrArray *side_rank_by_time_lost(const Side *side);
 
 /*
  * A new suite of the `count` shapes on which a computed comparison's candidate does worst: by

@@ -4,6 +4,12 @@
 
 #include "gemmwatch/selector.h"
 
+/* "gpu-07 device 3", or "gpu-07 + gpu-08". */
+char *run_describe_place(const Run *run);
+
+/* The names in `env`, borrowed, whose values differ. None if either has no env, or is NULL. */
+GPtrArray *run_env_changes(const Run *before, const Run *after);
+
 typedef struct {
     GPtrArray *runs; /* Run *, oldest first, without their results */
     guint depth;     /* the most runs that share one outline: about how many points a case has */

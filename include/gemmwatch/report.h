@@ -18,6 +18,9 @@ typedef struct {
 
 const ReportFormat *report_format_find(const char *name, GError **error);
 
+/* A computed comparison's candidate alone, against its roofline. */
+void report_write_roofline(const Comparison *comparison, bool as_text, GString *out);
+
 /* On a line of its own. */
 void report_append_json(GString *out, const cJSON *json);
 

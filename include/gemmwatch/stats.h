@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* The median absolute deviation of a standard normal value. */
+#define NORMAL_MEDIAN_DEVIATION 0.6745
+
 double stats_median(const double *values, size_t count);
 
 /* The two values that the median lies between; for an odd count, both are the median. */

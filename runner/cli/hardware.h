@@ -10,7 +10,9 @@ Command device_export_command;
 Command device_list_command;
 Command device_show_command;
 Command fit_command;
+Command fleet_command;
 Command predict_command;
+Command roofline_command;
 
 /* The server's profile, or with no server the built-in one. `*device` is NULL if there is none. */
 bool cli_find_device(const char *name, Device **device, GError **error);

@@ -1,7 +1,7 @@
 /* gemmwatch predict, fit and roofline */
 #include "hardware.h"
 
-#include "gemmwatch/roofline.h"
+#include "gemmwatch/report.h"
 #include "gemmwatch/sweep.h"
 
 bool cli_print_report(const Invocation *invocation, const char *path, Fields *query, GError **error)
@@ -141,4 +141,55 @@ bool fit_command(Invocation *invocation, GError **error)
     }
     return refuse_file_options(&flags, profile_name, error) &&
            cli_print_report(invocation, "/api/fit", &query, error);
+}
+
+static bool print_file_roofline(const Invocation *invocation, const CompareRequest *request,
+                                const ImportFlags *flags, const char *profile, GError **error)
+{
+    const char *path = invocation->words[0];
+    g_autoptr(Comparison) comparison = comparison_new(request, error);
+    g_autoptr(GPtrArray) runs = comparison != NULL ? cli_import_file(path, flags, error) : NULL;
+    if (runs == NULL) {
+        return false;
+    }
+    comparison->suite = request->suite != NULL ? cli_load_suite(request->suite, error) : NULL;
+    if ((request->suite != NULL && comparison->suite == NULL) ||
+        !comparison_use_file(comparison, CANDIDATE, path, runs, error)) {
+        return false;
+    }
+    Side *side = &comparison->sides[CANDIDATE];
+    side->profile = profile != NULL ? cli_load_device(profile, error) : NULL;
+    if (profile != NULL && side->profile == NULL) {
+        return false;
+    }
+    comparison_compute(comparison);
+    g_autoptr(GString) text = g_string_new(NULL);
+    report_write_roofline(comparison, !invocation->wants_json, text);
+    cli_write(text);
+    return true;
+}
+
+bool roofline_command(Invocation *invocation, GError **error)
+{
+    CompareRequest request = {0};
+    const GOptionEntry entries[] = {
+        {"suite", 0, 0, G_OPTION_ARG_STRING, &request.suite, "Only this suite's cases", "NAME"},
+        {"candidate", 0, 0, G_OPTION_ARG_STRING, &request.candidate,
+         "Which results, such as run:42 or device:MI300X,dtype:bf16", "SELECTOR"},
+        {0},
+    };
+    ImportFlags flags = {0};
+    const char *profile = NULL;
+    cli_add_options(invocation, entries);
+    add_file_options(invocation, &flags, &profile);
+    if (!cli_parse(invocation, 0, 1, error)) {
+        return false;
+    }
+    if (invocation->word_count > 0) {
+        return print_file_roofline(invocation, &request, &flags, profile, error);
+    }
+    g_auto(Fields) query = {0};
+    cli_add_to_query(entries, &query);
+    return refuse_file_options(&flags, profile, error) &&
+           cli_print_report(invocation, "/api/roofline", &query, error);
 }

@@ -2,6 +2,9 @@
 
 static const char *const device_query[] = {"format", NULL};
 static const char *const fit_query[] = {"run", "baseline", "method", "max_bytes", "format", NULL};
+static const char *const fleet_query[] = {"device", "suite", "runs", "days", "format", NULL};
+static const char *const roofline_query[] = {"suite", "candidate", "run", "device",
+                                             "dtype", "format",    NULL};
 
 const Route hardware_routes[] = {
     {.method = HTTP_GET, .path = "/api/devices", .handle = devices_index},
@@ -30,5 +33,10 @@ const Route hardware_routes[] = {
 
     {.method = HTTP_GET, .path = "/api/predict", .takes_any_query = true, .handle = predict_get},
     {.method = HTTP_GET, .path = "/api/fit", .query_names = fit_query, .handle = fit_get},
+    {.method = HTTP_GET,
+     .path = "/api/roofline",
+     .query_names = roofline_query,
+     .handle = roofline_get},
+    {.method = HTTP_GET, .path = "/api/fleet", .query_names = fleet_query, .handle = fleet_get},
     {0},
 };

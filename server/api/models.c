@@ -4,6 +4,7 @@
 #include "gemmwatch/report.h"
 #include "gemmwatch/roofline.h"
 #include "gemmwatch/sweep.h"
+#include "service/comparisons.h"
 #include "store/devices.h"
 #include "store/runs.h"
 
@@ -72,4 +73,33 @@ bool fit_get(const HttpRequest *request, HttpResponse *response, GError **error)
     return (!compares || baseline != NULL) &&
            fit_report(&(FitRequest){run, device, baseline, baseline_device, options}, as_text,
                       response->body, error);
+}
+
+/* `run`, `device` and `dtype` are short for those terms of the selector. */
+static char *candidate_of(const HttpRequest *request, GError **error)
+{
+    static const char *const terms[] = {"run", "device", "dtype"};
+    g_autoptr(Selector) selector = selector_parse(request_query(request, "candidate"), error);
+    for (size_t i = 0; selector != NULL && i < G_N_ELEMENTS(terms); i++) {
+        const char *value = request_query(request, terms[i]);
+        if (value != NULL && !selector_add(selector, terms[i], value, error)) {
+            return NULL;
+        }
+    }
+    return selector != NULL ? selector_print(selector) : NULL;
+}
+
+bool roofline_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    bool as_text = false;
+    g_autofree char *candidate = choose_text_or_json(request, response, &as_text, error)
+                                     ? candidate_of(request, error)
+                                     : NULL;
+    CompareRequest asked = {.suite = request_query(request, "suite"), .candidate = candidate};
+    g_autoptr(Comparison) comparison =
+        candidate != NULL ? comparisons_make_one_sided(request_pool(request), &asked, error) : NULL;
+    if (comparison != NULL) {
+        report_write_roofline(comparison, as_text, response->body);
+    }
+    return comparison != NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "gemmwatch/import.h"
 #include "service/ingest.h"
+#include "store/devices.h"
 #include "store/runs.h"
 
 #include <inttypes.h>
@@ -13,11 +14,27 @@ enum {
     PAGE_RUNS_MAX = 1000,
 };
 
+static bool warn_of_impossible(DbPool *pool, const GPtrArray *runs, GPtrArray *warnings,
+                               GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    for (guint i = 0; db != NULL && i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        g_autoptr(Device) profile = NULL;
+        if (!devices_find(db, run->device, &profile, error)) {
+            return false;
+        }
+        run_warn_of_impossible(profile, run, warnings);
+    }
+    return db != NULL;
+}
+
 static bool store_and_answer(const HttpRequest *request, GPtrArray *runs, const char *sent,
-                             const GPtrArray *warnings, HttpResponse *response, GError **error)
+                             GPtrArray *warnings, HttpResponse *response, GError **error)
 {
     bool is_duplicate = false;
-    if (!ingest_runs(request_pool(request), runs, sent, &is_duplicate, error)) {
+    if (!warn_of_impossible(request_pool(request), runs, warnings, error) ||
+        !ingest_runs(request_pool(request), runs, sent, &is_duplicate, error)) {
         return false;
     }
     g_autoptr(cJSON) json = cJSON_CreateObject();

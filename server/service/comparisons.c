@@ -1,9 +1,11 @@
 #include "comparisons.h"
 
 #include "baselines.h"
+#include "causes.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "run_search.h"
+#include "store/devices.h"
 #include "store/suites.h"
 #include "timeline.h"
 
@@ -104,6 +106,18 @@ static bool resolve_history(RunSearch *search, GError **error)
     return comparison->history != NULL;
 }
 
+static bool resolve_profiles(const RunSearch *search, GError **error)
+{
+    for (SideKind kind = BASELINE; kind <= CANDIDATE; kind++) {
+        Side *side = side_of(search, kind);
+        if (is_resolved(search, kind) &&
+            !devices_find(search->db, side_run(side)->device, &side->profile, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* On one snapshot, so that a run deleted meanwhile is there whole or not at all. */
 static Comparison *resolve(DbPool *pool, const CompareRequest *request,
                            bool (*resolve_rest)(RunSearch *search, GError **error), GError **error)
@@ -117,6 +131,7 @@ static Comparison *resolve(DbPool *pool, const CompareRequest *request,
     g_auto(RunSearch) search = run_search_new(db, comparison);
     bool is_done = resolve_candidate(&search, error) &&
                    (resolve_rest == NULL || resolve_rest(&search, error)) &&
+                   resolve_profiles(&search, error) &&
                    runs_list_places(db, comparison->suite_name, comparison->available, error);
     return is_done ? g_steal_pointer(&comparison) : NULL;
 }
@@ -129,9 +144,28 @@ static Comparison *computed(Comparison *comparison)
     return comparison;
 }
 
+/* Only a regression is worth the search for other nodes' runs. */
+static bool refine_cause(DbPool *pool, Comparison *comparison, GError **error)
+{
+    if (comparison->cause.kind == CAUSE_NONE) {
+        return true;
+    }
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(History) witnesses =
+        db != NULL ? causes_load_witnesses(db, side_run(&comparison->sides[CANDIDATE]), error)
+                   : NULL;
+    if (witnesses != NULL) {
+        comparison_find_cause(comparison, witnesses);
+    }
+    return witnesses != NULL;
+}
+
 Comparison *comparisons_make(DbPool *pool, const CompareRequest *request, GError **error)
 {
-    return computed(resolve(pool, request, resolve_baseline, error));
+    g_autoptr(Comparison) comparison = computed(resolve(pool, request, resolve_baseline, error));
+    return comparison != NULL && refine_cause(pool, comparison, error)
+               ? g_steal_pointer(&comparison)
+               : NULL;
 }
 
 Comparison *comparisons_make_one_sided(DbPool *pool, const CompareRequest *request, GError **error)

@@ -1,6 +1,7 @@
 #include "timeline.h"
 
 #include "gemmwatch/noise.h"
+#include "store/devices.h"
 #include "store/results.h"
 #include "store/runs.h"
 
@@ -164,6 +165,11 @@ History *timeline_load(Db *db, const TimelineRequest *request, GError **error)
             history->is_one_node = true;
         }
     }
-    return history != NULL && results_load_history(db, history, error) ? g_steal_pointer(&history)
-                                                                       : NULL;
+    g_autoptr(Device) profile = NULL;
+    if (history == NULL || !results_load_history(db, history, error) ||
+        !devices_find(db, request->run->device, &profile, error)) {
+        return NULL;
+    }
+    history_drop_impossible(profile, history);
+    return g_steal_pointer(&history);
 }

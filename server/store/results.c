@@ -91,7 +91,7 @@ static void place_points(DbRow row, GHashTable *positions, GArray *samples)
     }
 }
 
-bool results_load_history(Db *db, History *history, GError **error)
+static bool load_series(Db *db, const char *statement, History *history, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) positions = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -104,7 +104,7 @@ bool results_load_history(Db *db, History *history, GError **error)
     }
     g_auto(DbParams) params = {0};
     db_bind_list(&params, ids);
-    g_autoptr(DbRows) rows = db_query(db, "result_history", &params, error);
+    g_autoptr(DbRows) rows = db_query(db, statement, &params, error);
     for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
         Result *series = read_series(row);
         g_array_append_vals(series->samples, absent->data, absent->len);
@@ -112,4 +112,14 @@ bool results_load_history(Db *db, History *history, GError **error)
         g_ptr_array_add(history->series, series);
     }
     return rows != NULL;
+}
+
+bool results_load_history(Db *db, History *history, GError **error)
+{
+    return load_series(db, "result_history", history, error);
+}
+
+bool results_load_matrix(Db *db, History *history, GError **error)
+{
+    return load_series(db, "result_matrix", history, error);
 }

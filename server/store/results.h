@@ -14,4 +14,7 @@ bool results_load(Db *db, Run *run, GError **error);
 /* Fills in the series of a history that has its runs. */
 bool results_load_history(Db *db, History *history, GError **error);
 
+/* The same, but with one series for a case and config, wherever and by whom it was run. */
+bool results_load_matrix(Db *db, History *history, GError **error);
+
 #endif

@@ -23,7 +23,7 @@ static const Figure *more_doubtful(const Figure *left, const Figure *right)
 /* Run by run. A gradient that was not run again keeps its first time. */
 static GArray *add_times(const GArray *left, const GArray *right)
 {
-    if (left == NULL || right == NULL) {
+    if (left == NULL || right == NULL || left->len == 0 || right->len == 0) {
         return NULL;
     }
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
@@ -38,6 +38,8 @@ static GArray *add_times(const GArray *left, const GArray *right)
 static Figure *combine(const Figure *grad_a, const Figure *grad_b)
 {
     const Figure *doubtful = more_doubtful(grad_a, grad_b);
+    bool has_trouble = doubtful->check == CHECK_FAILED || doubtful->check == CHECK_SKIPPED;
+    const char *impossible = grad_a->impossible != NULL ? grad_a->impossible : grad_b->impossible;
     Figure backward = {
         .subject = case_with_pass(&grad_a->subject, PASS_BWD),
         .label = g_strdup(grad_a->label),
@@ -45,7 +47,9 @@ static Figure *combine(const Figure *grad_a, const Figure *grad_b)
         .result = grad_a->result,
         .value = grad_a->value + grad_b->value,
         .check = doubtful->check,
-        .reason = figure_has_value(doubtful) ? NULL : g_strdup(doubtful->reason),
+        .reason = has_trouble ? g_strdup(doubtful->reason) : NULL,
+        .reported_s = NAN,
+        .impossible = has_trouble ? NULL : g_strdup(impossible),
         .is_derived = true,
         .sample_count = MIN(grad_a->sample_count, grad_b->sample_count),
         .run_count = MIN(grad_a->run_count, grad_b->run_count),

@@ -53,6 +53,7 @@ static void side_clear(Side *side)
     g_clear_pointer(&side->selector, selector_free);
     g_clear_pointer(&side->figures, g_ptr_array_unref);
     g_clear_pointer(&side->runs, g_ptr_array_unref);
+    g_clear_pointer(&side->profile, device_free);
     g_free(side->file);
     g_free(side->reason);
     g_free(side->description);
@@ -78,6 +79,7 @@ void comparison_free(Comparison *comparison)
     g_ptr_array_unref(comparison->suspects);
     summary_clear(&comparison->summary);
     g_free(comparison->gate_reason);
+    cause_clear(&comparison->cause);
     g_free(comparison);
 }
 
@@ -96,14 +98,15 @@ bool comparison_selects(const Comparison *comparison, SideKind side, const Run *
     }
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     g_ptr_array_add(runs, (Run *)run);
-    g_autoptr(GPtrArray) figures = narrow(comparison, side, figures_from_runs(runs, within_run));
+    g_autoptr(GPtrArray) figures =
+        narrow(comparison, side, figures_from_runs(runs, within_run, NULL));
     return figures->len > 0;
 }
 
 static GPtrArray *candidate_figures(const Comparison *comparison)
 {
     const Side *side = &comparison->sides[CANDIDATE];
-    GPtrArray *figures = figures_from_runs(side->runs, side->selector);
+    GPtrArray *figures = figures_from_runs(side->runs, side->selector, side->profile);
     past_add_reruns(comparison, figures);
     return narrow(comparison, CANDIDATE, figures);
 }
@@ -112,7 +115,7 @@ static GPtrArray *baseline_figures(Comparison *comparison)
 {
     /* Against a history, the side's one run has no results, and only says where and when. */
     const Side *side = &comparison->sides[BASELINE];
-    GPtrArray *figures = figures_from_runs(side->runs, side->selector);
+    GPtrArray *figures = figures_from_runs(side->runs, side->selector, side->profile);
     if (comparison->history != NULL) {
         past_find_series(comparison);
         past_attach(comparison, figures);
@@ -134,11 +137,13 @@ void comparison_compute(Comparison *comparison)
     Side *candidate = &comparison->sides[CANDIDATE];
     sides_separate(comparison);
     sides_warn_of_mixed_env(comparison);
+    context_find_profiles(comparison);
     candidate->figures = candidate_figures(comparison);
     baseline->figures = baseline_figures(comparison);
     scope_reconcile(comparison);
     backward_derive_for(baseline->figures, candidate->figures, comparison->left_out);
     backward_derive_for(candidate->figures, baseline->figures, comparison->left_out);
+    context_add_rooflines(comparison);
 
     join_sides(comparison);
     shapes_arrange(comparison);
@@ -148,4 +153,5 @@ void comparison_compute(Comparison *comparison)
     verdict_judge_rows(comparison);
     summary_compute(comparison);
     gate_judge(comparison);
+    comparison_find_cause(comparison, comparison->history);
 }

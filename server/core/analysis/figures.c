@@ -15,6 +15,7 @@ void figure_free(Figure *figure)
     g_free(figure->label);
     g_free(figure->config);
     g_free(figure->reason);
+    g_free(figure->impossible);
     g_clear_pointer(&figure->run_values, g_array_unref);
     g_clear_pointer(&figure->past, g_array_unref);
     g_free(figure);
@@ -54,18 +55,23 @@ static const Result *deciding_result(const Reruns *reruns)
 }
 
 /* The median of the runs' medians, so that a run with many samples does not outvote the rest. */
-static Figure pool(const Reruns *reruns)
+static Figure pool(const Reruns *reruns, double least_s)
 {
     const Result *deciding = deciding_result(reruns);
-    Figure figure = {.result = deciding, .check = deciding->check, .value = NAN};
+    Figure figure = {.result = deciding, .check = deciding->check, .value = NAN, .reported_s = NAN};
     if (deciding->check == CHECK_FAILED || deciding->check == CHECK_SKIPPED) {
         return figure;
     }
     figure.run_values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < reruns->len; i++) {
         const Result *result = reruns->pdata[i];
-        if (result->check != CHECK_SKIPPED && g_str_equal(result->unit, deciding->unit)) {
-            double median = result_value(result);
+        if (result->check == CHECK_SKIPPED || !g_str_equal(result->unit, deciding->unit)) {
+            continue;
+        }
+        double median = result_value(result);
+        if (least_s > 0 && median < least_s && result_is_time(result)) {
+            figure.reported_s = median;
+        } else {
             g_array_append_val(figure.run_values, median);
             figure.sample_count += result->samples->len;
         }
@@ -82,7 +88,9 @@ static bool beats(const Figure *challenger, const Figure *holder)
 {
     if (!figure_has_value(holder)) {
         return figure_has_value(challenger) ||
-               (challenger->check == CHECK_FAILED && holder->check == CHECK_SKIPPED);
+               (challenger->check == CHECK_FAILED
+                    ? holder->check != CHECK_FAILED
+                    : holder->check == CHECK_SKIPPED && challenger->check != CHECK_SKIPPED);
     }
     if (!figure_has_value(challenger) ||
         !g_str_equal(challenger->result->unit, holder->result->unit)) {
@@ -92,14 +100,18 @@ static bool beats(const Figure *challenger, const Figure *holder)
                                             : challenger->value < holder->value;
 }
 
-static Figure *best_of(const GPtrArray *configs)
+static Figure *best_of(const GPtrArray *configs, const Device *profile)
 {
     g_assert(configs->len > 0);
     Figure best = {0};
     size_t checks[CHECK_COUNT] = {0};
     const Result *failure = NULL;
+    const Result *first = ((const Reruns *)configs->pdata[0])->pdata[0];
+    double least_s = least_possible_time_s(profile, &first->subject);
+    double impossible_s = NAN;
     for (guint i = 0; i < configs->len; i++) {
-        Figure pooled = pool(configs->pdata[i]);
+        Figure pooled = pool(configs->pdata[i], least_s);
+        impossible_s = fmin(impossible_s, pooled.reported_s);
         checks[pooled.check]++;
         failure = pooled.check == CHECK_FAILED ? pooled.result : failure;
         Figure loser = pooled;
@@ -116,6 +128,10 @@ static Figure *best_of(const GPtrArray *configs)
     best.reason = g_strdup(best.result->reason);
     best.config_count = configs->len;
     memcpy(best.checks, checks, sizeof checks);
+    best.reported_s = impossible_s;
+    if (!isnan(impossible_s) && !figure_has_value(&best) && best.check != CHECK_FAILED) {
+        best.impossible = time_why_impossible(profile, &best.subject, impossible_s);
+    }
     if (failure != NULL && best.check != CHECK_FAILED) {
         g_free(best.reason);
         best.reason = g_strdup_printf("configuration %s failed: %s",
@@ -144,7 +160,7 @@ static bool is_same_problem(const Result *left, const Result *right)
            0;
 }
 
-GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector)
+GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector, const Device *profile)
 {
     GDestroyNotify free_array = (GDestroyNotify)g_ptr_array_unref;
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(free_array);
@@ -169,7 +185,7 @@ GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector)
 
     GPtrArray *figures = g_ptr_array_new_full(cases->len, (GDestroyNotify)figure_free);
     for (guint i = 0; i < cases->len; i++) {
-        g_ptr_array_add(figures, best_of(cases->pdata[i]));
+        g_ptr_array_add(figures, best_of(cases->pdata[i], profile));
     }
     return figures;
 }

@@ -146,12 +146,31 @@ static Gate judge_timings(Comparison *comparison, GPtrArray *reasons)
     return gate;
 }
 
+/* A case that used to give true times and no longer does has probably stopped doing its work. */
+static size_t count_newly_impossible(const Comparison *comparison)
+{
+    size_t count = 0;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        count += row->is_counted && figure_has_value(row->figures[BASELINE]) &&
+                 row->figures[CANDIDATE] != NULL && row->figures[CANDIDATE]->impossible != NULL;
+    }
+    return count;
+}
+
 void gate_judge(Comparison *comparison)
 {
     const Summary *summary = &comparison->summary;
     g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
     comparison->gate = judge_timings(comparison, reasons);
 
+    size_t impossible = count_newly_impossible(comparison);
+    if (impossible > 0) {
+        comparison->gate = comparison->gate == GATE_PASS ? GATE_INCONCLUSIVE : comparison->gate;
+        g_ptr_array_insert(reasons, 0,
+                           g_strdup_printf("%zu case%s became impossibly fast", impossible,
+                                           text_plural(impossible)));
+    }
     size_t failed =
         MAX(summary->checks[CANDIDATE][CHECK_FAILED], summary->verdicts[VERDICT_FAILED]);
     if (failed > 0) {

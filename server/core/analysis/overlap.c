@@ -20,13 +20,20 @@ static bool pick_different_results(const Selector *one, const Selector *other)
     return false;
 }
 
+bool sides_pick_different_results(const Comparison *comparison)
+{
+    const Selector *baseline = comparison->sides[BASELINE].selector;
+    const Selector *candidate = comparison->sides[CANDIDATE].selector;
+    return pick_different_results(baseline, candidate) ||
+           pick_different_results(candidate, baseline);
+}
+
 /* With baseline=run:1, a candidate that is "the newest commit" must not be averaged with run 1. */
 void sides_separate(Comparison *comparison)
 {
     Side *baseline = &comparison->sides[BASELINE];
     Side *candidate = &comparison->sides[CANDIDATE];
-    if (pick_different_results(baseline->selector, candidate->selector) ||
-        pick_different_results(candidate->selector, baseline->selector)) {
+    if (sides_pick_different_results(comparison)) {
         return;
     }
     g_autoptr(GPtrArray) shared = run_list_new();

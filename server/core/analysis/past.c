@@ -86,7 +86,8 @@ void past_add_figures(const Comparison *comparison, GPtrArray *figures)
     const Side *candidate = &comparison->sides[CANDIDATE];
     g_autoptr(GHashTable) wanted = figures_by_key(candidate->figures);
     g_autoptr(GHashTable) present = figures_by_key(figures);
-    g_autoptr(GPtrArray) of_reruns = figures_from_runs(comparison->reruns, candidate->selector);
+    g_autoptr(GPtrArray) of_reruns =
+        figures_from_runs(comparison->reruns, candidate->selector, candidate->profile);
     g_autoptr(GHashTable) in_other_shards = figures_by_key(of_reruns);
     guint start = start_of_last_commits(comparison->history);
     for (guint i = 0; i < comparison->past_series->len; i++) {
@@ -146,7 +147,8 @@ void past_add_reruns(const Comparison *comparison, GPtrArray *figures)
         return;
     }
     g_autoptr(GHashTable) by_key = figures_by_key(figures);
-    g_autoptr(GPtrArray) others = figures_from_runs(comparison->reruns, side->selector);
+    g_autoptr(GPtrArray) others =
+        figures_from_runs(comparison->reruns, side->selector, side->profile);
     for (guint i = 0; i < others->len; i++) {
         const Figure *other = others->pdata[i];
         g_autofree char *key = case_key(&other->subject);

@@ -6,11 +6,17 @@
 #include "gemmwatch/compare.h"
 
 /* overlap.c: keeps one run from standing on both sides, and says what a side has pooled. */
+bool sides_pick_different_results(const Comparison *comparison);
 void sides_separate(Comparison *comparison);
 void sides_warn_of_mixed_env(Comparison *comparison);
 
+/* context.c: the first before there are figures, the second once they are final. */
+void context_find_profiles(Comparison *comparison);
+void context_add_rooflines(Comparison *comparison);
+
 /* figures.c: one figure for each case, from the results that the selector lets through. */
-GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector);
+GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector,
+                             const Device *profile);
 CaseIndex *figures_index(const GPtrArray *figures, const GPtrArray *left_out);
 void figure_free(Figure *figure);
 

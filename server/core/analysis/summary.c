@@ -66,6 +66,28 @@ static void compute_means(Summary *summary, const GPtrArray *rows)
     summary->geomean_speedup = exp(mean_value(&log_speedup));
 }
 
+static void compute_shares(Comparison *comparison)
+{
+    Mean of_peak[SIDE_COUNT] = {0};
+    Mean of_roofline[SIDE_COUNT] = {0};
+    Mean log_per_peak = {0};
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        for (int side = 0; row->is_counted && side < SIDE_COUNT; side++) {
+            mean_add(&of_peak[side], figure_share_of_peak(row->figures[side]));
+            mean_add(&of_roofline[side], figure_share_of_roofline(row->figures[side]));
+        }
+        mean_add(&log_per_peak, row->is_counted ? log(row_speedup_per_peak(row)) : NAN);
+    }
+    Summary *summary = &comparison->summary;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        summary->mean_share_of_peak[side] = mean_value(&of_peak[side]);
+        summary->mean_share_of_roofline[side] = mean_value(&of_roofline[side]);
+    }
+    summary->geomean_speedup_per_peak =
+        comparison_has_two_profiles(comparison) ? exp(mean_value(&log_per_peak)) : NAN;
+}
+
 static int by_speedup(gconstpointer left, gconstpointer right)
 {
     double first = (*(CompareRow *const *)left)->speedup;
@@ -157,6 +179,7 @@ static void tally_side(Summary *summary, SideKind side, const GPtrArray *figures
 void summary_compute(Comparison *comparison)
 {
     compute_means(&comparison->summary, comparison->rows);
+    compute_shares(comparison);
     find_extremes(&comparison->summary, comparison->rows);
     tally_side(&comparison->summary, BASELINE, comparison->sides[BASELINE].figures);
     tally_side(&comparison->summary, CANDIDATE, comparison->sides[CANDIDATE].figures);

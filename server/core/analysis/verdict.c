@@ -58,12 +58,21 @@ static void note_trouble(CompareRow *row, SideKind side)
     if (figure == NULL || (figure->is_derived && !row->is_counted)) {
         return;
     }
-    if (!figure_has_value(figure)) {
+    if (figure->impossible != NULL) {
+        text_list_add(row->notes, "the %s is left out: %s", side_names[side], figure->impossible);
+    } else if (!figure_has_value(figure)) {
         text_list_add(row->notes, "the %s %s: %s", side_names[side],
                       figure->check == CHECK_FAILED ? "failed" : "skipped it",
                       figure->reason != NULL ? figure->reason : "no reason given");
     } else if (figure->checks[CHECK_FAILED] > 0) {
         text_list_add(row->notes, "the %s's %s", side_names[side], figure->reason);
+    }
+    if (figure_has_value(figure) && figure->reported_s > 0) {
+        text_list_add(row->notes, "an impossible time of the %s is left out", side_names[side]);
+    }
+    const char *excuse = roofline_excuse(&figure->roofline, &figure->subject, figure->value);
+    if (excuse != NULL) {
+        text_list_add(row->notes, "the %s is %s", side_names[side], excuse);
     }
 }
 

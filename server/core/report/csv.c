@@ -7,9 +7,23 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const side_columns[] = {"time_s",          "value",   "unit",  "tflops",
-                                           "bus_bytes_per_s", "config",  "check", "reason",
-                                           "better",          "derived", "impl",  "device"};
+static const char *const side_columns[] = {"time_s",
+                                           "value",
+                                           "unit",
+                                           "tflops",
+                                           "bus_bytes_per_s",
+                                           "config",
+                                           "check",
+                                           "reason",
+                                           "better",
+                                           "derived",
+                                           "impl",
+                                           "device",
+                                           "share_of_peak",
+                                           "share_of_roofline",
+                                           "bound",
+                                           "time_lost_s",
+                                           "impossible"};
 
 /*
  * A spreadsheet would run a cell that starts with one of these as a formula. The apostrophe that
@@ -81,7 +95,9 @@ static void add_figure(GString *out, const Figure *figure, const Side *side)
 {
     bool is_time = figure_has_value(figure) && result_is_time(figure->result);
     bool is_other = figure_has_value(figure) && !is_time;
-    add_number(out, is_time ? figure->value : NAN);
+    bool is_impossible = figure != NULL && figure->impossible != NULL;
+    double reported_s = is_impossible ? figure->reported_s : NAN;
+    add_number(out, is_time ? figure->value : reported_s);
     add_number(out, is_other ? figure->value : NAN);
     add_text(out, is_other ? figure->result->unit : NULL);
     add_number(out, figure_tflops(figure));
@@ -95,6 +111,11 @@ static void add_figure(GString *out, const Figure *figure, const Side *side)
     const Run *newest = figure != NULL && side->runs->len > 0 ? side->runs->pdata[0] : NULL;
     add_text(out, newest != NULL ? newest->impl : NULL);
     add_text(out, newest != NULL ? newest->device : NULL);
+    add_number(out, figure_share_of_peak(figure));
+    add_number(out, figure_share_of_roofline(figure));
+    add_text(out, is_time ? bound_names[figure->roofline.bound] : NULL);
+    add_number(out, figure_time_lost_s(figure));
+    add_text(out, is_impossible ? figure->impossible : NULL);
 }
 
 static void write_row(const CompareRow *row, const Side *sides, const Fields *params, GString *out)

@@ -46,23 +46,8 @@ static void add_lines(GArray *facts, const char *heading, const GPtrArray *lines
 
 GPtrArray *report_env_changes(const Comparison *comparison)
 {
-    GPtrArray *names = g_ptr_array_new();
-    const Run *runs[SIDE_COUNT] = {side_run(&comparison->sides[BASELINE]),
-                                   side_run(&comparison->sides[CANDIDATE])};
-    if (runs[BASELINE] == NULL || runs[BASELINE]->env.count == 0 ||
-        runs[CANDIDATE]->env.count == 0) {
-        return names;
-    }
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        for (size_t i = 0; i < runs[side]->env.count; i++) {
-            const Field *field = &runs[side]->env.items[i];
-            if (g_strcmp0(field->text, fields_text(&runs[!side]->env, field->name)) != 0 &&
-                !text_list_contains(names, field->name)) {
-                g_ptr_array_add(names, field->name);
-            }
-        }
-    }
-    return names;
+    return run_env_changes(side_run(&comparison->sides[BASELINE]),
+                           side_run(&comparison->sides[CANDIDATE]));
 }
 
 static void add_env_changes(GArray *facts, const Comparison *comparison)
@@ -287,9 +272,17 @@ GArray *report_summary_facts(const Comparison *comparison)
     add_breadth(facts, &comparison->breadth);
     add_extremes(facts, "Best", summary->best);
     add_extremes(facts, "Worst", summary->worst);
+    g_autoptr(GPtrArray) shares = report_roofline_lines(comparison);
+    g_autoptr(GPtrArray) losses = report_time_lost_lines(comparison);
+    add_lines(facts, "Roofline", shares);
+    add_lines(facts, "Time lost", losses);
     add_checks(facts, comparison);
     add_tallies(facts, "Config wins", comparison, summary->config_wins);
     add_tallies(facts, "Tags", comparison, summary->tags);
     add_notes(facts, comparison);
+    if (comparison->cause.kind != CAUSE_NONE) {
+        add_fact(facts, "Likely cause", "%s: %s", cause_names[comparison->cause.kind],
+                 comparison->cause.reason);
+    }
     return facts;
 }

@@ -12,12 +12,13 @@ static void add_if_known(cJSON *object, const char *name, double number)
     }
 }
 
-static cJSON *side_to_json(const Side *side)
+cJSON *report_side_to_json(const Side *side)
 {
     cJSON *json = cJSON_CreateObject();
     g_autofree char *description = side_describe(side);
     cJSON_AddStringToObject(json, "description", description);
     cJSON_AddStringToObject(json, "reason", side->reason);
+    json_add_text_or_null(json, "profile", side->profile != NULL ? side->profile->name : NULL);
     cJSON *runs = cJSON_AddArrayToObject(json, "runs");
     for (guint i = 0; i < side->runs->len; i++) {
         cJSON_AddItemToArray(runs, run_header_to_json(side->runs->pdata[i]));
@@ -39,6 +40,7 @@ static cJSON *figure_to_json(const Figure *figure, const CompareRow *row)
     }
     add_if_known(json, "tflops", figure_tflops(figure));
     add_if_known(json, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
+    report_add_roofline(json, figure);
     json_add_text_if_present(json, "config", figure->config);
     json_add_number(json, "config_count", (double)figure->config_count);
     json_add_number(json, "run_count", (double)figure->run_count);
@@ -70,7 +72,7 @@ static void add_judgement(cJSON *json, const CompareRow *row)
     cJSON_AddStringToObject(json, "reason", reason);
 }
 
-static cJSON *row_to_json(const CompareRow *row)
+static cJSON *row_to_json(const Comparison *comparison, const CompareRow *row)
 {
     cJSON *json = cJSON_CreateObject();
     json_add_number(json, "rank", row->rank);
@@ -80,6 +82,9 @@ static cJSON *row_to_json(const CompareRow *row)
         cJSON_AddItemToObject(json, side_names[side], figure_to_json(row->figures[side], row));
     }
     json_add_number(json, "speedup", row->speedup);
+    if (comparison_has_two_profiles(comparison)) {
+        json_add_number(json, "speedup_per_peak", row_speedup_per_peak(row));
+    }
     cJSON_AddStringToObject(json, "verdict", verdict_names[row->verdict]);
     cJSON_AddBoolToObject(json, "counted", row->is_counted);
     if (row->evidence != EVIDENCE_NONE) {
@@ -92,11 +97,12 @@ static cJSON *row_to_json(const CompareRow *row)
     return json;
 }
 
-static void add_rows(cJSON *parent, const char *name, const GPtrArray *rows)
+static void add_rows(cJSON *parent, const char *name, const Comparison *comparison,
+                     const GPtrArray *rows)
 {
     cJSON *list = cJSON_AddArrayToObject(parent, name);
     for (guint i = 0; i < rows->len; i++) {
-        cJSON_AddItemToArray(list, row_to_json(rows->pdata[i]));
+        cJSON_AddItemToArray(list, row_to_json(comparison, rows->pdata[i]));
     }
 }
 
@@ -137,11 +143,13 @@ static void add_tallies(cJSON *parent, const char *name, const GArray *tallies)
     }
 }
 
-static cJSON *summary_to_json(const Summary *summary)
+static cJSON *summary_to_json(const Comparison *comparison)
 {
+    const Summary *summary = &comparison->summary;
     cJSON *json = cJSON_CreateObject();
     json_add_number(json, "paired", (double)summary->paired);
     json_add_number(json, "geomean_speedup", summary->geomean_speedup);
+    json_add_number(json, "geomean_speedup_per_peak", summary->geomean_speedup_per_peak);
     add_counts(json, "verdicts", summary->verdicts, verdict_names, VERDICT_COUNT);
     cJSON *by_pass = cJSON_AddObjectToObject(json, "by_pass");
     for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
@@ -150,13 +158,17 @@ static cJSON *summary_to_json(const Summary *summary)
         }
     }
     add_rates(json, "overall", &summary->overall);
-    add_rows(json, "best", summary->best);
-    add_rows(json, "worst", summary->worst);
+    add_rows(json, "best", comparison, summary->best);
+    add_rows(json, "worst", comparison, summary->worst);
 
     cJSON *checks = cJSON_AddObjectToObject(json, "checks");
     cJSON *config_wins = cJSON_AddObjectToObject(json, "config_wins");
     cJSON *tags = cJSON_AddObjectToObject(json, "tags");
+    cJSON *of_peak = cJSON_AddObjectToObject(json, "mean_share_of_peak");
+    cJSON *of_roofline = cJSON_AddObjectToObject(json, "mean_share_of_roofline");
     for (int side = 0; side < SIDE_COUNT; side++) {
+        json_add_number(of_peak, side_names[side], summary->mean_share_of_peak[side]);
+        json_add_number(of_roofline, side_names[side], summary->mean_share_of_roofline[side]);
         add_counts(checks, side_names[side], summary->checks[side], check_names, CHECK_COUNT);
         add_tallies(config_wins, side_names[side], summary->config_wins[side]);
         add_tallies(tags, side_names[side], summary->tags[side]);
@@ -194,6 +206,7 @@ static void add_gate(cJSON *json, const Comparison *comparison)
 {
     json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
     cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    cause_add_to_json(&comparison->cause, json, "cause");
     cJSON *suspects = cJSON_AddArrayToObject(json, "suspects");
     for (guint i = 0; i < comparison->suspects->len; i++) {
         const CompareRow *row = comparison->suspects->pdata[i];
@@ -218,7 +231,8 @@ void report_write_json(const Comparison *comparison, GString *out)
     g_autoptr(cJSON) json = cJSON_CreateObject();
     json_add_text_or_null(json, "suite", comparison->suite_name);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        cJSON_AddItemToObject(json, side_names[side], side_to_json(&comparison->sides[side]));
+        cJSON_AddItemToObject(json, side_names[side],
+                              report_side_to_json(&comparison->sides[side]));
     }
     add_gate(json, comparison);
     json_add_number(json, "threshold", comparison->threshold);
@@ -226,7 +240,7 @@ void report_write_json(const Comparison *comparison, GString *out)
     json_add_text_list(json, "warnings", comparison->warnings);
     add_env_changes(json, comparison);
     add_available(json, comparison->available);
-    cJSON_AddItemToObject(json, "summary", summary_to_json(&comparison->summary));
-    add_rows(json, "rows", comparison->rows);
+    cJSON_AddItemToObject(json, "summary", summary_to_json(comparison));
+    add_rows(json, "rows", comparison, comparison->rows);
     report_append_json(out, json);
 }

@@ -59,6 +59,9 @@ char report_config_letter(const Comparison *comparison, SideKind side, const cha
 static const char *absence(const CompareRow *row, SideKind side)
 {
     const Figure *figure = row != NULL ? row->figures[side] : NULL;
+    if (figure != NULL && figure->impossible != NULL) {
+        return "impossible";
+    }
     if (figure != NULL) {
         return figure_has_value(figure) ? "-" : check_names[figure->check];
     }
@@ -209,6 +212,17 @@ static void add_shape_sides(Table *table, const Case *subject)
     }
 }
 
+static void add_shape_shares(Table *table, const Comparison *comparison, const CompareShape *shape)
+{
+    const CompareRow *rows[] = {shape->rows[PASS_FWD], shape->rows[PASS_BWD]};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        report_add_per_peak_cell(table, comparison, rows[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        report_add_roofline_cell(table, rows[i] != NULL ? rows[i]->figures[CANDIDATE] : NULL);
+    }
+}
+
 static void add_shape_line(Table *table, const Comparison *comparison, const CompareShape *shape,
                            bool shows_other_params)
 {
@@ -225,6 +239,7 @@ static void add_shape_line(Table *table, const Comparison *comparison, const Com
     add_tflops(table, shape->rows[PASS_BWD], BASELINE, decimals);
     add_row_difference(table, shape->rows[PASS_FWD], decimals);
     add_row_difference(table, shape->rows[PASS_BWD], decimals);
+    add_shape_shares(table, comparison, shape);
     add_shape_configs(table, comparison, CANDIDATE, shape);
     add_shape_configs(table, comparison, BASELINE, shape);
     add_shape_verdict(table, shape);
@@ -265,7 +280,7 @@ static void add_average_line(Table *table, const Comparison *comparison)
         add_difference(table, rates->paired > 0 ? rates->mean_tflops[BASELINE] : NAN,
                        rates->mean_tflops[CANDIDATE], decimals);
     }
-    add_blanks(table, 3);
+    add_blanks(table, 7);
 }
 
 typedef struct {
@@ -290,6 +305,10 @@ static const ColumnHeading shape_columns[] = {
     {"Baseline", "bwd", ALIGN_RIGHT},
     {"Difference", "fwd", ALIGN_RIGHT},
     {"Difference", "bwd", ALIGN_RIGHT},
+    {"Per peak", "fwd", ALIGN_RIGHT},
+    {"Per peak", "bwd", ALIGN_RIGHT},
+    {"Of roofline", "fwd", ALIGN_LEFT},
+    {"Of roofline", "bwd", ALIGN_LEFT},
     {NULL, "Config", ALIGN_LEFT},
     {NULL, "Baseline config", ALIGN_LEFT},
     {NULL, "Verdict", ALIGN_LEFT},
@@ -304,6 +323,8 @@ static const ColumnHeading case_columns[] = {
     {NULL, "Baseline", ALIGN_RIGHT},
     {NULL, "Rate", ALIGN_RIGHT},
     {NULL, "Speedup", ALIGN_RIGHT},
+    {NULL, "Per peak", ALIGN_RIGHT},
+    {NULL, "Of roofline", ALIGN_LEFT},
     {NULL, "Verdict", ALIGN_LEFT},
     {NULL, "Config", ALIGN_LEFT},
     {NULL, "Baseline config", ALIGN_LEFT},
@@ -367,6 +388,8 @@ static void add_case_line(Table *table, const Comparison *comparison, const Comp
     add_value_and_rate(table, comparison, row, CANDIDATE);
     add_value_and_rate(table, comparison, row, BASELINE);
     add_number(table, row->speedup, report_speedup_decimals(row->speedup), "x");
+    report_add_per_peak_cell(table, comparison, row);
+    report_add_roofline_cell(table, row->figures[CANDIDATE]);
     table_add(table, verdict_names[row->verdict]);
     table_add(table, config_if_chosen(row->figures[CANDIDATE]));
     table_add(table, config_if_chosen(row->figures[BASELINE]));

@@ -24,6 +24,18 @@ int report_tflops_decimals(const Comparison *comparison);
 /* Decimals that leave a speedup far below 1 with digits to read. */
 int report_speedup_decimals(double speedup);
 
+/* json.c */
+cJSON *report_side_to_json(const Side *side);
+
+/* roofline_report.c: the figure's shares and bound, or why it is impossible. */
+void report_add_roofline(cJSON *json, const Figure *figure);
+
+/* roofline_facts.c. The figure and the row may be NULL. */
+void report_add_roofline_cell(Table *table, const Figure *figure);
+void report_add_per_peak_cell(Table *table, const Comparison *comparison, const CompareRow *row);
+GPtrArray *report_roofline_lines(const Comparison *comparison);
+GPtrArray *report_time_lost_lines(const Comparison *comparison);
+
 /* facts.c: the sentences around the tables. */
 typedef struct {
     char *heading; /* NULL continues the fact before */

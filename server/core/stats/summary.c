@@ -4,9 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The median absolute deviation of a standard normal value. */
-#define NORMAL_MEDIAN_DEVIATION 0.6745
-
 /* Up to here, insertion beats qsort's calls through a pointer. */
 enum {
     INSERTION_SORT_MAX = 64

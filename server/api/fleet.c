@@ -1,0 +1,54 @@
+/* /api/fleet */
+#include "hardware.h"
+
+#include "service/fleets.h"
+
+enum {
+    DAYS_DEFAULT = 30,
+    DAYS_MAX = 36500,
+};
+
+Selector *request_run_selector(const HttpRequest *request, const char *const *fields,
+                               GError **error)
+{
+    g_autoptr(Selector) selector = selector_parse(request_query(request, "runs"), error);
+    if (selector == NULL) {
+        g_prefix_error(error, "runs: ");
+        return NULL;
+    }
+    g_autoptr(Selector) within_run = selector_within_run(selector);
+    if (selector->is_reference || !selector_is_empty(within_run)) {
+        error_set(
+            error, ERROR_INVALID_INPUT,
+            "runs: takes only a run's fields, such as impl, node, commit, branch and env.NAME");
+        return NULL;
+    }
+    for (const char *const *field = fields; *field != NULL; field++) {
+        const char *value = request_query(request, *field);
+        if (value != NULL && !selector_add(selector, *field, value, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&selector);
+}
+
+bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    static const char *const fields[] = {"device", "suite", NULL};
+    const char *days_text = request_query(request, "days");
+    int64_t days = DAYS_DEFAULT;
+    if (days_text != NULL && !text_to_integer(days_text, 1, DAYS_MAX, &days)) {
+        return error_invalid(error, "days: must be a whole number from 1 to %d", DAYS_MAX);
+    }
+    bool as_text = false;
+    g_autoptr(Selector) selector = choose_text_or_json(request, response, &as_text, error)
+                                       ? request_run_selector(request, fields, error)
+                                       : NULL;
+    g_autoptr(Db) db = selector != NULL ? db_acquire(request_pool(request), error) : NULL;
+    g_autoptr(Fleet) fleet =
+        db != NULL && db_begin_snapshot(db, error) ? fleets_judge(db, selector, days, error) : NULL;
+    if (fleet != NULL) {
+        fleet_report(fleet, as_text, response->body);
+    }
+    return fleet != NULL;
+}

@@ -1,0 +1,152 @@
+/* One side's cases against their device's roofline, those that lose the most time first. */
+#include "writers.h"
+
+#include "gemmwatch/units.h"
+
+#include <math.h>
+
+void report_add_roofline(cJSON *json, const Figure *figure)
+{
+    if (figure->impossible != NULL) {
+        cJSON_AddStringToObject(json, "impossible", figure->impossible);
+        json_add_number(json, "reported_time_s", figure->reported_s);
+    }
+    if (!isnan(figure_share_of_roofline(figure))) {
+        json_add_number(json, "share_of_peak", figure_share_of_peak(figure));
+        json_add_number(json, "share_of_roofline", figure_share_of_roofline(figure));
+        cJSON_AddStringToObject(json, "bound", bound_names[figure->roofline.bound]);
+        json_add_number(json, "time_lost_s", figure_time_lost_s(figure));
+    }
+}
+
+static const char *excuse_of(const Figure *figure)
+{
+    return roofline_excuse(&figure->roofline, &figure->subject, figure->value);
+}
+
+static void add_case(cJSON *list, const Figure *figure)
+{
+    cJSON *json = json_append_object(list);
+    case_add_to_json(&figure->subject, json);
+    json_add_text_if_present(json, "label", figure->label);
+    json_add_text_if_present(json, "config", figure->config);
+    json_add_number(json, "time_s", figure->value);
+    if (case_family(&figure->subject) == OP_GEMM) {
+        PeakType type = peak_type_of(fields_text(&figure->subject.params, "dtype"));
+        json_add_text_or_null(json, "roof", peak_type_names[type]);
+        json_add_number(json, "tflops", figure_tflops(figure));
+        json_add_number(json, "flop_per_byte", figure->roofline.flop_per_byte);
+    } else {
+        json_add_number(json, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
+    }
+    json_add_number(json, "roofline_s", figure->roofline.time_s);
+    report_add_roofline(json, figure);
+    json_add_text_if_present(json, "note", excuse_of(figure));
+}
+
+static void add_roofs(cJSON *json, const Device *device)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "roofs");
+    for (int type = 0; device != NULL && type < PEAK_TYPE_COUNT; type++) {
+        const Quantity *peak = &device->matrix_peaks[type];
+        double bandwidth = quantity_value(&device->memory_bandwidth);
+        if (peak->unit != NULL) {
+            cJSON *roof = json_append_object(list);
+            cJSON_AddStringToObject(roof, "dtype", peak_type_names[type]);
+            json_add_number(roof, "peak_flop_per_s", quantity_value(peak));
+            cJSON_AddStringToObject(roof, "status", quantity_status_names[peak->status]);
+            json_add_number(roof, "memory_bytes_per_s", bandwidth);
+            json_add_number(roof, "ridge_flop_per_byte", quantity_value(peak) / bandwidth);
+        }
+    }
+}
+
+typedef struct {
+    double time_s;
+    double lost_s;
+} Totals;
+
+static Totals totals_of(const GPtrArray *figures)
+{
+    Totals totals = {0};
+    for (guint i = 0; i < figures->len; i++) {
+        const Figure *figure = figures->pdata[i];
+        if (!isnan(figure_time_lost_s(figure))) {
+            totals.time_s += figure->value;
+            totals.lost_s += figure_time_lost_s(figure);
+        }
+    }
+    return totals.time_s > 0 ? totals : (Totals){NAN, NAN};
+}
+
+static void write_json(const Comparison *comparison, const GPtrArray *figures, GString *out)
+{
+    const Side *side = &comparison->sides[CANDIDATE];
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    json_add_text_or_null(json, "suite", comparison->suite_name);
+    cJSON_AddItemToObject(json, "candidate", report_side_to_json(side));
+    json_add_text_or_null(json, "device", side_run(side)->device);
+    json_add_text_or_null(json, "profile", side->profile != NULL ? side->profile->name : NULL);
+    add_roofs(json, side->profile);
+    json_add_number(json, "time_s", totals_of(figures).time_s);
+    json_add_number(json, "time_lost_s", totals_of(figures).lost_s);
+    cJSON *cases = cJSON_AddArrayToObject(json, "cases");
+    for (guint i = 0; i < figures->len; i++) {
+        add_case(cases, figures->pdata[i]);
+    }
+    report_append_json(out, json);
+}
+
+static void add_line(Table *table, const Figure *figure, double all_lost_s)
+{
+    g_autofree char *description = case_describe(&figure->subject);
+    bool is_gemm = case_family(&figure->subject) == OP_GEMM;
+    double rate = is_gemm ? figure_tflops(figure) : figure_bus_bytes_per_s(figure) / 1e9;
+    table_add(table, figure->label);
+    table_add(table, description);
+    table_add_seconds(table, figure->impossible != NULL ? figure->reported_s : figure->value);
+    table_add_printf(table, isnan(rate) ? "" : "%.4g %s", rate, is_gemm ? "TFLOPS" : "bus GB/s");
+    table_add_percent(table, figure_share_of_peak(figure));
+    table_add_percent(table, figure_share_of_roofline(figure));
+    table_add(table, bound_names[figure->roofline.bound]);
+    table_add_seconds(table, figure_time_lost_s(figure));
+    table_add_percent(table, figure_time_lost_s(figure) / all_lost_s);
+    table_add(table, figure->impossible != NULL ? figure->impossible : excuse_of(figure));
+}
+
+static void write_text(const Comparison *comparison, const GPtrArray *figures, GString *out)
+{
+    const Side *side = &comparison->sides[CANDIDATE];
+    g_autofree char *description = side_describe(side);
+    table_write_fact(out, "Results", "%s", description);
+    table_write_fact(out, "Profile", "%s",
+                     side->profile != NULL
+                         ? side->profile->name
+                         : "none for this device, so there is no roofline; see `gemmwatch device`");
+    Totals totals = totals_of(figures);
+    if (!isnan(totals.time_s)) {
+        g_autofree char *lost = unit_format_seconds(totals.lost_s);
+        g_autofree char *whole = unit_format_seconds(totals.time_s);
+        table_write_fact(out, "Time lost", "%s of %s, with each case run once", lost, whole);
+    }
+    g_autoptr(Table) table =
+        table_with_titles("Label", "Case", ">Time", ">Rate", ">Of peak", ">Of roofline", "Bound",
+                          ">Lost", ">Of all lost", "Note", NULL);
+    for (guint i = 0; i < figures->len; i++) {
+        add_line(table, figures->pdata[i], totals.lost_s);
+    }
+    g_string_append_c(out, '\n');
+    table_write_text(table, out);
+}
+
+void report_write_roofline(const Comparison *comparison, bool as_text, GString *out)
+{
+    g_autoptr(GPtrArray) figures = side_rank_by_time_lost(&comparison->sides[CANDIDATE]);
+    for (guint i = figures->len; i-- > 0;) {
+        const Figure *figure = figures->pdata[i];
+        if (case_family(&figure->subject) == OP_OTHER || !result_is_time(figure->result)) {
+            g_ptr_array_remove_index(figures, i);
+        }
+    }
+    (as_text ? write_text : write_json)(comparison, figures, out);
+}

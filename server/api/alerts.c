@@ -23,7 +23,7 @@ static bool read_filter(const HttpRequest *request, AlertFilter *filter, GError 
 
 bool alerts_index(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    AlertFilter filter = {0};
+    AlertFilter filter = {.adds_progress = true};
     g_autoptr(Db) db =
         read_filter(request, &filter, error) ? db_acquire(request_pool(request), error) : NULL;
     g_autoptr(GPtrArray) alerts =
@@ -47,14 +47,10 @@ bool alerts_index(const HttpRequest *request, HttpResponse *response, GError **e
 
 bool alerts_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    AlertFilter filter = {0};
-    g_autoptr(Db) db = request_db_for_id(request, "alert", &filter.id, error);
-    g_autoptr(GPtrArray) alerts = db != NULL ? alerts_find(db, &filter, 1, error) : NULL;
-    if (alerts == NULL || alerts->len == 0) {
-        return alerts != NULL &&
-               error_fail(error, ERROR_NOT_FOUND, "there is no alert %" PRId64, filter.id);
-    }
-    return respond_with(response, HTTP_OK, NULL, alert_to_json(alerts->pdata[0]));
+    int64_t id = 0;
+    g_autoptr(Db) db = request_db_for_id(request, "alert", &id, error);
+    g_autoptr(Alert) alert = db != NULL ? alerts_load(db, id, error) : NULL;
+    return alert != NULL && respond_with(response, HTTP_OK, NULL, alert_to_json(alert));
 }
 
 bool alerts_change(const HttpRequest *request, HttpResponse *response, GError **error)

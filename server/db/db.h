@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_release)
 bool db_begin(Db *db, GError **error);
 bool db_begin_snapshot(Db *db, GError **error); /* read-only, and blind to later commits */
 bool db_commit(Db *db, GError **error);
+bool db_roll_back(Db *db, GError **error);
 
 /* Values for $1, $2 and so on, in order. Zeroed, it is empty. NULL binds SQL's NULL. */
 typedef struct {
@@ -47,6 +48,7 @@ bool db_execute_on_id(Db *db, const char *name, int64_t id, bool *was_found, GEr
 
 /* The rows' `json` column, as a list. */
 cJSON *db_query_json(Db *db, const char *name, const DbParams *params, GError **error);
+cJSON *db_query_json_by_name(Db *db, const char *name, const char *only_param, GError **error);
 void db_rows_free(DbRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbRows, db_rows_free)
 int db_row_count(const DbRows *rows);
@@ -62,6 +64,7 @@ int64_t db_integer(DbRow row, const char *column);
 double db_double(DbRow row, const char *column);
 bool db_bool(DbRow row, const char *column);
 int64_t db_time_us(DbRow row, const char *column);
+int db_choice(DbRow row, const char *column, const char *const *names); /* its position there */
 const void *db_bytes(DbRow row, const char *column, size_t *size_bytes);
 
 /* Rows for a binary COPY. Each value must have exactly its column's type. */

@@ -86,8 +86,7 @@ void db_release(Db *db)
 {
     PGTransactionStatusType status = PQtransactionStatus(db->connection);
     bool is_in_transaction = status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
-    if (is_in_transaction ? !db_run_script(db, "ROLLBACK", "roll back", NULL)
-                          : status != PQTRANS_IDLE) {
+    if (is_in_transaction ? !db_roll_back(db, NULL) : status != PQTRANS_IDLE) {
         g_clear_pointer(&db->connection, PQfinish);
     }
 

@@ -80,6 +80,11 @@ bool db_commit(Db *db, GError **error)
            error_fail(error, ERROR_UNAVAILABLE, "the database rolled the change back; try again");
 }
 
+bool db_roll_back(Db *db, GError **error)
+{
+    return db_run_script(db, "ROLLBACK", "roll back", error);
+}
+
 void db_params_clear(DbParams *params)
 {
     g_clear_pointer(&params->values, g_ptr_array_unref);
@@ -185,4 +190,11 @@ cJSON *db_query_json(Db *db, const char *name, const DbParams *params, GError **
         cJSON_AddItemToArray(list, cJSON_Parse(db_text(row, "json")));
     }
     return list;
+}
+
+cJSON *db_query_json_by_name(Db *db, const char *name, const char *only_param, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_text(&params, only_param);
+    return db_query_json(db, name, &params, error);
 }

@@ -66,3 +66,13 @@ int64_t db_time_us(DbRow row, const char *column)
 {
     return db_integer(row, column) + POSTGRES_EPOCH_US;
 }
+
+int db_choice(DbRow row, const char *column, const char *const *names)
+{
+    for (int i = 0; names[i] != NULL; i++) {
+        if (g_strcmp0(names[i], db_text(row, column)) == 0) {
+            return i;
+        }
+    }
+    g_error("the column %s has a value that its constraint should refuse", column);
+}

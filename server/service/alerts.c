@@ -4,12 +4,12 @@
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 #include "store/baselines.h"
+#include "store/bisections.h"
 #include "store/runs.h"
 #include "store/suites.h"
 #include "timeline.h"
 #include "webhooks.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define RESTORED_SHARE 0.9
@@ -27,8 +27,9 @@ typedef struct {
     GPtrArray *series;
     GHashTable *series_by_key;
     GPtrArray *alerts;
-    GPtrArray *narrowed; /* those of them whose range has changed */
-    int *commit_numbers; /* for each run; shards and reruns share one */
+    GPtrArray *narrowed;   /* those of them whose range has changed */
+    int *commit_numbers;   /* for each run; shards and reruns share one */
+    GHashTable *confirmed; /* case keys to the CompareRow that reruns of `run` confirmed; or NULL */
 } Scan;
 
 static const Run *run_at(const Scan *scan, guint position)
@@ -42,8 +43,8 @@ static int *number_commits(const History *history)
     for (guint i = 1; i < history->runs->len; i++) {
         const Run *run = history->runs->pdata[i];
         const Run *previous = history->runs->pdata[i - 1];
-        bool is_same = run->rerun_of != NULL ||
-                       (run->commit != NULL && g_strcmp0(run->commit, previous->commit) == 0);
+        bool is_same = run->commit != NULL ? g_strcmp0(run->commit, previous->commit) == 0
+                                           : run->rerun_of != NULL;
         numbers[i] = numbers[i - 1] + !is_same;
     }
     return numbers;
@@ -108,6 +109,15 @@ static bool lies_in_range(const Scan *scan, const Alert *alert, const Step *step
            (int)step->first_after <= first_bad_position(scan, alert);
 }
 
+/* A bisection measures only some of an alert's cases, so the others' steps stay as wide as before.
+ */
+static bool spans_range(const Scan *scan, const Alert *alert, const Step *step)
+{
+    int first_bad = first_bad_position(scan, alert);
+    return (int)step->last_before <= edge_position(scan, &alert->good) && first_bad >= 0 &&
+           first_bad <= (int)step->first_after;
+}
+
 /* Nodes that take commits in turn each see one step between different commits. */
 static bool overlaps_in_time(const Scan *scan, const Alert *alert, const Step *step)
 {
@@ -125,6 +135,7 @@ static bool alert_covers(const Scan *scan, const Alert *alert, const Step *step)
     }
     int first_bad = first_bad_position(scan, alert);
     if (is_within(scan, first_bad, step, 0) || lies_in_range(scan, alert, step) ||
+        spans_range(scan, alert, step) ||
         (!is_of_this_history(scan, alert) && overlaps_in_time(scan, alert, step))) {
         return true;
     }
@@ -148,7 +159,9 @@ static void narrow_range(const Scan *scan, Alert *alert, const Step *step)
 {
     bool is_same = alert->good.run_id == run_at(scan, step->last_before)->id &&
                    alert->bad.run_id == run_at(scan, step->first_after)->id;
-    if (step->is_clear && !is_same && is_of_this_history(scan, alert) &&
+    bool is_within_one_commit =
+        scan->commit_numbers[step->last_before] == scan->commit_numbers[step->first_after];
+    if (step->is_clear && !is_same && !is_within_one_commit && is_of_this_history(scan, alert) &&
         lies_in_range(scan, alert, step)) {
         set_range(scan, alert, step);
         g_ptr_array_add(scan->narrowed, alert);
@@ -170,12 +183,44 @@ static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds
     return true;
 }
 
+/* Reruns can confirm a step that the history alone is too noisy or too short to show. */
+static void add_confirmed_step(const Scan *scan, const Result *series, GArray *steps)
+{
+    g_autofree char *key = scan->confirmed != NULL ? case_key(&series->subject) : NULL;
+    const CompareRow *row = key != NULL ? g_hash_table_lookup(scan->confirmed, key) : NULL;
+    int first_after = history_position(scan->history, scan->run->id, NULL);
+    if (row == NULL || first_after < 0) {
+        return;
+    }
+    Step step = {series,
+                 0,
+                 (guint)first_after,
+                 row->figures[BASELINE]->value,
+                 row->figures[CANDIDATE]->value,
+                 true,
+                 true};
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *found = &g_array_index(steps, Step, i);
+        if (found->is_worse && is_within(scan, first_after, found, SAME_CAUSE_COMMITS)) {
+            return;
+        }
+    }
+    for (int i = first_after - 1; i >= 0; i--) {
+        step.last_before = (guint)i;
+        if (!is_within(scan, i, &step, 0) && !isnan(g_array_index(series->samples, double, i))) {
+            g_array_append_val(steps, step);
+            return;
+        }
+    }
+}
+
 static GArray *find_news(const Scan *scan, const GArray *thresholds)
 {
     GArray *news = g_array_new(FALSE, FALSE, sizeof(Step));
     for (guint i = 0; i < scan->series->len; i++) {
         g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
         history_find_steps(scan->series->pdata[i], scan->series->len, steps);
+        add_confirmed_step(scan, scan->series->pdata[i], steps);
         for (guint j = 0; j < steps->len; j++) {
             if (is_news(scan, &g_array_index(steps, Step, j), thresholds)) {
                 g_array_append_val(news, g_array_index(steps, Step, j));
@@ -200,11 +245,6 @@ static Step most_shared_step(const Scan *scan, const GArray *steps)
     return best;
 }
 
-static bool is_still_wanted(const Alert *alert)
-{
-    return alert->state == ALERT_OPEN || alert->state == ALERT_ACKNOWLEDGED;
-}
-
 static int tolerance_of(const Step *step)
 {
     return step->is_clear ? 0 : SAME_CAUSE_COMMITS;
@@ -215,9 +255,10 @@ static Alert *alert_for(const Scan *scan, const Step *step)
 {
     for (guint i = 0; i < scan->alerts->len; i++) {
         Alert *alert = scan->alerts->pdata[i];
-        if (is_still_wanted(alert) && is_of_this_history(scan, alert) &&
+        if (alert_is_wanted(alert) && is_of_this_history(scan, alert) &&
             levels_in(alert, step) == NULL &&
-            is_within(scan, first_bad_position(scan, alert), step, tolerance_of(step))) {
+            (is_within(scan, first_bad_position(scan, alert), step, tolerance_of(step)) ||
+             spans_range(scan, alert, step))) {
             return alert;
         }
     }
@@ -300,7 +341,8 @@ static bool raise_alerts(const Scan *scan, GArray *steps, GError **error)
         describe(scan, alert);
         bool is_announced = alert->id == 0 && !resolve_if_restored(scan, alert);
         if (!alerts_save(scan->db, alert, error) ||
-            (is_announced && !webhooks_announce(scan->db, alert, error))) {
+            (is_announced && (!bisections_queue(scan->db, alert->id, error) ||
+                              !webhooks_announce(scan->db, alert, error)))) {
             return false;
         }
     }
@@ -320,7 +362,8 @@ static bool resolve_alerts(const Scan *scan, GError **error)
     return true;
 }
 
-static bool scan_history(Db *db, const Run *run, const History *history, GError **error)
+static bool scan_history(Db *db, const Run *run, const History *history, GHashTable *confirmed,
+                         GError **error)
 {
     g_autoptr(GArray) thresholds = thresholds_new();
     g_autoptr(GPtrArray) alerts =
@@ -336,7 +379,7 @@ static bool scan_history(Db *db, const Run *run, const History *history, GError 
     }
     g_autofree int *commit_numbers = number_commits(history);
     g_autoptr(GPtrArray) narrowed = g_ptr_array_new();
-    Scan scan = {db, run, history, series, by_key, alerts, narrowed, commit_numbers};
+    Scan scan = {db, run, history, series, by_key, alerts, narrowed, commit_numbers, confirmed};
     g_autoptr(GArray) news = find_news(&scan, thresholds);
     for (guint i = 0; i < narrowed->len; i++) {
         if (!alerts_save(db, narrowed->pdata[i], error)) {
@@ -346,7 +389,7 @@ static bool scan_history(Db *db, const Run *run, const History *history, GError 
     return resolve_alerts(&scan, error) && raise_alerts(&scan, news, error);
 }
 
-static bool scan_run(Db *db, int64_t run_id, GError **error)
+static bool scan_run(Db *db, int64_t run_id, GHashTable *confirmed, GError **error)
 {
     g_autoptr(Run) run = runs_load_header(db, run_id, error);
     g_autoptr(Suite) suite = NULL;
@@ -359,7 +402,21 @@ static bool scan_run(Db *db, int64_t run_id, GError **error)
     }
     g_autoptr(History) history = timeline_load(
         db, &(TimelineRequest){.run = run, .suite = suite, .span = TIMELINE_WHOLE}, error);
-    return history != NULL && (history->runs->len == 0 || scan_history(db, run, history, error));
+    return history != NULL &&
+           (history->runs->len == 0 || scan_history(db, run, history, confirmed, error));
+}
+
+bool alerts_raise_confirmed(Db *db, const Comparison *comparison, GError **error)
+{
+    g_autoptr(GHashTable) confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        if (row->fails_gate && !isnan(row->speedup) && row->figures[BASELINE]->is_from_history) {
+            g_hash_table_insert(confirmed, case_key(&row->figures[CANDIDATE]->subject), row);
+        }
+    }
+    return alerts_lock(db, error) &&
+           scan_run(db, side_run(&comparison->sides[CANDIDATE])->id, confirmed, error);
 }
 
 static bool take_scan(DbPool *pool, bool only_drops, bool *did_work, GError **error)
@@ -370,7 +427,8 @@ static bool take_scan(DbPool *pool, bool only_drops, bool *did_work, GError **er
         return false;
     }
     *did_work = run_id != 0;
-    return run_id == 0 || ((only_drops || scan_run(db, run_id, error)) && db_commit(db, error));
+    return run_id == 0 ||
+           ((only_drops || scan_run(db, run_id, NULL, error)) && db_commit(db, error));
 }
 
 /* A scan that can never succeed is dropped, or it would hold up every other suite's. */
@@ -390,14 +448,12 @@ bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
 Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error)
 {
     g_autoptr(Db) db = db_acquire(pool, error);
-    g_autoptr(GPtrArray) found = db != NULL && db_begin(db, error) && alerts_lock(db, error)
-                                     ? alerts_find(db, &(AlertFilter){.id = id}, 1, error)
-                                     : NULL;
-    if (found == NULL || (found->len == 0 &&
-                          !error_fail(error, ERROR_NOT_FOUND, "there is no alert %" PRId64, id))) {
+    g_autoptr(Alert) alert = db != NULL && db_begin(db, error) && alerts_lock(db, error)
+                                 ? alerts_load(db, id, error)
+                                 : NULL;
+    if (alert == NULL) {
         return NULL;
     }
-    g_autoptr(Alert) alert = g_ptr_array_steal_index(found, 0);
     bool is_change = alert->state != state;
     alert->state = state;
     text_replace(&alert->note, note != NULL ? note : alert->note);

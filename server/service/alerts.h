@@ -2,10 +2,15 @@
 #ifndef SERVER_SERVICE_ALERTS_H
 #define SERVER_SERVICE_ALERTS_H
 
+#include "gemmwatch/compare.h"
 #include "store/alerts.h"
 
 /* Searches the history of one waiting run for steps. A BackgroundTask. */
 bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error);
+
+/* Within a transaction: the same for a comparison's candidate, whose reruns have failed the gate.
+ */
+bool alerts_raise_confirmed(Db *db, const Comparison *comparison, GError **error);
 
 /* A NULL `note` keeps the one that it has. */
 Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error);

@@ -1,7 +1,10 @@
 #include "background.h"
 
 #include "alerts.h"
+#include "bisections.h"
+#include "confirmations.h"
 #include "gemmwatch/text.h"
+#include "jobs.h"
 #include "webhooks.h"
 
 #include <curl/curl.h>
@@ -14,7 +17,10 @@ enum {
 static const struct {
     const char *name;
     BackgroundTask *run;
-} tasks[] = {{"alerts", alerts_scan_next}, {"webhooks", webhooks_deliver_next}};
+} tasks[] = {
+    {"alerts", alerts_scan_next},      {"webhooks", webhooks_deliver_next}, {"jobs", jobs_tend},
+    {"reruns", confirmations_advance}, {"bisection", bisections_advance},
+};
 
 typedef struct {
     size_t task;

@@ -3,6 +3,7 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/alerts.h"
+#include "store/confirmations.h"
 #include "store/digest.h"
 #include "store/results.h"
 #include "store/runs.h"
@@ -56,41 +57,57 @@ static bool store_run(Db *db, Run *run, const char *identity, const GArray *seri
     }
     *is_new = existing_id == 0;
     if (*is_new) {
-        return results_insert(db, run, series_ids, error) && alerts_queue_scan(db, run->id, error);
+        return results_insert(db, run, series_ids, error);
     }
     run->id = existing_id;
     return run->key == NULL || check_same_content(db, run, has_own_time, error);
 }
 
-bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
-                 GError **error)
+GPtrArray *ingest_prepare(Db *db, const GPtrArray *runs, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
-    if (db == NULL) {
-        return false;
-    }
     g_autoptr(GPtrArray) series_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < runs->len; i++) {
         GArray *ids = runs_record_ancestry(db, runs->pdata[i], error)
                           ? series_resolve(db, runs->pdata[i], error)
                           : NULL;
         if (ids == NULL) {
-            return false;
+            return NULL;
         }
         g_ptr_array_add(series_ids, ids);
     }
+    return g_steal_pointer(&series_ids);
+}
 
-    if (!db_begin(db, error)) {
-        return false;
-    }
+static bool store_all(Db *db, GPtrArray *runs, const GPtrArray *series_ids, const char *sent,
+                      bool is_watched, bool *is_duplicate, GError **error)
+{
     *is_duplicate = true;
     for (guint i = 0; i < runs->len; i++) {
-        g_autofree char *identity = identity_of(runs->pdata[i], sent, i);
+        Run *run = runs->pdata[i];
+        g_autofree char *identity = identity_of(run, sent, i);
         bool is_new = false;
-        if (!store_run(db, runs->pdata[i], identity, series_ids->pdata[i], &is_new, error)) {
+        if (!store_run(db, run, identity, series_ids->pdata[i], &is_new, error) ||
+            (is_new && is_watched &&
+             (!alerts_queue_scan(db, run->id, error) || !confirmations_queue(db, run, 0, error)))) {
             return false;
         }
         *is_duplicate = *is_duplicate && !is_new;
     }
-    return db_commit(db, error);
+    return true;
+}
+
+bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *series_ids, bool is_watched,
+                  GError **error)
+{
+    bool is_duplicate = false;
+    return store_all(db, runs, series_ids, NULL, is_watched, &is_duplicate, error);
+}
+
+bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
+                 GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(GPtrArray) series_ids = db != NULL ? ingest_prepare(db, runs, error) : NULL;
+    return series_ids != NULL && db_begin(db, error) &&
+           store_all(db, runs, series_ids, sent, true, is_duplicate, error) && db_commit(db, error);
 }

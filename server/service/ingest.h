@@ -12,4 +12,12 @@
 bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
                  GError **error);
 
+/*
+ * Its halves, for a caller with a transaction of its own: the first goes before that begins. Only
+ * runs that are watched lead to alerts and reruns.
+ */
+GPtrArray *ingest_prepare(Db *db, const GPtrArray *runs, GError **error);
+bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *series_ids, bool is_watched,
+                  GError **error);
+
 #endif

@@ -25,7 +25,11 @@ static bool queue(Db *db, int64_t webhook_id, const char *event, const char *tex
     cJSON_AddStringToObject(body, "event", event);
     cJSON_AddStringToObject(body, "text", text);
     if (alert != NULL) {
-        cJSON_AddItemToObject(body, "alert", alert_to_json(alert));
+        g_autoptr(Alert) with_progress = alerts_load(db, alert->id, error);
+        if (with_progress == NULL) {
+            return false;
+        }
+        cJSON_AddItemToObject(body, "alert", alert_to_json(with_progress));
     }
 
     /* Unescaped, "<!channel>" in a label would page everyone. */
@@ -79,6 +83,14 @@ bool webhooks_announce(Db *db, const Alert *alert, GError **error)
         "Alert %" PRId64 " is %s: %s, %.1f%% slower after %s and by %s%s%s", alert->id, state,
         alert->title, 100 * alert->change, good, bad, place->len > 0 ? ", in " : "", where);
     return queue(db, 0, event, text, alert, error);
+}
+
+bool webhooks_announce_bisection(Db *db, const Alert *alert, const char *finding, GError **error)
+{
+    g_autofree char *text =
+        g_strdup_printf("Alert %" PRId64 " (%s, %.1f%% slower) was bisected: %s", alert->id,
+                        alert->title, 100 * alert->change, finding);
+    return queue(db, 0, "alert.bisected", text, alert, error);
 }
 
 /* The time is signed too, so that a receiver can refuse a replay. */

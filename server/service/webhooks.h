@@ -11,6 +11,7 @@ bool webhooks_add(DbPool *pool, const Webhook *webhook, int64_t *id, GError **er
 /* Queues the alert's present state for every webhook. Call it in the transaction that changed it.
  */
 bool webhooks_announce(Db *db, const Alert *alert, GError **error);
+bool webhooks_announce_bisection(Db *db, const Alert *alert, const char *finding, GError **error);
 
 /* Makes one attempt at one delivery. A BackgroundTask. */
 bool webhooks_deliver_next(DbPool *pool, bool *did_work, GError **error);

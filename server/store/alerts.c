@@ -1,6 +1,9 @@
 #include "alerts.h"
 
+#include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+
+#include <inttypes.h>
 
 const char *const alert_state_names[] = {"open", "acknowledged", "expected", "resolved", NULL};
 
@@ -20,7 +23,14 @@ void alert_free(Alert *alert)
     g_free(alert->good.commit);
     g_free(alert->bad.commit);
     g_free(alert->note);
+    g_free(alert->confirmation);
+    g_free(alert->bisection);
     g_free(alert);
+}
+
+bool alert_is_wanted(const Alert *alert)
+{
+    return alert->state == ALERT_OPEN || alert->state == ALERT_ACKNOWLEDGED;
 }
 
 static void add_edge(cJSON *parent, const char *name, const AlertEdge *edge)
@@ -62,6 +72,8 @@ cJSON *alert_to_json(const Alert *alert)
     g_autofree char *updated = text_from_time(alert->updated_us);
     cJSON_AddStringToObject(json, "created", created);
     cJSON_AddStringToObject(json, "updated", updated);
+    cJSON_AddRawToObject(json, "confirmation", alert->confirmation ? alert->confirmation : "null");
+    cJSON_AddRawToObject(json, "bisection", alert->bisection ? alert->bisection : "null");
     add_cases(json, alert->place->results);
     return json;
 }
@@ -77,9 +89,7 @@ static Alert *read_alert(DbRow row, GError **error)
 {
     g_autoptr(Alert) alert = alert_new();
     read_stamps(row, alert);
-    while (!g_str_equal(alert_state_names[alert->state], db_text(row, "state"))) {
-        alert->state++;
-    }
+    alert->state = (AlertState)db_choice(row, "state", alert_state_names);
     for (size_t i = 0; i < G_N_ELEMENTS(place_fields); i++) {
         text_replace(run_text_slot(alert->place, run_text_field_find(place_fields[i])),
                      db_text(row, place_fields[i]));
@@ -90,7 +100,10 @@ static Alert *read_alert(DbRow row, GError **error)
         (AlertEdge){db_integer(row, "good_run_id"), g_strdup(db_text(row, "good_commit"))};
     alert->bad = (AlertEdge){db_integer(row, "bad_run_id"), g_strdup(db_text(row, "bad_commit"))};
     alert->restored_run_id = db_integer(row, "restored_run_id");
+    alert->found_run_id = db_integer(row, "found_run_id");
     alert->note = g_strdup(db_text(row, "note"));
+    alert->confirmation = g_strdup(db_text(row, "confirmation"));
+    alert->bisection = g_strdup(db_text(row, "bisection"));
 
     g_autoptr(cJSON) cases = cJSON_Parse(db_text(row, "cases"));
     const cJSON *item = NULL;
@@ -116,6 +129,7 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
     bind(&params, place != NULL ? place->device : NULL);
     db_bind_id(&params, filter->below_id);
     db_bind_integer(&params, limit);
+    db_bind_bool(&params, filter->adds_progress);
     g_autoptr(DbRows) rows = db_query(db, "alert_find", &params, error);
     if (rows == NULL) {
         return NULL;
@@ -129,6 +143,17 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
         g_ptr_array_add(alerts, alert);
     }
     return g_steal_pointer(&alerts);
+}
+
+Alert *alerts_load(Db *db, int64_t id, GError **error)
+{
+    g_autoptr(GPtrArray) found =
+        alerts_find(db, &(AlertFilter){.id = id, .adds_progress = true}, 1, error);
+    if (found == NULL || (found->len == 0 &&
+                          !error_fail(error, ERROR_NOT_FOUND, "there is no alert %" PRId64, id))) {
+        return NULL;
+    }
+    return g_ptr_array_steal_index(found, 0);
 }
 
 static void bind_place_and_range(DbParams *params, const Alert *alert)

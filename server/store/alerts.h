@@ -33,16 +33,22 @@ typedef struct {
     double change;
     AlertEdge good;
     AlertEdge bad;
+    int64_t found_run_id; /* the first bad run as it was first found */
     int64_t restored_run_id;
     char *note;
     int64_t created_us;
     int64_t updated_us;
+    char *confirmation; /* JSON, like the next; NULL if there is none, or it was not asked for */
+    char *bisection;
 } Alert;
 
 Alert *alert_new(void);
 void alert_free(Alert *alert);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alert, alert_free)
 cJSON *alert_to_json(const Alert *alert);
+
+/* Whether it is open or acknowledged. */
+bool alert_is_wanted(const Alert *alert);
 
 /* Zeroed, it lets every alert through. */
 typedef struct {
@@ -51,10 +57,12 @@ typedef struct {
     const char *suite;
     const Run *same_place; /* its suite, impl and device */
     int64_t below_id;
+    bool adds_progress; /* of their confirmation and bisection */
 } AlertFilter;
 
 /* Alert *, newest first. */
 GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError **error);
+Alert *alerts_load(Db *db, int64_t id, GError **error); /* with its progress */
 bool alerts_save(Db *db, Alert *alert, GError **error);
 
 /* Within a transaction: whoever changes alerts holds this, or has taken a scan. */

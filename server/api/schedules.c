@@ -1,0 +1,41 @@
+/* /api/schedules */
+#include "job_handlers.h"
+
+#include "service/jobs.h"
+#include "store/schedules.h"
+
+bool schedules_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && respond_with(response, HTTP_OK, "schedules", schedules_list(db, error));
+}
+
+bool schedules_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL &&
+           respond_with(response, HTTP_OK, NULL, schedules_describe(db, request->path_tail, error));
+}
+
+bool schedules_replace(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(cJSON) body =
+        request_check_name(request, "schedule", error) ? request_json(request, NULL, error) : NULL;
+    g_autoptr(Schedule) schedule =
+        body != NULL ? schedule_from_json(request->path_tail, body, error) : NULL;
+    g_autoptr(Db) db = schedule != NULL ? db_acquire(request_pool(request), error) : NULL;
+    JobNeeds needs;
+    bool is_new = false;
+    return db != NULL &&
+           (jobs_check(db, schedule->job, &needs, error) || error_prefix(error, "job: ")) &&
+           schedules_save(db, schedule, &is_new, error) &&
+           respond_with(response, is_new ? HTTP_CREATED : HTTP_OK, NULL,
+                        schedules_describe(db, schedule->name, error));
+}
+
+bool schedules_remove(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && schedules_delete(db, request->path_tail, error) &&
+           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+}

@@ -1,0 +1,227 @@
+#include "confirmations.h"
+
+#include "alerts.h"
+#include "comparisons.h"
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+#include "jobs.h"
+#include "store/agents.h"
+#include "store/confirmations.h"
+#include "store/runs.h"
+
+#include <inttypes.h>
+
+#define PAUSE_S 5.0
+
+enum {
+    ROUNDS_MAX = 3,
+    INTERLEAVED_REPEATS = 2,
+    RERUN_PRIORITY = 10,         /* someone is waiting for the verdict */
+    UNCHECKED_DEADLINE_S = 3600, /* what is installed now may not be for long */
+};
+
+typedef struct {
+    Db *db;
+    Confirmation *confirmation;
+    const Run *run;
+    const Comparison *comparison;
+    const StoredJob *last; /* NULL before the first round */
+} Round;
+
+static void settle(const Round *round, ConfirmationState state, const char *remark)
+{
+    const Comparison *comparison = round->comparison;
+    round->confirmation->state = state;
+    round->confirmation->gate = comparison->gate;
+    g_free(round->confirmation->reason);
+    round->confirmation->reason = g_strjoin("; ", comparison->gate_reason, remark, NULL);
+}
+
+/* Whether more runs could change the verdict: they disagree, or the history is too short. */
+static bool is_open_to_more(const Round *round)
+{
+    const GPtrArray *rows = round->comparison->rows;
+    for (guint i = 0; i < rows->len; i++) {
+        const CompareRow *row = rows->pdata[i];
+        if (row->verdict == VERDICT_SLOWER && !row->fails_gate && !row->was_already_slow &&
+            (row->evidence == EVIDENCE_HISTORY || round->last->job->baseline != NULL)) {
+            return true;
+        }
+    }
+    return round->comparison->breadth.is_slower && !round->comparison->breadth.is_certain;
+}
+
+static bool has_confirmed_slowdown(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        if (((const CompareRow *)comparison->rows->pdata[i])->fails_gate) {
+            return true;
+        }
+    }
+    return comparison->breadth.is_certain;
+}
+
+/*
+ * A baseline that was fast between the candidate's runs rules out a disturbance. Without one, the
+ * suspects get further chances to be fast, after longer and longer pauses.
+ */
+static bool wants_another(const Round *round)
+{
+    const StoredJob *last = round->last;
+    if (last == NULL) {
+        return round->comparison->suspects->len > 0;
+    }
+    if (round->confirmation->rounds >= ROUNDS_MAX) {
+        return false;
+    }
+    if (last->state != JOB_DONE) {
+        return last->is_build_failure && last->job->baseline != NULL;
+    }
+    return has_confirmed_slowdown(round->comparison) ? last->job->baseline == NULL
+                                                     : is_open_to_more(round);
+}
+
+static void add_cases(const Round *round, Job *job)
+{
+    const GArray *earlier = round->last != NULL ? round->last->job->cases : NULL;
+    for (guint i = 0; earlier != NULL && i < earlier->len; i++) {
+        const SuiteCase *entry = &g_array_index(earlier, SuiteCase, i);
+        job_add_case(job, &entry->subject, entry->label);
+    }
+    for (guint i = 0; earlier == NULL && i < round->comparison->suspects->len; i++) {
+        const CompareRow *row = round->comparison->suspects->pdata[i];
+        job_add_case(job, &row->figures[CANDIDATE]->subject, row->label);
+    }
+}
+
+/* The run whose commit is measured in turn with the candidate's, or NULL. */
+static const Run *baseline_to_interleave(const Round *round, const Job *job)
+{
+    const Run *baseline = side_run(&round->comparison->sides[BASELINE]);
+    bool was_given_up = round->last != NULL &&
+                        (round->last->is_build_failure || round->last->job->baseline == NULL);
+    return job->commit != NULL && !was_given_up && baseline != NULL && baseline->id != 0 &&
+                   job_is_commit(baseline->commit) && !g_str_equal(baseline->commit, job->commit)
+               ? baseline
+               : NULL;
+}
+
+static bool queue_rerun(const Round *round, Job *job, GError **error)
+{
+    Confirmation *confirmation = round->confirmation;
+    const Run *baseline = baseline_to_interleave(round, job);
+    JobCause cause = {.purpose = PURPOSE_RERUN, .like_run_id = round->run->id};
+    if (baseline != NULL) {
+        job->baseline = g_strdup(baseline->commit);
+        job->repeats = INTERLEAVED_REPEATS;
+        cause.like_baseline_id = baseline->id;
+    } else {
+        cause.delay_s = PAUSE_S * (double)(confirmation->rounds * confirmation->rounds);
+    }
+    job->priority = RERUN_PRIORITY;
+    job->deadline_s = job->commit != NULL ? job->deadline_s : UNCHECKED_DEADLINE_S;
+    add_cases(round, job);
+    confirmation->rounds++;
+    settle(round, CONFIRMATION_RERUNNING, NULL);
+    return jobs_submit(round->db, job, &cause, &confirmation->rerun_job_id, NULL, error);
+}
+
+static bool conclude(const Round *round, GError **error)
+{
+    const StoredJob *last = round->last;
+    if (last == NULL) {
+        settle(round, CONFIRMATION_NOT_NEEDED, NULL);
+        return true;
+    }
+    bool was_rerun = last->state == JOB_DONE || round->comparison->suspects->len == 0;
+    if (was_rerun && has_confirmed_slowdown(round->comparison)) {
+        settle(round, CONFIRMATION_CONFIRMED, NULL);
+        return alerts_raise_confirmed(round->db, round->comparison, error);
+    }
+    g_autofree char *remark =
+        last->state == JOB_DONE
+            ? NULL
+            : g_strdup_printf("its rerun, job %" PRId64 ", was not done: %s", last->id,
+                              last->state == JOB_CANCELLED ? "it was cancelled" : last->error);
+    bool is_cleared = round->comparison->summary.verdicts[VERDICT_SLOWER] == 0 &&
+                      !round->comparison->breadth.is_slower;
+    settle(round, is_cleared ? CONFIRMATION_CLEARED : CONFIRMATION_UNRESOLVED, remark);
+    return true;
+}
+
+static bool decide(const Round *round, Job *plan, GError **error)
+{
+    if (!wants_another(round)) {
+        return conclude(round, error);
+    }
+    if (plan == NULL) {
+        settle(round, CONFIRMATION_UNRESOLVED, "no agent on its node can measure it again");
+        return true;
+    }
+    return queue_rerun(round, plan, error);
+}
+
+/* No record is kept of the many posted runs that needed nothing, or that no agent could repeat. */
+static bool take_round(DbPool *pool, Db *db, Confirmation *confirmation, GError **error)
+{
+    g_autoptr(Run) run = runs_load_header(db, confirmation->run_id, error);
+    g_autoptr(Job) plan = NULL;
+    if (run == NULL || ((run->commit != NULL || run->key != NULL) &&
+                        !agents_plan_like_run(db, run, confirmation->from_job_id, &plan, error))) {
+        return false;
+    }
+    bool is_unasked = confirmation->from_job_id == 0 && confirmation->rounds == 0;
+    if (is_unasked && plan == NULL) {
+        return confirmations_delete(db, run->id, error);
+    }
+    g_autofree char *candidate = g_strdup_printf("run:%" PRId64, run->id);
+    g_autoptr(Comparison) comparison =
+        comparisons_make(pool, &(CompareRequest){.candidate = candidate}, error);
+    bool has_last = comparison != NULL && confirmation->rerun_job_id != 0;
+    g_autoptr(StoredJob) last = has_last ? jobs_load(db, confirmation->rerun_job_id, error) : NULL;
+    if (comparison == NULL || (has_last && last == NULL) ||
+        !decide(&(Round){db, confirmation, run, comparison, last}, plan, error)) {
+        return false;
+    }
+    return is_unasked && confirmation->state == CONFIRMATION_NOT_NEEDED
+               ? confirmations_delete(db, run->id, error)
+               : confirmations_save(db, confirmation, error);
+}
+
+static bool give_up(Db *db, int64_t run_id, const char *reason, bool *was_open, GError **error)
+{
+    g_auto(Confirmation) confirmation = {0};
+    if (!db_begin(db, error) || !confirmations_take(db, run_id, &confirmation, error)) {
+        return false;
+    }
+    *was_open = confirmation.run_id != 0;
+    confirmation.state = CONFIRMATION_UNRESOLVED;
+    confirmation.reason = g_strdup(reason);
+    return !*was_open || (jobs_cancel(db, confirmation.rerun_job_id, error) &&
+                          confirmations_save(db, &confirmation, error) && db_commit(db, error));
+}
+
+bool confirmations_cancel(Db *db, int64_t run_id, bool *was_open, GError **error)
+{
+    return give_up(db, run_id, "its reruns were called off", was_open, error);
+}
+
+/* One that can never go on is given up, or it would hold up all the others. */
+bool confirmations_advance(DbPool *pool, bool *did_work, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_auto(Confirmation) confirmation = {0};
+    if (db == NULL || !db_begin(db, error) || !confirmations_take(db, 0, &confirmation, error)) {
+        return false;
+    }
+    *did_work = confirmation.run_id != 0;
+    g_autoptr(GError) trouble = NULL;
+    if (!*did_work || (take_round(pool, db, &confirmation, &trouble) && db_commit(db, &trouble))) {
+        return true;
+    }
+    if (trouble->code != ERROR_UNAVAILABLE && db_roll_back(db, NULL)) {
+        give_up(db, confirmation.run_id, trouble->message, did_work, NULL);
+    }
+    g_propagate_error(error, g_steal_pointer(&trouble));
+    return false;
+}

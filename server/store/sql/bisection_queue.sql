@@ -1,0 +1,8 @@
+-- Asks for an alert to be bisected, if it lies between two commits and its node has an agent.
+-- $1 alert
+INSERT INTO bisections (alert_id)
+SELECT alerts.id
+FROM alerts
+JOIN runs ON runs.id = found_run_id
+JOIN agents ON agents.node = runs.node
+WHERE alerts.id = $1 AND '' NOT IN (good_commit, bad_commit) AND good_commit <> bad_commit;

@@ -18,6 +18,7 @@ typedef struct {
     char *listen;
     char *data_dir;
     char *database;
+    gboolean is_private;
     gboolean wants_version;
 } Settings;
 
@@ -39,6 +40,8 @@ static bool read_settings(Settings *settings, int argc, char **argv, GError **er
          "Where to keep a private PostgreSQL (default ~/.local/share/gemmwatch)", "DIR"},
         {"database", 0, 0, G_OPTION_ARG_STRING, &settings->database,
          "Use this PostgreSQL database instead", "URL"},
+        {"private", 0, 0, G_OPTION_ARG_NONE, &settings->is_private,
+         "Ask for the token for reads too", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &settings->wants_version, "Print the version", NULL},
         {0},
     };
@@ -119,7 +122,7 @@ static bool serve(const Settings *settings, GError **error)
     g_autoptr(DbPool) pool =
         db_pool_new(postgres != NULL ? private_postgres_url(postgres) : settings->database,
                     DATABASE_CONNECTIONS);
-    Api api = {.pool = pool, .tokens = tokens};
+    Api api = {.pool = pool, .tokens = tokens, .is_private = settings->is_private};
     HttpService service = api_service(&api);
     g_autoptr(Background) background = db_migrate(pool, error) ? background_start(pool) : NULL;
     if (background == NULL || !http_serve(server, &service, error)) {

@@ -9,6 +9,7 @@
 typedef struct {
     DbPool *pool;
     const Tokens *tokens;
+    bool is_private; /* reads need the token too */
 } Api;
 
 HttpService api_service(Api *api);

@@ -10,6 +10,7 @@
 #define SETTING_BODY_MAX_BYTES MIB
 
 /* Areas whose routes have a table of their own. */
+extern const Route dashboard_routes[];
 extern const Route hardware_routes[];
 extern const Route job_routes[];
 extern const Route tuning_routes[];
@@ -23,7 +24,12 @@ Handler changes_get;
 Handler compare_get;
 Handler dashboard_page;
 Handler dashboard_asset;
+Handler figures_get;
+Handler figures_preview;
 Handler health_get;
+Handler history_get;
+Handler overview_index;
+Handler overview_get;
 Handler pins_index;
 Handler pins_create;
 Handler pins_remove;
@@ -39,6 +45,8 @@ Handler suites_replace;
 Handler suites_remove;
 Handler thresholds_index;
 Handler thresholds_set;
+Handler values_get;
+Handler values_sweeps;
 Handler webhooks_index;
 Handler webhooks_create;
 Handler webhooks_remove;
@@ -56,6 +64,13 @@ static inline const char *request_query(const HttpRequest *request, const char *
 
 /* The body as one JSON value, whatever Content-Type the client gave it. */
 cJSON *request_json(const HttpRequest *request, GPtrArray *warnings, GError **error);
+
+/* The runs in a tool's output, which is the body; the query is the options of `gemmwatch convert`.
+ */
+GPtrArray *request_imported_runs(const HttpRequest *request, GPtrArray *warnings, GError **error);
+
+/* Leaves `*limit` alone when the query has none. */
+bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GError **error);
 
 /* The id at the end of the path, of a `noun` such as "run"; and with it a connection. */
 bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);

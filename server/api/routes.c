@@ -11,7 +11,11 @@ static const char *const compare_query[] = {"suite",     "baseline", "candidate"
                                             "threshold", "format",   NULL};
 
 static const Route result_routes[] = {
-    {.method = HTTP_GET, .path = "/healthz", .takes_any_query = true, .handle = health_get},
+    {.method = HTTP_GET,
+     .path = "/healthz",
+     .scope = SCOPE_PUBLIC,
+     .takes_any_query = true,
+     .handle = health_get},
 
     {.method = HTTP_GET,
      .path = "/api/compare",
@@ -106,22 +110,23 @@ static const Route result_routes[] = {
      .path = "/api/webhooks/*",
      .scope = SCOPE_ADMIN,
      .handle = webhooks_remove},
-
-    {.method = HTTP_GET, .path = "/", .takes_any_query = true, .handle = dashboard_page},
-    {.method = HTTP_GET, .path = "/compare", .takes_any_query = true, .handle = dashboard_page},
-    {.method = HTTP_GET, .path = "/static/*", .takes_any_query = true, .handle = dashboard_asset},
     {0},
 };
 
 static bool authorise(void *context, Scope scope, const char *bearer_token, GError **error)
 {
     const Api *api = context;
-    return scope == SCOPE_READ || tokens_check(api->tokens, bearer_token, error);
+    if (scope == SCOPE_PUBLIC || (scope == SCOPE_READ && !api->is_private)) {
+        return true;
+    }
+    return tokens_check(api->tokens, bearer_token,
+                        scope == SCOPE_READ ? "this server is private, so reading" : "writing",
+                        error);
 }
 
 HttpService api_service(Api *api)
 {
-    static const Route *const tables[] = {result_routes, hardware_routes, job_routes, tuning_routes,
-                                          NULL};
+    static const Route *const tables[] = {result_routes, dashboard_routes, hardware_routes,
+                                          job_routes,    tuning_routes,    NULL};
     return (HttpService){.tables = tables, .context = api, .authorise = authorise};
 }

@@ -34,14 +34,15 @@ void tokens_free(Tokens *tokens)
     g_free(tokens);
 }
 
-bool tokens_check(const Tokens *tokens, const char *token, GError **error)
+bool tokens_check(const Tokens *tokens, const char *token, const char *action, GError **error)
 {
     g_autofree char *hash = token != NULL ? hash_of(token) : NULL;
     return g_strcmp0(hash, tokens->admin_hash) == 0 ||
            error_fail(
                error, ERROR_UNAUTHORIZED,
-               "%s; send the header \"Authorization: Bearer TOKEN\" (the client reads "
+               "%s %s; send the header \"Authorization: Bearer TOKEN\" (the client reads "
                "GEMMWATCH_TOKEN), with the server's GEMMWATCH_ADMIN_TOKEN or the token in its "
                "user's ~/.config/gemmwatch/token",
-               token == NULL ? "writing needs a token" : "this token is not valid here");
+               token == NULL ? action : "this token",
+               token == NULL ? "needs a token" : "is not valid here");
 }

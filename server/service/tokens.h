@@ -1,4 +1,4 @@
-/* Who may write. */
+/* Who may write, and on a private server read. */
 #ifndef SERVER_SERVICE_TOKENS_H
 #define SERVER_SERVICE_TOKENS_H
 
@@ -12,7 +12,7 @@ Tokens *tokens_load(GError **error);
 void tokens_free(Tokens *tokens);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 
-/* `token` is NULL when the request had none. */
-bool tokens_check(const Tokens *tokens, const char *token, GError **error);
+/* `token` is NULL when the request had none. `action`, such as "writing", is for the error. */
+bool tokens_check(const Tokens *tokens, const char *token, const char *action, GError **error);
 
 #endif

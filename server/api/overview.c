@@ -1,0 +1,180 @@
+/* /api/overview: a quick list of places, and how each stands, which takes a comparison. */
+#include "handlers.h"
+
+#include "service/comparisons.h"
+#include "service/trends.h"
+#include "store/places.h"
+#include "store/runs.h"
+#include "store/suites.h"
+
+#include <inttypes.h>
+
+enum {
+    PAGE_PLACES_DEFAULT = 50,
+    PAGE_PLACES_MAX = 200,
+    TREND_RUNS = 40,
+};
+
+/* The newest on the main branch, as a comparison's default candidate is; else the newest. */
+static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **error)
+{
+    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    RunFilter filter = {.suite = names->suite != NULL ? names->suite : "",
+                        .same_impl_and_device = names,
+                        .branches = branches,
+                        .skips_reruns = true};
+    g_autoptr(GArray) found = runs_find(db, &filter, 1, error);
+    if (found == NULL) {
+        return NULL;
+    }
+    return found->len > 0 ? run_ref(g_array_index(found, RunListing, 0).run)
+                          : runs_load_header(db, names->id, error);
+}
+
+static bool add_places(Db *db, const GArray *places, guint count, cJSON *list, GError **error)
+{
+    g_autoptr(Suite) suite = NULL;
+    for (guint i = 0; i < count; i++) {
+        const Place *place = &g_array_index(places, Place, i);
+        const Run *names = place->names;
+        if (names->suite != NULL &&
+            (i == 0 || g_strcmp0(names->suite, place[-1].names->suite) != 0)) {
+            g_clear_pointer(&suite, suite_free);
+            if (!suites_find(db, names->suite, &suite, error)) {
+                return false;
+            }
+        }
+        g_autoptr(Run) run = standing_run(db, names, suite, error);
+        if (run == NULL) {
+            return false;
+        }
+        cJSON *json = json_append_object(list);
+        json_add_text_or_null(json, "suite", names->suite);
+        json_add_text_or_null(json, "impl", names->impl);
+        json_add_text_or_null(json, "device", names->device);
+        json_add_number(json, "alert_count", (double)place->alert_count);
+        cJSON *header = run_header_to_json(run);
+        cJSON_DeleteItemFromObjectCaseSensitive(header, "ancestry");
+        cJSON_AddItemToObject(json, "run", header);
+    }
+    return true;
+}
+
+/* A cursor is a run of the last place that was listed. */
+static bool read_cursor(Db *db, const char *cursor, Run **after, GError **error)
+{
+    int64_t id = 0;
+    if (cursor == NULL) {
+        return true;
+    }
+    if (!text_to_integer(cursor, 1, G_MAXINT64, &id)) {
+        return error_invalid(error, "cursor: must be the next_cursor of an earlier page");
+    }
+    *after = runs_load_header(db, id, error);
+    return *after != NULL || error_prefix(error, "cursor: ");
+}
+
+bool overview_index(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    int64_t limit = PAGE_PLACES_DEFAULT;
+    g_autoptr(Db) db = request_limit(request, PAGE_PLACES_MAX, &limit, error)
+                           ? db_acquire(request_pool(request), error)
+                           : NULL;
+    g_autoptr(Run) after = NULL;
+    if (db == NULL || !db_begin_snapshot(db, error) ||
+        !read_cursor(db, request_query(request, "cursor"), &after, error)) {
+        return false;
+    }
+    g_autoptr(GArray) places =
+        places_list(db, request_query(request, "suite"), after, limit + 1, error);
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    if (places == NULL || !add_places(db, places, (guint)MIN(places->len, limit),
+                                      cJSON_AddArrayToObject(json, "places"), error)) {
+        return false;
+    }
+    g_autofree char *next =
+        places->len > limit
+            ? g_strdup_printf("%" PRId64, g_array_index(places, Place, limit - 1).names->id)
+            : NULL;
+    json_add_text_or_null(json, "next_cursor", next);
+    http_respond_json(response, HTTP_OK, json);
+    return true;
+}
+
+/* With its shards and reruns, where a selector can say so without taking in another place's. */
+static char *selector_for(const Run *run)
+{
+    static const char *const fields[] = {"suite", "impl", "device", "commit"};
+    g_autoptr(Selector) selector = selector_parse(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *value = run_text(run, run_text_field_find(fields[i]));
+        if (value != NULL) {
+            selector_add(selector, fields[i], value, NULL);
+        }
+    }
+    return selector_print(selector);
+}
+
+static Comparison *compare_commit(DbPool *pool, const Run *run, char **candidate, GError **error)
+{
+    if (run->commit != NULL && !run->dirty) {
+        *candidate = selector_for(run);
+        g_autoptr(Comparison) whole =
+            comparisons_make(pool, &(CompareRequest){.candidate = *candidate}, error);
+        if (whole == NULL || run_list_has_id(whole->sides[CANDIDATE].runs, run->id)) {
+            return g_steal_pointer(&whole);
+        }
+    }
+    g_free(*candidate);
+    *candidate = g_strdup_printf("run:%" PRId64, run->id);
+    return comparisons_make(pool, &(CompareRequest){.candidate = *candidate}, error);
+}
+
+static void add_standing(cJSON *json, const Comparison *comparison)
+{
+    const Side *baseline = &comparison->sides[BASELINE];
+    g_autofree char *description = side_run(baseline) != NULL ? side_describe(baseline) : NULL;
+    json_add_text_or_null(json, "baseline", description);
+    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
+    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    json_add_number(json, "geomean_speedup", comparison->summary.geomean_speedup);
+    cJSON *verdicts = cJSON_AddObjectToObject(json, "verdicts");
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        json_add_number(verdicts, verdict_names[verdict],
+                        (double)comparison->summary.verdicts[verdict]);
+    }
+}
+
+static void add_trend(cJSON *json, const Trend *trend)
+{
+    cJSON *values = cJSON_AddArrayToObject(json, "trend");
+    const TrendLine *line = trend->lines->len > 0 ? trend->lines->pdata[0] : NULL;
+    for (guint i = 0; line != NULL && i < line->points->len; i++) {
+        cJSON_AddItemToArray(values, json_number(g_array_index(line->points, TrendPoint, i).value));
+    }
+}
+
+static Run *requested_run(const HttpRequest *request, GError **error)
+{
+    int64_t id = 0;
+    g_autoptr(Db) db = request_db_for_id(request, "run", &id, error);
+    return db != NULL ? runs_load_header(db, id, error) : NULL;
+}
+
+bool overview_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    DbPool *pool = request_pool(request);
+    g_autoptr(Run) run = requested_run(request, error);
+    g_autofree char *candidate = NULL;
+    g_autoptr(Comparison) comparison = run ? compare_commit(pool, run, &candidate, error) : NULL;
+    g_autoptr(Trend) trend =
+        comparison != NULL ? trends_load(pool, comparison, SPLIT_NONE, TREND_RUNS, error) : NULL;
+    if (trend == NULL) {
+        return false;
+    }
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "candidate", candidate);
+    add_standing(json, comparison);
+    add_trend(json, trend);
+    return respond_with(response, HTTP_OK, NULL, json);
+}

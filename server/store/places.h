@@ -1,0 +1,17 @@
+/* A place is one suite, run by one implementation on one device. */
+#ifndef SERVER_STORE_PLACES_H
+#define SERVER_STORE_PLACES_H
+
+#include "db/db.h"
+#include "gemmwatch/run.h"
+
+typedef struct {
+    Run *names;          /* its suite, impl and device, and the id of its newest run */
+    int64_t alert_count; /* open or acknowledged */
+} Place;
+
+/* At most `limit` Place, in order of name. `suite` is "" for no name; it and `after` may be NULL.
+ */
+GArray *places_list(Db *db, const char *suite, const Run *after, int64_t limit, GError **error);
+
+#endif

@@ -1,37 +1,110 @@
-/** The frame around every page. A new page is a row here and a row in server/api/routes.c. */
+/** The frame around every page. A new page is a row here and in server/api/dashboard_routes.c. */
 import { render } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useErrorBoundary } from "preact/hooks";
 import { Link } from "./components/link.js";
+import { Empty } from "./components/pending.js";
+import { SignInPage, TokenPrompt } from "./components/sign-in.js";
+import { catchDroppedFiles } from "./lib/dropped.js";
 import { html } from "./lib/html.js";
 import { useLocation } from "./lib/location.js";
+import { lock, signOut, token } from "./lib/session.js";
+import { theme, toggleTheme } from "./lib/theme.js";
+import { AlertPage } from "./pages/alert.js";
+import { AlertsPage } from "./pages/alerts.js";
 import { ComparePage } from "./pages/compare.js";
+import { HistoryPage } from "./pages/history.js";
+import { ImportPage } from "./pages/import.js";
+import { OverviewPage } from "./pages/overview.js";
+import { RunPage } from "./pages/run.js";
 import { RunsPage } from "./pages/runs.js";
 
+/** @import { FunctionComponent } from "preact" */
+/** @import { PageProps, Query } from "./lib/types.js" */
+
+/**
+ * A path that ends in a slash is followed by an id. A page with a `tab` has none of its own.
+ * @type {{path: string, title: string, Page: FunctionComponent<PageProps>, tab?: string}[]}
+ */
 const PAGES = [
-  { path: "/", title: "Runs", Page: RunsPage },
+  { path: "/", title: "Overview", Page: OverviewPage },
   { path: "/compare", title: "Compare", Page: ComparePage },
+  { path: "/history", title: "History", Page: HistoryPage },
+  { path: "/alerts", title: "Alerts", Page: AlertsPage },
+  { path: "/alerts/", title: "Alert", Page: AlertPage, tab: "/alerts" },
+  { path: "/runs", title: "Runs", Page: RunsPage },
+  { path: "/runs/", title: "Run", Page: RunPage, tab: "/runs" },
+  { path: "/import", title: "Import", Page: ImportPage, tab: "/runs" },
 ];
 
-function App() {
-  const { path, query } = useLocation();
-  const { title, Page } = PAGES.find((page) => page.path === path) ?? PAGES[0];
-  useEffect(() => {
-    document.title = [query.suite, title, "gemmwatch"].filter(Boolean).join(" · ");
-  }, [title, query.suite]);
+/** @param {string} path */
+function findPage(path) {
+  const stem = path.slice(0, path.indexOf("/", 1) + 1) || path;
+  const page = PAGES.find((known) => known.path === stem) ?? PAGES[0];
+  return { ...page, id: path.slice(stem.length) };
+}
 
+/** @param {{tab: string, query: Query}} props */
+function Masthead({ tab, query }) {
+  const otherTheme = theme.use() === "dark" ? "light" : "dark";
+  const isSignedIn = token.use() !== null;
+  useEffect(() => {
+    document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [tab]);
   return html`
     <header class="masthead">
-      <span class="brand"><img src="/static/icon.svg" alt="" />gemmwatch</span>
-      <nav>
-        ${PAGES.map(
-          (page) => html`
-            <${Link} path=${page.path} query=${{ suite: query.suite }}
-              aria-current=${page.path === path ? "page" : undefined}>${page.title}<//>`,
+      <${Link} path="/" class="brand"><img src="/static/icon.svg" alt="" />gemmwatch<//>
+      <nav aria-label="Pages">
+        ${PAGES.filter((page) => !page.tab).map(
+          ({ path, title }) => html`
+            <${Link} path=${path} query=${path === "/" ? {} : { suite: query.suite }}
+              aria-current=${path === tab ? "page" : undefined}>${title}<//>`,
         )}
       </nav>
+      <div class="tools">
+        ${isSignedIn && html`<button class="bare" onClick=${signOut}>Sign out</button>`}
+        <button class="bare" onClick=${toggleTheme} aria-label="Use the ${otherTheme} theme"
+          title="Use the ${otherTheme} theme">
+          <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+            <circle cx="8" cy="8" r="6" /><path d="M8 2a6 6 0 0 1 0 12z" />
+          </svg>
+        </button>
+      </div>
     </header>
-    <main><${Page} query=${query} /></main>
   `;
 }
 
+/** @param {PageProps & {Page: FunctionComponent<PageProps>}} props */
+function Guarded({ Page, query, id }) {
+  const [fault, forget] = useErrorBoundary((error) => console.error(error));
+  useEffect(forget, [query]);
+  return fault
+    ? html`<${Empty} title="This page could not be drawn">That is a fault in gemmwatch: ${String(fault)}<//>`
+    : html`<${Page} query=${query} id=${id} />`;
+}
+
+function App() {
+  const { path, query } = useLocation();
+  const { title, Page, tab, id } = findPage(path);
+  const locked = lock.use();
+  useEffect(() => {
+    document.title = [query.suite, `${title} ${id}`.trim(), "gemmwatch"]
+      .filter(Boolean)
+      .join(" · ");
+  }, [title, id, query.suite]);
+
+  return html`
+    <button class="skip" onClick=${() => document.querySelector("main")?.focus()}>Skip to the content</button>
+    <${Masthead} tab=${tab ?? path} query=${query} />
+    <main tabindex="-1">
+      ${
+        locked
+          ? html`<${SignInPage} wasRefused=${locked.wasRefused} />`
+          : html`<${Guarded} key=${path} Page=${Page} query=${query} id=${id} />`
+      }
+    </main>
+    <${TokenPrompt} />
+  `;
+}
+
+catchDroppedFiles();
 render(html`<${App} />`, document.body);

@@ -11,18 +11,33 @@ const LOOKS = {
   pass: ["good", "✓"],
   fail: ["bad", "✕"],
   inconclusive: ["warn", "?"],
+  passed: ["good", "✓"],
+  skipped: ["warn", "?"],
+  open: ["bad", "●"],
+  acknowledged: ["warn", "◐"],
+  expected: ["plain", "="],
+  resolved: ["good", "✓"],
+  simulated: ["note", "≈"],
 };
 
 /**
- * A verdict or a gate, in a word and a symbol as well as a colour.
- * @param {{word: string, count?: number}} props
+ * A verdict or a state, in a word and a symbol as well as a colour.
+ * @param {{word: string, count?: number, text?: string}} props `text` stands in for the word
  */
-export function Badge({ word, count }) {
+export function Badge({ word, count, text = word }) {
   const [tone, symbol] = LOOKS[word] ?? ["plain", ""];
   return html`
     <span class="badge ${tone}">
       ${symbol && html`<span class="symbol" aria-hidden="true">${symbol}</span>`}
-      ${count === undefined ? word : `${count} ${word}`}
+      ${count === undefined ? text : `${count.toLocaleString("en")} ${text}`}
     </span>
   `;
+}
+
+/**
+ * Marks figures that were not measured here.
+ * @param {{origin?: string}} props
+ */
+export function Origin({ origin }) {
+  return origin && origin !== "measured" ? html`<${Badge} word=${origin} />` : null;
 }

@@ -1,58 +1,51 @@
-import { useSuites } from "../lib/api.js";
+import { useAnswer } from "../lib/api.js";
 import { html } from "../lib/html.js";
-import { navigate } from "../lib/location.js";
+import { changeQuery } from "../lib/location.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Query } from "../lib/types.js" */
 
-/** @param {{selected: string}} props */
-function SuiteSelect({ selected }) {
-  const names = useSuites().data?.suites.map((suite) => suite.name) ?? [];
-  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
-  const submit = (event) => event.currentTarget.form?.requestSubmit();
+/**
+ * What selectors can name in a suite: each field's values, newest first.
+ * @param {string | undefined} suite
+ * @returns {Record<string, string[]>}
+ */
+export const useValues = (suite) => useAnswer("/api/values", { suite }).data?.values ?? {};
+
+/** @param {HTMLFormElement} form */
+export const fieldsOf = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
+
+/**
+ * @param {{label: string, name: string, query: Query, hint?: string, values?: string[]}} props
+ */
+export function TextField({ label, name, query, hint, values }) {
+  // The key changes with the value, so that going back refills a field that was typed in.
   return html`
-    <select name="suite" value=${selected} onChange=${submit}>
-      ${[...new Set(["", ...names, selected])].map(
-        (name) => html`<option key=${name} value=${name}>${name || "Any"}</option>`,
-      )}
-    </select>
+    <label>
+      <span>${label}</span>
+      <input key=${query[name]} name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint}
+        aria-label=${label} list=${values && `${name}-values`} spellcheck=${false} autocomplete="off" />
+      ${values && html`<datalist id="${name}-values">${values.map((value) => html`<option value=${value} />`)}</datalist>`}
+    </label>
   `;
 }
 
 /**
- * A suite and some text fields, which become the page's query.
- * @param {object} props
- * @param {string} props.path
- * @param {Query} props.query
- * @param {{name: string, label: string, hint?: string, isWide?: boolean}[]} props.fields
- * @param {string} props.action
- * @param {ComponentChildren} [props.children]
+ * Its named fields become part of the page's query.
+ * @param {{action: string, clears?: string[], children: ComponentChildren}} props
  */
-export function QueryForm({ path, query, fields, action, children }) {
+export function QueryForm({ action, clears = [], children }) {
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function submit(event) {
     event.preventDefault();
-    const entries = [...new FormData(event.currentTarget)];
-    navigate(
-      path,
-      Object.fromEntries(entries.map(([name, value]) => [name, String(value).trim()])),
-    );
+    const cleared = ["cursor", ...clears].map((name) => [name, undefined]);
+    changeQuery({ ...Object.fromEntries(cleared), ...fieldsOf(event.currentTarget) });
   }
-
-  // Each key changes with its value, so that going back refills a field that was typed in.
   return html`
     <form class="controls" onSubmit=${submit}>
-      <label>Suite<${SuiteSelect} selected=${query.suite ?? ""} /></label>
-      ${fields.map(
-        ({ name, label, hint, isWide }) => html`
-          <label class=${isWide ? "wide" : ""} key="${name}=${query[name]}">
-            ${label}
-            <input name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint}
-              spellcheck=${false} autocomplete="off" />
-          </label>`,
-      )}
-      <button class="primary">${action}</button>
       ${children}
+      <button class="primary">${action}</button>
     </form>
   `;
 }

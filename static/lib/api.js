@@ -1,70 +1,154 @@
 /** The only module that talks to the server. */
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { urlOf } from "./location.js";
+import { askForToken, lock, signOut, token } from "./session.js";
+import { createStore } from "./store.js";
 
-/** @import { Comparison, Query, Run, Suite } from "./types.js" */
+/** @import { Query } from "./types.js" */
 
 /**
- * With neither `data` nor `error`, it is still loading.
+ * With neither `data` nor `error`, it is still loading. With both, a refresh failed.
  * @template T
  * @typedef {{data?: T, error?: {code: string, message: string}}} Answer
  */
 
 const UNREACHABLE = {
   code: "unavailable",
-  message: "The server did not answer. Check that gemmwatchd is running, then reload.",
+  message: "The server did not answer. Check that gemmwatchd is running, then try again.",
 };
+const NO_TOKEN = { code: "unauthorized", message: "Nothing was changed: this needs a token." };
+
+/** Reads that take a comparison each. More at once would hold up the reader's next click. */
+const QUEUED_AT_ONCE = 2;
+
+const revision = createStore(0);
+
+/** Makes everything on the page ask again. */
+export const reload = () => revision.set(revision.get() + 1);
 
 /**
- * @template T
  * @param {string} url
- * @returns {Answer<T>}
+ * @param {RequestInit} options
+ * @param {"json" | "text"} [form]
+ * @returns {Promise<Answer<any>>}
  */
-function useAnswer(url) {
-  const [latest, setLatest] = useState({ url: "", answer: {} });
+async function request(url, options, form = "json") {
+  const held = token.get();
+  try {
+    const response = await fetch(url, {
+      ...options,
+      headers: held ? { Authorization: `Bearer ${held}` } : {},
+    });
+    return response.ok
+      ? { data: await response[form]() }
+      : { error: (await response.json()).error ?? UNREACHABLE };
+  } catch {
+    return { error: UNREACHABLE };
+  }
+}
+
+/**
+ * A request that changes nothing.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ * @param {"json" | "text"} [form]
+ */
+export async function read(url, options = {}, form = "json") {
+  const sent = token.get();
+  const answer = await request(url, options, form);
+  if (answer.error?.code === "unauthorized" && sent === token.get() && !lock.get()) {
+    lock.set({ wasRefused: sent !== null });
+    signOut();
+  }
+  return answer;
+}
+
+/**
+ * Asks for a token until one is accepted or the reader gives up.
+ * @param {"POST" | "PUT" | "PATCH" | "DELETE"} method
+ * @param {string} url
+ * @param {Blob | object} [content]
+ * @returns {Promise<Answer<any>>}
+ */
+export async function write(method, url, content) {
+  const body = content instanceof Blob ? content : JSON.stringify(content);
+  for (let wasRefused = false; token.get() || (await askForToken(wasRefused)); wasRefused = true) {
+    const answer = await request(url, { method, body });
+    if (answer.error?.code !== "unauthorized") {
+      if (answer.data && method !== "DELETE") {
+        reload();
+      }
+      return answer;
+    }
+    signOut();
+  }
+  return { error: NO_TOKEN };
+}
+
+const lanes = Array.from({ length: QUEUED_AT_ONCE }, () => Promise.resolve({}));
+
+/** @type {typeof read} */
+function readInTurn(url, options) {
+  const answer = (lanes.shift() ?? Promise.resolve({})).then(() => read(url, options));
+  lanes.push(answer);
+  return answer;
+}
+
+/**
+ * Counts up every so often, while the page can be seen.
+ * @param {number | undefined} periodS
+ */
+function useTicks(periodS) {
+  const [ticks, setTicks] = useState(0);
   useEffect(() => {
-    let isWanted = true;
-    fetch(url)
-      .then(async (response) => {
-        const body = await response.json();
-        return response.ok ? { data: body } : { error: body.error ?? UNREACHABLE };
-      })
-      .catch(() => ({ error: UNREACHABLE }))
-      .then((answer) => isWanted && setLatest({ url, answer }));
+    if (!periodS) {
+      return undefined;
+    }
+    const tick = () => document.hidden || setTicks((count) => count + 1);
+    const timer = setInterval(tick, periodS * 1000);
+    document.addEventListener("visibilitychange", tick);
     return () => {
-      isWanted = false;
+      clearInterval(timer);
+      document.removeEventListener("visibilitychange", tick);
     };
-  }, [url]);
+  }, [periodS]);
+  return ticks;
+}
+
+/**
+ * @param {string | null} path null asks for nothing
+ * @param {Query} [query]
+ * @param {{refreshS?: number, isQueued?: boolean}} [options]
+ * @returns {Answer<any>}
+ */
+export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
+  const url = path && urlOf(path, query);
+  const [latest, setLatest] = useState({ url, answer: /** @type {Answer<any>} */ ({}), at: "" });
+  const asked = `${revision.use()} ${token.use()}`;
+
+  // A refresh waits for the answer before it, or a slow server would never get to give one.
+  const isSettled = latest.url === url && latest.at === asked;
+  const ticks = useTicks(isSettled ? refreshS : undefined);
+  useLayoutEffect(() => {
+    if (!url) {
+      return undefined;
+    }
+    const { signal, abort } = abortable();
+    setLatest((before) => (before.at ? { ...before, at: "" } : before));
+    (isQueued ? readInTurn : read)(url, { signal }).then((answer) => {
+      if (!signal.aborted) {
+        setLatest((before) => {
+          const isOutage = answer.error?.code === "unavailable" && before.url === url;
+          return { url, answer: isOutage ? { ...before.answer, ...answer } : answer, at: asked };
+        });
+      }
+    });
+    return abort;
+  }, [url, asked, ticks]);
   return latest.url === url ? latest.answer : {};
 }
 
-/**
- * @param {Query} query the page's, which also has names that only the page uses
- * @param {string} [format]
- */
-export function compareUrl({ suite, baseline, candidate, threshold }, format) {
-  return urlOf("/api/compare", { suite, baseline, candidate, threshold, format });
-}
-
-/**
- * @param {Query} query
- * @returns {Answer<Comparison>}
- */
-export function useComparison(query) {
-  return useAnswer(compareUrl(query));
-}
-
-/**
- * @param {Query} query
- * @returns {Answer<{runs: Run[], next_cursor: string | null}>}
- */
-export function useRuns({ suite, impl, device, node, commit, branch, cursor, limit }) {
-  return useAnswer(
-    urlOf("/api/runs", { suite, impl, device, node, commit, branch, cursor, limit }),
-  );
-}
-
-/** @returns {Answer<{suites: Suite[]}>} */
-export function useSuites() {
-  return useAnswer("/api/suites");
+function abortable() {
+  const controller = new AbortController();
+  return { signal: controller.signal, abort: () => controller.abort() };
 }

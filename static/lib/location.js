@@ -1,5 +1,5 @@
 /** The URL, which holds all of a view's state, so that it can be shared and gone back to. */
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** @import { Query } from "./types.js" */
 
@@ -23,8 +23,20 @@ export function urlOf(path, query) {
  * @param {{replace?: boolean}} [options] `replace` keeps each keystroke out of the history
  */
 export function navigate(path, query, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", urlOf(path, query));
+  const url = urlOf(path, query);
+  const isSame = url === location.pathname + location.search;
+  history[replace || isSame ? "replaceState" : "pushState"](null, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/**
+ * Stays on the page, and keeps the rest of its query.
+ * @param {Query} changes
+ * @param {{replace?: boolean}} [options]
+ */
+export function changeQuery(changes, options) {
+  const { path, query } = currentLocation();
+  navigate(path, { ...query, ...changes }, options);
 }
 
 /** @returns {{path: string, query: Query}} */
@@ -37,10 +49,9 @@ function currentLocation() {
 
 export function useLocation() {
   const [current, setCurrent] = useState(currentLocation);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = () => setCurrent(currentLocation());
     addEventListener("popstate", update);
-    update();
     return () => removeEventListener("popstate", update);
   }, []);
   return current;

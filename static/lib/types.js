@@ -1,6 +1,9 @@
 /** The shapes of the API's answers, as far as the dashboard reads them. See docs/api.md. */
 
 /** @typedef {Record<string, string | undefined>} Query */
+/** @typedef {{path: string, query: Query}} Target where a link leads */
+/** @typedef {{query: Query, id: string}} PageProps `id` is what follows the page's own path */
+/** @typedef {{op: string, params: Record<string, unknown>, metric?: string, label?: string}} Case */
 /** @typedef {"failed" | "slower" | "missing" | "new" | "faster" | "same"} Verdict */
 /** @typedef {"baseline" | "candidate"} SideName */
 
@@ -18,6 +21,10 @@
  * @property {boolean} [dirty]
  * @property {string} [origin]
  * @property {string} [credit]
+ * @property {string} [key]
+ * @property {string} [rerun_of]
+ * @property {number} [device_index]
+ * @property {Record<string, unknown>} [env]
  * @property {number} result_count
  * @property {number} failed_count
  */
@@ -37,7 +44,11 @@
  * @property {number} [bus_bytes_per_s]
  * @property {string} [config]
  * @property {number} config_count
+ * @property {number} run_count
+ * @property {number} sample_count
+ * @property {string} [reason]
  * @property {string} check
+ * @property {Record<string, unknown>} [params]
  */
 
 /**
@@ -93,6 +104,94 @@
  * @property {{impl: string | null, device: string | null, newest_run: number}[]} available
  * @property {Summary} summary
  * @property {Row[]} rows
+ */
+
+/**
+ * @typedef {object} Measured what a result has besides its case
+ * @property {string} unit
+ * @property {number[]} samples
+ * @property {number | null} median
+ * @property {number | null} tflops
+ * @property {number | null} bus_bytes_per_s
+ * @property {string} check
+ * @property {string} [config]
+ * @property {string} [reason]
+ * @property {Record<string, unknown>} [tags]
+ */
+
+/** @typedef {Case & Measured} Result */
+/** @typedef {Run & {results: Result[]}} RunDocument */
+
+/**
+ * @typedef {object} Place
+ * @property {string | null} suite
+ * @property {string | null} impl
+ * @property {string | null} device
+ * @property {number} alert_count
+ * @property {Run} run
+ */
+
+/**
+ * @typedef {object} Standing
+ * @property {string} candidate
+ * @property {string | null} baseline
+ * @property {Comparison["gate"]} gate
+ * @property {string} gate_reason
+ * @property {number | null} geomean_speedup
+ * @property {Record<Verdict, number>} verdicts
+ * @property {number[]} trend
+ */
+
+/** @typedef {{run: number, commit: string | null}} Edge */
+/** @typedef {Edge & {position: number, time: string, value: number, node?: string}} Point */
+/** @typedef {{verdict: "slower" | "faster", effect: number}} Effect */
+/** @typedef {{first: number, last: number, level: number, low: number | null, high: number | null} & Partial<Effect>} Level */
+/** @typedef {{point: number, name: string, before: string | null, after: string | null}} EnvChange */
+/** @typedef {Case & {unit: string, recent: number[], last_step: (Edge & Effect & {time: string}) | null}} CaseStory */
+
+/**
+ * @typedef {object} Line
+ * @property {string | null} name
+ * @property {string | null} suite
+ * @property {string | null} impl
+ * @property {string | null} device
+ * @property {string | null} node
+ * @property {string} origin
+ * @property {string} [credit]
+ * @property {Point[]} points
+ * @property {Level[]} levels
+ * @property {EnvChange[]} env_changes
+ */
+
+/**
+ * @typedef {object} History
+ * @property {Case | null} case
+ * @property {number} case_count
+ * @property {string | null} unit
+ * @property {"higher" | "lower"} better
+ * @property {number | null} flop
+ * @property {number | null} bus_bytes
+ * @property {boolean} has_older
+ * @property {CaseStory[]} cases
+ * @property {Line[]} lines
+ */
+
+/**
+ * @typedef {object} Alert
+ * @property {number} id
+ * @property {string} state
+ * @property {string} title
+ * @property {number} change
+ * @property {string | null} suite
+ * @property {string | null} impl
+ * @property {string | null} device
+ * @property {string | null} node
+ * @property {Edge} last_good
+ * @property {Edge} first_bad
+ * @property {string | null} note
+ * @property {string} created
+ * @property {string} [origin]
+ * @property {(Case & {unit: string, before: number, after: number})[]} cases
  */
 
 export {};

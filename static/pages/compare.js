@@ -1,92 +1,149 @@
-/** /compare: summary first, then the chart, then every row. */
-import { useMemo } from "preact/hooks";
+/** /compare: summary first, then the charts, then every row. */
+import { useCallback, useMemo } from "preact/hooks";
 import { SpeedupChart } from "../charts/speedup.js";
-import { Pending } from "../components/pending.js";
-import { QueryForm } from "../components/query-form.js";
-import { RowsTable } from "../components/rows-table.js";
-import { Sides } from "../components/sides.js";
-import { Summary } from "../components/summary.js";
-import { compareUrl, useComparison } from "../lib/api.js";
-import { describeCase, passOf } from "../lib/format.js";
+import { RowsTable, ShapesTable, rowHistory } from "../components/compare/rows-table.js";
+import { SaveWorst } from "../components/compare/save-worst.js";
+import { ShapeMap } from "../components/compare/shape-map.js";
+import { Sides } from "../components/compare/sides.js";
+import { Summary } from "../components/compare/summary.js";
+import { Choice, FilterBox, SuiteChoice } from "../components/controls.js";
+import { CopyButton } from "../components/copy-button.js";
+import { Card, PageHead, Tabs } from "../components/layout.js";
+import { Link } from "../components/link.js";
+import { Loaded } from "../components/pending.js";
+import { QueryForm, TextField } from "../components/query-form.js";
+import { SelectorField } from "../components/selector-field.js";
+import { useAnswer } from "../lib/api.js";
+import { filterCases } from "../lib/filter.js";
+import { counted, passOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { navigate } from "../lib/location.js";
+import { changeQuery, urlOf } from "../lib/location.js";
 
-/** @import { Comparison, Query, Row } from "../lib/types.js" */
+/** @import { Comparison, PageProps, Query, Row, Side } from "../lib/types.js" */
 
-const PATH = "/compare";
-const FIELDS = [
-  { name: "baseline", label: "Baseline", hint: "history, or run:42, dtype:fp32…", isWide: true },
-  { name: "candidate", label: "Candidate", hint: "newest, or impl:ck,config:v3…", isWide: true },
-  { name: "threshold", label: "Threshold", hint: "from the noise" },
+const API_PATH = "/api/compare";
+const VIEWS = [
+  ["", "Each case"],
+  ["passes", "Forward and backward"],
 ];
 
-/**
- * Every word must occur. One with "=" must be a whole parameter, so that m=512 is not m=5120.
- * @param {Row[]} rows
- * @param {string} filter
- */
-function filterRows(rows, filter) {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  return rows.filter((row) => {
-    const verdict = row.counted ? row.verdict : "";
-    const parts = [
-      row.label,
-      describeCase(row),
-      `pass=${passOf(row)}`,
-      verdict,
-      row.candidate?.config,
-    ];
-    const text = ` ${parts.join(" ")} `.toLowerCase();
-    return words.every((word) => text.includes(word.includes("=") ? ` ${word} ` : word));
-  });
-}
+/** The page's query also has names that only the page uses. @param {Query} query */
+const askedBy = ({ suite, baseline, candidate, threshold }) => ({
+  suite,
+  baseline,
+  candidate,
+  threshold,
+});
+
+/** @param {Row} row */
+const isPair = (row) => row.counted && row.speedup !== null;
+
+/** @param {Row} row */
+const moreWords = (row) => [row.counted ? row.verdict : "", row.candidate?.config];
 
 /** @param {{comparison: Comparison, query: Query}} props */
 function Cases({ comparison, query }) {
-  const filter = query.filter ?? "";
-  const rows = useMemo(() => filterRows(comparison.rows, filter), [comparison, filter]);
-  /** @param {Event & {currentTarget: HTMLInputElement}} event */
-  const setFilter = (event) =>
-    navigate(PATH, { ...query, filter: event.currentTarget.value }, { replace: true });
-  /** @param {string} sort */
-  const setSort = (sort) => navigate(PATH, { ...query, sort }, { replace: true });
+  const { filter = "", verdict } = query;
+  const rows = useMemo(
+    () =>
+      filterCases(comparison.rows, filter, moreWords).filter(
+        (row) => !verdict || (row.counted && row.verdict === verdict),
+      ),
+    [comparison, filter, verdict],
+  );
+  const allPairs = useMemo(() => comparison.rows.filter(isPair), [comparison]);
+  const pairs = useMemo(() => rows.filter(isPair), [rows]);
+  const targetOf = useCallback(
+    (/** @type {Row} */ row) => rowHistory(comparison, row),
+    [comparison],
+  );
+  const hasBackward = useMemo(
+    () => comparison.rows.some((row) => passOf(row) === "bwd"),
+    [comparison],
+  );
+  const Rows = hasBackward && query.view === "passes" ? ShapesTable : RowsTable;
 
+  const verdicts = [["", "Any verdict"], ...Object.keys(comparison.summary.verdicts)];
+  const tools = html`
+    ${hasBackward && html`<${Tabs} label="Rows" name="view" query=${query} choices=${VIEWS} />`}
+  `;
   return html`
-    <${SpeedupChart} rows=${rows}  />
-    <div class="controls">
-      <label class="wide">
-        Filter
-        <input type="search" value=${filter} onInput=${setFilter} placeholder="slower m=512 Mixtral" />
-      </label>
-      <p class="quiet others">
-        ${rows.length} of ${comparison.rows.length} rows. All as
-        ${["text", "markdown", "csv", "json"].map(
-          (format) => html`<a href=${compareUrl(query, format)}>${format}</a>`,
-        )}
-      </p>
+    <div class="tools filters">
+      <${FilterBox} query=${query} hint="m=512 pass=fwd Mixtral" />
+      <${Choice} label="Verdict" name="verdict" value=${verdict} choices=${verdicts} />
+      <span class="quiet" role="status">${rows.length.toLocaleString("en")} of ${counted(comparison.rows.length, "row")}</span>
+      ${
+        (filter || verdict) &&
+        html`<${Link} path="/compare" query=${{ ...query, filter: "", verdict: "" }} keepsScroll>Show all<//>`
+      }
     </div>
-    <${RowsTable} rows=${rows} sort=${query.sort ?? "rank"} onSort=${setSort} />
+    ${
+      pairs.length > 0 &&
+      html`
+      <div class="columns roomy">
+        <${Card} title="Speedup of each case"><${SpeedupChart} rows=${pairs} targetOf=${targetOf} /><//>
+        <${ShapeMap} all=${allPairs} rows=${pairs} query=${query} />
+      </div>`
+    }
+    <${Card} title="Cases" look="flush" tools=${tools}>
+      <${Rows} comparison=${comparison} rows=${rows} query=${query} />
+    <//>
   `;
 }
 
-/** @param {{query: Query}} props */
-export function ComparePage({ query }) {
-  const answer = useComparison(query);
-  const comparison = answer.data;
-  const swap = () =>
-    navigate(PATH, { ...query, baseline: query.candidate, candidate: query.baseline });
+/**
+ * A side that was left to its default has to be named before it can change places.
+ * @param {string | undefined} asked
+ * @param {Side | undefined} side
+ */
+function selectorFor(asked, side) {
+  const run = side?.runs[0];
+  return asked || (run && (run.id ? `run:${run.id}` : "reference"));
+}
+
+/** @param {{query: Query, comparison?: Comparison}} props */
+function Pickers({ query, comparison }) {
+  const swapped = {
+    baseline: selectorFor(query.candidate, comparison?.candidate),
+    candidate: selectorFor(query.baseline, comparison?.baseline),
+    verdict: undefined,
+  };
   return html`
-    <h1>Compare</h1>
-    <${QueryForm} path=${PATH} query=${query} fields=${FIELDS} action="Compare">
-      ${query.baseline && query.candidate && html`<button type="button" onClick=${swap}>Swap sides</button>`}
+    <${QueryForm} action="Compare">
+      <${SuiteChoice} query=${query} clears=${["filter", "verdict", "x", "y"]} />
+      <${SelectorField} label="Baseline" name="baseline" value=${query.baseline} suite=${query.suite}
+        hint="its history, or pick any axis" />
+      <button type="button" aria-label="Swap sides" title="Swap sides" onClick=${() => changeQuery(swapped)}
+        disabled=${!swapped.baseline || !swapped.candidate}>⇄</button>
+      <${SelectorField} label="Candidate" name="candidate" value=${query.candidate} suite=${query.suite}
+        hint="the newest run, or pick any axis" />
+      <${TextField} label="Threshold" name="threshold" query=${query} hint="from the noise" />
     <//>
-    ${
-      comparison
-        ? html`
-          <${Sides} comparison=${comparison} query=${query} />
-          <${Summary} comparison=${comparison} />
-          <${Cases} comparison=${comparison} query=${query} />`
-        : html`<${Pending} answer=${answer} />`
-    }
+  `;
+}
+
+/** @param {PageProps} props */
+export function ComparePage({ query }) {
+  const answer = useAnswer(API_PATH, askedBy(query));
+  /** @param {string} format */
+  const urlAs = (format) => urlOf(API_PATH, { ...askedBy(query), format });
+  return html`
+    <${PageHead} title="Compare">
+      ${
+        answer.data &&
+        html`
+        <${SaveWorst} query=${query} />
+        <${CopyButton} title="Markdown" url=${urlAs("markdown")} />
+        <${CopyButton} title="CSV" url=${urlAs("csv")} />
+        <${CopyButton} title="curl" url=${urlAs("text")} />`
+      }
+    <//>
+    <${Pickers} query=${query} comparison=${answer.data} />
+    <${Loaded} answer=${answer}>
+      ${(/** @type {Comparison} */ comparison) => html`
+        <${Sides} comparison=${comparison} query=${query} />
+        <${Summary} comparison=${comparison} query=${query} />
+        <${Cases} comparison=${comparison} query=${query} />`}
+    <//>
   `;
 }

@@ -1,29 +1,43 @@
-import { describeCase, formatChange, formatSpeedup, formatTflops, passOf } from "../lib/format.js";
-import { html } from "../lib/html.js";
-import { Badge } from "./badge.js";
+import {
+  counted,
+  describeCase,
+  formatChange,
+  formatSpeedup,
+  formatTflops,
+  passOf,
+} from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { Badge } from "../badge.js";
+import { Card, Facts } from "../layout.js";
+import { Link } from "../link.js";
 
-/** @import { Comparison, Row, SideName, Summary as SummaryData } from "../lib/types.js" */
+/** @import { Comparison, Query, Row, SideName, Summary as SummaryData } from "../../lib/types.js" */
 
 const TALLIES_SHOWN = 8;
 
-/** @param {{comparison: Comparison}} props */
-function Headline({ comparison }) {
-  const { paired, geomean_speedup: speedup, verdicts } = comparison.summary;
+/** @param {{comparison: Comparison, query: Query}} props */
+function Headline({ comparison: { summary, gate, gate_reason: gateReason }, query }) {
   return html`
-    <section class="card" aria-label="Speedup">
-      <h2>Speedup</h2>
-      <p class="headline">${formatSpeedup(speedup)}</p>
-      <p class="quiet">Geometric mean of ${paired} ${paired === 1 ? "pair" : "pairs"}</p>
+    <${Card} title="Speedup">
+      <p class="headline">
+        ${formatSpeedup(summary.geomean_speedup)}
+        <span class="quiet">geometric mean of ${counted(summary.paired, "pair")}</span>
+      </p>
       <p class="badges">
-        ${Object.entries(verdicts).map(
-          ([word, count]) => count > 0 && html`<${Badge} word=${word} count=${count} />`,
+        ${Object.entries(summary.verdicts).map(
+          ([word, count]) =>
+            count > 0 &&
+            html`
+            <${Link} path="/compare" query=${{ ...query, verdict: query.verdict === word ? undefined : word }}
+              keepsScroll aria-current=${query.verdict === word ? "true" : undefined}>
+              <${Badge} word=${word} count=${count} />
+            <//>`,
         )}
       </p>
-      <p class="quiet">
-        ${comparison.gate ? html`Gate <${Badge} word=${comparison.gate} /> ` : "No gate: "}
-        ${comparison.gate_reason}
+      <p class="quiet small">
+        ${gate ? html`<${Badge} word=${gate} text="Gate: ${gate}" /> ` : "No gate: "}${gateReason}
       </p>
-    </section>
+    <//>
   `;
 }
 
@@ -36,8 +50,7 @@ function MeanRates({ summary }) {
     return null;
   }
   return html`
-    <section class="card" aria-label="Mean TFLOPS">
-      <h2>Mean TFLOPS</h2>
+    <${Card} title="Mean TFLOPS">
       <table class="compact">
         <thead>
           <tr>
@@ -57,7 +70,7 @@ function MeanRates({ summary }) {
           )}
         </tbody>
       </table>
-    </section>
+    <//>
   `;
 }
 
@@ -70,19 +83,17 @@ function describeCounts(counts) {
 
 /** @param {Row | undefined} row */
 function describeExtreme(row) {
-  return (
-    row &&
-    `${formatSpeedup(row.speedup)} ${row.label ?? describeCase(row)} ${passOf(row)}, rank\u00a0${row.rank}`
-  );
+  const name = row?.label ? `${row.label} ${passOf(row)}` : row && describeCase(row);
+  return row && html`<strong>${formatSpeedup(row.speedup)}</strong> ${name}, rank\u00a0${row.rank}`;
 }
 
 /** @param {{summary: SummaryData}} props */
 function Details({ summary }) {
   /** @type {SideName[]} */
   const sides = ["candidate", "baseline"];
-  const lines = [
-    ["Best", describeExtreme(summary.best[0])],
+  const facts = [
     ["Worst", describeExtreme(summary.worst[0])],
+    ["Best", describeExtreme(summary.best[0])],
     ...sides.flatMap((side) => {
       const whose = side === "baseline" ? "Baseline " : "";
       return [
@@ -95,21 +106,14 @@ function Details({ summary }) {
       ];
     }),
   ];
-  return html`
-    <section class="card" aria-label="Details">
-      <h2>Details</h2>
-      <dl>
-        ${lines.map(([term, text]) => text && html`<dt class="sentence">${term}</dt><dd>${text}</dd>`)}
-      </dl>
-    </section>
-  `;
+  return html`<${Card} title="Details" look="wide"><${Facts} facts=${facts} /><//>`;
 }
 
-/** @param {{comparison: Comparison}} props */
-export function Summary({ comparison }) {
+/** @param {{comparison: Comparison, query: Query}} props */
+export function Summary({ comparison, query }) {
   return html`
     <div class="columns">
-      <${Headline} comparison=${comparison} />
+      <${Headline} comparison=${comparison} query=${query} />
       <${MeanRates} summary=${comparison.summary} />
       <${Details} summary=${comparison.summary} />
     </div>

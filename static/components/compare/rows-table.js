@@ -1,0 +1,185 @@
+/** A comparison's rows: one for each case, or one for each shape with its passes side by side. */
+import { useMemo } from "preact/hooks";
+import {
+  caseWords,
+  formatRate,
+  formatShare,
+  formatSpeedup,
+  formatTflops,
+  formatValue,
+  passOf,
+} from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { historyOf, samplesOf } from "../../lib/selector.js";
+import { Badge } from "../badge.js";
+import { Link } from "../link.js";
+import { Table, caseColumns, numberColumn, textColumn } from "../table.js";
+
+/** @import { Comparison, Figure, Query, Row, SideName } from "../../lib/types.js" */
+/** @import { Column } from "../table.js" */
+
+/** @typedef {Row & {passes: Record<string, Row | undefined>}} Shape */
+
+const VERDICT_ORDER = ["failed", "slower", "missing", "new", "same", "faster"];
+
+/** Only where there was a choice to make. @param {Figure | null} figure */
+const chosenConfig = (figure) => (figure && figure.config_count > 1 ? figure.config : undefined);
+
+/** The case as that side has it, which may be its plain form. @type {(row: Row, side: SideName) => Row} */
+const caseOn = (row, side) => ({ ...row, params: row[side]?.params ?? row.params });
+
+/**
+ * A row's history, on the side that has it.
+ * @param {Comparison} comparison
+ * @param {Row} row
+ */
+export function rowHistory(comparison, row) {
+  const side = row.candidate ? "candidate" : "baseline";
+  const [run, ...shards] = comparison[side].runs;
+  return run?.id ? historyOf(shards.length > 0 ? run : run.id, caseOn(row, side)) : undefined;
+}
+
+/** @type {(comparison: Comparison, side: SideName, title: string) => Column<Row>[]} */
+function sideColumns(comparison, side, title) {
+  const { runs } = comparison[side];
+  /** @param {Row} row */
+  function show(row) {
+    // A level from the history is no one run's figure.
+    const isOneRuns =
+      runs.length === 1 &&
+      runs[0].id &&
+      (row[side]?.sample_count ?? 0) > 0 &&
+      row[side]?.run_count === 1;
+    return isOneRuns
+      ? html`<${Link} class="plain" ...${samplesOf(runs[0].id, caseOn(row, side))}>${formatValue(row[side])}<//>`
+      : formatValue(row[side]);
+  }
+  return [
+    {
+      name: side,
+      title,
+      style: "number",
+      show,
+      sortKey: (row) => row[side]?.time_s ?? row[side]?.value,
+    },
+    {
+      name: `${side}_rate`,
+      title: "Rate",
+      style: "number quiet",
+      show: (row) => formatRate(row[side]),
+      sortKey: (row) => row[side]?.tflops ?? row[side]?.bus_bytes_per_s,
+    },
+  ];
+}
+
+/** @param {Row} row */
+function showVerdict(row) {
+  return row.counted || row.speedup !== null || row.verdict === "failed"
+    ? html`<span title=${row.reason ?? row.candidate?.reason}><${Badge} word=${row.verdict} /></span>`
+    : html`<span class="quiet">${passOf(row) === "bwd" ? "derived" : "in bwd"}</span>`;
+}
+
+/** @type {Column<Row>} */
+const RANK = numberColumn("rank", "Rank", (row) => row.rank, String, "quiet");
+
+/** @type {(comparison: Comparison) => Column<Row>[]} */
+const rowColumns = (comparison) => [
+  RANK,
+  ...caseColumns(comparison.rows, (row) => rowHistory(comparison, row)),
+  ...sideColumns(comparison, "baseline", "Baseline"),
+  ...sideColumns(comparison, "candidate", "Candidate"),
+  numberColumn("speedup", "Speedup", (row) => row.speedup, formatSpeedup, "strong"),
+  {
+    name: "verdict",
+    title: "Verdict",
+    show: showVerdict,
+    sortKey: (row) => VERDICT_ORDER.indexOf(row.verdict),
+  },
+  {
+    ...numberColumn(
+      "bound",
+      "Bound",
+      (row) => row.smallest_change,
+      (bound, row) => `${formatShare(bound)}${row.evidence === "history" ? "" : ", weak"}`,
+      "quiet",
+    ),
+    about: "The smallest slowdown that could have been seen. It is weak without a history.",
+  },
+  textColumn("config", "Config", (row) => chosenConfig(row.candidate), "quiet"),
+  textColumn("baseline_config", "Baseline config", (row) => chosenConfig(row.baseline), "quiet"),
+  textColumn("note", "Note", (row) => row.note ?? row.candidate?.reason, "quiet"),
+];
+
+/** @param {Row} row */
+const rowStyle = (row) => (row.counted ? "" : "quiet");
+
+/** @param {{comparison: Comparison, rows: Row[], query: Query}} props */
+export function RowsTable({ comparison, rows, query }) {
+  const columns = useMemo(() => rowColumns(comparison), [comparison]);
+  return html`<${Table} label="Cases" rows=${rows} columns=${columns} query=${query} sort="rank" rowStyle=${rowStyle} />`;
+}
+
+/**
+ * A shape is shown whole if any of its passes is.
+ * @param {Row[]} all
+ * @param {Row[]} shown
+ */
+function shapesOf(all, shown) {
+  /** @type {Map<string, Shape>} */
+  const shapes = new Map();
+  const isShown = new Set(shown);
+  const wanted = new Set();
+  for (const row of all.filter(passOf)) {
+    const key = caseWords(row).join(" ");
+    const shape = shapes.get(key) ?? { ...row, passes: {} };
+    shapes.set(key, shape);
+    shape.passes[passOf(row)] = row;
+    if (isShown.has(row)) {
+      wanted.add(shape);
+    }
+  }
+  return [...shapes.values()].filter((shape) => wanted.has(shape));
+}
+
+/** @type {(comparison: Comparison, pass: string) => Column<Shape>[]} */
+function passColumns(comparison, pass) {
+  /** @type {(side: SideName, style?: string) => Column<Shape>} */
+  const rate = (side, style) =>
+    numberColumn(
+      `${pass}_${side}`,
+      `${pass} ${side}`,
+      (shape) => shape.passes[pass]?.[side]?.tflops,
+      formatTflops,
+      style,
+    );
+  /** @param {Shape} shape */
+  function show({ passes: { [pass]: row } }) {
+    const target = row && rowHistory(comparison, row);
+    const text =
+      row && (row.speedup === null ? row.verdict : `${formatSpeedup(row.speedup)} ${row.verdict}`);
+    const badge = row && html`<${Badge} word=${row.verdict} text=${text} />`;
+    return target ? html`<${Link} class="plain" ...${target}>${badge}<//>` : badge;
+  }
+  return [
+    rate("baseline", "group"),
+    rate("candidate"),
+    { name: pass, title: `${pass} speedup`, show, sortKey: (shape) => shape.passes[pass]?.speedup },
+  ];
+}
+
+/** @param {{comparison: Comparison, rows: Row[], query: Query}} props */
+export function ShapesTable({ comparison, rows, query }) {
+  const shapes = useMemo(() => shapesOf(comparison.rows, rows), [comparison, rows]);
+  const columns = useMemo(
+    () => [
+      RANK,
+      ...caseColumns(shapes).filter(({ name }) => name !== "pass"),
+      ...["fwd", "bwd"].flatMap((pass) => passColumns(comparison, pass)),
+    ],
+    [shapes],
+  );
+  return html`
+    <${Table} label="Shapes" rows=${shapes} columns=${columns} query=${query} sort="rank" />
+    <p class="caption">Rates are in TFLOPS.</p>
+  `;
+}

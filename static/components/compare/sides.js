@@ -1,0 +1,82 @@
+import { describePlace } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { historyOf } from "../../lib/selector.js";
+import { Origin } from "../badge.js";
+import { Card } from "../layout.js";
+import { Link, RunLink } from "../link.js";
+import { Warnings } from "../pending.js";
+
+/** @import { Comparison, Query, Side } from "../../lib/types.js" */
+
+const RUNS_LINKED = 3;
+
+/** @param {{title: string, side: Side}} props */
+function SideCard({ title, side }) {
+  const [first] = side.runs;
+  const tools = html`
+    <${Origin} origin=${first?.origin} />
+    ${side.runs.slice(0, RUNS_LINKED).map(({ id }) => id && html`<${RunLink} id=${id} />`)}
+    ${first?.id && html`<${Link} ...${historyOf(first.id)}>history<//>`}
+  `;
+  return html`
+    <${Card} title=${title} tools=${tools}>
+      <p class="strong">${side.description}</p>
+      <p class="quiet small sentence">${side.reason}${first?.credit && `. Credit: ${first.credit}`}</p>
+    <//>
+  `;
+}
+
+/** @param {{changes: Comparison["env_changes"]}} props */
+function EnvChanges({ changes }) {
+  return html`
+    <${Card} title="Environment differences">
+      <dl class="bounded" tabindex="0">
+        ${changes.map(
+          ({ name, baseline, candidate }) =>
+            html`<dt class="as-written">${name}</dt><dd>${baseline ?? "(none)"} → <strong>${candidate ?? "(none)"}</strong></dd>`,
+        )}
+      </dl>
+    <//>
+  `;
+}
+
+/** @param {{comparison: Comparison, query: Query}} props */
+function Others({ comparison, query }) {
+  const shown = [...comparison.baseline.runs, ...comparison.candidate.runs];
+  const others = comparison.available.filter(
+    ({ impl, device }) =>
+      !shown.some(
+        (run) => run.id && (run.impl ?? null) === impl && (run.device ?? null) === device,
+      ),
+  );
+  return (
+    query.suite &&
+    others.length > 0 &&
+    html`
+      <p class="quiet small tools">
+        Other candidates:
+        ${others.map(
+          (other) => html`
+            <${Link} path="/compare" query=${{ ...query, candidate: `run:${other.newest_run}` }}>
+              ${describePlace(other) || `run ${other.newest_run}`}
+            <//>`,
+        )}
+      </p>`
+  );
+}
+
+/**
+ * What each side resolved to and why, and what else differs between them.
+ * @param {{comparison: Comparison, query: Query}} props
+ */
+export function Sides({ comparison, query }) {
+  return html`
+    <div class="columns">
+      <${SideCard} title="Baseline" side=${comparison.baseline} />
+      <${SideCard} title="Candidate" side=${comparison.candidate} />
+      ${comparison.env_changes.length > 0 && html`<${EnvChanges} changes=${comparison.env_changes} />`}
+    </div>
+    <${Others} comparison=${comparison} query=${query} />
+    <${Warnings} warnings=${comparison.warnings} />
+  `;
+}

@@ -1,0 +1,28 @@
+import { useEffect, useState } from "preact/hooks";
+import { read } from "../lib/api.js";
+import { html } from "../lib/html.js";
+import { copyText, curlCommand } from "../lib/share.js";
+
+const OUTCOME_SHOWN_MS = 2500;
+
+/**
+ * Copies what the server answers at `url`; or, for "curl", the command that asks for it.
+ * @param {{title: string, url: string}} props
+ */
+export function CopyButton({ title, url }) {
+  const [outcome, setOutcome] = useState("");
+  useEffect(() => {
+    const timer = outcome ? setTimeout(() => setOutcome(""), OUTCOME_SHOWN_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [outcome]);
+
+  async function copy() {
+    const text = title === "curl" ? curlCommand(url) : (await read(url, {}, "text")).data;
+    setOutcome(text !== undefined && (await copyText(text)) ? "✓ Copied" : "✕ Not copied");
+  }
+  return html`
+    <button type="button" aria-label="Copy as ${title}" onClick=${copy}>
+      <span aria-live="polite">${outcome || `Copy ${title}`}</span>
+    </button>
+  `;
+}

@@ -1,0 +1,72 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { html } from "../lib/html.js";
+import { fieldsOf } from "./query-form.js";
+
+/** @import { ComponentChildren } from "preact" */
+/** @import { Answer } from "../lib/api.js" */
+
+/** @param {{title: string, onClose: () => void, children: ComponentChildren}} props */
+export function Dialog({ title, onClose, children }) {
+  const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  useLayoutEffect(() => {
+    const opener = document.activeElement;
+    element.current?.showModal();
+    return () => setTimeout(() => opener instanceof HTMLElement && opener.focus());
+  }, []);
+  return html`
+    <dialog ref=${element} aria-label=${title} onClose=${onClose}><h2>${title}</h2>${children}</dialog>
+  `;
+}
+
+/** A write under way, and the server's words if it refused. */
+export function useAction() {
+  const [state, setState] = useState({ isBusy: false, problem: "" });
+  /** @param {Promise<Answer<any>>} answer */
+  async function run(answer) {
+    setState({ isBusy: true, problem: "" });
+    const { data, error } = await answer;
+    setState({ isBusy: false, problem: error?.message ?? "" });
+    return data;
+  }
+  const problem = state.problem && html`<p class="problem" role="alert">${state.problem}</p>`;
+  return { run, isBusy: state.isBusy, problem };
+}
+
+/**
+ * A button that opens a form, which writes something.
+ * @param {object} props
+ * @param {string} props.title
+ * @param {string} props.action
+ * @param {(fields: Record<string, string>) => Promise<Answer<any>>} props.send
+ * @param {(data: any) => void} [props.onDone]
+ * @param {ComponentChildren} props.children
+ */
+export function FormButton({ title, action, send, onDone, children }) {
+  const [isOpen, setOpen] = useState(false);
+  const { run, isBusy, problem } = useAction();
+  /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
+  async function submit(event) {
+    event.preventDefault();
+    const data = await run(send(fieldsOf(event.currentTarget)));
+    if (data) {
+      setOpen(false);
+      onDone?.(data);
+    }
+  }
+  return html`
+    <button type="button" onClick=${() => setOpen(true)}>${title}…</button>
+    ${
+      isOpen &&
+      html`
+      <${Dialog} title=${title} onClose=${() => setOpen(false)}>
+        <form class="stack" onSubmit=${submit}>
+          ${children} ${problem}
+          <p class="tools">
+            <button class="primary" disabled=${isBusy}>${action}</button>
+            <button type="button" onClick=${() => setOpen(false)}>Cancel</button>
+          </p>
+        </form>
+      <//>`
+    }
+  `;
+}

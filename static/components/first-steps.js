@@ -1,0 +1,28 @@
+import { html } from "../lib/html.js";
+import { Link } from "./link.js";
+import { Empty } from "./pending.js";
+
+/** What an empty server shows. */
+export function FirstSteps() {
+  const result = {
+    op: "gemm",
+    params: { m: 4096, n: 4096, k: 4096, dtype: "bf16" },
+    unit: "us",
+    value: 201.4,
+  };
+  const commands = [
+    `export GEMMWATCH_URL=${location.origin}`,
+    "export GEMMWATCH_TOKEN=...   # the server's GEMMWATCH_ADMIN_TOKEN, or its ~/.config/gemmwatch/token",
+    "",
+    "gemmwatch run --suite smoke             # measure this machine",
+    "gemmwatch submit all_reduce_perf.log    # or post a benchmark's own output",
+    "",
+    'curl -H "Authorization: Bearer $GEMMWATCH_TOKEN" $GEMMWATCH_URL/api/runs --data-binary \\',
+    `  '${JSON.stringify({ results: [result] })}'`,
+  ];
+  return html`
+    <${Empty} title="No results yet" commands=${commands}>
+      <${Link} path="/import">Drop a log in the browser<//>, or post from a terminal:
+    <//>
+  `;
+}

@@ -1,0 +1,106 @@
+/** A run document: stored, or about to be. */
+import { useMemo } from "preact/hooks";
+import { Strip } from "../charts/sparkline.js";
+import { formatQuantity, formatRate, formatWhen, textOf } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { Badge, Origin } from "./badge.js";
+import { Card, Facts } from "./layout.js";
+import { Link } from "./link.js";
+import { Table, caseColumns, numberColumn, textColumn } from "./table.js";
+
+/** @import { Query, Result, Run, Target } from "../lib/types.js" */
+/** @import { Column } from "./table.js" */
+
+/** @param {{run: Run}} props */
+export function RunFacts({ run }) {
+  const facts = [
+    ["Suite", run.suite],
+    ["Implementation", run.impl],
+    [
+      "Device",
+      run.device &&
+        `${run.device}${run.device_index === undefined ? "" : `, number ${run.device_index}`}`,
+    ],
+    ["Node", run.node ?? run.nodes?.join(", ")],
+    ["Commit", run.commit && html`<code>${run.commit}</code>${run.dirty && " with local changes"}`],
+    ["Branch", run.branch],
+    ["Time", run.time && formatWhen(run.time)],
+    ["Key", run.key],
+    ["Rerun of", run.rerun_of],
+    ["Credit", run.credit],
+  ];
+  const env = Object.entries(run.env ?? {});
+  return html`
+    <div class="columns">
+      <${Card} title="Run" tools=${html`<${Origin} origin=${run.origin} />`}>
+        <${Facts} facts=${facts} />
+        ${facts.every(([, text]) => !text) && html`<p class="quiet">It names no suite, implementation or device.</p>`}
+      <//>
+      ${
+        env.length > 0 &&
+        html`
+        <${Card} title="Environment">
+          <dl class="bounded tall" tabindex="0">
+            ${env.map(([name, value]) => html`<dt class="as-written">${name}</dt><dd>${textOf(value)}</dd>`)}
+          </dl>
+        <//>`
+      }
+    </div>
+  `;
+}
+
+/** @param {Result} result */
+const describeTags = ({ tags = {} }) =>
+  Object.entries(tags)
+    .map(([name, value]) => `${name}=${textOf(value)}`)
+    .join(" ");
+
+/** @typedef {{historyOf?: (result: Result) => Target, samplesOf?: (result: Result) => Target}} Links */
+
+/** @type {(results: Result[], links: Links) => Column<Result>[]} */
+const resultColumns = (results, { historyOf, samplesOf }) => [
+  ...caseColumns(results, historyOf),
+  textColumn("config", "Config", (result) => result.config, "quiet"),
+  numberColumn(
+    "median",
+    "Median",
+    (result) => result.median,
+    (median, { unit }) => formatQuantity(median, unit),
+    "strong",
+  ),
+  {
+    name: "rate",
+    title: "Rate",
+    style: "number",
+    show: formatRate,
+    sortKey: (result) => result.tflops ?? result.bus_bytes_per_s,
+  },
+  numberColumn(
+    "samples",
+    "Samples",
+    (result) => result.samples.length,
+    (count, result) =>
+      samplesOf && count > 1
+        ? html`<${Link} ...${samplesOf(result)} aria-label="Show ${count} samples">${count}<//>`
+        : String(count),
+  ),
+  {
+    name: "spread",
+    title: "Spread",
+    show: ({ samples }) => samples.length > 1 && html`<${Strip} values=${samples} />`,
+  },
+  {
+    name: "check",
+    title: "Check",
+    show: ({ check }) => html`<${Badge} word=${check} />`,
+    sortKey: ({ check }) => check,
+  },
+  textColumn("reason", "Reason", (result) => result.reason, "quiet"),
+  textColumn("tags", "Tags", describeTags, "quiet"),
+];
+
+/** @param {{results: Result[], query?: Query} & Links} props */
+export function ResultsTable({ results, query, ...links }) {
+  const columns = useMemo(() => resultColumns(results, links), [results, query]);
+  return html`<${Table} label="Results" rows=${results} columns=${columns} query=${query} />`;
+}

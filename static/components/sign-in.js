@@ -1,0 +1,58 @@
+import { html } from "../lib/html.js";
+import { prompt, signIn } from "../lib/session.js";
+import { Dialog } from "./dialog.js";
+import { fieldsOf } from "./query-form.js";
+
+/** @import { ComponentChildren } from "preact" */
+
+/** @param {{wasRefused: boolean, onDone?: () => void, children?: ComponentChildren}} props */
+function TokenForm({ wasRefused, onDone, children }) {
+  /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
+  function submit(event) {
+    event.preventDefault();
+    const { token, lasts } = fieldsOf(event.currentTarget);
+    signIn(token, Boolean(lasts));
+    onDone?.();
+  }
+
+  // The pattern is what a header can carry.
+  return html`
+    <form class="stack" onSubmit=${submit}>
+      <p class="quiet">
+        It is the server's <code>GEMMWATCH_ADMIN_TOKEN</code>, or else in the${" "}
+        <code>~/.config/gemmwatch/token</code> of whoever runs it.
+      </p>
+      <label>
+        <span>Token</span>
+        <input type="password" name="token" required autofocus pattern="[ -~]*[!-~][ -~]*"
+          title="Letters, digits and punctuation" autocomplete="current-password" />
+      </label>
+      ${wasRefused && html`<p class="problem" role="alert">That token is not valid here.</p>`}
+      <label class="check"><input type="checkbox" name="lasts" />Remember it in this browser</label>
+      <p class="tools"><button class="primary">Sign in</button>${children}</p>
+    </form>
+  `;
+}
+
+/** @param {{wasRefused: boolean}} props */
+export function SignInPage({ wasRefused }) {
+  return html`
+    <section class="card sign-in">
+      <h1>This server is private</h1>
+      <${TokenForm} wasRefused=${wasRefused} />
+    </section>
+  `;
+}
+
+export function TokenPrompt() {
+  const asked = prompt.use();
+  return (
+    asked &&
+    html`
+      <${Dialog} title="This needs a token" onClose=${() => asked.settle(false)}>
+        <${TokenForm} wasRefused=${asked.wasRefused} onDone=${() => asked.settle(true)}>
+          <button type="button" onClick=${() => asked.settle(false)}>Cancel</button>
+        <//>
+      <//>`
+  );
+}

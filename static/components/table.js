@@ -1,0 +1,213 @@
+/** A table that sorts, leaves out empty columns, and of many rows draws only those in view. */
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { caseWords, passOf } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { changeQuery } from "../lib/location.js";
+import { Link } from "./link.js";
+
+/** @import { ComponentChildren } from "preact" */
+/** @import { Case, Query, Target } from "../lib/types.js" */
+
+/**
+ * @template T
+ * @typedef {object} Column
+ * @property {string} name in the URL's `sort`
+ * @property {string} title
+ * @property {(row: T) => ComponentChildren} show
+ * @property {(row: T) => number | string | null | undefined} [sortKey]
+ * @property {string} [style]
+ * @property {string} [about]
+ */
+
+const ROWS_DRAWN_WHOLE = 400;
+const ROW_HEIGHT_PX = 29; // as in tables.css
+const ROWS_PER_STEP = 8;
+const COLLATOR = new Intl.Collator(undefined, { numeric: true });
+
+/**
+ * @template T
+ * @param {string} name
+ * @param {string} title
+ * @param {(row: T) => string | null | undefined} text
+ * @param {string} [style]
+ * @returns {Column<T>}
+ */
+export function textColumn(name, title, text, style) {
+  /** @param {T} row */
+  const show = (row) =>
+    text(row) && html`<span class="clip" title=${text(row)}>${text(row)}</span>`;
+  return { name, title, style, show: style === "wraps" ? text : show, sortKey: text };
+}
+
+/**
+ * @template T
+ * @param {string} name
+ * @param {string} title
+ * @param {(row: T) => number | null | undefined} number
+ * @param {(number: number, row: T) => ComponentChildren} format
+ * @param {string} [style]
+ * @returns {Column<T>}
+ */
+export function numberColumn(name, title, number, format, style = "") {
+  /** @param {T} row */
+  function show(row) {
+    const value = number(row);
+    return typeof value === "number" ? format(value, row) : null;
+  }
+  return { name, title, style: `number ${style}`, show, sortKey: number };
+}
+
+/**
+ * Label, case and pass. The op and type that every row has are said only once.
+ * @template {Case} T
+ * @param {T[]} rows
+ * @param {(row: T) => Target | undefined} [targetOf]
+ * @returns {Column<T>[]}
+ */
+export function caseColumns(rows, targetOf) {
+  const [first] = rows;
+  const shared = [
+    rows.every((row) => row.op === first.op) && first?.op,
+    rows.every((row) => row.params.dtype && row.params.dtype === first.params.dtype) &&
+      `dtype=${first?.params.dtype}`,
+  ].filter((word) => first && word);
+  /** @param {T} row */
+  const describe = (row) =>
+    caseWords(row)
+      .filter((word) => !shared.includes(word))
+      .join(" ") || row.op;
+  /** @param {T} row */
+  function show(row) {
+    const target = targetOf?.(row);
+    const text = html`<span class="clip long" title=${describe(row)}>${describe(row)}</span>`;
+    return target ? html`<${Link} class="plain" ...${target}>${text}<//>` : text;
+  }
+  const title = shared.length > 0 ? `Case: ${shared.join(" ")}` : "Case";
+  return [
+    textColumn("label", "Label", (row) => row.label),
+    { name: "case", title, show, sortKey: describe },
+    textColumn("pass", "Pass", passOf),
+  ];
+}
+
+/**
+ * Rows with nothing in the column come last, whichever the direction.
+ * @template T
+ * @param {T[]} rows
+ * @param {Column<T>[]} columns
+ * @param {string} sort a column's name, after "-" for descending
+ */
+function sortRows(rows, columns, sort) {
+  const sortKey = columns.find(({ name }) => name === sort.replace(/^-/, ""))?.sortKey;
+  if (!sortKey) {
+    return rows;
+  }
+  const direction = sort.startsWith("-") ? -1 : 1;
+  const keyed = rows.map((row) => ({ row, key: sortKey(row) ?? "" }));
+  keyed.sort(({ key: left }, { key: right }) => {
+    if (left === "" || right === "") {
+      return Number(left === "") - Number(right === "");
+    }
+    const areNumbers = typeof left === "number" && typeof right === "number";
+    return direction * (areNumbers ? left - right : COLLATOR.compare(String(left), String(right)));
+  });
+  return keyed.map(({ row }) => row);
+}
+
+/** @param {{column: Column<any>, sort?: string}} props without `sort`, the order is fixed */
+function Heading({ column: { name, title, style, about, sortKey }, sort }) {
+  const order = sort === name ? "ascending" : sort === `-${name}` ? "descending" : undefined;
+  const turn = () =>
+    changeQuery({ sort: order === "ascending" ? `-${name}` : name }, { replace: true });
+  return html`
+    <th scope="col" class=${style?.includes("number") ? "number" : ""} aria-sort=${order} title=${about}>
+      ${sortKey && sort !== undefined ? html`<button onClick=${turn}>${title}</button>` : title}
+    </th>
+  `;
+}
+
+/**
+ * Which rows to draw. Columns may grow as others come into view but never shrink, so they settle.
+ * @param {unknown[]} rows
+ */
+function useWindow(rows) {
+  const scroller = useRef(/** @type {HTMLElement | null} */ (null));
+  const [step, setStep] = useState(0);
+  const isPartial = rows.length > ROWS_DRAWN_WHOLE;
+  const follow = () =>
+    setStep(Math.floor((scroller.current?.scrollTop ?? 0) / ROW_HEIGHT_PX / ROWS_PER_STEP));
+  useLayoutEffect(() => {
+    const table = /** @type {HTMLElement} */ (scroller.current?.firstElementChild);
+    if (isPartial && step > 0 && table) {
+      const headings = [...table.querySelectorAll("th")];
+      const widths = headings.map((heading) => Math.floor(heading.getBoundingClientRect().width));
+      headings.forEach((heading, position) => (heading.style.minWidth = `${widths[position]}px`));
+    }
+  }, [step]);
+
+  const count = Math.ceil(innerHeight / ROW_HEIGHT_PX) + 3 * ROWS_PER_STEP;
+  const start = isPartial
+    ? Math.max(Math.min((step - 1) * ROWS_PER_STEP, rows.length - count), 0)
+    : 0;
+  const end = isPartial ? Math.min(start + count, rows.length) : rows.length;
+  return { scroller, start, end, onScroll: isPartial ? follow : undefined, isPartial };
+}
+
+/** @param {{rowCount: number}} props */
+const Gap = ({ rowCount }) =>
+  rowCount > 0 &&
+  html`<tr class="gap" aria-hidden="true" style=${{ height: `${rowCount * ROW_HEIGHT_PX}px` }} />`;
+
+/**
+ * @template T
+ * @param {object} props
+ * @param {string} props.label
+ * @param {T[]} props.rows
+ * @param {Column<T>[]} props.columns
+ * @param {Query} [props.query] makes it sortable, by the query's `sort`
+ * @param {string} [props.sort] the order while the query has none
+ * @param {(row: T) => string} [props.rowStyle]
+ * @param {string} [props.empty]
+ */
+export function Table({ label, rows, columns, query, sort: usual = "", rowStyle, empty }) {
+  const sort = query && (query.sort ?? usual);
+  const sorted = useMemo(() => sortRows(rows, columns, sort ?? ""), [rows, columns, sort]);
+  const shown = useMemo(() => columns.filter((column) => rows.some(column.show)), [rows, columns]);
+  const { scroller, start, end, onScroll, isPartial } = useWindow(sorted);
+
+  // The same element again lets Preact pass over a row that stays in view.
+  const drawn = useMemo(() => new Map(), [sorted, shown, rowStyle]);
+  /** @type {(row: T, position: number) => ComponentChildren} */
+  const drawRow = (row, position) => html`
+    <tr key=${position} class=${rowStyle?.(row)} aria-rowindex=${position + 2}>
+      ${shown.map((column) => html`<td class=${column.style}>${column.show(row)}</td>`)}
+    </tr>`;
+  for (const position of drawn.keys()) {
+    if (position < start || position >= end) {
+      drawn.delete(position);
+    }
+  }
+  const body = sorted.slice(start, end).map((row, offset) => {
+    drawn.set(start + offset, drawn.get(start + offset) ?? drawRow(row, start + offset));
+    return drawn.get(start + offset);
+  });
+
+  return html`
+    <div class=${isPartial ? "scroller partial" : "scroller"} ref=${scroller} onScroll=${onScroll}
+      tabindex="0" role="group" aria-label="${label}, scrollable">
+      ${
+        rows.length === 0
+          ? html`<p class="caption">${empty ?? "Nothing matches the filter."}</p>`
+          : html`
+        <table aria-label=${label} aria-rowcount=${rows.length + 1}>
+          <thead>
+            <tr>${shown.map((column) => html`<${Heading} key=${column.name} column=${column} sort=${sort} />`)}</tr>
+          </thead>
+          <tbody>
+            <${Gap} rowCount=${start} />${body}<${Gap} rowCount=${rows.length - end} />
+          </tbody>
+        </table>`
+      }
+    </div>
+  `;
+}

@@ -1,0 +1,150 @@
+/** /alerts/ID: one alert's evidence, and what to do about it. */
+import { useMemo } from "preact/hooks";
+import { HistoryChart } from "../charts/history.js";
+import { Between } from "../components/alerts-table.js";
+import { Badge, Origin } from "../components/badge.js";
+import { useAction } from "../components/dialog.js";
+import { Card, Facts, PageHead } from "../components/layout.js";
+import { Age, Link } from "../components/link.js";
+import { Loaded } from "../components/pending.js";
+import { fieldsOf } from "../components/query-form.js";
+import { Table, caseColumns, numberColumn } from "../components/table.js";
+import { useAnswer, write } from "../lib/api.js";
+import {
+  counted,
+  describeCase,
+  describePlace,
+  formatShare,
+  formatQuantity,
+} from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { historyOf } from "../lib/selector.js";
+
+/** @import { Alert, History, PageProps, Query } from "../lib/types.js" */
+/** @import { Column } from "../components/table.js" */
+
+/** @typedef {Alert["cases"][number]} MovedCase */
+
+const REFRESH_S = 5;
+const TRIAGE = [
+  ["acknowledged", "Acknowledge", "Someone is on it"],
+  ["expected", "Mark as expected", "The new level becomes the baseline at once"],
+  ["resolved", "Resolve", "It has been mended"],
+  ["open", "Reopen", "It needs attention after all"],
+];
+
+/** Every one became worse, whichever way that is for its unit. @param {MovedCase} moved */
+const changeOf = ({ before, after }) => Math.max(after / before, before / after) - 1;
+
+/** @param {{alert: Alert}} props */
+function Triage({ alert }) {
+  const { run, isBusy, problem } = useAction();
+  /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
+  function submit(event) {
+    event.preventDefault();
+    const state = /** @type {HTMLButtonElement} */ (event.submitter).value;
+    run(
+      write("PATCH", `/api/alerts/${alert.id}`, {
+        state,
+        note: fieldsOf(event.currentTarget).note,
+      }),
+    );
+  }
+  return html`
+    <${Card} title="Triage">
+      <form class="stack" onSubmit=${submit}>
+        <textarea key=${alert.note} name="note" rows="3" aria-label="Note" defaultValue=${alert.note ?? ""}
+          placeholder="A note: the cause, or who is looking into it" />
+        <p class="tools">
+          ${TRIAGE.filter(([state]) => state !== alert.state).map(
+            ([state, title, about]) =>
+              html`<button key=${state} value=${state} title=${about} disabled=${isBusy}>${title}</button>`,
+          )}
+          <button value=${alert.state} disabled=${isBusy}>Save the note</button>
+        </p>
+        ${problem}
+      </form>
+    <//>
+  `;
+}
+
+/** @param {{alert: Alert}} props */
+function WorstHistory({ alert }) {
+  const worst = alert.cases.reduce((held, moved) =>
+    changeOf(moved) > changeOf(held) ? moved : held,
+  );
+  const target = historyOf(alert.first_bad.run, worst);
+  const answer = useAnswer("/api/history", target.query);
+  return html`
+    <${Card} title="The case that moved most" tools=${html`<${Link} ...${target}>${describeCase(worst)}<//>`}>
+      <${Loaded} answer=${answer}>
+        ${(/** @type {History} */ history) =>
+          history.lines.length > 0 && html`<${HistoryChart} history=${history} heightPx=${240} />`}
+      <//>
+    <//>
+  `;
+}
+
+/** @param {{alert: Alert, query: Query}} props */
+function MovedCases({ alert: { cases, first_bad: firstBad }, query }) {
+  /** @type {Column<MovedCase>[]} */
+  const columns = useMemo(
+    () => [
+      ...caseColumns(cases, (moved) => historyOf(firstBad.run, moved)),
+      numberColumn(
+        "before",
+        "Before",
+        (moved) => moved.before,
+        (level, { unit }) => formatQuantity(level, unit),
+      ),
+      numberColumn(
+        "after",
+        "After",
+        (moved) => moved.after,
+        (level, { unit }) => formatQuantity(level, unit),
+      ),
+      numberColumn("change", "Slower by", changeOf, formatShare, "strong"),
+    ],
+    [cases],
+  );
+  return html`
+    <${Card} title=${counted(cases.length, "case")} look="flush">
+      <${Table} label="Cases" rows=${cases} columns=${columns} query=${query} sort="-change" />
+    <//>
+  `;
+}
+
+/** @param {{alert: Alert, query: Query}} props */
+function AlertView({ alert, query }) {
+  const facts = [
+    ["Suite", alert.suite],
+    ["Where", [describePlace(alert), alert.node].filter(Boolean).join(", ")],
+    [
+      "Last good → first bad",
+      html`<${Between} before=${alert.last_good} after=${alert.first_bad} />`,
+    ],
+    ["Raised", html`<${Age} time=${alert.created} />`],
+  ];
+  return html`
+    <div class="columns">
+      <${Card} title="What happened" tools=${html`<${Origin} origin=${alert.origin} /><${Badge} word=${alert.state} />`}>
+        <p class="headline">${formatShare(alert.change)} slower<span class="quiet">in the median case</span></p>
+        <${Facts} facts=${facts} />
+      <//>
+      <${Triage} alert=${alert} />
+    </div>
+    ${alert.cases.length > 0 && html`<${WorstHistory} alert=${alert} />`}
+    <${MovedCases} alert=${alert} query=${query} />
+  `;
+}
+
+/** @param {PageProps} props */
+export function AlertPage({ query, id }) {
+  const answer = useAnswer(`/api/alerts/${id}`, {}, { refreshS: REFRESH_S });
+  return html`
+    <${PageHead} title="Alert ${id}" about=${answer.data?.title} />
+    <${Loaded} answer=${answer}>
+      ${(/** @type {Alert} */ alert) => html`<${AlertView} alert=${alert} query=${query} />`}
+    <//>
+  `;
+}

@@ -1,0 +1,149 @@
+/** /history: one case, or the index of many, over the main branch's runs. */
+import { useMemo } from "preact/hooks";
+import { HistoryChart, rateAt } from "../charts/history.js";
+import { Between } from "../components/alerts-table.js";
+import { Origin } from "../components/badge.js";
+import { Choice, SuiteChoice } from "../components/controls.js";
+import { CopyButton } from "../components/copy-button.js";
+import { CaseStories, Changes, Points } from "../components/history/tables.js";
+import { ZoomButtons, zoomTo, zoomedRange } from "../components/history/zoom.js";
+import { Card, PageHead, Tabs, Tile } from "../components/layout.js";
+import { Age, Link, RunLink } from "../components/link.js";
+import { Empty, Loaded } from "../components/pending.js";
+import { QueryForm } from "../components/query-form.js";
+import { SelectorField } from "../components/selector-field.js";
+import { useAnswer } from "../lib/api.js";
+import {
+  ABSENT,
+  counted,
+  describeCase,
+  describePlace,
+  formatChange,
+  formatQuantity,
+  formatShare,
+} from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { urlOf } from "../lib/location.js";
+import { runTermsOf } from "../lib/selector.js";
+
+/** @import { History, PageProps, Query } from "../lib/types.js" */
+
+const API_PATH = "/api/history";
+const OVERLAYS = [
+  ["", "Nothing"],
+  ["impl", "Implementations"],
+  ["node", "Nodes"],
+  ["device", "Devices"],
+  ["config", "Configs"],
+];
+const LIMITS = [
+  ["50", "50"],
+  ["", "200"],
+  ["1000", "1,000"],
+  ["10000", "10,000"],
+];
+const MEASURES = [
+  ["", "Time"],
+  ["rate", "Rate"],
+];
+
+/** @param {{history: History}} props */
+function Totals({ history }) {
+  const { points, levels } = history.lines[0];
+  const newest = points[points.length - 1];
+  const { first, level, low, high, verdict, effect = 0 } = levels[levels.length - 1];
+  const noise =
+    low &&
+    high &&
+    `${formatChange(100 * (low / level - 1))} to ${formatChange(100 * (high / level - 1))}`;
+  return html`
+    <div class="tiles">
+      <${Tile} title="Newest" value=${formatQuantity(newest.value, history.unit)}>
+        <${RunLink} id=${newest.run} />, <${Age} time=${newest.time} />
+      <//>
+      <${Tile} title="Level" value=${formatQuantity(level, history.unit)}>
+        ${[rateAt(history, level), `over ${counted(points.length - first, "run")}`].join(" ")}
+      <//>
+      <${Tile} title="Noise" value=${noise ?? ABSENT}>
+        ${noise ? "how far one run strays" : "known after five runs"}
+      <//>
+      <${Tile} title="Last step" value=${verdict ? `${formatShare(Math.abs(effect))} ${verdict}` : "None"}
+        tone=${verdict && (verdict === "slower" ? "bad" : "good")}>
+        ${
+          verdict
+            ? html`<${Between} before=${points[first - 1]} after=${points[first]} />`
+            : `in ${counted(points.length, "run")}`
+        }
+      <//>
+    </div>
+  `;
+}
+
+/** @param {{history: History, query: Query}} props */
+function Subject({ history, query }) {
+  const [line] = history.lines;
+  const place = [line.suite, describePlace(line), line.node].filter(Boolean).join(" · ");
+  const whole = { ...query, select: runTermsOf(query.select), from: "", to: "", sort: "" };
+  const name = history.case
+    ? [history.case.label, describeCase(history.case)].filter(Boolean).join(": ")
+    : `Index of ${counted(history.case_count, "case")}`;
+  return html`
+    <p class="tools subject">
+      <strong>${name}</strong><span class="quiet">${place}</span><${Origin} origin=${line.origin} />
+      ${history.case && html`<${Link} path="/history" query=${whole}>All cases<//>`}
+    </p>
+  `;
+}
+
+/** @param {{history: History, query: Query}} props */
+function HistoryView({ history, query }) {
+  const range = useMemo(() => zoomedRange(history, query), [history, query.from, query.to]);
+  const tools = html`
+    ${(history.flop || history.bus_bytes) && html`<${Tabs} label="Measure" name="y" query=${query} choices=${MEASURES} />`}
+    <${ZoomButtons} history=${history} range=${range} />
+  `;
+  const caption = [
+    !history.case && "The index is the geometric mean of the cases, each against its own median.",
+    "Drag to zoom; choose a point for its run and samples.",
+    history.has_older && "Older runs are left out.",
+    history.lines[0].credit && `Credit: ${history.lines[0].credit}`,
+  ];
+  return html`
+    <${Subject} history=${history} query=${query} />
+    <${Totals} history=${history} />
+    <${Card} title="History" tools=${tools} caption=${caption.filter(Boolean).join(" ")}>
+      <${HistoryChart} history=${history} range=${range} asRate=${query.y === "rate"}
+        onZoom=${(/** @type {number} */ min, /** @type {number} */ max) => zoomTo(history, min, max)} />
+    <//>
+    <div class="columns roomy">
+      <${Changes} history=${history} />
+      <${Points} history=${history} range=${range} query=${query} />
+    </div>
+    ${history.cases.length > 0 && html`<${CaseStories} history=${history} query=${query} />`}
+  `;
+}
+
+/** @param {PageProps} props */
+export function HistoryPage({ query }) {
+  const asked = { suite: query.suite, select: query.select, by: query.by, limit: query.limit };
+  const answer = useAnswer(API_PATH, asked);
+  return html`
+    <${PageHead} title="History"><${CopyButton} title="curl" url=${urlOf(API_PATH, asked)} /><//>
+    <${QueryForm} action="Show" clears=${["from", "to"]}>
+      <${SuiteChoice} query=${query} clears=${["select", "from", "to", "filter"]} />
+      <${SelectorField} label="Runs and cases" name="select" value=${query.select} suite=${query.suite}
+        hint="every case of the newest run, or pick" />
+      <${Choice} label="Overlay" name="by" value=${query.by} choices=${OVERLAYS} />
+      <${Choice} label="Newest runs" name="limit" value=${query.limit} choices=${LIMITS} clears=${["from", "to"]} />
+    <//>
+    <${Loaded} answer=${answer}>
+      ${(/** @type {History} */ history) =>
+        history.lines.length > 0
+          ? html`<${HistoryView} history=${history} query=${query} />`
+          : html`
+            <${Empty} title="No history">
+              These cases have no usable figure on the main branch. For another branch, add <code>branch:NAME</code>.
+            <//>`}
+    <//>
+  `;
+}

@@ -1,0 +1,185 @@
+/** /: how each suite stands on each device, and what wants attention. */
+import { useEffect, useState } from "preact/hooks";
+import { Sparkline } from "../charts/sparkline.js";
+import { AlertsTable } from "../components/alerts-table.js";
+import { Badge, Origin } from "../components/badge.js";
+import { SuiteChoice } from "../components/controls.js";
+import { FirstSteps } from "../components/first-steps.js";
+import { Card, PageHead, Pager, Tile } from "../components/layout.js";
+import { Age, Commit, Link } from "../components/link.js";
+import { Empty, Loaded } from "../components/pending.js";
+import { useAnswer } from "../lib/api.js";
+import { counted, formatSpeedup } from "../lib/format.js";
+import { html } from "../lib/html.js";
+
+/** @import { Alert, PageProps, Place, Query, Standing } from "../lib/types.js" */
+
+const REFRESH_S = 30;
+
+/** A rerun can change a gate without changing the newest run, but each look costs a comparison. */
+const STANDING_REFRESH_S = 120;
+const ALERTS_SHOWN = 5;
+const TITLES = [
+  "Suite",
+  "Implementation",
+  "Device",
+  "Gate",
+  "Cases",
+  "Speedup",
+  "Trend",
+  "Alerts",
+  "Newest run",
+];
+
+/** A first run has nothing to be inconclusive about. @param {Standing} standing */
+const gateWord = ({ gate, baseline }) =>
+  gate === "inconclusive" && !baseline ? "no baseline" : (gate ?? "no gate");
+
+/** @param {{standing: Standing}} props */
+function StandingCells({ standing }) {
+  const { candidate, verdicts, trend } = standing;
+  const moved = Object.entries(verdicts).filter(([word, count]) => count > 0 && word !== "same");
+  return html`
+    <td>
+      <${Link} class="plain" path="/compare" query=${{ candidate }} title=${standing.gate_reason}>
+        <${Badge} word=${gateWord(standing)} />
+      <//>
+    </td>
+    <td>
+      <span class="tools tight">
+        ${moved.map(
+          ([verdict, count]) => html`
+            <${Link} class="plain" path="/compare" query=${{ candidate, verdict }}>
+              <${Badge} word=${verdict} count=${count} />
+            <//>`,
+        )}
+        ${verdicts.same > 0 && html`<span class="quiet">${verdicts.same.toLocaleString("en")} same</span>`}
+      </span>
+    </td>
+    <td class="number" title=${standing.baseline && `Against ${standing.baseline}`}>
+      <${Link} class="plain" path="/compare" query=${{ candidate }}>${formatSpeedup(standing.geomean_speedup)}<//>
+    </td>
+    <td>
+      <${Link} class="plain quiet" path="/history" query=${{ select: candidate }}>
+        ${
+          trend.length > 1
+            ? html`<${Sparkline} values=${trend} label="History of ${counted(trend.length, "run")}" />`
+            : counted(trend.length, "run")
+        }
+      <//>
+    </td>
+  `;
+}
+
+/** @param {{place: Place, onGate: (gate: string) => void}} props */
+function PlaceRow({ place: { suite, impl, device, run, alert_count: alertCount }, onGate }) {
+  const { data, error } = useAnswer(
+    `/api/overview/${run.id}`,
+    {},
+    { refreshS: STANDING_REFRESH_S, isQueued: true },
+  );
+  useEffect(
+    () => void ((data || error) && onGate(data ? gateWord(data) : "unknown")),
+    [data, error],
+  );
+  return html`
+    <tr>
+      <th scope="row" class="strong"><span class="clip">${suite ?? html`<span class="quiet">(no suite)</span>`}</span></th>
+      <td><span class="clip">${impl}</span> <${Origin} origin=${run.origin} /></td>
+      <td><span class="clip" title=${device}>${device}</span></td>
+      ${
+        data
+          ? html`<${StandingCells} standing=${data} />`
+          : html`<td colspan="4" class=${error ? "problem wraps" : "quiet"}>${error?.message ?? "Judging…"}</td>`
+      }
+      <td>
+        ${
+          alertCount > 0 &&
+          html`<${Link} class="plain" path="/alerts" query=${{ suite }}><${Badge} word="open" text=${counted(alertCount, "alert")} /><//>`
+        }
+      </td>
+      <td class="quiet">
+        <${Link} class="plain" path="/runs/${run.id}"><${Age} time=${run.time} /> <${Commit} hash=${run.commit} /><//>
+      </td>
+    </tr>
+  `;
+}
+
+/** @param {{places: Place[], gates: Record<number, string>, isPart: boolean}} props */
+function Totals({ places, gates, isPart }) {
+  const isJudged = places.every(({ run }) => gates[run.id]);
+  /** @type {(title: string, gate: string, tone: string, about: string) => import("preact").ComponentChildren} */
+  function tile(title, gate, tone, about) {
+    const count = places.filter(({ run }) => gates[run.id] === gate).length;
+    return html`<${Tile} title=${title} value=${isJudged || count > 0 ? count : "…"} tone=${count > 0 ? tone : ""}>${about}<//>`;
+  }
+  const alertCount = places.reduce((sum, place) => sum + place.alert_count, 0);
+  return html`
+    <div class="tiles">
+      ${tile("Failing", "fail", "bad", "slower for certain, or wrong")}
+      ${tile("Inconclusive", "inconclusive", "warn", "a rerun would settle it")}
+      ${tile("Passing", "pass", "good", `of ${places.length}${isPart ? " on this page" : ""}`)}
+      <${Tile} title="Unresolved alerts" value=${alertCount} tone=${alertCount > 0 ? "bad" : ""}>open or acknowledged<//>
+    </div>
+  `;
+}
+
+/** @param {{suite?: string}} props */
+function OpenAlerts({ suite }) {
+  /** @type {Alert[]} */
+  const alerts =
+    useAnswer("/api/alerts", { suite, state: "open" }, { refreshS: REFRESH_S }).data?.alerts ?? [];
+  const tools = html`<${Link} path="/alerts" query=${{ suite }}>All alerts<//>`;
+  return (
+    alerts.length > 0 &&
+    html`
+      <${Card} title=${alerts.length > ALERTS_SHOWN ? "Newest open alerts" : "Open alerts"} look="flush" tools=${tools}>
+        <${AlertsTable} alerts=${alerts.slice(0, ALERTS_SHOWN)} />
+      <//>`
+  );
+}
+
+/** @param {{places: Place[], next: string | null, query: Query}} props */
+function Places({ places, next, query }) {
+  const [gates, setGates] = useState(/** @type {Record<number, string>} */ ({}));
+  if (places.length === 0) {
+    return query.suite
+      ? html`<${Empty} title="Nothing was posted under this suite" commands=${[`gemmwatch run --suite ${query.suite}`]}>Measure it with:<//>`
+      : html`<${FirstSteps} />`;
+  }
+  return html`
+    <${Totals} places=${places} gates=${gates} isPart=${Boolean(next || query.cursor)} />
+    <${OpenAlerts} suite=${query.suite} />
+    <${Card} title="Suites" look="flush"
+      caption="Each row judges the newest main-branch commit against its baseline. In a trend, up is slower.">
+      <div class="scroller" tabindex="0" role="group" aria-label="Suites, scrollable">
+        <table aria-label="Suites" class="airy">
+          <thead>
+            <tr>${TITLES.map((title) => html`<th scope="col" class=${title === "Speedup" ? "number" : ""}>${title}</th>`)}</tr>
+          </thead>
+          <tbody>
+            ${places.map(
+              (place) => html`
+                <${PlaceRow} key=${place.run.id} place=${place}
+                  onGate=${(/** @type {string} */ gate) => setGates((known) => ({ ...known, [place.run.id]: gate }))} />`,
+            )}
+          </tbody>
+        </table>
+      </div>
+    <//>
+    <${Pager} query=${query} next=${next} words=${["First page", "Next page"]} />
+  `;
+}
+
+/** @param {PageProps} props */
+export function OverviewPage({ query }) {
+  const { suite, cursor, limit } = query;
+  const answer = useAnswer("/api/overview", { suite, cursor, limit }, { refreshS: REFRESH_S });
+  return html`
+    <${PageHead} title="Overview"><${SuiteChoice} query=${query} /><//>
+    <${Loaded} answer=${answer}>
+      ${(/** @type {{places: Place[], next_cursor: string | null}} */ data) =>
+        html`<${Places} places=${data.places} next=${data.next_cursor} query=${query} />`}
+    <//>
+  `;
+}

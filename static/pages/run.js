@@ -1,0 +1,86 @@
+/** /runs/ID: one run, down to its samples. */
+import { useMemo } from "preact/hooks";
+import { SamplesChart } from "../charts/samples.js";
+import { FilterBox } from "../components/controls.js";
+import { CopyButton } from "../components/copy-button.js";
+import { FormButton } from "../components/dialog.js";
+import { Card, PageHead } from "../components/layout.js";
+import { Link, open } from "../components/link.js";
+import { Loaded } from "../components/pending.js";
+import { ResultsTable, RunFacts } from "../components/run-view.js";
+import { useAnswer, write } from "../lib/api.js";
+import { filterCases } from "../lib/filter.js";
+import { counted, describeCase, passOf } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { historyOf } from "../lib/selector.js";
+
+/** @import { PageProps, Query, Result, RunDocument } from "../lib/types.js" */
+
+/** A link to a bwd finds the gradients that it is made of. @param {Result} result */
+const moreWords = (result) => [
+  result.config,
+  result.check,
+  passOf(result).startsWith("grad_") ? "pass=bwd" : "",
+];
+
+/** @param {{run: RunDocument, query: Query}} props */
+function RunView({ run, query }) {
+  const { filter = "", result: asked } = query;
+  const results = useMemo(() => filterCases(run.results, filter, moreWords), [run, filter]);
+  const positions = useMemo(
+    () => new Map(run.results.map((result, position) => [result, position + 1])),
+    [run],
+  );
+  const chosen = results.find((result) =>
+    asked ? String(positions.get(result)) === asked : filter,
+  );
+
+  /** @param {Result} result */
+  const samplesOf = (result) => ({
+    path: location.pathname,
+    query: { ...query, result: String(positions.get(result)) },
+  });
+  const tools = html`
+    ${filter && html`<${Link} path=${location.pathname} keepsScroll>Show all ${run.results.length}<//>`}
+    <${FilterBox} query=${query} hint="m=512 failed" />
+  `;
+  return html`
+    <${RunFacts} run=${run} />
+    ${
+      chosen &&
+      chosen.samples.length > 1 &&
+      html`
+      <${Card} title="Samples" tools=${html`<span class="quiet">${describeCase(chosen)} ${chosen.config}</span>`}>
+        <${SamplesChart} result=${chosen} />
+      <//>`
+    }
+    <${Card} title=${counted(results.length, "result")} look="flush" tools=${tools}>
+      <${ResultsTable} results=${results} query=${query} samplesOf=${samplesOf}
+        historyOf=${(/** @type {Result} */ result) => historyOf(run.id, result)} />
+    <//>
+  `;
+}
+
+/** @param {{run: RunDocument}} props */
+function RunTools({ run }) {
+  return html`
+    <${Link} class="button" path="/compare" query=${{ candidate: `run:${run.id}` }}>Compare<//>
+    <${Link} class="button" ...${historyOf(run.id)}>History<//>
+    <${CopyButton} title="JSON" url="/api/runs/${run.id}" />
+    <${FormButton} title="Delete" action="Delete run ${run.id}" send=${() => write("DELETE", `/api/runs/${run.id}`)}
+      onDone=${() => open({ path: "/runs", query: {} })}>
+      <p>This removes the run and its ${counted(run.results.length, "result")} for good.</p>
+    <//>
+  `;
+}
+
+/** @param {PageProps} props */
+export function RunPage({ query, id }) {
+  const answer = useAnswer(`/api/figures/${id}`);
+  return html`
+    <${PageHead} title="Run ${id}">${answer.data && html`<${RunTools} run=${answer.data} />`}<//>
+    <${Loaded} answer=${answer}>
+      ${(/** @type {RunDocument} */ run) => html`<${RunView} run=${run} query=${query} />`}
+    <//>
+  `;
+}

@@ -1,0 +1,92 @@
+/** Headless Chromium on a test's own server. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+import { TOKEN } from "./programs.js";
+
+const PATIENCE_MS = 120_000;
+
+export function launchChromium() {
+  const directories = process.env.PATH.split(delimiter);
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    directories.map((directory) => join(directory, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? paths.find((path) => existsSync(path));
+  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}
+
+/**
+ * Call within a `describe`. Gives `visit`, which fails on any error in the console that is not
+ * `expected`, and on any request that leaves the server.
+ */
+export function browserForSuite(server) {
+  let browser;
+  before(async () => (browser = await launchChromium()));
+  after(() => browser.close());
+
+  return async function visit(path, use, { expected = /^$/, ...options } = {}) {
+    const page = await browser.newPage({ timezoneId: "UTC", ...options });
+    page.setDefaultTimeout(PATIENCE_MS);
+    const problems = [];
+    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on(
+      "request",
+      (request) => request.url().startsWith(`${server.url}/`) || problems.push(request.url()),
+    );
+    try {
+      await page.goto(server.url + path);
+      await use(page);
+    } finally {
+      await page.close();
+      assert.deepEqual(
+        problems.filter((problem) => !expected.test(problem)),
+        [],
+      );
+    }
+  };
+}
+
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+export const rowsOf = (page, name) =>
+  page.getByRole("table", { name, exact: true }).locator("tbody tr:not(.gap)");
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const follow = (scope, name) => scope.getByRole("link", { name }).first().click();
+export const choose = (page, name, value) =>
+  page.getByRole("combobox", { name, exact: true }).selectOption(value);
+
+/** Waits until its text, with each run of white space as one space, matches. */
+export async function shows(locator, pattern) {
+  let text = "";
+  for (const deadline = Date.now() + PATIENCE_MS / 4; Date.now() < deadline;) {
+    text = (await locator.allInnerTexts()).join(" | ").replace(/\s+/g, " ").trim();
+    if (pattern.test(text)) {
+      return;
+    }
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+  assert.match(text, pattern);
+}
+
+export async function giveToken(page, token = TOKEN) {
+  await page.getByLabel("Token", { exact: true }).fill(token);
+  await press(page, "Sign in");
+}
+
+/** What the chart says of the mark that these keys lead to. */
+export async function stepThrough(page, chartName, keys) {
+  const chart = page.getByRole("group", { name: chartName });
+  for (const key of keys) {
+    await chart.press(key);
+  }
+  return chart.getByRole("tooltip");
+}
+
+/** Drawn, with nothing still loading. */
+export async function settled(page) {
+  await page.locator("h1").waitFor();
+  await page.waitForLoadState("networkidle");
+  await page.locator(".loading").first().waitFor({ state: "detached" });
+}

@@ -4,6 +4,9 @@
 
 #include "gemmwatch/json.h"
 
+/* In-switch reduction can carry an all-reduce at up to twice the link's rate. */
+#define EFFICIENCY_MAX 2
+
 typedef enum {
     DIMENSION_BYTES,
     DIMENSION_BYTE_RATE,

@@ -11,6 +11,8 @@ const Subcommand hardware_subcommands[] = {
     {"device list", "", "List the device profiles", device_list_command},
     {"device show", "NAME", "Show a profile's figures, and the status of each",
      device_show_command},
+    {"device add", "[SPECIFICATION|FILE]", "Make a profile from a specification in words, or from JSON", device_add_command},
+    {"device calibrate", "DEVICE", "Fit a profile to the device's stored results", device_calibrate_command},
     {"device export", "NAME", "Print a profile as JSON or for msmodeling", device_export_command},
     {"device delete", "NAME...", "Delete stored profiles", device_delete_command},
     {0},

@@ -1,7 +1,8 @@
-/* /api/devices */
+/* /api/devices, and /api/calibration, which proposes one. */
 #include "hardware.h"
 
 #include "gemmwatch/report.h"
+#include "service/calibrations.h"
 #include "store/devices.h"
 
 static void add_usage(cJSON *json, const GPtrArray *devices, const Fields *counts)
@@ -80,4 +81,17 @@ bool devices_remove(const HttpRequest *request, HttpResponse *response, GError *
     g_autoptr(Db) db = db_acquire(request_pool(request), error);
     return db != NULL && devices_delete(db, request->path_tail, error) &&
            respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+}
+
+bool calibration_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    static const char *const fields[] = {"suite", NULL};
+    const char *name = request_query(request, "device");
+    if (name == NULL) {
+        return error_invalid(error, "device: is required");
+    }
+    g_autoptr(Selector) selector = request_run_selector(request, fields, error);
+    g_autoptr(Db) db = selector != NULL ? db_acquire(request_pool(request), error) : NULL;
+    return db != NULL && db_begin_snapshot(db, error) &&
+           respond_with(response, HTTP_OK, NULL, calibrations_propose(db, name, selector, error));
 }

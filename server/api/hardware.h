@@ -5,6 +5,7 @@
 #include "gemmwatch/selector.h"
 #include "handlers.h"
 
+Handler calibration_get;
 Handler devices_index;
 Handler devices_get;
 Handler devices_create;

@@ -1,5 +1,6 @@
 #include "hardware.h"
 
+static const char *const calibration_query[] = {"device", "suite", "runs", NULL};
 static const char *const device_query[] = {"format", NULL};
 static const char *const fit_query[] = {"run", "baseline", "method", "max_bytes", "format", NULL};
 static const char *const fleet_query[] = {"device", "suite", "runs", "days", "format", NULL};
@@ -38,5 +39,6 @@ const Route hardware_routes[] = {
      .query_names = roofline_query,
      .handle = roofline_get},
     {.method = HTTP_GET, .path = "/api/fleet", .query_names = fleet_query, .handle = fleet_get},
+    {.method = HTTP_GET, .path = "/api/calibration", .query_names = calibration_query, .handle = calibration_get},
     {0},
 };

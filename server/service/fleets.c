@@ -39,22 +39,15 @@ static Run *find_newest(Db *db, const Selector *selector, GError **error)
 /* A branch may be slow by its own doing, so the main one is used if it has runs. */
 static GArray *find_runs(Db *db, const Selector *selector, const Run *newest, GError **error)
 {
-    g_autoptr(Selector) narrowed = selector_parse(NULL, NULL);
-    for (guint i = 0; i < selector->terms->len; i++) {
-        selector_add_term(narrowed, &g_array_index(selector->terms, Term, i));
-    }
     g_autoptr(Suite) suite = NULL;
-    if ((newest->device != NULL && selector_value(selector, TERM_RUN_TEXT, "device") == NULL &&
-         !selector_add(narrowed, "device", newest->device, error)) ||
-        (newest->suite != NULL && !suites_find(db, newest->suite, &suite, error))) {
+    if (newest->suite != NULL && !suites_find(db, newest->suite, &suite, error)) {
         return NULL;
     }
     g_autoptr(GPtrArray) branches = suite_main_branches(suite);
-    RunFilter on_main = {.selector = narrowed, .branches = branches};
-    g_autoptr(GArray) found = runs_find(db, &on_main, RUNS_SEARCHED_MAX, error);
-    return found == NULL || found->len > 0
-               ? g_steal_pointer(&found)
-               : runs_find(db, &(RunFilter){.selector = narrowed}, RUNS_SEARCHED_MAX, error);
+    RunFilter filter = {.selector = selector, .device = newest->device != NULL ? newest->device : "", .branches = branches};
+    g_autoptr(GArray) found = runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
+    filter.branches = NULL;
+    return found == NULL || found->len > 0 ? g_steal_pointer(&found) : runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
 }
 
 typedef struct {
@@ -76,7 +69,7 @@ static GArray *entries_of(const GArray *listings, const Run *newest, int64_t day
     for (guint i = 0; i < listings->len; i++) {
         const Run *run = listed_run(listings, i);
         g_autofree char *member = fleet_member_name(run);
-        if (member != NULL && g_strcmp0(run->device, newest->device) == 0 &&
+        if (member != NULL &&
             run->origin == newest->origin &&
             listed_run(listings, 0)->time_us - run->time_us <= days * G_TIME_SPAN_DAY) {
             Entry entry = {&g_array_index(listings, RunListing, i), g_steal_pointer(&member),

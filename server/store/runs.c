@@ -72,7 +72,11 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
     bind_selector(params, filter->selector != NULL ? filter->selector : everything);
     db_bind_text(params, filter->suite);
     bind_same_as(params, filter->same_impl_and_device, "impl");
-    bind_same_as(params, filter->same_impl_and_device, "device");
+    if (filter->device != NULL) {
+        db_bind_text(params, filter->device);
+    } else {
+        bind_same_as(params, filter->same_impl_and_device, "device");
+    }
     bind_same_as(params, filter->same_node, "node");
     db_bind_list(params, filter->branches);
     const Run *code = filter->same_code;

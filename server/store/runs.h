@@ -16,6 +16,7 @@ typedef struct {
     const Selector *selector; /* only its terms about runs apply */
     const char *suite;        /* "" for runs posted under no name */
     const Run *same_impl_and_device;
+    const char *device; /* in place of that run's */
     const Run *same_node;
     const GPtrArray *branches; /* "" stands for no branch */
     const Run *same_code; /* of its commit with no local changes, or reruns that belong with it */

@@ -8,9 +8,6 @@
 
 #define KIB 1024.0
 
-/* In-switch reduction can carry an all-reduce at up to twice the link's rate. */
-#define EFFICIENCY_MAX 2
-
 const char *const quantity_status_names[] = {"confirmed", "assumed", "calibrated", NULL};
 
 /* The first of each dimension is its usual unit. */

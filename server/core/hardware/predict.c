@@ -49,13 +49,13 @@ static double use(const Quantity *quantity, GPtrArray *used)
     return quantity_value(quantity);
 }
 
-/* A collective hardly depends on memory, so it can do without that figure. */
+/* The memory's bandwidth may be missing, unless there is nothing else to go by. */
 static Rates rates_for(const Device *device, const Work *work, GPtrArray *used)
 {
     bool is_gemm = work->type != PEAK_NONE;
     Rates rates = {.memory_bytes_per_s = INFINITY};
     rates.static_s = use(&device->static_costs[is_gemm ? COST_MATRIX : COST_COMMUNICATION], used);
-    if (work->level == LEVEL_NONE || device->memory_bandwidth.unit != NULL) {
+    if ((!is_gemm && work->level == LEVEL_NONE) || device->memory_bandwidth.unit != NULL) {
         rates.memory_bytes_per_s =
             use(&device->memory_bandwidth, used) * use(&device->memory_efficiency, used);
     }
@@ -195,6 +195,9 @@ bool prediction_report(const Device *device, const Fields *question, bool as_tex
     add_parts(&prediction, json, text);
 
     g_autoptr(GPtrArray) assumed = titles_of(device, used, false);
+    if (device->memory_bandwidth.unit == NULL) {
+        text_list_add(assumed, "that memory sets no limit, since its bandwidth is missing");
+    }
     json_add_text_list(json, "assumed", assumed);
     if (assumed->len > 0) {
         g_autofree char *list = text_list_join(assumed, "; ");

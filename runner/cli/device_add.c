@@ -1,0 +1,195 @@
+/* gemmwatch device add */
+#include "hardware.h"
+
+#include "gemmwatch/device_spec.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    const char *similar;
+    const char *direction;
+    GStrv aliases;
+    Consent consent;
+} AddFlags;
+
+static bool is_file_name(const char *word)
+{
+    return g_str_equal(word, "-") || g_file_test(word, G_FILE_TEST_EXISTS) ||
+           g_regex_match_simple("^\\S+\\.(txt|md|json)$", word, 0, 0);
+}
+
+static char *read_text(const Invocation *invocation, GError **error)
+{
+    if (invocation->word_count == 0) {
+        char *typed = cli_can_ask() ? cli_ask("Specification, on one line:") : NULL;
+        if (typed == NULL) {
+            error_set(error, ERROR_INVALID_INPUT,
+                      "give a specification, a file with one, or - for standard input");
+        }
+        return typed;
+    }
+    if (invocation->word_count > 1 || !is_file_name(invocation->words[0])) {
+        return g_strjoinv(" ", invocation->words);
+    }
+    g_autoptr(GString) content = cli_read_file(invocation->words[0], error);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    char *text = content != NULL ? text_decode(content->str, content->len, warnings, error) : NULL;
+    for (guint i = 0; i < warnings->len; i++) {
+        cli_warn("warning: %s", (const char *)warnings->pdata[i]);
+    }
+    return text;
+}
+
+static bool is_direction(const char *word)
+{
+    return g_strcmp0(word, "one") == 0 || g_strcmp0(word, "both") == 0;
+}
+
+/* Vendors quote either, and the one is twice the other, so it is never guessed. */
+static bool settle_direction(DeviceSpec *spec, LevelKind level, const char *given, GError **error)
+{
+    g_autofree char *bandwidth = quantity_describe(&spec->stated->grid[level].bandwidth);
+    g_autofree char *question =
+        g_strdup_printf("Is %s between %s for one direction, or for both added together?",
+                        bandwidth, level_kind_names[level]);
+    g_autofree char *prompt = g_strconcat(question, " [one/both]", NULL);
+    g_autofree char *answer = g_strdup(given);
+    while (!is_direction(answer)) {
+        g_free(answer);
+        answer = cli_can_ask() ? cli_ask(prompt) : NULL;
+        if (answer == NULL) {
+            return error_invalid(error, "%s Add --direction one or --direction both", question);
+        }
+    }
+    device_spec_set_direction(spec, level, g_str_equal(answer, "both"));
+    return true;
+}
+
+static char *settle_name(const DeviceSpec *spec, const AddFlags *flags, GError **error)
+{
+    char *name = g_strdup(flags->name != NULL ? flags->name : spec->stated->name);
+    if (name == NULL && cli_can_ask()) {
+        name = cli_ask("Name, as runs give it in `device`:");
+    }
+    if (name == NULL) {
+        error_set(error, ERROR_INVALID_INPUT, "the profile needs a name; add --name");
+    }
+    return name;
+}
+
+/* What is already known of the device stands, unless a similar one is asked for. */
+static Device *starting_point(const char *name, const DeviceSpec *spec, const AddFlags *flags,
+                              GError **error)
+{
+    g_autoptr(Device) similar = NULL;
+    if (flags->similar != NULL) {
+        similar = cli_load_device(flags->similar, error);
+        return similar != NULL ? device_new_like(name, similar) : NULL;
+    }
+    Device *known = NULL;
+    if (!cli_find_device(name, &known, error)) {
+        return NULL;
+    }
+    if (known != NULL) {
+        text_list_add(spec->notes, "what is not stated is kept from the %s profile %s",
+                      known->is_built_in ? "built-in" : "stored", known->name);
+        return known;
+    }
+    return device_new(name);
+}
+
+static Device *from_specification(const char *text, const AddFlags *flags, GError **error)
+{
+    g_autoptr(DeviceSpec) spec = device_spec_parse(text, error);
+    if (spec == NULL) {
+        return NULL;
+    }
+    for (LevelKind level = 0; level < LEVEL_NONE; level++) {
+        if (spec->lacks_direction[level] && !settle_direction(spec, level, flags->direction, error)) {
+            return NULL;
+        }
+    }
+    g_autofree char *name = settle_name(spec, flags, error);
+    Device *device = name != NULL ? starting_point(name, spec, flags, error) : NULL;
+    if (device != NULL) {
+        device_spec_apply(spec, device);
+    }
+    for (guint i = 0; i < spec->notes->len; i++) {
+        cli_warn("%s", (const char *)spec->notes->pdata[i]);
+    }
+    return device;
+}
+
+static Device *from_json(const char *text, const AddFlags *flags, GError **error)
+{
+    if (flags->similar != NULL || flags->direction != NULL) {
+        error_set(error, ERROR_INVALID_INPUT, "--from and --direction are not for a JSON profile");
+        return NULL;
+    }
+    g_autoptr(cJSON) json = json_parse(text, strlen(text), error);
+    Device *device = json != NULL ? device_from_json(json, error) : NULL;
+
+    /* A copy under another name must not take the original's runs. */
+    if (device != NULL && flags->name != NULL && !g_str_equal(flags->name, device->name)) {
+        text_replace(&device->name, flags->name);
+        g_ptr_array_set_size(device->aliases, 0);
+    }
+    return device;
+}
+
+static bool has_figures(const Device *device)
+{
+    g_autoptr(GArray) figures = device_figures(device);
+    for (guint i = 0; i < figures->len; i++) {
+        const DeviceFigure *figure = &g_array_index(figures, DeviceFigure, i);
+        if (figure->quantity->unit != NULL && figure->dimension != DIMENSION_TIME &&
+            figure->dimension != DIMENSION_FRACTION) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool device_add_command(Invocation *invocation, GError **error)
+{
+    AddFlags flags = {0};
+    const GOptionEntry entries[] = {
+        {"name", 0, 0, G_OPTION_ARG_STRING, &flags.name, "The profile's name", "NAME"},
+        {"alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.aliases,
+         "Another name that runs give the device", "NAME"},
+        {"from", 0, 0, G_OPTION_ARG_STRING, &flags.similar,
+         "Assume what is not stated from this similar profile", "NAME"},
+        {"direction", 0, 0, G_OPTION_ARG_STRING, &flags.direction,
+         "For links that do not say: one, or both added together", "one|both"},
+        {0},
+    };
+    cli_add_options(invocation, entries);
+    cli_add_consent_options(invocation, &flags.consent);
+    if (!cli_parse(invocation, 0, G_MAXUINT, error)) {
+        return false;
+    }
+    if (flags.direction != NULL && !is_direction(flags.direction)) {
+        return error_invalid(error, "--direction must be one or both");
+    }
+    g_autofree char *text = read_text(invocation, error);
+    if (text == NULL) {
+        return false;
+    }
+    g_autoptr(Device) device = g_strstrip(text)[0] == '{' ? from_json(text, &flags, error)
+                                                          : from_specification(text, &flags, error);
+    if (device == NULL) {
+        return false;
+    }
+    if (!has_figures(device)) {
+        return error_invalid(error, "no figure was found; write them with units, as in "
+                                    "\"96GB, 3.2TB/s, BF16 800T\"");
+    }
+    for (GStrv alias = flags.aliases; alias != NULL && *alias != NULL; alias++) {
+        text_list_add_once(device->aliases, "%s", *alias);
+    }
+    g_autoptr(GString) preview = g_string_new(NULL);
+    device_write(device, invocation->wants_json ? "json" : "text", preview, NULL);
+    cli_write(preview);
+    return cli_save_device(device, &flags.consent, error);
+}

@@ -1,0 +1,249 @@
+/* Cuts a specification into clauses, and those into figures with their words. */
+#include "spec_reader.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+
+#include <string.h>
+
+#define ALONE "(?<![a-z0-9_.])"
+#define NUMBER "[0-9]+(?:\\.[0-9]+)?"
+#define UNIT                                                                                       \
+    "[mgt](?:i?b|bit|bytes?)(?: ?/ ?s(?:ec(?:ond)?)?|ps)?|[gtp] ?(?:fl)?ops?(?:/s)?|[gtp]|[umn]s|" \
+    "%|fraction|racks|nodes|cards|dies"
+#define FIGURE ALONE "(" NUMBER "(?:e[+-]?[0-9]+)?) ?(" UNIT ")(?![a-z0-9_])"
+#define GRID "(?:grid|网格|拓扑)[^0-9\\n]{0,12}?[\\[(]? *([0-9]+(?: *[,x*] *[0-9]+)*) *[\\])]?(?= *(?:[,;]|$))"
+
+enum {
+    SPEC_MAX_BYTES = 16384
+};
+
+/* Each brings many spellings down to one. They are applied in order, to a whole line. */
+static const char *const rewrites[][2] = {
+    {"(?:μs|微秒|usec)", "us"},
+    {"纳秒", "ns"},
+    {"(?:/秒|每秒| per second)", "/s"},
+    {"×", "x"},
+    {"((?:fp|bf|tf|int)[0-9]+) *(?:,|and) *(?=(?:fp|bf|tf|int)[0-9])", "\\1/"},
+    {"((?:fp|bf|tf|int)[0-9]+) *, *(?=[0-9])", "\\1 "},
+    {"([gtp])(?:iga|era|eta)((?:fl)?ops)", "\\1\\2"},
+    {"(nvlink|pcie|gen|hbm) *[0-9](?:\\.[0-9])?(?![0-9.]| ?[gt])", "\\1"},
+    {ALONE "([0-9]{1,3}),([0-9]{3})(?![0-9])", "\\1\\2"},
+    {ALONE "([0-9]+),([0-9]{1,2} ?(?:" UNIT ")(?![a-z]))", "\\1.\\2"},
+    {"((?:efficiency|mfu|效率|利用率)[^0-9,;]{0,24})(0\\.[0-9]+|1(?:\\.0+)?)(?![0-9.]| ?%)",
+     "\\1\\2 fraction"},
+    {"(^|[,;]) *(?:(?:cards|gpus|npus)(?: per node)?|卡数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 cards"},
+    {"(^|[,;]) *(?:nodes|节点数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 nodes"},
+    {ALONE "([0-9]+) ?(?:x ?)?(?:(?:cards?|gpus?|npus?|devices?)(?![a-z])|[张个块]?卡(?!间))", "\\1 cards "},
+    {ALONE "([0-9]+) ?(?:(?:nodes?|servers?)(?![a-z])|个?节点(?![间内])|台)", "\\1 nodes "},
+    {ALONE "([0-9]+) ?个? ?dies?(?![a-z])", "\\1 dies "},
+};
+
+static GRegex *regex_of(const char *pattern)
+{
+    return g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
+}
+
+static void rewrite(char **text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = regex_of(pattern);
+    g_autofree char *before = *text;
+    *text = g_regex_replace(regex, before, -1, 0, replacement, 0, NULL);
+}
+
+/* The pattern's first group, trimmed, or NULL. */
+static char *capture(const char *text, const char *pattern)
+{
+    g_autoptr(GRegex) regex = regex_of(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_strstrip(g_match_info_fetch(match, 1)) : NULL;
+}
+
+static bool take_grid(DeviceSpec *spec, const char *list, GError **error)
+{
+    g_auto(GStrv) sizes = g_regex_split_simple(" *[,xX*] *", list, 0, 0);
+    int count = (int)g_strv_length(sizes);
+    for (int i = 0; i < count; i++) {
+        if (count > LEVEL_KIND_COUNT ||
+            !text_to_integer(sizes[i], 2, LEVEL_SIZE_MAX,
+                             &spec->stated->grid[level_kind_by_position(i, count)].size)) {
+            return error_invalid(error, "a grid has at most %d levels, each of 2 or more",
+                                 LEVEL_KIND_COUNT);
+        }
+    }
+    spec->states_whole_grid = true;
+    return true;
+}
+
+/* Takes the names out of the line, since "H100 80GB" is no figure. */
+static void take_names(Device *device, char **line)
+{
+    static const char *const labels[] = {"(?:name|model|device) *[:=]|(?:型号|名称|设备名) *[:=是为]?",
+                                         "(?:vendor|manufacturer) *[:=]?|(?:厂商|厂家) *[:=是为]?",
+                                         "alias *[:=]|别名 *[:=是为]?"};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        g_autofree char *pattern = g_strdup_printf("(?:^|[,;])[ *-]*(?:%s)([^,;]+)", labels[i]);
+        g_autofree char *name = capture(*line, pattern);
+        if (name == NULL || name[0] == '\0') {
+            continue;
+        }
+        if (i < 2) {
+            text_replace(i == 0 ? &device->name : &device->vendor, name);
+        } else {
+            text_list_add(device->aliases, "%s", name);
+        }
+        rewrite(line, pattern, "");
+    }
+}
+
+static bool take_wordy_clause(SpecReader *reader, const char *clause, GError **error)
+{
+    DeviceSpec *spec = reader->spec;
+    bool is_die = spec_says(clause, "(?:单|按|每|per[ -]|one |single |granularity:?) *die");
+    if (is_die || spec_says(clause, "单卡|整卡|按卡|(?:per[ -]|one |granularity:? *)card")) {
+        spec->stated->is_die = is_die;
+        spec->states_granularity = true;
+        return true;
+    }
+    if (spec_is_label(clause) && spec_says(clause, "[ :=]" NUMBER " *$")) {
+        return error_invalid(error, "this number needs a unit");
+    }
+    bool is_taken = false;
+    if (!spec_take_remark(reader, clause, &is_taken, error)) {
+        return false;
+    }
+    if (!is_taken) {
+        text_list_add(spec->notes, "not understood, and ignored: %s", clause);
+    }
+    return true;
+}
+
+typedef struct {
+    int start;
+    int end; /* after any remark in brackets that follows it */
+    int unit_start;
+    int unit_end;
+} Span;
+
+static GArray *find_figures(const char *clause)
+{
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_autoptr(GRegex) regex = regex_of(FIGURE "(?: *\\([^0-9()]*\\))?");
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, clause, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        Span span = {0};
+        g_match_info_fetch_pos(match, 0, &span.start, &span.end);
+        g_match_info_fetch_pos(match, 2, &span.unit_start, &span.unit_end);
+        g_array_append_val(spans, span);
+    }
+    return spans;
+}
+
+/* Words come before their figures if the clause starts with a label, and else after them. */
+static bool take_figures(SpecReader *reader, const char *clause, const GArray *spans, GError **error)
+{
+    const Span *all = (const Span *)spans->data;
+    g_autofree char *opening = g_strndup(clause, (gsize)all[0].start);
+    const char *closing = clause + all[spans->len - 1].end;
+    bool labels_first = spec_is_label(opening) || !spec_is_label(closing);
+    for (guint i = 0; i < spans->len; i++) {
+        int from = i == 0 ? 0 : all[i - 1].end;
+        int to = i + 1 == spans->len ? (int)strlen(clause) : all[i + 1].start;
+        from = labels_first || i == 0 ? from : all[i].start;
+        to = labels_first && i + 1 < spans->len ? all[i].end : to;
+        g_autofree char *words = g_strdup_printf(" %.*s", to - from, clause + from);
+        g_autofree char *unit =
+            g_strndup(clause + all[i].unit_start, (gsize)(all[i].unit_end - all[i].unit_start));
+        Mention mention = {g_ascii_strtod(clause + all[i].start, NULL), unit, words};
+        if (!spec_take_figure(reader, &mention, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_clause(SpecReader *reader, const char *clause, GError **error)
+{
+    if (!spec_says(clause, "[\\p{L}0-9]")) {
+        return true;
+    }
+    if (spec_says(clause, ALONE NUMBER "(?: *[-~x*/+] *| (?=[0-9]{3}))" NUMBER " ?(?:" UNIT
+                                ")(?![a-z0-9_])|(?:" FIGURE ") *[x*] *[0-9]")) {
+        return error_invalid(error, "give one number, for one device");
+    }
+    g_autoptr(GArray) spans = find_figures(clause);
+    return spans->len > 0 ? take_figures(reader, clause, spans, error)
+                          : take_wordy_clause(reader, clause, error);
+}
+
+/* "Vector:" on a line of its own heads the lines after it, and "Vector: ..." its own. */
+static bool take_line(SpecReader *reader, char **line, char **section, GError **error)
+{
+    g_autofree char *grid = capture(*line, GRID);
+    if (grid != NULL) {
+        rewrite(line, "[^,;]*" GRID, "");
+    }
+    take_names(reader->spec->stated, line);
+    for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
+        rewrite(line, rewrites[i][0], rewrites[i][1]);
+    }
+    g_autofree char *heading = capture(*line, "^([^:,;]+):");
+    if (spec_says(*line, "^[^:,;]+: *$") && !spec_says(*line, FIGURE)) {
+        text_replace(section, heading);
+        return true;
+    }
+    g_free(reader->heading);
+    reader->heading = g_strjoin(" ", *section != NULL ? *section : "",
+                                spec_says(heading, FIGURE) ? NULL : heading, NULL);
+    g_auto(GStrv) clauses = g_regex_split_simple("[,;]|\\.(?= |$)| and ", *line, G_REGEX_CASELESS, 0);
+    for (char **clause = clauses; *clause != NULL; clause++) {
+        g_autofree char *excerpt = text_excerpt(g_strstrip(*clause));
+        if (!take_clause(reader, *clause, error)) {
+            return error_prefix(error, "\"%s\": ", excerpt);
+        }
+    }
+    return grid == NULL || take_grid(reader->spec, grid, error);
+}
+
+/* Full-width characters become plain ones. A Chinese comma never lies within a number. */
+static char *normalise(const char *text)
+{
+    g_autofree char *spaced = g_strdup(text);
+    rewrite(&spaced, "[，。；]|(?<![0-9])、", ", ");
+    char *plain = g_utf8_normalize(spaced, -1, G_NORMALIZE_NFKC);
+    rewrite(&plain, "[\\t |\"]+", " ");
+    return plain;
+}
+
+DeviceSpec *device_spec_parse(const char *text, GError **error)
+{
+    if (strlen(text) > SPEC_MAX_BYTES || !g_utf8_validate(text, -1, NULL)) {
+        error_set(error, ERROR_INVALID_INPUT, "a specification is text of at most %d bytes", SPEC_MAX_BYTES);
+        return NULL;
+    }
+    g_autoptr(DeviceSpec) spec = g_new0(DeviceSpec, 1);
+    spec->stated = device_new(NULL);
+    spec->notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) strengths = g_hash_table_new(NULL, NULL);
+    SpecReader reader = {.spec = spec, .strengths = strengths, .last_level = LEVEL_NONE};
+    g_autofree char *plain = normalise(text);
+    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
+    g_autofree char *section = NULL;
+    bool is_read = true;
+    for (char **line = lines; is_read && *line != NULL; line++) {
+        if (g_strstrip(*line)[0] == '\0') {
+            text_replace(&section, NULL);
+        }
+        is_read = take_line(&reader, line, &section, error);
+    }
+    g_free(reader.heading);
+    return is_read ? g_steal_pointer(&spec) : NULL;
+}
+
+void device_spec_free(DeviceSpec *spec)
+{
+    device_free(spec->stated);
+    g_ptr_array_unref(spec->notes);
+    g_free(spec);
+}

@@ -1,0 +1,207 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import {
+  BUILD,
+  TOKEN,
+  finish,
+  gemmwatch,
+  scratchFile,
+  start,
+  succeeded,
+} from "../support/programs.js";
+import { serverForSuite } from "../support/server.js";
+
+const TYPED = "96GB, 3.2TB/s, BF16 800T, 8 cards, 400GB/s between cards";
+const preview = (...args) => gemmwatch(["device", "add", "--dry-run", "--json", ...args]);
+
+/** The confirmed figures and the grid's sizes, as {"path": "value unit"}. */
+function stated(profile) {
+  const found = {};
+  const visit = (path, node) => {
+    if (node?.status === "confirmed") {
+      found[path.join(".")] = `${node.value} ${node.unit}`;
+    } else if (node && typeof node === "object") {
+      Object.entries(node).forEach(([key, child]) => visit([...path, key], child));
+    }
+  };
+  visit([], { ...profile, grid: null });
+  for (const level of profile.grid) {
+    found[level.between] = level.topology === "full_mesh" ? `${level.size} mesh` : level.size;
+    visit([level.between], level);
+  }
+  return found;
+}
+
+describe("specifications as people type them", () => {
+  const readings = [
+    [
+      `${TYPED} (bidirectional)`,
+      {
+        memory_size: "96 GB",
+        memory_bandwidth: "3.2 TB/s",
+        "matrix_peaks.bf16": "800 TFLOP/s",
+        cards: 8,
+        "cards.bandwidth": "200 GB/s",
+      },
+    ],
+    [
+      "显存：９６ＧＢ；带宽 3.2T；单机8卡全互联，卡间带宽 400GB/s，双向，时延 1.5微秒",
+      {
+        memory_size: "96 GB",
+        memory_bandwidth: "3.2 TB/s",
+        cards: "8 mesh",
+        "cards.bandwidth": "200 GB/s",
+        "cards.latency": "1.5 us",
+      },
+    ],
+    [
+      "算力：FP16、BF16 300T、INT8 600T\n向量算力：FP32 9T，FP16 18T\n通信 grid：[4, 8, 2]",
+      {
+        "matrix_peaks.fp16": "300 TFLOP/s",
+        "matrix_peaks.bf16": "300 TFLOP/s",
+        "matrix_peaks.int8": "600 TOP/s",
+        "vector_peaks.fp32": "9 TFLOP/s",
+        "vector_peaks.fp16": "18 TFLOP/s",
+        nodes: 4,
+        cards: 8,
+        dies: 2,
+      },
+    ],
+    [
+      "BF16 Tensor Core\t1,979 teraFLOPS with sparsity\r\nFP8 1.9 PFLOPS (3.8 PFLOPS sparse)\r\nL2 cache 50MB\r\nTDP 700W",
+      { "matrix_peaks.bf16": "989.5 TFLOP/s", "matrix_peaks.fp8": "1.9 PFLOP/s" },
+    ],
+    [
+      "141GB HBM3e 4,8 TB/s. 989 TFLOPS FP16/BF16 67 TFLOPS FP32",
+      {
+        memory_size: "141 GB",
+        memory_bandwidth: "4.8 TB/s",
+        "matrix_peaks.fp16": "989 TFLOP/s",
+        "matrix_peaks.bf16": "989 TFLOP/s",
+        "matrix_peaks.fp32": "67 TFLOP/s",
+      },
+    ],
+    [
+      "NVLink 4 900GB/s (450GB/s each direction), PCIe 5.0 x16 128GB/s, GPUs: 4, 16 nodes, 400G RoCE",
+      { nodes: 16, "nodes.bandwidth": "400 Gb/s", cards: 4, "cards.bandwidth": "450 GB/s" },
+    ],
+    [
+      "64GiB, compute efficiency 0.8, memory efficiency 65%, vector static cost 3us, about 2 TiB/s",
+      {
+        memory_size: "64 GiB",
+        compute_efficiency: "0.8 fraction",
+        memory_efficiency: "65 %",
+        "static_costs.vector": "3 us",
+      },
+    ],
+  ];
+  for (const [text, expected] of readings) {
+    test(JSON.stringify(text), async () => {
+      const profile = JSON.parse(await succeeded(preview("--name", "X", text)));
+      assert.deepEqual(stated(profile), expected);
+    });
+  }
+
+  const refusals = [
+    [TYPED, /one direction, or for both.*--direction/],
+    ["96GB, 800 TFLOPS", /which type/],
+    ["3.2TB/s, 400GB/s", /already given as 3.2 TB\/s/],
+    ["FP16/BF16 280/245T", /one number/],
+    ["xGMI 7 x 64GB/s", /one number/],
+    ["NVLink 50GB/s per link", /for one device/],
+    ["640GB total", /for one device/],
+    ["memory bandwidth 3200 Gb/s", /counts bits/],
+    ["3,350 TB/s", /not plausible/],
+    ["96GB, BF16 800", /needs a unit/],
+    ["BF16 1979T*\n* With sparsity", /beside each peak/],
+    ["96GB, grid [8, 1]", /each of 2 or more/],
+    ["a very fast card", /no figure was found/],
+    ["missing.txt", /could not read/],
+  ];
+  for (const [text, pattern] of refusals) {
+    test(`${JSON.stringify(text)} is refused`, async () => {
+      const { status, stderr } = await preview("--name", "X", text);
+      assert.match(stderr, pattern);
+      assert.equal(status, 2);
+    });
+  }
+
+  test("a file's name, vendor and granularity are read, and what is ignored is said", async () => {
+    const file = scratchFile(
+      "spec.txt",
+      "厂商：某厂\n型号：Z9 128G，按单 die 建模\n显存 64GiB\n功耗 400W\n",
+    );
+    const { stdout, stderr } = await preview(file);
+    const { name, vendor, granularity, memory_size } = JSON.parse(stdout);
+    assert.deepEqual(
+      [name, vendor, granularity, memory_size.value],
+      ["Z9 128G", "某厂", "die", 64],
+    );
+    assert.match(stderr, /ignored: 功耗 400W/);
+  });
+
+  test("a similar profile's figures are assumed, and its names are not taken", async () => {
+    const profile = JSON.parse(await succeeded(preview("--name", "X", "--from", "H100", "96GB")));
+    assert.deepEqual(stated(profile), { memory_size: "96 GB", cards: 8 });
+    assert.deepEqual([profile.matrix_peaks.bf16.value, profile.aliases], [989, []]);
+  });
+});
+
+describe("gemmwatch device", () => {
+  const server = serverForSuite();
+  const add = (...args) => server.client(["device", "add", ...args]);
+  const exists = async (name) =>
+    (await server.request("GET", `/api/devices/${name}`)).status === 200;
+
+  test("with no terminal it shows each figure's status, and saves only with --yes", async () => {
+    const unsaved = await add(TYPED, "--name", "X1", "--direction", "one");
+    assert.match(
+      unsaved.stdout,
+      /bf16 +800 TFLOP\/s +confirmed[^]*fp32 +- +missing[^]*70% +assumed/,
+    );
+    assert.deepEqual([unsaved.status, await exists("X1")], [2, false]);
+    await succeeded(add(TYPED, "--name", "X1", "--direction", "one", "--alias", "Acme 1", "--yes"));
+    await succeeded(add("FP8 1600T", "--name", "acme-1", "--yes"));
+    const { name, matrix_peaks, grid } = await server.get("/api/devices/X1");
+    assert.deepEqual(
+      [name, Object.keys(matrix_peaks), grid[0].bandwidth.value],
+      ["X1", ["bf16", "fp8"], 400],
+    );
+    assert.match(await succeeded(server.client(["device", "list"])), /X1 .*stored/);
+  });
+
+  test("at a terminal it asks for the direction, the name and consent", async () => {
+    const converse = (input) => {
+      const command = `'${join(BUILD, "gemmwatch")}' device add '${TYPED}'`;
+      const env = { GEMMWATCH_URL: server.url, GEMMWATCH_TOKEN: TOKEN };
+      return succeeded(finish(start("script", ["-qec", command, "/dev/null"], { env, input })));
+    };
+    assert.match(await converse("both\nX2\nn\n"), /not saved/);
+    assert.equal(await exists("X2"), false);
+    await converse("what?\nboth\nX2\ny\n");
+    assert.equal((await server.get("/api/devices/X2")).grid[0].bandwidth.value, 200);
+  });
+
+  test("an exported profile is added again unchanged, and predicts from its file", async () => {
+    const exported = await succeeded(server.client(["device", "export", "MI300X"]));
+    const file = scratchFile("mi300x.json", exported);
+    await succeeded(add(file, "--yes"));
+    assert.deepEqual(await server.get("/api/devices/MI300X"), {
+      ...JSON.parse(exported),
+      built_in: false,
+    });
+    const predict = [
+      "predict",
+      "--device",
+      file,
+      "gemm",
+      "m=8192",
+      "n=8192",
+      "k=8192",
+      "dtype=bf16",
+    ];
+    assert.match(await succeeded(gemmwatch(predict)), /165\d\.\d+ us, bound by compute/);
+    await succeeded(server.client(["device", "delete", "MI300X"]));
+  });
+});

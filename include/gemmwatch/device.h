@@ -113,6 +113,7 @@ typedef struct {
     Quantity compute_efficiency;
     Quantity type_efficiencies[PEAK_TYPE_COUNT]; /* in place of compute_efficiency */
     Quantity memory_efficiency;
+    Quantity type_memory_efficiencies[PEAK_TYPE_COUNT]; /* likewise, for GEMMs */
     Quantity static_costs[COST_KIND_COUNT];
     GridLevel grid[LEVEL_KIND_COUNT];
 } Device;
@@ -137,6 +138,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 void device_assume_defaults(Device *device);
 
 const Quantity *device_compute_efficiency(const Device *device, PeakType type);
+const Quantity *device_memory_efficiency(const Device *device, PeakType type); /* takes PEAK_NONE */
 
 typedef struct {
     char *title; /* such as "matrix peak, bf16" */

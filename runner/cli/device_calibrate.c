@@ -23,7 +23,8 @@ static void print_proposal(const cJSON *answer)
         {"status", "Status", ALIGN_LEFT, 0},
         {0},
     };
-    cli_say("Calibrating %s from %s runs", cli_member_text(json_member(answer, "profile"), "name"),
+    cli_say("Calibrating %s; runs used: %s",
+            cli_member_text(json_member(answer, "profile"), "name"),
             cli_member_text(answer, "run_count"));
     cli_say("%s", "");
     cli_print_table(json_member(answer, "changes"), columns);
@@ -39,7 +40,8 @@ bool device_calibrate_command(Invocation *invocation, GError **error)
 {
     const char *values[] = {NULL, NULL};
     const GOptionEntry entries[] = {
-        {"suite", 0, 0, G_OPTION_ARG_STRING, &values[0], "Only runs posted under this name", "NAME"},
+        {"suite", 0, 0, G_OPTION_ARG_STRING, &values[0], "Only runs posted under this name",
+         "NAME"},
         {"runs", 0, 0, G_OPTION_ARG_STRING, &values[1], "Only these, such as impl:cublas,node:n7",
          "SELECTOR"},
         {0},

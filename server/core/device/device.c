@@ -98,6 +98,13 @@ const Quantity *device_compute_efficiency(const Device *device, PeakType type)
                                                         : &device->compute_efficiency;
 }
 
+const Quantity *device_memory_efficiency(const Device *device, PeakType type)
+{
+    return type != PEAK_NONE && device->type_memory_efficiencies[type].unit != NULL
+               ? &device->type_memory_efficiencies[type]
+               : &device->memory_efficiency;
+}
+
 static void figure_clear(gpointer data)
 {
     g_free(((DeviceFigure *)data)->title);
@@ -135,6 +142,8 @@ GArray *device_figures(const Device *device)
                 PEAK_NONE);
     add_figure(figures, "memory efficiency", NULL, &device->memory_efficiency, DIMENSION_FRACTION,
                true);
+    add_by_type(figures, "memory efficiency, ", device->type_memory_efficiencies,
+                DIMENSION_FRACTION, PEAK_NONE);
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
         add_figure(figures, "static cost, ", cost_kind_names[kind], &device->static_costs[kind],
                    DIMENSION_TIME, true);

@@ -30,6 +30,8 @@ static const Member figure_members[] = {
     {"compute_efficiency", offsetof(Device, compute_efficiency), DIMENSION_FRACTION, NULL},
     {"type_efficiencies", offsetof(Device, type_efficiencies), DIMENSION_FRACTION, peak_type_names},
     {"memory_efficiency", offsetof(Device, memory_efficiency), DIMENSION_FRACTION, NULL},
+    {"type_memory_efficiencies", offsetof(Device, type_memory_efficiencies), DIMENSION_FRACTION,
+     peak_type_names},
     {"static_costs", offsetof(Device, static_costs), DIMENSION_TIME, cost_kind_names},
 };
 

@@ -4,6 +4,7 @@
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const int64_t usual_sizes[LEVEL_KIND_COUNT] = {16, 128, 8, 2};
 
@@ -57,6 +58,12 @@ void device_spec_apply(DeviceSpec *spec, Device *device)
         if (source->unit != NULL) {
             *g_array_index(targets, DeviceFigure, i).quantity = *source;
         }
+    }
+    if (stated->compute_efficiency.unit != NULL) {
+        memset(device->type_efficiencies, 0, sizeof device->type_efficiencies);
+    }
+    if (stated->memory_efficiency.unit != NULL) {
+        memset(device->type_memory_efficiencies, 0, sizeof device->type_memory_efficiencies);
     }
     for (LevelKind kind = 0; kind < LEVEL_NONE; kind++) {
         apply_level(spec, kind, &device->grid[kind]);

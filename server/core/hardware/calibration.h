@@ -14,7 +14,8 @@ typedef struct {
 /* calibration_samples.c: a Sample for each case that the model covers. May add to the grid. */
 GArray *calibration_samples(Device *device, History *matrix, GPtrArray *notes);
 
-/* calibration_fit.c: each sets the figures that its kind of sample can show. `notes` may be NULL. */
+/* calibration_fit.c: each sets the figures that its kind of sample can show. `notes` may be NULL.
+ */
 void calibrate_gemms(Device *device, const GArray *samples, GPtrArray *notes);
 void calibrate_links(Device *device, const GArray *samples, GPtrArray *notes);
 
@@ -23,8 +24,8 @@ enum {
     KNOB_FLOP = 0,
     KNOB_LINK = KNOB_FLOP + PEAK_TYPE_COUNT,
     KNOB_HOP = KNOB_LINK + LEVEL_KIND_COUNT,
-    KNOB_MEMORY = KNOB_HOP + LEVEL_KIND_COUNT,
-    KNOB_STATIC,
+    KNOB_MEMORY = KNOB_HOP + LEVEL_KIND_COUNT, /* by type; PEAK_NONE is for collectives */
+    KNOB_STATIC = KNOB_MEMORY + PEAK_TYPE_COUNT + 1,
     KNOB_COUNT,
 };
 

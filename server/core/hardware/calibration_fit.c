@@ -11,6 +11,8 @@ enum {
     SHOWING_CASES = 3
 };
 
+#define CLEARLY_LESS_LOSS 0.97
+
 static const Sample *sample_at(const GArray *samples, guint position)
 {
     return &g_array_index(samples, Sample, position);
@@ -32,8 +34,8 @@ static Knobs best_seen(const GArray *samples)
             work->type != PEAK_NONE ? work->flop : work->ring.link_bytes / work->link_share;
         double *rate = &best.values[rate_knob(work)];
         *rate = fmax(*rate, amount / sample->time_s);
-        best.values[KNOB_MEMORY] =
-            fmax(best.values[KNOB_MEMORY], work->memory_bytes / sample->time_s);
+        double *memory_rate = &best.values[KNOB_MEMORY + work->type];
+        *memory_rate = fmax(*memory_rate, work->memory_bytes / sample->time_s);
         best.values[KNOB_STATIC] = fmin(best.values[KNOB_STATIC], sample->time_s);
         best.is_free[rate_knob(work)] = true;
     }
@@ -51,7 +53,7 @@ static bool is_shown(const Knobs *knobs, int knob, const GArray *samples, double
         if (knob == KNOB_STATIC) {
             part_s = fmax(prediction.static_s, prior_static_s);
         } else if (prediction.bound == BOUND_MEMORY) {
-            part_s = knob == KNOB_MEMORY ? prediction.memory_s : 0;
+            part_s = knob == KNOB_MEMORY + (int)sample->work.type ? prediction.memory_s : 0;
         } else if (knob == rate_knob(&sample->work)) {
             part_s = prediction.compute_s + prediction.link_s;
         }
@@ -148,23 +150,57 @@ static Knobs prior_knobs(const Device *device, CostKind kind)
                                           quantity_value(&device->grid[level].efficiency);
         prior.values[KNOB_HOP + level] = quantity_value(&device->grid[level].latency);
     }
-    prior.values[KNOB_MEMORY] =
-        quantity_value(&device->memory_bandwidth) * quantity_value(&device->memory_efficiency);
+    for (PeakType type = 0; type <= PEAK_NONE; type++) {
+        double rate = quantity_value(&device->memory_bandwidth) *
+                      quantity_value(device_memory_efficiency(device, type));
+        prior.values[KNOB_MEMORY + type] = isnan(rate) ? INFINITY : rate;
+    }
     prior.values[KNOB_STATIC] = quantity_value(&device->static_costs[kind]);
     return prior;
 }
 
-/* Memory is fitted only if that explains clearly more than the figure that it had. */
-static void settle_memory(Knobs *knobs, double loss, const Knobs *prior, const GArray *samples)
+/* A spare knob will always explain some noise, so memory must explain clearly more than that. */
+static void drop_needless_memory(Knobs *knobs, const Knobs *prior, const GArray *samples)
 {
-    static const double clearly_less = 0.97;
-    Knobs without = *knobs;
-    without.is_free[KNOB_MEMORY] = false;
-    without.values[KNOB_MEMORY] = INFINITY;
-    if (loss > clearly_less * knobs_search(&without, samples)) {
-        *knobs = without;
-        knobs->values[KNOB_MEMORY] =
-            isnan(prior->values[KNOB_MEMORY]) ? INFINITY : prior->values[KNOB_MEMORY];
+    double loss = knobs_search(knobs, samples);
+    for (int knob = KNOB_MEMORY; knob < KNOB_STATIC; knob++) {
+        Knobs without = *knobs;
+        without.is_free[knob] = false;
+        without.values[knob] = INFINITY;
+        double loss_without = knobs->is_free[knob] ? knobs_search(&without, samples) : INFINITY;
+        if (loss > CLEARLY_LESS_LOSS * loss_without) {
+            *knobs = without;
+            loss = loss_without;
+        }
+    }
+    for (int knob = KNOB_MEMORY; knob < KNOB_STATIC; knob++) {
+        knobs->values[knob] = knobs->is_free[knob] ? knobs->values[knob] : prior->values[knob];
+    }
+}
+
+/* Converting a type can slow its reading. The fastest type shows what the memory itself can do. */
+static void write_memory(Device *device, const Knobs *knobs, const Knobs *best, GPtrArray *notes)
+{
+    double fastest = 0;
+    double highest_seen = 0;
+    for (int knob = KNOB_MEMORY; knob < KNOB_STATIC; knob++) {
+        fastest = knobs->is_free[knob] ? fmax(fastest, knobs->values[knob]) : fastest;
+        highest_seen = fmax(highest_seen, best->values[knob]);
+    }
+    if (fastest == 0) {
+        text_list_add(notes, "too few cases are bound by memory to show its efficiency; measure "
+                             "some with m=1");
+        return;
+    }
+    device->memory_efficiency =
+        efficiency_against(&device->memory_bandwidth, DIMENSION_BYTE_RATE, fastest, highest_seen);
+    for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
+        if (knobs->is_free[KNOB_MEMORY + type]) {
+            device->type_memory_efficiencies[type] = quantity_of(
+                fmin(knobs->values[KNOB_MEMORY + type] / quantity_value(&device->memory_bandwidth),
+                     EFFICIENCY_MAX),
+                DIMENSION_FRACTION, QUANTITY_CALIBRATED);
+        }
     }
 }
 
@@ -174,20 +210,16 @@ void calibrate_gemms(Device *device, const GArray *samples, GPtrArray *notes)
     Knobs best = best_seen(samples);
     Knobs knobs = best;
     knobs.values[KNOB_STATIC] /= 4;
-    knobs.is_free[KNOB_MEMORY] = knobs.is_free[KNOB_STATIC] = true;
-    settle_memory(&knobs, knobs_search(&knobs, samples), &prior, samples);
+    knobs.is_free[KNOB_STATIC] = true;
+    for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
+        knobs.is_free[KNOB_MEMORY + type] = best.is_free[KNOB_FLOP + type];
+    }
+    drop_needless_memory(&knobs, &prior, samples);
     keep_what_is_shown(&knobs, &prior, samples);
 
     write_compute(device, &knobs, &best, notes);
     write_static_cost(device, COST_MATRIX, &knobs, notes);
-    if (knobs.is_free[KNOB_MEMORY]) {
-        device->memory_efficiency =
-            efficiency_against(&device->memory_bandwidth, DIMENSION_BYTE_RATE,
-                               knobs.values[KNOB_MEMORY], best.values[KNOB_MEMORY]);
-    } else {
-        text_list_add(notes, "too few cases are bound by memory to show its efficiency; measure "
-                             "some with m=1");
-    }
+    write_memory(device, &knobs, &best, notes);
 }
 
 /* With one number of ranks, hops and the static cost are one constant that cannot be split. */
@@ -235,8 +267,7 @@ void calibrate_links(Device *device, const GArray *samples, GPtrArray *notes)
     Knobs prior = prior_knobs(device, COST_COMMUNICATION);
     Knobs best = best_seen(samples);
     Knobs knobs = best;
-    knobs.values[KNOB_MEMORY] =
-        isnan(prior.values[KNOB_MEMORY]) ? INFINITY : prior.values[KNOB_MEMORY];
+    knobs.values[KNOB_MEMORY + PEAK_NONE] = prior.values[KNOB_MEMORY + PEAK_NONE];
     knobs.values[KNOB_STATIC] /= 2;
     knobs.is_free[KNOB_STATIC] = true;
     for (LevelKind level = 0; level < LEVEL_NONE; level++) {

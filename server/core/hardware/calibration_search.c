@@ -18,7 +18,7 @@ enum {
 
 Prediction knobs_predict(const Knobs *knobs, const Work *work)
 {
-    Rates rates = {.memory_bytes_per_s = knobs->values[KNOB_MEMORY],
+    Rates rates = {.memory_bytes_per_s = knobs->values[KNOB_MEMORY + work->type],
                    .static_s = knobs->values[KNOB_STATIC]};
     if (work->type != PEAK_NONE) {
         rates.flop_per_s = knobs->values[KNOB_FLOP + work->type];
@@ -62,9 +62,9 @@ double knobs_search(Knobs *knobs, const GArray *samples)
         for (int round = 0; has_moved && round < ROUNDS_PER_STEP; round++) {
             has_moved = false;
             for (int knob = 0; knob < KNOB_COUNT; knob++) {
-                has_moved |= knobs->is_free[knob] &&
-                             (try_factor(knobs, knob, factor, samples, &loss) ||
-                              try_factor(knobs, knob, 1 / factor, samples, &loss));
+                has_moved |=
+                    knobs->is_free[knob] && (try_factor(knobs, knob, factor, samples, &loss) ||
+                                             try_factor(knobs, knob, 1 / factor, samples, &loss));
             }
         }
     }

@@ -56,8 +56,8 @@ static Rates rates_for(const Device *device, const Work *work, GPtrArray *used)
     Rates rates = {.memory_bytes_per_s = INFINITY};
     rates.static_s = use(&device->static_costs[is_gemm ? COST_MATRIX : COST_COMMUNICATION], used);
     if ((!is_gemm && work->level == LEVEL_NONE) || device->memory_bandwidth.unit != NULL) {
-        rates.memory_bytes_per_s =
-            use(&device->memory_bandwidth, used) * use(&device->memory_efficiency, used);
+        rates.memory_bytes_per_s = use(&device->memory_bandwidth, used) *
+                                   use(device_memory_efficiency(device, work->type), used);
     }
     if (is_gemm) {
         rates.flop_per_s = use(&device->matrix_peaks[work->type], used) *

@@ -25,7 +25,7 @@ CREATE TABLE agent_devices (
     PRIMARY KEY (node, position)
 );
 
--- What the server may know of a recipe. Its commands stay on the node.
+-- What the server needs to know of a recipe, which is none of its commands.
 CREATE TABLE agent_recipes (
     node       text    NOT NULL REFERENCES agents ON DELETE CASCADE,
     name       text    NOT NULL,
@@ -34,6 +34,7 @@ CREATE TABLE agent_recipes (
     suites     jsonb   NOT NULL,  -- empty for any
     checks_out boolean NOT NULL,
     imports    boolean NOT NULL,
+    takes_node boolean NOT NULL,
     PRIMARY KEY (node, name)
 );
 
@@ -90,6 +91,7 @@ CREATE TABLE jobs (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
 CREATE INDEX jobs_queued ON jobs (priority DESC, id) WHERE state = 'queued';
 CREATE INDEX jobs_running ON jobs (agent) WHERE state = 'running';
+CREATE INDEX jobs_by_state ON jobs (state, id);
 CREATE INDEX jobs_by_parent ON jobs (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX jobs_by_alert ON jobs (alert_id) WHERE alert_id IS NOT NULL;
 CREATE INDEX jobs_by_like_run ON jobs (like_run_id) WHERE like_run_id IS NOT NULL;
@@ -128,8 +130,10 @@ CREATE TABLE confirmations (
 );
 CREATE INDEX confirmations_open ON confirmations (run_id) WHERE state IN ('pending', 'rerunning');
 
--- The run that first showed the step. A bisection moves bad_run_id, and leaves this alone.
-ALTER TABLE alerts ADD COLUMN found_run_id bigint;
+ALTER TABLE alerts
+    ADD COLUMN found_run_id bigint,  -- that first showed the step; a bisection moves bad_run_id
+    ADD COLUMN cause        text CHECK (cause IN ('code', 'node', 'environment', 'unclear')),
+    ADD COLUMN cause_reason text;
 UPDATE alerts SET found_run_id = bad_run_id;
 
 CREATE TABLE bisections (

@@ -46,6 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 Job *job_from_json(const cJSON *json, GError **error);
 cJSON *job_to_json(const Job *job);
 void job_add_case(Job *job, const Case *subject, const char *label);
+bool job_read_cases(Job *job, const cJSON *cases, GError **error); /* takes NULL */
 cJSON *job_cases_to_json(const GArray *cases);
 
 /* From 7 to 64 hex digits. Takes NULL. */

@@ -102,7 +102,10 @@ Comparison *cli_compare_files(const CompareRequest *request, char *const *paths,
                               const ImportFlags *flags, GError **error);
 void cli_add_compare_options(Invocation *invocation, CompareRequest *request);
 
-/* submit.c: posts a run and gives the server's answer; and says what such an answer means. */
+/* spool.c: posts what waits for this server, and says so. */
+bool cli_flush_spool(GError **error);
+
+/* submit.c: posts a run by way of the spool and gives the answer; and says what that means. */
 cJSON *cli_post_run(const Run *run, GError **error);
 void cli_report_posted(const char *what, const cJSON *answer);
 
@@ -111,6 +114,9 @@ ExitStatus cli_status_for_gate(const char *gate);
 cJSON *cli_compare_run(double run_id, const char *only, GError **error);
 bool cli_show_run(const Invocation *invocation, double run_id, const char *only, ExitStatus *status,
                   GError **error);
+
+/* Keeps this node's agent from measuring the suspects while we do. It cannot fail. */
+void cli_call_off_reruns(double run_id);
 
 /* lists.c. Columns end with a NULL member. */
 enum {
@@ -129,6 +135,14 @@ void cli_print_table(const cJSON *items, const ListColumn *columns);
 /* Makes the call, and prints the list that is its answer's `member`. */
 bool cli_print_list(const Invocation *invocation, const Call *call, const char *member,
                     const ListColumn *columns, GError **error);
+
+/* The whole of a command that lists `member`, with its string options as the query. */
+bool cli_list(Invocation *invocation, const GOptionEntry *entries, const char *path,
+              const char *member, const ListColumn *columns, GError **error);
+
+/* The whole of a command that shows what its one word names, under `path`. */
+bool cli_show(Invocation *invocation, const char *path, void (*print)(const cJSON *answer),
+              GError **error);
 
 /* Copies the string options that were given, under their own names. */
 void cli_add_to_query(const GOptionEntry *entries, Fields *query);

@@ -42,3 +42,9 @@ bool cli_show_run(const Invocation *invocation, double run_id, const char *only,
     *status = cli_status_for_gate(reply->gate);
     return true;
 }
+
+void cli_call_off_reruns(double run_id)
+{
+    g_autofree char *path = g_strdup_printf("/api/confirmations/%.0f/cancel", run_id);
+    g_autoptr(Reply) reply = client_call(&(Call){.method = "POST", .path = path, .body = ""}, NULL);
+}

@@ -8,7 +8,11 @@ static void add_cell(Table *table, const cJSON *item, const ListColumn *column)
     g_auto(GStrv) path = g_strsplit(column->member, ".", 2);
     const cJSON *parent = path[1] != NULL ? json_member(item, path[0]) : item;
     const char *text = cli_member_text(parent, path[path[1] != NULL]);
-    if (text != NULL && column->max_characters == AS_PERCENT) {
+    const cJSON *member = json_member(parent, path[path[1] != NULL]);
+    if (cJSON_IsArray(member)) {
+        g_autofree char *list = json_print(member);
+        table_add_printf(table, "%.*s", (int)strlen(list) - 2, list + 1);
+    } else if (text != NULL && column->max_characters == AS_PERCENT) {
         table_add_printf(table, "%.1f%%", 100 * g_ascii_strtod(text, NULL));
     } else if (text != NULL && column->max_characters > 0 && g_str_is_ascii(text)) {
         table_add_printf(table, "%.*s", column->max_characters, text);
@@ -62,4 +66,34 @@ void cli_add_to_query(const GOptionEntry *entries, Fields *query)
             fields_set_text(query, entry->long_name, *(char **)entry->arg_data);
         }
     }
+}
+
+bool cli_list(Invocation *invocation, const GOptionEntry *entries, const char *path,
+              const char *member, const ListColumn *columns, GError **error)
+{
+    cli_add_options(invocation, entries);
+    if (!cli_parse(invocation, 0, 0, error)) {
+        return false;
+    }
+    g_auto(Fields) query = {0};
+    cli_add_to_query(entries, &query);
+    return cli_print_list(invocation, &(Call){.path = path, .query = &query}, member, columns,
+                          error);
+}
+
+bool cli_show(Invocation *invocation, const char *path, void (*print)(const cJSON *answer),
+              GError **error)
+{
+    if (!cli_parse(invocation, 1, 1, error)) {
+        return false;
+    }
+    Call call = {.path = path, .name = invocation->words[0]};
+    if (invocation->wants_json) {
+        return cli_print_call(&call, error);
+    }
+    g_autoptr(cJSON) answer = client_call_json(&call, error);
+    if (answer != NULL) {
+        print(answer);
+    }
+    return answer != NULL;
 }

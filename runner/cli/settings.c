@@ -41,14 +41,7 @@ bool alert_list_command(Invocation *invocation, GError **error)
         {"cursor", 0, 0, G_OPTION_ARG_STRING, &values[2], "Go on from an earlier page", "CURSOR"},
         {0},
     };
-    cli_add_options(invocation, entries);
-    g_auto(Fields) query = {0};
-    if (!cli_parse(invocation, 0, 0, error)) {
-        return false;
-    }
-    cli_add_to_query(entries, &query);
-    return cli_print_list(invocation, &(Call){.path = "/api/alerts", .query = &query}, "alerts",
-                          columns, error);
+    return cli_list(invocation, entries, "/api/alerts", "alerts", columns, error);
 }
 
 bool alert_set_command(Invocation *invocation, GError **error)

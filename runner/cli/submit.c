@@ -1,32 +1,36 @@
 /* gemmwatch submit */
 #include "cli.h"
 
+#include "client/spool.h"
 #include "harness/harness.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-static void save_unposted(const Run *run, const char *document)
+static void say_where_kept(const SpoolEntry *entry, const GError *trouble)
 {
-    g_autofree char *directory = g_build_filename(g_get_user_state_dir(), "gemmwatch", NULL);
-    g_autofree char *path =
-        g_strdup_printf("%s/unposted-%" PRId64 ".json", directory, run->time_us);
-    if (g_mkdir_with_parents(directory, 0700) == 0 &&
-        g_file_set_contents(path, document, -1, NULL)) {
-        cli_warn("the run is saved; post it later with: gemmwatch submit %s", path);
+    if (entry->path == NULL) {
+        cli_warn("the results follow on standard output, for want of a spool: %s", entry->trouble);
+        puts(entry->body);
+    } else if (spool_may_try_again(trouble)) {
+        cli_warn("the results are in the spool, for the next run, submit or agent to post; or use: "
+                 "gemmwatch submit %s",
+                 entry->path);
     } else {
-        cli_warn("could not save the run in %s, so it follows on standard output", directory);
-        puts(document);
+        cli_warn("the results are kept in %s", entry->path);
     }
 }
 
+/* It is on disk before anything is tried, and goes after what has waited longer. */
 cJSON *cli_post_run(const Run *run, GError **error)
 {
     g_autofree char *document = run_print(run);
-    cJSON *answer =
-        client_call_json(&(Call){.method = "POST", .path = "/api/runs", .body = document}, error);
+    g_autoptr(SpoolEntry) entry = spool_add(SPOOL_RUN, 0, NULL, document);
+    cli_flush_spool(NULL);
+    g_autoptr(GError) trouble = NULL;
+    cJSON *answer = spool_post(entry, true, &trouble);
     if (answer == NULL) {
-        save_unposted(run, document);
+        say_where_kept(entry, trouble);
+        g_propagate_error(error, g_steal_pointer(&trouble));
     }
     return answer;
 }
@@ -46,15 +50,19 @@ void cli_report_posted(const char *what, const cJSON *answer)
 }
 
 /* Converted here, so that only results leave this machine and not the log around them. */
-static bool post_runs(const Invocation *invocation, const char *path, const GPtrArray *runs,
-                      GArray *ids, GError **error)
+static SpoolEntry *spool_runs(const GPtrArray *runs)
 {
     for (guint i = 0; i < runs->len; i++) {
         provenance_add_ancestry(runs->pdata[i]);
     }
     g_autoptr(GString) lines = cli_print_runs(runs);
-    g_autoptr(cJSON) answer = client_call_json(
-        &(Call){.method = "POST", .path = "/api/import", .body = lines->str}, error);
+    return spool_add(SPOOL_IMPORT, 0, NULL, lines->str);
+}
+
+static bool post_runs(const Invocation *invocation, const char *path, SpoolEntry *entry,
+                      GArray *ids, GError **error)
+{
+    g_autoptr(cJSON) answer = spool_post(entry, true, error);
     if (answer == NULL) {
         return error_prefix(error, "%s: ", path);
     }
@@ -69,6 +77,31 @@ static bool post_runs(const Invocation *invocation, const char *path, const GPtr
         cli_print_json(answer);
     }
     return true;
+}
+
+/* After a refusal the user will mend the files and submit them again, so only a pipe's is kept. */
+static bool post_files(const Invocation *invocation, const GPtrArray *files, GArray *ids,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)spool_entry_free);
+    for (guint i = 0; i < files->len; i++) {
+        g_ptr_array_add(entries, spool_runs(files->pdata[i]));
+    }
+    cli_flush_spool(NULL);
+    g_autoptr(GError) trouble = NULL;
+    for (guint i = 0; i < entries->len; i++) {
+        const char *path = invocation->words[i];
+        if (trouble == NULL && post_runs(invocation, path, entries->pdata[i], ids, &trouble)) {
+            continue;
+        }
+        if (error_exit_status(trouble) == STATUS_UNAVAILABLE ||
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            say_where_kept(entries->pdata[i], trouble);
+        } else {
+            spool_discard(entries->pdata[i]);
+        }
+    }
+    return trouble == NULL || error_fail(error, (ErrorCode)trouble->code, "%s", trouble->message);
 }
 
 /* After all are posted, so that reruns among them count. */
@@ -111,11 +144,6 @@ bool submit_command(Invocation *invocation, GError **error)
         g_ptr_array_add(files, runs);
     }
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < files->len; i++) {
-        if (!post_runs(invocation, invocation->words[i], files->pdata[i], wants_gate ? ids : NULL,
-                       error)) {
-            return false;
-        }
-    }
-    return gate_runs(invocation, ids, error);
+    return post_files(invocation, files, wants_gate ? ids : NULL, error) &&
+           gate_runs(invocation, ids, error);
 }

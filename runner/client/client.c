@@ -7,6 +7,7 @@
 #include "gemmwatch/token_file.h"
 
 #include <curl/curl.h>
+#include <math.h>
 #include <string.h>
 
 #define URL_DEFAULT "http://127.0.0.1:8080"
@@ -114,7 +115,9 @@ static Reply *attempt(const Call *call, const char *url, GError **error)
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "gemmwatch/" GEMMWATCH_VERSION);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
+                     call->silence_max_s > 0 ? call->silence_max_s : (long)SILENCE_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
@@ -172,6 +175,16 @@ cJSON *client_call_json(const Call *call, GError **error)
         error_set(error, ERROR_UNAVAILABLE, "the server's answer is not JSON; check GEMMWATCH_URL");
     }
     return json;
+}
+
+void client_prepare_for_threads(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+double client_backoff_s(double first_s, int failures, double longest_s)
+{
+    return fmin(first_s * exp2(failures), longest_s) * g_random_double_range(0.75, 1);
 }
 
 /* The token is checked before the body, so an empty run is refused as invalid only if it is good.

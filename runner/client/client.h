@@ -11,6 +11,7 @@ typedef struct {
     const Fields *query;
     const char *body;
     bool is_not_repeatable;
+    long silence_max_s; /* before it gives up on a server that says nothing; 0 is five minutes */
 } Call;
 
 typedef struct {
@@ -27,6 +28,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
  */
 Reply *client_call(const Call *call, GError **error);
 cJSON *client_call_json(const Call *call, GError **error);
+
+/* Call it before there is a second thread. */
+void client_prepare_for_threads(void);
+
+/* A pause that doubles with each failure, and varies so that many nodes do not return together. */
+double client_backoff_s(double first_s, int failures, double longest_s);
 
 /* Whether the server is there and takes our token. Nothing is stored. */
 bool client_check_can_submit(GError **error);

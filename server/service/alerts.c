@@ -1,5 +1,6 @@
 #include "alerts.h"
 
+#include "causes.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
@@ -311,6 +312,17 @@ static void describe(const Scan *scan, Alert *alert)
     alert->change = stats_median(changes, cases->len);
 }
 
+static bool explain(const Scan *scan, const Step *step, Alert *alert, GError **error)
+{
+    Regression regression = {run_at(scan, step->last_before), run_at(scan, step->first_after),
+                             alert->place->results};
+    g_autoptr(History) witnesses = causes_load_witnesses(scan->db, regression.bad, error);
+    if (witnesses != NULL) {
+        alert->cause = cause_find(&regression, witnesses);
+    }
+    return witnesses != NULL;
+}
+
 static bool resolve_if_restored(const Scan *scan, Alert *alert)
 {
     const GPtrArray *cases = alert->place->results;
@@ -340,7 +352,8 @@ static bool raise_alerts(const Scan *scan, GArray *steps, GError **error)
         take_steps(scan, &anchor, steps, alert);
         describe(scan, alert);
         bool is_announced = alert->id == 0 && !resolve_if_restored(scan, alert);
-        if (!alerts_save(scan->db, alert, error) ||
+        if ((alert->id == 0 && !explain(scan, &anchor, alert, error)) ||
+            !alerts_save(scan->db, alert, error) ||
             (is_announced && (!bisections_queue(scan->db, alert->id, error) ||
                               !webhooks_announce(scan->db, alert, error)))) {
             return false;

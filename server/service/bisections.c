@@ -226,6 +226,14 @@ static void conclude(const Search *search, const BisectPlan *plan)
 {
     Bisection *bisection = search->bisection;
     int count = plan->bad - plan->good;
+    Cause *cause = &search->alert->cause;
+    if (plan->is_reproduced || cause->kind == CAUSE_CODE) {
+        cause->kind = plan->is_reproduced ? CAUSE_CODE : CAUSE_UNCLEAR;
+        text_replace(&cause->reason,
+                     plan->is_reproduced
+                         ? "measured in turn on one node, only the later commit is slow"
+                         : "measured in turn on one node, the commits do not show it");
+    }
     if (!plan->is_reproduced) {
         bisection->state = BISECTION_NOT_REPRODUCED;
         bisection->reason = g_strdup("measured in turn, the two commits do not differ as the alert "

@@ -51,6 +51,17 @@ static bool is_open_to_more(const Round *round)
     return round->comparison->breadth.is_slower && !round->comparison->breadth.is_certain;
 }
 
+/* Whether the last job's runs were pooled with the first: a suspect that was rerun is one no more.
+ */
+static bool was_rerun(const Round *round)
+{
+    const StoredJob *last = round->last;
+    const Comparison *comparison = round->comparison;
+    return last->state == JOB_DONE
+               ? run_list_has_id(comparison->reruns, g_array_index(last->run_ids, int64_t, 0))
+               : round->confirmation->rounds > 1 && comparison->suspects->len == 0;
+}
+
 static bool has_confirmed_slowdown(const Comparison *comparison)
 {
     for (guint i = 0; i < comparison->rows->len; i++) {
@@ -74,7 +85,7 @@ static bool wants_another(const Round *round)
     if (round->confirmation->rounds >= ROUNDS_MAX) {
         return false;
     }
-    if (last->state != JOB_DONE) {
+    if (last->state != JOB_DONE || !was_rerun(round)) {
         return last->is_build_failure && last->job->baseline != NULL;
     }
     return has_confirmed_slowdown(round->comparison) ? last->job->baseline == NULL
@@ -133,16 +144,18 @@ static bool conclude(const Round *round, GError **error)
         settle(round, CONFIRMATION_NOT_NEEDED, NULL);
         return true;
     }
-    bool was_rerun = last->state == JOB_DONE || round->comparison->suspects->len == 0;
-    if (was_rerun && has_confirmed_slowdown(round->comparison)) {
+    if (was_rerun(round) && has_confirmed_slowdown(round->comparison)) {
         settle(round, CONFIRMATION_CONFIRMED, NULL);
         return alerts_raise_confirmed(round->db, round->comparison, error);
     }
-    g_autofree char *remark =
-        last->state == JOB_DONE
-            ? NULL
-            : g_strdup_printf("its rerun, job %" PRId64 ", was not done: %s", last->id,
-                              last->state == JOB_CANCELLED ? "it was cancelled" : last->error);
+    g_autofree char *remark = NULL;
+    if (last->state != JOB_DONE) {
+        remark = g_strdup_printf("its rerun, job %" PRId64 ", was not done: %s", last->id,
+                                 last->state == JOB_CANCELLED ? "it was cancelled" : last->error);
+    } else if (!was_rerun(round)) {
+        remark =
+            g_strdup_printf("its rerun, job %" PRId64 ", names another impl or device", last->id);
+    }
     bool is_cleared = round->comparison->summary.verdicts[VERDICT_SLOWER] == 0 &&
                       !round->comparison->breadth.is_slower;
     settle(round, is_cleared ? CONFIRMATION_CLEARED : CONFIRMATION_UNRESOLVED, remark);

@@ -122,9 +122,9 @@ cJSON *jobs_take_heartbeat(DbPool *pool, const Heartbeat *heartbeat, GError **er
 }
 
 /*
- * A rerun must join the first run's series, however its tool spells the place. Each commit's runs
- * are reruns of something of their own, so that none stands for a whole suite or is pooled with
- * another commit's.
+ * A rerun must join the first run's series, even where that left the place unnamed. Each commit's
+ * runs are reruns of something of their own, so that none stands for a whole suite or is pooled
+ * with another commit's.
  */
 static bool name_like(Db *db, const StoredJob *stored, bool is_baseline, GPtrArray *runs,
                       GError **error)
@@ -145,7 +145,7 @@ static bool name_like(Db *db, const StoredJob *stored, bool is_baseline, GPtrArr
                      is_own_rerun && like != NULL && like->key ? like->key : origin);
         if (like != NULL) {
             text_replace(&run->impl, stored->job->recipe != NULL ? run->impl : like->impl);
-            text_replace(&run->device, like->device);
+            text_replace(&run->device, like->device != NULL ? run->device : NULL);
             text_replace(&run->branch, like->branch);
             text_replace(&run->commit, is_baseline    ? stored->job->baseline
                                        : is_own_rerun ? like->commit

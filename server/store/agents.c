@@ -85,6 +85,7 @@ static bool insert_recipe(Db *db, const char *node, G_GNUC_UNUSED int position, 
            bind_required(&params, json, "backend", error) &&
            bind_flag(&params, json, "checks_out", error) &&
            bind_flag(&params, json, "imports", error) &&
+           bind_flag(&params, json, "takes_node", error) &&
            db_execute(db, "agent_recipe_insert", &params, error);
 }
 

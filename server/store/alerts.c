@@ -22,6 +22,7 @@ void alert_free(Alert *alert)
     g_free(alert->title);
     g_free(alert->good.commit);
     g_free(alert->bad.commit);
+    cause_clear(&alert->cause);
     g_free(alert->note);
     g_free(alert->confirmation);
     g_free(alert->bisection);
@@ -65,6 +66,8 @@ cJSON *alert_to_json(const Alert *alert)
         json_add_text_or_null(json, place_fields[i],
                               run_text(alert->place, run_text_field_find(place_fields[i])));
     }
+    cJSON_AddStringToObject(json, "origin", origin_names[alert->place->origin]);
+    cause_add_to_json(&alert->cause, json, "cause");
     add_edge(json, "last_good", &alert->good);
     add_edge(json, "first_bad", &alert->bad);
     json_add_text_or_null(json, "note", alert->note);
@@ -93,6 +96,12 @@ static Alert *read_alert(DbRow row, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(place_fields); i++) {
         text_replace(run_text_slot(alert->place, run_text_field_find(place_fields[i])),
                      db_text(row, place_fields[i]));
+    }
+    alert->place->origin = (Origin)db_choice(row, "origin", origin_names);
+    if (db_text(row, "cause") != NULL) {
+        alert->cause.kind =
+            (CauseKind)(CAUSE_CODE + db_choice(row, "cause", cause_names + CAUSE_CODE));
+        alert->cause.reason = g_strdup(db_text(row, "cause_reason"));
     }
     alert->title = g_strdup(db_text(row, "title"));
     alert->change = db_double(row, "change");
@@ -180,6 +189,8 @@ bool alerts_save(Db *db, Alert *alert, GError **error)
     db_bind_integer(&params, alert->restored_run_id);
     db_bind_name(&params, alert->note);
     bind_place_and_range(&params, alert);
+    db_bind_text(&params, cause_names[alert->cause.kind]);
+    db_bind_text(&params, alert->cause.reason);
     g_autoptr(DbRows) rows = db_query(db, "alert_save", &params, error);
     if (rows != NULL) {
         read_stamps((DbRow){rows, 0}, alert);

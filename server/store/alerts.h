@@ -3,7 +3,7 @@
 #define SERVER_STORE_ALERTS_H
 
 #include "db/db.h"
-#include "gemmwatch/run.h"
+#include "gemmwatch/cause.h"
 
 typedef enum {
     ALERT_OPEN,
@@ -28,13 +28,14 @@ typedef struct {
 typedef struct {
     int64_t id; /* 0 until saved */
     AlertState state;
-    Run *place; /* its suite, impl, device and node; its results are the cases */
+    Run *place; /* its suite, impl, device, node and origin; its results are the cases */
     char *title;
     double change;
     AlertEdge good;
     AlertEdge bad;
     int64_t found_run_id; /* the first bad run as it was first found */
     int64_t restored_run_id;
+    Cause cause;
     char *note;
     int64_t created_us;
     int64_t updated_us;

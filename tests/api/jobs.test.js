@@ -124,6 +124,14 @@ describe("the job queue", () => {
     await submit({ node: "whole" });
     assert.equal(await node.claim({ free: [1], is_idle: false }), null);
     assert.equal((await node.claim()).id, id);
+
+    const recipes = [
+      { name: "nccl", impl: "nccl", backend: "cuda", imports: true, takes_node: true },
+    ];
+    const other = await agent("whole2", { devices: gpus(2), recipes });
+    await submitJob(server, { suite: "undefined", recipe: "nccl" });
+    assert.equal(await other.claim({ free: [1], is_idle: false }), null);
+    assert.equal((await other.claim()).takes_node, true);
   });
 
   test("tries a failing job a bounded number of times, and a release costs none", async () => {
@@ -185,6 +193,8 @@ describe("the job queue", () => {
     assert.equal((await jobInState(server, check.id, "done")).runs.length, 2);
 
     const { id } = await submit({ labels, every: "device" });
+    await Promise.all(nodes.map((node) => node.beat({ is_last: true })));
+    assert.equal((await job(id)).has_no_agent, true);
     await server.request("POST", `/api/jobs/${id}/cancel`);
     const { jobs } = await server.get("/api/jobs", { parent: id, state: "cancelled" });
     assert.deepEqual(

@@ -130,6 +130,7 @@ describe("the loop", { concurrency: true }, () => {
       ["good", "bad", 4],
     );
     assert.deepEqual([alert.state, alert.confirmation.state], ["open", "confirmed"]);
+    assert.deepEqual([alert.cause.kind, alert.origin], ["code", "measured"]);
     const newest = await server.compare({ suite: "plain" });
     assert.equal(newest.candidate.runs[0].commit, story.commits[32]);
   });
@@ -190,11 +191,12 @@ describe("the loop", { concurrency: true }, () => {
     ).begin();
     await story.confirmation();
     const [{ id }] = await story.alerts();
-    const { bisection } = await story.workUntil(async () => {
+    const { bisection, cause } = await story.workUntil(async () => {
       const alert = await server.get(`/api/alerts/${id}`);
       return alert.bisection.reason && alert;
     });
     assert.deepEqual([bisection.state, bisection.commits_left], ["not_reproduced", 32]);
+    assert.notEqual(cause.kind, "code");
   });
 
   test("marking the alert as expected stops its bisection", async () => {

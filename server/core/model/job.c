@@ -131,7 +131,7 @@ bool job_read_labels(const cJSON *parent, Fields *labels, GError **error)
     return true;
 }
 
-static bool read_cases(Job *job, const cJSON *cases, GError **error)
+bool job_read_cases(Job *job, const cJSON *cases, GError **error)
 {
     if (cases != NULL && (!cJSON_IsArray(cases) || cases->child == NULL ||
                           cJSON_GetArraySize(cases) > RUN_RESULTS_MAX)) {
@@ -167,7 +167,7 @@ static bool read_members(Job *job, const cJSON *json, GError **error)
     int every = EVERY_NONE;
     bool is_read = json_read_choice(json, "every", every_names, &every, error) &&
                    job_read_labels(json, &job->labels, error) &&
-                   read_cases(job, json_member(json, "cases"), error);
+                   job_read_cases(job, json_member(json, "cases"), error);
     job->every = (JobFanout)every;
     return is_read;
 }

@@ -2,9 +2,9 @@
 -- that made the run; else a recipe for its impl; else its backend, if no library or driver differs.
 -- $1 run, $2 the job that made it or NULL
 WITH ways AS (
-    SELECT node, name, impl, backend, suites, checks_out, imports FROM agent_recipes
+    SELECT node, name, impl, backend, suites, checks_out FROM agent_recipes
     UNION ALL
-    SELECT DISTINCT node, '', '', backend, '[]'::jsonb, false, false FROM agent_devices
+    SELECT DISTINCT node, '', '', backend, '[]'::jsonb, false FROM agent_devices
 )
 SELECT ways.name AS recipe, ways.backend, offer.device_index, checks_out
 FROM runs
@@ -17,10 +17,10 @@ WHERE runs.id = $1
   AND CASE
       WHEN jobs.id IS NOT NULL THEN ways.name = jobs.recipe AND ways.backend = agent_device ->> 'backend'
       WHEN ways.name <> '' THEN ways.impl = runs.impl AND (suites = '[]' OR suites ? runs.suite)
-          AND (imports OR runs.device IN ('', model)) AND (checks_out OR runs.commit = '')
+          AND (checks_out OR runs.commit = '')
       ELSE runs.device = model AND ways.backend = runs.env ->> 'backend'
           AND (runs.impl = ways.backend OR ways.backend LIKE '%/%')
           AND NOT EXISTS (SELECT FROM jsonb_each_text(offer.env) WHERE runs.env ->> key <> value)
       END
-ORDER BY checks_out DESC, ways.name = '', ways.name
+ORDER BY runs.device = model DESC, checks_out DESC, ways.name = '', ways.name
 LIMIT 1;

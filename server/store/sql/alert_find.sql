@@ -2,7 +2,8 @@
 -- $1 id, $2 state, $3 suite, $4 impl, $5 device, $6 below this id, $7 limit,
 -- $8 whether to add their confirmation and bisection
 SELECT id, state, suite, impl, device, node, title, change, cases, good_run_id, good_commit,
-       bad_run_id, bad_commit, restored_run_id, note, created, updated, found_run_id,
+       bad_run_id, bad_commit, restored_run_id, note, created, updated, found_run_id, cause,
+       cause_reason, coalesce((SELECT origin FROM runs WHERE runs.id = found_run_id), 'measured') AS origin,
        CASE WHEN $8 THEN confirmation_json(found_run_id)::text END AS confirmation,
        CASE WHEN $8 THEN (
            SELECT ('{"last_good": null, "first_bad": null, "commits_left": null, "commit_count": null, "steps": []}'

@@ -2,12 +2,15 @@
 -- node holds the others back until the node is idle, or they would starve it.
 -- $1 node, $2 the positions of its free devices, $3 whether it is idle
 WITH next AS (
-    SELECT id, fit.*, has_collectives OR fit.backend IN ('cpu', 'mpi') AS takes_node
+    SELECT id, fit.*, uses_all OR fit.backend IN ('cpu', 'mpi') AS takes_node
     FROM jobs, LATERAL (
+        SELECT has_collectives OR recipe IN (
+            SELECT name FROM agent_recipes AS own WHERE own.node = $1 AND own.takes_node) AS uses_all
+    ) AS needs, LATERAL (
         SELECT position, backend, device_index, model
         FROM job_devices(jobs) AS offer
         WHERE offer.node = $1 AND position = ANY ($2::integer[]) AND busy = ''
-          AND NOT (has_collectives AND EXISTS (
+          AND NOT (uses_all AND EXISTS (
               SELECT FROM agent_devices WHERE node = $1 AND backend = offer.backend AND busy <> ''))
         ORDER BY position
         LIMIT 1

@@ -10,7 +10,8 @@ SELECT json_build_object(
            'priority', priority, 'attempts', attempts, 'max_attempts', max_attempts,
            'parent', parent_id, 'parts', parts.counts, 'schedule', nullif(schedule, ''),
            'alert', alert_id, 'confirms', CASE WHEN purpose = 'rerun' THEN like_run_id END,
-           'waiting', waiting.reason, 'has_no_agent', coalesce(waiting.has_no_agent, false),
+           'waiting', waiting.reason,
+           'has_no_agent', coalesce(waiting.has_no_agent, parts.has_no_agent, false),
            'agent', agent, 'agent_device', agent_device, 'error', error,
            'progress', substring(right(rtrim(log, E'\n'), 300) FROM '[^\n]+$'),
            'log', CASE WHEN $1::bigint IS NOT NULL THEN log END,
@@ -39,7 +40,9 @@ LEFT JOIN LATERAL (
                'running', count(*) FILTER (WHERE state = 'running'),
                'done', count(*) FILTER (WHERE state = 'done'),
                'failed', count(*) FILTER (WHERE state = 'failed'),
-               'cancelled', count(*) FILTER (WHERE state = 'cancelled')) AS counts
+               'cancelled', count(*) FILTER (WHERE state = 'cancelled')) AS counts,
+           bool_and(NOT EXISTS (SELECT FROM agents WHERE agents.node = jobs.node AND agent_is_online(agents)))
+               FILTER (WHERE ended IS NULL) AS has_no_agent
     FROM jobs
     WHERE parent_id = page.id
     HAVING page.is_fleet

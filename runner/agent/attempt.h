@@ -1,0 +1,32 @@
+/* One attempt at a job, on a thread of its own: check out, build, measure and report. */
+#ifndef RUNNER_AGENT_ATTEMPT_H
+#define RUNNER_AGENT_ATTEMPT_H
+
+#include "gemmwatch/job.h"
+#include "offers.h"
+#include "process.h"
+
+typedef struct {
+    const AgentConfig *config;
+    int64_t id;
+    char *lease;
+    int position; /* of its device in the agent's list */
+    Offer *device;
+    bool takes_node;
+    cJSON *claim;
+
+    Supervision supervision;
+    GThread *thread;
+    int wake_fd; /* an eventfd, written once `has_ended` is set */
+    gint has_ended;
+    JobOutcome outcome; /* the thread's until then; a step that fails sets it */
+} Attempt;
+
+/* Starts the thread. NULL if the claim is not one for these devices. */
+Attempt *attempt_start(const AgentConfig *config, const cJSON *claim, const GPtrArray *devices,
+                       int wake_fd);
+
+/* Waits for the thread. */
+void attempt_free(Attempt *attempt);
+
+#endif

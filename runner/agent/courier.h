@@ -1,0 +1,13 @@
+/* A thread that empties the spool, so that a slow upload never delays a heartbeat. */
+#ifndef RUNNER_AGENT_COURIER_H
+#define RUNNER_AGENT_COURIER_H
+
+#include <glib.h>
+
+typedef struct Courier Courier;
+
+Courier *courier_start(double poll_s);
+void courier_stop(Courier *courier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Courier, courier_stop)
+
+#endif

@@ -1,0 +1,208 @@
+/* One measurement in a tree: by `gemmwatch run`, or by a recipe's command whose output is imported.
+ */
+#include "tree.h"
+
+#include "gemmwatch/error.h"
+#include "gemmwatch/selector.h"
+#include "gemmwatch/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define COMPLAINT_PREFIX "\ngemmwatch: "
+
+static GStrv runner_arguments(const Tree *tree, GError **error)
+{
+    const Offer *device = tree->attempt->device;
+    const char *cases = fields_text(&tree->values, "cases");
+    if (cases == NULL) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "the suite has no definition, so a backend has no cases");
+        return NULL;
+    }
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *index = g_strdup_printf("%d", device->index);
+    g_autofree char *only = tree->job->only ? g_strconcat("--only=", tree->job->only, NULL) : NULL;
+
+    /* After an upgrade, the new program stands where this one did. */
+    if (g_str_has_suffix(program, " (deleted)")) {
+        *strrchr(program, ' ') = '\0';
+    }
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, program, "run", "--no-submit", "--suite", cases, "--backend",
+                            tree->recipe->backend != NULL ? tree->recipe->backend : device->backend,
+                            "--device", index, only, NULL);
+    return tree_add_words(tree, tree->recipe->options, builder, error) ? g_strv_builder_end(builder)
+                                                                       : NULL;
+}
+
+/* It prints a run even if cases failed, and that run is the job's result. */
+static GPtrArray *run_backend(const Tree *tree, GError **error)
+{
+    g_auto(GStrv) arguments = runner_arguments(tree, error);
+    if (arguments == NULL) {
+        return NULL;
+    }
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GError) trouble = NULL;
+    int status = tree_run(tree, arguments, output, &trouble);
+    if (status != 0 && (status < 0 || output->len == 0)) {
+        g_autofree char *log = g_strchomp(supervision_log_tail(&tree->attempt->supervision));
+        const char *last_line = g_strrstr(log, COMPLAINT_PREFIX);
+        error_set(error,
+                  status == STATUS_BAD_INPUT ? ERROR_INVALID_INPUT : (ErrorCode)trouble->code, "%s",
+                  status > 0 && last_line != NULL ? last_line + strlen(COMPLAINT_PREFIX)
+                                                  : trouble->message);
+        return NULL;
+    }
+    return import_runs(output->str, output->len, &(ImportOptions){0}, NULL, error);
+}
+
+static GPtrArray *import_output(const Tree *tree, const char *path, const GString *printed,
+                                GError **error)
+{
+    const Recipe *recipe = tree->recipe;
+    g_autofree char *saved = NULL;
+    gsize size_bytes = printed->len;
+    if (path != NULL && !g_file_get_contents(path, &saved, &size_bytes, NULL)) {
+        error_set(error, ERROR_INVALID_INPUT, "the command did not write %s", recipe->output);
+        return NULL;
+    }
+    ImportOptions options = {recipe->format, recipe->unit, path != NULL ? path : recipe->command[0],
+                             recipe->settings};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *runs =
+        import_runs(path != NULL ? saved : printed->str, size_bytes, &options, warnings, error);
+    for (guint i = 0; i < warnings->len; i++) {
+        supervision_note(&tree->attempt->supervision, "warning: %s", (char *)warnings->pdata[i]);
+    }
+    return runs;
+}
+
+static bool has_failed_result(const GPtrArray *runs)
+{
+    for (guint i = 0; runs != NULL && i < runs->len; i++) {
+        if (run_count_checks(runs->pdata[i], CHECK_FAILED) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A tool that exits with an error is believed only if its output says which results failed. */
+static GPtrArray *run_command(const Tree *tree, GError **error)
+{
+    const Recipe *recipe = tree->recipe;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (!tree_add_words(tree, recipe->command, builder, error)) {
+        return NULL;
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *directory = g_canonicalize_filename(tree->directory, NULL);
+    g_autofree char *path =
+        recipe->output ? g_canonicalize_filename(recipe->output, directory) : NULL;
+    if (path != NULL) {
+        unlink(path); /* or an earlier commit's figures could pass for this one's */
+    }
+    g_autoptr(GString) printed = g_string_new(NULL);
+    g_autoptr(GError) trouble = NULL;
+    int status = tree_run(tree, arguments, path == NULL ? printed : NULL, &trouble);
+    g_autoptr(GPtrArray) runs =
+        status >= 0 ? import_output(tree, path, printed, status == 0 ? error : NULL) : NULL;
+    if (runs != NULL && (status == 0 || has_failed_result(runs))) {
+        return g_steal_pointer(&runs);
+    }
+    supervision_note(&tree->attempt->supervision, "%s", printed->str);
+    if (trouble != NULL) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+    }
+    return NULL;
+}
+
+/* A command may measure more than the job asked for. */
+static bool keep_asked(const Job *job, GPtrArray *runs, GError **error)
+{
+    g_autoptr(Selector) only = selector_parse(job->only, NULL);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; job->cases != NULL && i < job->cases->len; i++) {
+        g_hash_table_add(keys, case_key(&g_array_index(job->cases, SuiteCase, i).subject));
+    }
+    for (guint i = runs->len; i-- > 0;) {
+        GPtrArray *results = ((Run *)runs->pdata[i])->results;
+        for (guint j = results->len; j-- > 0;) {
+            const Result *result = results->pdata[j];
+            g_autofree char *key = case_key(&result->subject);
+            if ((job->cases != NULL && !g_hash_table_contains(keys, key)) ||
+                !selector_matches_case(only, &result->subject, result->label)) {
+                g_ptr_array_remove_index(results, j);
+            }
+        }
+        if (results->len == 0) {
+            g_ptr_array_remove_index(runs, i);
+        }
+    }
+    return runs->len > 0 || error_invalid(error, "the command measured none of the job's cases");
+}
+
+static void add_place(const Tree *tree, Run *run)
+{
+    const Offer *device = tree->attempt->device;
+    text_replace(&run->node, tree->attempt->config->node);
+    if (run->device == NULL) {
+        run->device = g_strdup(device->model);
+    }
+    if (run->device_index == DEVICE_INDEX_NONE && device->has_siblings &&
+        recipe_imports(tree->recipe)) {
+        run->device_index = device->index;
+    }
+    for (size_t i = 0; i < device->env.count; i++) {
+        if (fields_find(&run->env, device->env.items[i].name) == NULL) {
+            fields_set(&run->env, &device->env.items[i]);
+        }
+    }
+}
+
+static void add_code(const Tree *tree, Run *run)
+{
+    text_replace(&run->suite, tree->job->suite);
+    text_replace(&run->commit, tree->code->commit);
+    text_replace(&run->branch, tree->code->branch);
+    g_ptr_array_set_size(run->ancestry, 0);
+    for (guint i = 0; i < tree->code->ancestry->len; i++) {
+        g_ptr_array_add(run->ancestry, g_strdup(tree->code->ancestry->pdata[i]));
+    }
+    run->dirty = false; /* what a build rewrites is part of its commit */
+}
+
+GPtrArray *tree_measure(const Tree *tree, GError **error)
+{
+    const Recipe *recipe = tree->recipe;
+    gint64 started_us = g_get_real_time();
+    g_autoptr(GPtrArray) runs =
+        recipe_imports(recipe) ? run_command(tree, error) : run_backend(tree, error);
+    if (runs == NULL) {
+        return NULL;
+    }
+
+    /* Output that sets several implementations side by side keeps their names. */
+    const Run *first = runs->pdata[0];
+    bool has_one_impl = true;
+    for (guint i = 1; i < runs->len; i++) {
+        has_one_impl = has_one_impl && g_strcmp0(((Run *)runs->pdata[i])->impl, first->impl) == 0;
+    }
+    if (recipe_imports(recipe) && !keep_asked(tree->job, runs, error)) {
+        return NULL;
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        g_free(run->key);
+        run->key = g_uuid_string_random();
+        run->time_us = started_us;
+        if (recipe->impl != NULL && has_one_impl) {
+            text_replace(&run->impl, recipe->impl);
+        }
+        add_place(tree, run);
+        add_code(tree, run);
+    }
+    return g_steal_pointer(&runs);
+}

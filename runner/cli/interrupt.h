@@ -1,0 +1,12 @@
+/* SIGTERM and SIGINT as a request to stop, for commands that have something to put in order. */
+#ifndef RUNNER_CLI_INTERRUPT_H
+#define RUNNER_CLI_INTERRUPT_H
+
+#include <stdbool.h>
+
+/* A second signal still kills. Gives an eventfd with which another thread can end a sleep. */
+int interrupt_catch(void);
+bool interrupt_has_come(void);
+void interrupt_sleep(double seconds);
+
+#endif

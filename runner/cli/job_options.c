@@ -1,0 +1,161 @@
+/* The options that describe a job. */
+#include "job_commands.h"
+
+#include "harness/harness.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *option;
+    const char *member;
+    const char *help;
+    const char *value;
+} JobOption;
+
+static const JobOption text_options[JOB_TEXT_OPTION_COUNT] = {
+    {"suite", "suite", "The suite to measure", "NAME"},
+    {"only", "only", "Only the cases that match, such as pass:fwd,m:512", "SELECTOR"},
+    {"recipe", "recipe", "A recipe in the agent's configuration", "NAME"},
+    {"commit", "commit", "A hash, or HEAD for this directory's commit and branch", "COMMIT"},
+    {"branch", "branch", "The commit's branch; with no commit, its tip is measured", "NAME"},
+    {"baseline", "baseline", "A commit to measure in turn with it", "COMMIT"},
+    {"node", "node", "Only on this node", "NAME"},
+    {"device", "device", "Only on this model, such as H100", "MODEL"},
+    {"backend", "backend", "Only on this backend's devices", "NAME"},
+    {"every", "every", "On every node, or every device, that matches", "node|device"},
+};
+
+static const JobOption number_options[JOB_NUMBER_OPTION_COUNT] = {
+    {"device-index", "device_index", "Only on the device with this index", "INDEX"},
+    {"repeats", "repeats", "How many runs to make (default 1)", "N"},
+    {"priority", "priority", "Higher goes first (default 0)", "N"},
+    {"attempts", "max_attempts", "How often it may be tried (default 3)", "N"},
+};
+
+static void add_options(Invocation *invocation, const JobOption *options, size_t count,
+                        char **values)
+{
+    for (size_t i = 0; i < count; i++) {
+        const GOptionEntry entries[] = {
+            {options[i].option, 0, 0, G_OPTION_ARG_STRING, &values[i], options[i].help,
+             options[i].value},
+            {0},
+        };
+        cli_add_options(invocation, entries);
+    }
+}
+
+void cli_add_job_options(Invocation *invocation, JobFlags *flags)
+{
+    const GOptionEntry entries[] = {
+        {"label", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->labels, "Only on nodes with this label",
+         "KEY=VALUE"},
+        {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->cases,
+         "A case in place of the suite's, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
+        {"deadline", 0, 0, G_OPTION_ARG_STRING, &flags->deadline,
+         "It fails unless done this soon (default 1d)", "DURATION"},
+        {0},
+    };
+    add_options(invocation, text_options, JOB_TEXT_OPTION_COUNT, flags->texts);
+    add_options(invocation, number_options, JOB_NUMBER_OPTION_COUNT, flags->numbers);
+    cli_add_options(invocation, entries);
+}
+
+bool cli_read_labels(char *const *assignments, Fields *labels, GError **error)
+{
+    for (char *const *text = assignments; text != NULL && *text != NULL; text++) {
+        g_auto(GStrv) parts = g_strsplit(*text, "=", 2);
+        if (g_strv_length(parts) != 2 || parts[0][0] == '\0') {
+            return error_invalid(error, "--label takes KEY=VALUE, such as pool=ci, not \"%s\"",
+                                 *text);
+        }
+        fields_set_text(labels, parts[0], parts[1]);
+    }
+    return true;
+}
+
+bool cli_read_duration(const char *option, const char *text, int64_t *seconds, GError **error)
+{
+    static const struct {
+        const char *suffix;
+        int64_t seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    size_t digit_count = text != NULL ? strspn(text, "0123456789") : 0;
+    g_autofree char *digits = g_strndup(text, digit_count);
+    for (size_t i = 0; text != NULL && i < G_N_ELEMENTS(units); i++) {
+        if (g_str_equal(text + digit_count, units[i].suffix) &&
+            text_to_integer(digits, 1, JOB_DEADLINE_MAX_S / units[i].seconds, seconds)) {
+            *seconds *= units[i].seconds;
+            return true;
+        }
+    }
+    return text == NULL ||
+           error_invalid(error, "--%s takes a time of up to a year, such as 90s, 15m, 2h or 1d",
+                         option);
+}
+
+static bool resolve_head(cJSON *json, GError **error)
+{
+    if (g_strcmp0(cli_member_text(json, "commit"), "HEAD") != 0) {
+        return true;
+    }
+    g_autoptr(Run) here = run_new();
+    provenance_record(here);
+    if (here->commit == NULL) {
+        return error_invalid(error, "--commit HEAD: this directory is not in a git repository");
+    }
+    if (here->dirty) {
+        cli_warn("warning: the changes here that are not committed will not be measured");
+    }
+    cJSON_ReplaceItemInObjectCaseSensitive(json, "commit", cJSON_CreateString(here->commit));
+    if (json_member(json, "branch") == NULL) {
+        cJSON_AddStringToObject(json, "branch", here->branch);
+    }
+    return true;
+}
+
+static bool add_cases(char *const *texts, cJSON *json, GError **error)
+{
+    cJSON *list = texts != NULL ? cJSON_AddArrayToObject(json, "cases") : NULL;
+    for (char *const *text = texts; text != NULL && *text != NULL; text++) {
+        g_autoptr(Selector) selector = selector_parse(*text, error);
+        g_auto(Case) subject = {0};
+        if (selector == NULL || !selector_to_case(selector, &subject, error)) {
+            return error_prefix(error, "--case: ");
+        }
+        case_add_to_json(&subject, json_append_object(list));
+    }
+    return true;
+}
+
+/* By way of its JSON, so that options obey the same rules as requests. */
+Job *cli_make_job(const JobFlags *flags, GError **error)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    for (size_t i = 0; i < JOB_TEXT_OPTION_COUNT; i++) {
+        const char *text = flags->texts[i];
+        if (text != NULL && text[0] == '\0') {
+            error_set(error, ERROR_INVALID_INPUT, "--%s is empty", text_options[i].option);
+            return NULL;
+        }
+        json_add_text_if_present(json, text_options[i].member, text);
+    }
+    for (size_t i = 0; i < JOB_NUMBER_OPTION_COUNT; i++) {
+        double number = 0;
+        if (flags->numbers[i] != NULL && text_to_number(flags->numbers[i], &number)) {
+            json_add_number(json, number_options[i].member, number);
+        } else {
+            json_add_text_if_present(json, number_options[i].member, flags->numbers[i]);
+        }
+    }
+    if (!resolve_head(json, error) || !add_cases(flags->cases, json, error)) {
+        return NULL;
+    }
+    g_autofree char *text = json_print(json);
+    g_autoptr(cJSON) request = json_parse(text, strlen(text), error);
+    g_autoptr(Job) job = request != NULL ? job_from_json(request, error) : NULL;
+    return job != NULL && cli_read_labels(flags->labels, &job->labels, error) &&
+                   cli_read_duration("deadline", flags->deadline, &job->deadline_s, error)
+               ? g_steal_pointer(&job)
+               : NULL;
+}

@@ -1,0 +1,48 @@
+/* Results on disk until the server has them. Posting is idempotent, so a repeat does no harm. */
+#ifndef RUNNER_CLIENT_SPOOL_H
+#define RUNNER_CLIENT_SPOOL_H
+
+#include "gemmwatch/json.h"
+
+typedef enum {
+    SPOOL_RUN,
+    SPOOL_IMPORT, /* run documents, one a line */
+    SPOOL_REPORT, /* an agent's, on a job */
+} SpoolKind;
+
+typedef struct {
+    SpoolKind kind;
+    int64_t job_id;
+    char *body;
+    char *path;    /* NULL if it could not be saved, or has been posted */
+    char *trouble; /* why it could not be saved */
+    int lock_fd;   /* keeps other senders away while we have it */
+} SpoolEntry;
+
+/* An entry that could not be saved can still be posted. `lease` is for a report, else NULL. */
+SpoolEntry *spool_add(SpoolKind kind, int64_t job_id, const char *lease, const char *body);
+
+/* Leaves its file for whoever sends next. */
+void spool_entry_free(SpoolEntry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolEntry, spool_entry_free)
+
+/*
+ * Gives the server's answer, and removes the file. One that the server refuses for good is renamed,
+ * so that it is kept and not sent again. Unless `is_patient`, it tries once.
+ */
+cJSON *spool_post(SpoolEntry *entry, bool is_patient, GError **error);
+void spool_discard(SpoolEntry *entry);
+
+/* Whether a failure to post may pass: the server is away, or our token is yet to be mended. */
+bool spool_may_try_again(const GError *error);
+
+/* Posts what waits for this server, oldest first, adding a line to `notes` for each. */
+bool spool_flush(GPtrArray *notes, GError **error);
+
+/* The leases of the reports that wait for this server. */
+GPtrArray *spool_leases(void);
+
+/* A list of server, state and file, for every server. */
+cJSON *spool_describe(void);
+
+#endif

@@ -10,7 +10,7 @@ typedef struct {
     bool states_whole_grid;
     bool states_topology[LEVEL_KIND_COUNT];
     bool lacks_direction[LEVEL_KIND_COUNT]; /* the caller must settle these */
-    GPtrArray *notes;                       /* char *: how something was taken, or that it was not */
+    GPtrArray *notes; /* char *: how something was taken, or that it was not */
 } DeviceSpec;
 
 /* A figure that could be one of several things is an error, and is never guessed. */

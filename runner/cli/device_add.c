@@ -106,7 +106,8 @@ static Device *from_specification(const char *text, const AddFlags *flags, GErro
         return NULL;
     }
     for (LevelKind level = 0; level < LEVEL_NONE; level++) {
-        if (spec->lacks_direction[level] && !settle_direction(spec, level, flags->direction, error)) {
+        if (spec->lacks_direction[level] &&
+            !settle_direction(spec, level, flags->direction, error)) {
             return NULL;
         }
     }

@@ -39,6 +39,9 @@ const Route hardware_routes[] = {
      .query_names = roofline_query,
      .handle = roofline_get},
     {.method = HTTP_GET, .path = "/api/fleet", .query_names = fleet_query, .handle = fleet_get},
-    {.method = HTTP_GET, .path = "/api/calibration", .query_names = calibration_query, .handle = calibration_get},
+    {.method = HTTP_GET,
+     .path = "/api/calibration",
+     .query_names = calibration_query,
+     .handle = calibration_get},
     {0},
 };

@@ -44,10 +44,13 @@ static GArray *find_runs(Db *db, const Selector *selector, const Run *newest, GE
         return NULL;
     }
     g_autoptr(GPtrArray) branches = suite_main_branches(suite);
-    RunFilter filter = {.selector = selector, .device = newest->device != NULL ? newest->device : "", .branches = branches};
+    RunFilter filter = {.selector = selector,
+                        .device = newest->device != NULL ? newest->device : "",
+                        .branches = branches};
     g_autoptr(GArray) found = runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
     filter.branches = NULL;
-    return found == NULL || found->len > 0 ? g_steal_pointer(&found) : runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
+    return found == NULL || found->len > 0 ? g_steal_pointer(&found)
+                                           : runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
 }
 
 typedef struct {
@@ -69,8 +72,7 @@ static GArray *entries_of(const GArray *listings, const Run *newest, int64_t day
     for (guint i = 0; i < listings->len; i++) {
         const Run *run = listed_run(listings, i);
         g_autofree char *member = fleet_member_name(run);
-        if (member != NULL &&
-            run->origin == newest->origin &&
+        if (member != NULL && run->origin == newest->origin &&
             listed_run(listings, 0)->time_us - run->time_us <= days * G_TIME_SPAN_DAY) {
             Entry entry = {&g_array_index(listings, RunListing, i), g_steal_pointer(&member),
                            g_strconcat(run->impl ? run->impl : "", "\n", run->suite, NULL)};

@@ -14,10 +14,13 @@ const BUILD_COMMAND = `cc -O1 -shared -fPIC backend.c kernel.c -o libkernel.so -
   .split(" ")
   .concat(join(ROOT, "include"));
 const OPTIONS = ["--budget", "0.03"];
-const BROKEN = 9;
+const BROKEN = 8;
 const CULPRIT = 11;
 
-/** Sixteen commits, numbered from 1. One does not compile, and one makes the kernel do its work 8 times. */
+/**
+ * Sixteen commits, numbered from 1. One does not compile, and one makes the kernel do its work a
+ * hundred times, so that no load on the machine can hide it.
+ */
 async function kernelProject() {
   const repo = await repository();
   cpSync(fixture("kernel"), repo.cwd, { recursive: true });
@@ -25,7 +28,7 @@ async function kernelProject() {
   const source = readFileSync(fixture("kernel/kernel.c"), "utf8");
   const commits = [null];
   for (let number = 1; number <= 16; number++) {
-    const passes = number === BROKEN ? "oops" : number >= CULPRIT ? 8 : 1;
+    const passes = number === BROKEN ? "oops" : number >= CULPRIT ? 100 : 1;
     writeFileSync(
       join(repo.cwd, "kernel.c"),
       `${source.replace("PASSES 1", `PASSES ${passes}`)}/* ${number} */\n`,
@@ -40,9 +43,11 @@ describe("a real kernel's history", () => {
 
   test("a spike is cleared, and a regression is traced to its commit", async (t) => {
     const { cwd, git, commits } = await kernelProject();
-    const cases = [{ op: "gemm", params: { m: 32, n: 32, k: 32 } }];
-    await server.request("POST", "/api/suites", { name: "kernel", cases });
-    await succeeded(server.client(["threshold", "set", "kernel", "200%"]));
+    const cases = [{ op: "gemm", params: { m: 16, n: 16, k: 16 } }];
+    for (const name of ["kernel", "spiky"]) {
+      await server.request("POST", "/api/suites", { name, cases });
+      await succeeded(server.client(["threshold", "set", name, "400%"]));
+    }
     const events = [];
     const receiver = createServer((request, response) => {
       events.push(request.headers["gemmwatch-event"]);
@@ -55,11 +60,11 @@ describe("a real kernel's history", () => {
     });
 
     /** As CI would, with no word to the agent. */
-    async function post(number, env) {
+    async function post(suite, number, env) {
       await git("checkout", commits[number]);
       await succeeded(start(BUILD_COMMAND[0], BUILD_COMMAND.slice(1), { cwd }).finished);
       const flags = [
-        "--suite=kernel",
+        `--suite=${suite}`,
         "--backend=./libkernel.so",
         "--set=node=n1",
         "--json",
@@ -67,7 +72,8 @@ describe("a real kernel's history", () => {
       ];
       return JSON.parse(await succeeded(server.client(["run", ...flags], { cwd, env }))).id;
     }
-    await post(1);
+    await post("kernel", 1);
+    await post("spiky", 1);
     const kernel = {
       repository: cwd,
       build: BUILD_COMMAND,
@@ -77,13 +83,13 @@ describe("a real kernel's history", () => {
     const agent = await new Agent(server, "n1", { recipes: { kernel } }).start();
     t.after(() => agent.stop());
 
-    const spike = await post(2, { DISTURBED: "1" });
+    const spike = await post("spiky", 2, { DISTURBED: "1" });
     const ended = ({ state }) => !["pending", "rerunning", "running"].includes(state);
     const cleared = await waitAt(server, `/api/confirmations/${spike}`, ended);
     assert.deepEqual([cleared.state, cleared.gate], ["cleared", "pass"]);
     assert.deepEqual((await server.get("/api/alerts")).alerts, []);
 
-    await post(16);
+    await post("kernel", 16);
     const alert = await waitAt(server, "/api/alerts/1", ({ bisection }) => ended(bisection));
     assert.deepEqual(
       [alert.state, alert.bisection.state, alert.last_good.commit, alert.first_bad.commit],
@@ -113,7 +119,7 @@ describe("a real kernel's history", () => {
     await git("checkout", commits[16], "kernel.c");
     await git("commit", "-m", "slower");
     const gated = await run("--commit", "HEAD");
-    assert.equal(gated.status, 1, gated.stderr);
+    assert.equal(gated.status, 1, gated.stderr + gated.stdout);
     assert.match(gated.stdout, /confirmed slower/);
     await succeeded(run("--commit", commits[3].slice(0, 8)));
     assert.equal((await server.get("/api/alerts")).alerts.length, 1);

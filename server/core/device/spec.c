@@ -12,7 +12,9 @@
     "[mgt](?:i?b|bit|bytes?)(?: ?/ ?s(?:ec(?:ond)?)?|ps)?|[gtp] ?(?:fl)?ops?(?:/s)?|[gtp]|[umn]s|" \
     "%|fraction|racks|nodes|cards|dies"
 #define FIGURE ALONE "(" NUMBER "(?:e[+-]?[0-9]+)?) ?(" UNIT ")(?![a-z0-9_])"
-#define GRID "(?:grid|网格|拓扑)[^0-9\\n]{0,12}?[\\[(]? *([0-9]+(?: *[,x*] *[0-9]+)*) *[\\])]?(?= *(?:[,;]|$))"
+#define GRID                                                                                       \
+    "(?:grid|网格|拓扑)[^0-9\\n]{0,12}?[\\[(]? *([0-9]+(?: *[,x*] *[0-9]+)*) *[\\])]?(?= "     \
+    "*(?:[,;]|$))"
 
 enum {
     SPEC_MAX_BYTES = 16384
@@ -32,9 +34,11 @@ static const char *const rewrites[][2] = {
     {ALONE "([0-9]+),([0-9]{1,2} ?(?:" UNIT ")(?![a-z]))", "\\1.\\2"},
     {"((?:efficiency|mfu|效率|利用率)[^0-9,;]{0,24})(0\\.[0-9]+|1(?:\\.0+)?)(?![0-9.]| ?%)",
      "\\1\\2 fraction"},
-    {"(^|[,;]) *(?:(?:cards|gpus|npus)(?: per node)?|卡数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 cards"},
+    {"(^|[,;]) *(?:(?:cards|gpus|npus)(?: per node)?|卡数量?) *[:=]? *([0-9]+) *(?=[,;]|$)",
+     "\\1\\2 cards"},
     {"(^|[,;]) *(?:nodes|节点数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 nodes"},
-    {ALONE "([0-9]+) ?(?:x ?)?(?:(?:cards?|gpus?|npus?|devices?)(?![a-z])|[张个块]?卡(?!间))", "\\1 cards "},
+    {ALONE "([0-9]+) ?(?:x ?)?(?:(?:cards?|gpus?|npus?|devices?)(?![a-z])|[张个块]?卡(?!间))",
+     "\\1 cards "},
     {ALONE "([0-9]+) ?(?:(?:nodes?|servers?)(?![a-z])|个?节点(?![间内])|台)", "\\1 nodes "},
     {ALONE "([0-9]+) ?个? ?dies?(?![a-z])", "\\1 dies "},
 };
@@ -78,9 +82,9 @@ static bool take_grid(DeviceSpec *spec, const char *list, GError **error)
 /* Takes the names out of the line, since "H100 80GB" is no figure. */
 static void take_names(Device *device, char **line)
 {
-    static const char *const labels[] = {"(?:name|model|device) *[:=]|(?:型号|名称|设备名) *[:=是为]?",
-                                         "(?:vendor|manufacturer) *[:=]?|(?:厂商|厂家) *[:=是为]?",
-                                         "alias *[:=]|别名 *[:=是为]?"};
+    static const char *const labels[] = {
+        "(?:name|model|device) *[:=]|(?:型号|名称|设备名) *[:=是为]?",
+        "(?:vendor|manufacturer) *[:=]?|(?:厂商|厂家) *[:=是为]?", "alias *[:=]|别名 *[:=是为]?"};
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         g_autofree char *pattern = g_strdup_printf("(?:^|[,;])[ *-]*(?:%s)([^,;]+)", labels[i]);
         g_autofree char *name = capture(*line, pattern);
@@ -141,7 +145,8 @@ static GArray *find_figures(const char *clause)
 }
 
 /* Words come before their figures if the clause starts with a label, and else after them. */
-static bool take_figures(SpecReader *reader, const char *clause, const GArray *spans, GError **error)
+static bool take_figures(SpecReader *reader, const char *clause, const GArray *spans,
+                         GError **error)
 {
     const Span *all = (const Span *)spans->data;
     g_autofree char *opening = g_strndup(clause, (gsize)all[0].start);
@@ -169,7 +174,7 @@ static bool take_clause(SpecReader *reader, const char *clause, GError **error)
         return true;
     }
     if (spec_says(clause, ALONE NUMBER "(?: *[-~x*/+] *| (?=[0-9]{3}))" NUMBER " ?(?:" UNIT
-                                ")(?![a-z0-9_])|(?:" FIGURE ") *[x*] *[0-9]")) {
+                                       ")(?![a-z0-9_])|(?:" FIGURE ") *[x*] *[0-9]")) {
         return error_invalid(error, "give one number, for one device");
     }
     g_autoptr(GArray) spans = find_figures(clause);
@@ -196,7 +201,8 @@ static bool take_line(SpecReader *reader, char **line, char **section, GError **
     g_free(reader->heading);
     reader->heading = g_strjoin(" ", *section != NULL ? *section : "",
                                 spec_says(heading, FIGURE) ? NULL : heading, NULL);
-    g_auto(GStrv) clauses = g_regex_split_simple("[,;]|\\.(?= |$)| and ", *line, G_REGEX_CASELESS, 0);
+    g_auto(GStrv) clauses =
+        g_regex_split_simple("[,;]|\\.(?= |$)| and ", *line, G_REGEX_CASELESS, 0);
     for (char **clause = clauses; *clause != NULL; clause++) {
         g_autofree char *excerpt = text_excerpt(g_strstrip(*clause));
         if (!take_clause(reader, *clause, error)) {
@@ -219,7 +225,8 @@ static char *normalise(const char *text)
 DeviceSpec *device_spec_parse(const char *text, GError **error)
 {
     if (strlen(text) > SPEC_MAX_BYTES || !g_utf8_validate(text, -1, NULL)) {
-        error_set(error, ERROR_INVALID_INPUT, "a specification is text of at most %d bytes", SPEC_MAX_BYTES);
+        error_set(error, ERROR_INVALID_INPUT, "a specification is text of at most %d bytes",
+                  SPEC_MAX_BYTES);
         return NULL;
     }
     g_autoptr(DeviceSpec) spec = g_new0(DeviceSpec, 1);

@@ -21,15 +21,20 @@
 #define BOTH_WAYS WORD("bi-?dir[a-z]*|(?:both|two)[ -](?:ways?|directions)") "|双向"
 #define MESH WORD("mesh|full_?mesh") "|全互联|全互连|全连接"
 #define SWITCHED WORD("switch(?:ed)?|nvswitch|clos") "|交换"
-#define OF_MANY WORD("per (?:node|server|link|lane|port)|each (?:link|port)") "|整机|每条|单条|单链路"
+#define OF_MANY                                                                                    \
+    WORD("per (?:node|server|link|lane|port)|each (?:link|port)") "|整机|每条|单条|单链路"
 #define TOTAL WORD("total|aggregate") "|总共|合计|共计"
 #define GUESS WORD("assumed?|estimated?|guess|about|approx[a-z]*") "|~|约|估计|假设|待校准"
 
 static const char *const type_words[PEAK_TYPE_COUNT] = {
-    WORD("fp ?64|float64|double") "|双精度", WORD("fp ?32|float32|single[ -]precision") "|单精度",
-    WORD("tf ?32|hf32|xf32"),                WORD("fp ?16|float16|half") "|半精度",
-    WORD("bf ?16|bfloat16"),                 WORD("(?:mx)?fp ?8|float8"),
-    WORD("int ?8"),                          WORD("(?:mx|nv)?fp ?4"),
+    WORD("fp ?64|float64|double") "|双精度",
+    WORD("fp ?32|float32|single[ -]precision") "|单精度",
+    WORD("tf ?32|hf32|xf32"),
+    WORD("fp ?16|float16|half") "|半精度",
+    WORD("bf ?16|bfloat16"),
+    WORD("(?:mx)?fp ?8|float8"),
+    WORD("int ?8"),
+    WORD("(?:mx|nv)?fp ?4"),
 };
 
 static const char *const level_words[LEVEL_KIND_COUNT] = {
@@ -37,7 +42,8 @@ static const char *const level_words[LEVEL_KIND_COUNT] = {
     WORD("(?:between|across|inter|cross)[ -]?(?:nodes?|servers?|hosts?)|network|nic|roce|ib|"
          "infiniband|ethernet|scale-out") "|节点之?间|机间|跨机|跨节点|服务器间|网络|网卡",
     WORD("(?:between|inter)[ -]?(?:cards?|gpus?|npus?|devices?|chips?)|intra[ -]?node|nvlink|"
-         "nvswitch|hccs|xgmi|pcie|scale-up|(?:card|gpu)-to-(?:card|gpu)") "|卡之?间|片间|机内|节点内",
+         "nvswitch|hccs|xgmi|pcie|scale-up|(?:card|gpu)-to-(?:card|gpu)") "|卡之?间|片间|机内|"
+                                                                          "节点内",
     WORD("(?:between|inter)[ -]?dies?|die-to-die|d2d|sio") "|die ?之?间|卡内",
 };
 
@@ -90,7 +96,8 @@ static LevelKind level_of(const SpecReader *reader, const char *words)
     if (level == LEVEL_NONE && spec_says(words, ONE_WAY "|" BOTH_WAYS "|" LATENCY)) {
         level = reader->last_level;
     }
-    bool is_link = spec_says(words, LINK "|" ONE_WAY "|" BOTH_WAYS) || spec_says(reader->heading, LINK);
+    bool is_link =
+        spec_says(words, LINK "|" ONE_WAY "|" BOTH_WAYS) || spec_says(reader->heading, LINK);
     return level == LEVEL_NONE && is_link ? LEVEL_CARDS : level;
 }
 
@@ -125,8 +132,10 @@ static bool store(SpecReader *reader, const Mention *mention, Quantity *slot, Qu
     if (strength == strength_of(reader, slot) &&
         quantity_value(slot) != quantity_value(&quantity)) {
         g_autofree char *earlier = quantity_describe(slot);
-        return error_invalid(error, "this figure was already given as %s; keep one, or say what "
-                                    "this one is", earlier);
+        return error_invalid(error,
+                             "this figure was already given as %s; keep one, or say what "
+                             "this one is",
+                             earlier);
     }
     if (strength >= strength_of(reader, slot)) {
         quantity.status = says(reader, mention, GUESS) ? QUANTITY_ASSUMED : QUANTITY_CONFIRMED;
@@ -150,7 +159,8 @@ static bool take_peak(SpecReader *reader, const Mention *mention, GError **error
     guint types = types_in(mention->words) ? types_in(mention->words) : types_in(reader->heading);
     types = types == 0 && spec_says(mention->words, SPARSE "|" DENSE) ? reader->last_types : types;
     if (types == 0 && spec_says(mention->words, WORD("(?:int|fp) ?[0-9]+"))) {
-        text_list_add(reader->spec->notes, "ignored, as profiles have no such type:%s", mention->words);
+        text_list_add(reader->spec->notes, "ignored, as profiles have no such type:%s",
+                      mention->words);
         return true;
     }
     if (types == 0) {
@@ -159,7 +169,8 @@ static bool take_peak(SpecReader *reader, const Mention *mention, GError **error
     reader->last_types = types;
     bool is_vector = spec_says(mention->words, VECTOR) ||
                      (spec_says(reader->heading, VECTOR) && !spec_says(mention->words, COMPUTE));
-    Quantity *peaks = is_vector ? reader->spec->stated->vector_peaks : reader->spec->stated->matrix_peaks;
+    Quantity *peaks =
+        is_vector ? reader->spec->stated->vector_peaks : reader->spec->stated->matrix_peaks;
     for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
         Quantity peak = in_unit(mention, type == PEAK_INT8 ? "OP/s" : "FLOP/s", DIMENSION_OP_RATE);
         peak.amount /= is_sparse ? 2 : 1;
@@ -279,7 +290,8 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
         return take_count(reader, mention, error);
     }
     if (spec_says(mention->words, CACHE) && level_in(mention->words) == LEVEL_NONE) {
-        text_list_add(reader->spec->notes, "ignored, as profiles have no such figure:%s", mention->words);
+        text_list_add(reader->spec->notes, "ignored, as profiles have no such figure:%s",
+                      mention->words);
         return true;
     }
     if (spec_says(unit, "^(?:%|fraction)")) {

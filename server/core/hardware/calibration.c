@@ -28,7 +28,8 @@ static const Stage stages[] = {
 /* The passes and types of one shape, or the ops of one size, would give each other away. */
 static double size_of(const Sample *sample)
 {
-    return sample->work.flop > 0 ? sample->work.flop : fields_number(&sample->subject->params, "bytes");
+    return sample->work.flop > 0 ? sample->work.flop
+                                 : fields_number(&sample->subject->params, "bytes");
 }
 
 static int by_size(gconstpointer left, gconstpointer right)
@@ -105,8 +106,8 @@ static void run_stage(const Stage *stage, const Device *prior, Device *device, c
     guint size_count = number_sizes(samples, numbers);
     if (size_count < FOLDS) {
         text_list_add(size_count > 0 ? notes : NULL,
-                      "%s results are not fitted: they have %u size%s, and it takes %d", stage->name,
-                      size_count, text_plural(size_count), FOLDS);
+                      "%s results are not fitted: they have %u size%s, and it takes %d",
+                      stage->name, size_count, text_plural(size_count), FOLDS);
         return;
     }
     g_autofree double *before = g_new(double, samples->len);
@@ -141,7 +142,8 @@ static void add_changes(cJSON *parent, const Device *prior, const Device *device
             cJSON_AddStringToObject(json, "figure", figure->title);
             json_add_text_or_null(json, "before", old->unit != NULL ? before : NULL);
             cJSON_AddStringToObject(json, "after", after);
-            cJSON_AddStringToObject(json, "status", quantity_status_names[figure->quantity->status]);
+            cJSON_AddStringToObject(json, "status",
+                                    quantity_status_names[figure->quantity->status]);
         }
     }
 }

@@ -134,8 +134,10 @@ GArray *calibration_samples(Device *device, History *matrix, GPtrArray *notes)
         flagged += drop_flagged_points(device, matrix, i);
     }
     if (flagged > 0) {
-        text_list_add(notes, "%zu collective result%s left out as outliers, or with an impossible "
-                             "sweep", flagged, text_plural(flagged));
+        text_list_add(notes,
+                      "%zu collective result%s left out as outliers, or with an impossible "
+                      "sweep",
+                      flagged, text_plural(flagged));
     }
     history_drop_impossible(device, matrix);
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));

@@ -57,6 +57,7 @@ typedef struct {
 
     /* The caller's to fill in. */
     char *device;
+    Origin origin;
     GPtrArray *devices; /* char *: every device that runs name */
     GPtrArray *warnings;
 } Fleet;

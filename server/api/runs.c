@@ -1,7 +1,7 @@
 /* /api/runs, and /api/import, which makes runs of other tools' output. */
 #include "handlers.h"
 
-#include "gemmwatch/import.h"
+#include "gemmwatch/roofline.h"
 #include "service/ingest.h"
 #include "store/devices.h"
 #include "store/runs.h"
@@ -71,34 +71,10 @@ bool runs_create(const HttpRequest *request, HttpResponse *response, GError **er
            store_and_answer(request, runs, sent, warnings, response, error);
 }
 
-/* An unescaped "+" arrives as a space, and in a time it can only have been the zone's sign. */
-static void restore_zone_sign(Fields *settings)
-{
-    g_autofree char *time = g_strdup(fields_text(settings, "time"));
-    char *space = time != NULL ? strrchr(time, ' ') : NULL;
-    if (space != NULL && memchr(time, ':', (size_t)(space - time)) != NULL) {
-        *space = '+';
-        fields_set_text(settings, "time", time);
-    }
-}
-
 bool runs_import(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_auto(Fields) settings = fields_copy(&request->query);
-    fields_remove(&settings, "format");
-    fields_remove(&settings, "unit");
-    fields_remove(&settings, "filename");
-    restore_zone_sign(&settings);
-    ImportOptions options = {
-        .format = request_query(request, "format"),
-        .unit = request_query(request, "unit"),
-        .file_name = request_query(request, "filename"),
-        .settings = settings,
-    };
-
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) runs =
-        import_runs(request->body->str, request->body->len, &options, warnings, error);
+    g_autoptr(GPtrArray) runs = request_imported_runs(request, warnings, error);
     return runs != NULL && store_and_answer(request, runs, NULL, warnings, response, error);
 }
 

@@ -164,6 +164,7 @@ static void add_context(Fleet *fleet, const Run *newest, const Fields *devices, 
                         bool is_cut_short)
 {
     fleet->device = g_strdup(newest->device);
+    fleet->origin = newest->origin;
     for (size_t i = 0; i < devices->count; i++) {
         text_list_add(fleet->devices, "%s", devices->items[i].name);
     }

@@ -92,6 +92,7 @@ static void write_json(const Fleet *fleet, GString *out)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     json_add_text_or_null(json, "device", fleet->device);
+    cJSON_AddStringToObject(json, "origin", origin_names[fleet->origin]);
     json_add_text_list(json, "devices", fleet->devices);
     json_add_text_list(json, "warnings", fleet->warnings);
     cJSON *list = cJSON_AddArrayToObject(json, "slow_nodes");
@@ -168,7 +169,9 @@ static void write_slow_node(const Fleet *fleet, const SlowNode *slow, GString *o
 
 static void write_text(const Fleet *fleet, GString *out)
 {
-    table_write_fact(out, "Device", "%s", fleet->device != NULL ? fleet->device : "unnamed");
+    table_write_fact(out, "Device", "%s (%s results)",
+                     fleet->device != NULL ? fleet->device : "unnamed",
+                     origin_names[fleet->origin]);
     table_write_fact(out, "Compared", "%u nodes or devices on %u cases, and %u pairs on %u",
                      fleet->nodes.members->len, fleet->nodes.cases->len, fleet->pairs.members->len,
                      fleet->pairs.cases->len);

@@ -25,7 +25,8 @@ Table *table_with_titles(const char *first, ...) G_GNUC_NULL_TERMINATED;
 void table_add(Table *table, const char *text);
 void table_add_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A time, or a fraction as a percentage; an empty cell for NAN. */
+/* A number with its suffix, a time, or a fraction as a percentage; an empty cell for NAN. */
+void table_add_number(Table *table, double number, int decimals, const char *suffix);
 void table_add_seconds(Table *table, double time_s);
 void table_add_percent(Table *table, double fraction);
 void table_add_change(Table *table, double fraction); /* with its sign */

@@ -1,6 +1,7 @@
 /* gemmwatch device list, show, export and delete. The built-in profiles need no server. */
 #include "hardware.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_server_away(const GError *trouble)
@@ -85,7 +86,7 @@ static void add_line(Table *table, const Device *device, const cJSON *in_use)
             run_count += cJSON_GetNumberValue(json_member(use, "run_count"));
         }
     }
-    table_add_printf(table, run_count > 0 ? "%.0f" : "", run_count);
+    table_add_number(table, run_count > 0 ? run_count : NAN, 0, "");
     table_add(table, device->is_built_in ? "built in" : "stored");
 }
 

@@ -177,8 +177,13 @@ bool device_add_command(Invocation *invocation, GError **error)
     if (text == NULL) {
         return false;
     }
-    g_autoptr(Device) device = g_strstrip(text)[0] == '{' ? from_json(text, &flags, error)
-                                                          : from_specification(text, &flags, error);
+    if (g_strstrip(text)[0] == '\0') {
+        return error_invalid(error, "the specification is empty");
+    }
+    bool is_json = text[0] == '{' ||
+                   (invocation->word_count == 1 && g_str_has_suffix(invocation->words[0], ".json"));
+    g_autoptr(Device) device =
+        is_json ? from_json(text, &flags, error) : from_specification(text, &flags, error);
     if (device == NULL) {
         return false;
     }

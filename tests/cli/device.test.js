@@ -36,6 +36,15 @@ function stated(profile) {
 describe("specifications as people type them", () => {
   const readings = [
     [
+      "96GB 3.2TB/s gpus=4 nvlink=400GB/s bidirectional",
+      {
+        memory_size: "96 GB",
+        memory_bandwidth: "3.2 TB/s",
+        cards: 4,
+        "cards.bandwidth": "200 GB/s",
+      },
+    ],
+    [
       `${TYPED} (bidirectional)`,
       {
         memory_size: "96 GB",
@@ -117,6 +126,8 @@ describe("specifications as people type them", () => {
     ["BF16 1979T*\n* With sparsity", /beside each peak/],
     ["96GB, grid [8, 1]", /each of 2 or more/],
     ["a very fast card", /no figure was found/],
+    [" ", /is empty/],
+    ["8 cards at 400GB/s", /memory bandwidth, or between cards/],
     ["missing.txt", /could not read/],
   ];
   for (const [text, pattern] of refusals) {
@@ -130,7 +141,7 @@ describe("specifications as people type them", () => {
   test("a file's name, vendor and granularity are read, and what is ignored is said", async () => {
     const file = scratchFile(
       "spec.txt",
-      "厂商：某厂\n型号：Z9 128G，按单 die 建模\n显存 64GiB\n功耗 400W\n",
+      "厂商：某厂\n型号：Z9 128G，按单 die 建模\n显存 64GiB BF16 800\n功耗 400W\n",
     );
     const { stdout, stderr } = await preview(file);
     const { name, vendor, granularity, memory_size } = JSON.parse(stdout);
@@ -138,7 +149,7 @@ describe("specifications as people type them", () => {
       [name, vendor, granularity, memory_size.value],
       ["Z9 128G", "某厂", "die", 64],
     );
-    assert.match(stderr, /ignored: 功耗 400W/);
+    assert.match(stderr, /no unit: the 800[^]*ignored: 功耗 400W/);
   });
 
   test("a similar profile's figures are assumed, and its names are not taken", async () => {

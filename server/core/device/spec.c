@@ -10,7 +10,7 @@
 #define NUMBER "[0-9]+(?:\\.[0-9]+)?"
 #define UNIT                                                                                       \
     "[mgt](?:i?b|bit|bytes?)(?: ?/ ?s(?:ec(?:ond)?)?|ps)?|[gtp] ?(?:fl)?ops?(?:/s)?|[gtp]|[umn]s|" \
-    "%|fraction|racks|nodes|cards|dies"
+    "%|fraction|" COUNT_UNITS
 #define FIGURE ALONE "(" NUMBER "(?:e[+-]?[0-9]+)?) ?(" UNIT ")(?![a-z0-9_])"
 #define GRID                                                                                       \
     "(?:grid|网格|拓扑)[^0-9\\n]{0,12}?[\\[(]? *([0-9]+(?: *[,x*] *[0-9]+)*) *[\\])]?(?= "     \
@@ -36,6 +36,7 @@ static const char *const rewrites[][2] = {
      "\\1\\2 fraction"},
     {"(^|[,;]) *(?:(?:cards|gpus|npus)(?: per node)?|卡数量?) *[:=]? *([0-9]+) *(?=[,;]|$)",
      "\\1\\2 cards"},
+    {"(?<!between )(?:cards|gpus|npus) ?= ?([0-9]+)(?= +[a-z_]+ ?=| *$)", "\\1 cards"},
     {"(^|[,;]) *(?:nodes|节点数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 nodes"},
     {ALONE "([0-9]+) ?(?:x ?)?(?:(?:cards?|gpus?|npus?|devices?)(?![a-z])|[张个块]?卡(?!间))",
      "\\1 cards "},
@@ -152,6 +153,7 @@ static bool take_figures(SpecReader *reader, const char *clause, const GArray *s
     g_autofree char *opening = g_strndup(clause, (gsize)all[0].start);
     const char *closing = clause + all[spans->len - 1].end;
     bool labels_first = spec_is_label(opening) || !spec_is_label(closing);
+    bool follows_count = false;
     for (guint i = 0; i < spans->len; i++) {
         int from = i == 0 ? 0 : all[i - 1].end;
         int to = i + 1 == spans->len ? (int)strlen(clause) : all[i + 1].start;
@@ -160,7 +162,8 @@ static bool take_figures(SpecReader *reader, const char *clause, const GArray *s
         g_autofree char *words = g_strdup_printf(" %.*s", to - from, clause + from);
         g_autofree char *unit =
             g_strndup(clause + all[i].unit_start, (gsize)(all[i].unit_end - all[i].unit_start));
-        Mention mention = {g_ascii_strtod(clause + all[i].start, NULL), unit, words};
+        Mention mention = {g_ascii_strtod(clause + all[i].start, NULL), unit, words, follows_count};
+        follows_count = spec_says(unit, COUNT_UNITS);
         if (!spec_take_figure(reader, &mention, error)) {
             return false;
         }
@@ -178,6 +181,13 @@ static bool take_clause(SpecReader *reader, const char *clause, GError **error)
         return error_invalid(error, "give one number, for one device");
     }
     g_autoptr(GArray) spans = find_figures(clause);
+    g_autofree char *rest = g_strdup(clause);
+    rewrite(&rest, FIGURE, "");
+    g_autofree char *stray = capture(rest, "(?:^|[ :=])(" NUMBER ")(?![a-z0-9_.])");
+    if (spans->len > 0 && stray != NULL) {
+        text_list_add(reader->spec->notes, "ignored, as it has no unit: the %s in \"%s\"", stray,
+                      clause);
+    }
     return spans->len > 0 ? take_figures(reader, clause, spans, error)
                           : take_wordy_clause(reader, clause, error);
 }

@@ -6,47 +6,6 @@
 
 #include <math.h>
 
-#define MEMORY WORD("memory|mem|v?ram|hbm|l?p?g?ddr") "|显存|内存|访存"
-#define CACHE WORD("cache|l[123]|sram|shared|host") "|缓存|主机"
-#define BANDWIDTH WORD("bandwidth|bw") "|带宽"
-#define COMPUTE WORD("compute|matrix|mma|cube|tensor|gemm|mfu") "|算力|计算|矩阵"
-#define VECTOR WORD("vector|gp|general|simd|cuda cores?") "|向量|矢量|通用"
-#define SPARSE WORD("sparse|sparsity") "|稀疏"
-#define DENSE WORD("dense|without|non?") "|稠密|非稀疏"
-#define LINK WORD("links?|interconnect|comms?|communication|collective|fabric") "|互联|互连|通信"
-#define STATIC_COST WORD("static|launch|overhead") "|静态|开销"
-#define LATENCY WORD("latency|hop") "|延迟|时延"
-#define EFFICIENCY WORD("efficiency|utili[sz]ation|mfu") "|效率|利用率"
-#define ONE_WAY WORD("uni-?dir[a-z]*|(?:one|each|per|single)[ -](?:way|direction)") "|单向|单方向"
-#define BOTH_WAYS WORD("bi-?dir[a-z]*|(?:both|two)[ -](?:ways?|directions)") "|双向"
-#define MESH WORD("mesh|full_?mesh") "|全互联|全互连|全连接"
-#define SWITCHED WORD("switch(?:ed)?|nvswitch|clos") "|交换"
-#define OF_MANY                                                                                    \
-    WORD("per (?:node|server|link|lane|port)|each (?:link|port)") "|整机|每条|单条|单链路"
-#define TOTAL WORD("total|aggregate") "|总共|合计|共计"
-#define GUESS WORD("assumed?|estimated?|guess|about|approx[a-z]*") "|~|约|估计|假设|待校准"
-
-static const char *const type_words[PEAK_TYPE_COUNT] = {
-    WORD("fp ?64|float64|double") "|双精度",
-    WORD("fp ?32|float32|single[ -]precision") "|单精度",
-    WORD("tf ?32|hf32|xf32"),
-    WORD("fp ?16|float16|half") "|半精度",
-    WORD("bf ?16|bfloat16"),
-    WORD("(?:mx)?fp ?8|float8"),
-    WORD("int ?8"),
-    WORD("(?:mx|nv)?fp ?4"),
-};
-
-static const char *const level_words[LEVEL_KIND_COUNT] = {
-    WORD("(?:between|across|inter)[ -]?racks?") "|柜间|跨柜",
-    WORD("(?:between|across|inter|cross)[ -]?(?:nodes?|servers?|hosts?)|network|nic|roce|ib|"
-         "infiniband|ethernet|scale-out") "|节点之?间|机间|跨机|跨节点|服务器间|网络|网卡",
-    WORD("(?:between|inter)[ -]?(?:cards?|gpus?|npus?|devices?|chips?)|intra[ -]?node|nvlink|"
-         "nvswitch|hccs|xgmi|pcie|scale-up|(?:card|gpu)-to-(?:card|gpu)") "|卡之?间|片间|机内|"
-                                                                          "节点内",
-    WORD("(?:between|inter)[ -]?dies?|die-to-die|d2d|sio") "|die ?之?间|卡内",
-};
-
 /* Where a specification gives two numbers for one figure, the more direct one stands. */
 typedef enum {
     STRENGTH_NONE,
@@ -54,31 +13,6 @@ typedef enum {
     STRENGTH_INDIRECT, /* a sparse peak, or a link with no direction */
     STRENGTH_DIRECT,
 } Strength;
-
-static guint types_in(const char *words)
-{
-    guint types = 0;
-    for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
-        types |= (guint)spec_says(words, type_words[type]) << type;
-    }
-    return types;
-}
-
-static LevelKind level_in(const char *words)
-{
-    LevelKind level = LEVEL_RACKS;
-    while (level < LEVEL_NONE && !spec_says(words, level_words[level])) {
-        level++;
-    }
-    return level;
-}
-
-bool spec_is_label(const char *words)
-{
-    return types_in(words) != 0 || level_in(words) != LEVEL_NONE ||
-           spec_says(words, MEMORY "|" BANDWIDTH "|" LINK "|" LATENCY "|" EFFICIENCY "|" STATIC_COST
-                                   "|" ONE_WAY "|" BOTH_WAYS);
-}
 
 static bool says(const SpecReader *reader, const Mention *mention, const char *pattern)
 {
@@ -88,11 +22,11 @@ static bool says(const SpecReader *reader, const Mention *mention, const char *p
 /* The level that the words or the heading name; for just "a link", the last one named. */
 static LevelKind level_of(const SpecReader *reader, const char *words)
 {
-    LevelKind level = level_in(words);
+    LevelKind level = spec_level_in(words);
     if (level != LEVEL_NONE || spec_says(words, MEMORY)) {
         return level;
     }
-    level = level_in(reader->heading);
+    level = spec_level_in(reader->heading);
     if (level == LEVEL_NONE && spec_says(words, ONE_WAY "|" BOTH_WAYS "|" LATENCY)) {
         level = reader->last_level;
     }
@@ -156,7 +90,8 @@ static Quantity in_unit(const Mention *mention, const char *rest, Dimension dime
 static bool take_peak(SpecReader *reader, const Mention *mention, GError **error)
 {
     bool is_sparse = says(reader, mention, SPARSE) && !spec_says(mention->words, DENSE);
-    guint types = types_in(mention->words) ? types_in(mention->words) : types_in(reader->heading);
+    guint types = spec_types_in(mention->words) ? spec_types_in(mention->words)
+                                                : spec_types_in(reader->heading);
     types = types == 0 && spec_says(mention->words, SPARSE "|" DENSE) ? reader->last_types : types;
     if (types == 0 && spec_says(mention->words, WORD("(?:int|fp) ?[0-9]+"))) {
         text_list_add(reader->spec->notes, "ignored, as profiles have no such type:%s",
@@ -220,6 +155,9 @@ static bool take_bandwidth(SpecReader *reader, const Mention *mention, GError **
     LevelKind level = level_of(reader, mention->words);
     bool is_in_bits = g_regex_match_simple("^[GT]b|(?i:bit)|^.bps", mention->unit, 0, 0) ||
                       (level <= LEVEL_NODES && mention->unit[1] == '\0');
+    if (level == LEVEL_NONE && mention->follows_count && !spec_says(mention->words, MEMORY)) {
+        return error_invalid(error, "say whether this is memory bandwidth, or between cards");
+    }
     if (level == LEVEL_NONE && is_in_bits) {
         return error_invalid(error, "%s counts bits; write GB/s for bytes, or say which link it is",
                              mention->unit);
@@ -286,10 +224,10 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
 {
     const char *unit = mention->unit;
     bool is_bare = unit[1] == '\0' && g_ascii_isalpha(unit[0]);
-    if (spec_says(unit, "^(?:rack|node|card|die)")) {
+    if (spec_says(unit, COUNT_UNITS)) {
         return take_count(reader, mention, error);
     }
-    if (spec_says(mention->words, CACHE) && level_in(mention->words) == LEVEL_NONE) {
+    if (spec_says(mention->words, CACHE) && spec_level_in(mention->words) == LEVEL_NONE) {
         text_list_add(reader->spec->notes, "ignored, as profiles have no such figure:%s",
                       mention->words);
         return true;
@@ -304,7 +242,7 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
     if (spec_says(mention->words, OF_MANY) || (!is_link && spec_says(mention->words, TOTAL))) {
         return error_invalid(error, "give the figure for one device");
     }
-    if (spec_says(unit, "op") || (is_bare && types_in(mention->words) != 0)) {
+    if (spec_says(unit, "op") || (is_bare && spec_types_in(mention->words) != 0)) {
         return take_peak(reader, mention, error);
     }
     if (spec_says(unit, "/|ps$") || (is_bare && (is_link || says(reader, mention, BANDWIDTH)))) {
@@ -326,7 +264,8 @@ bool spec_take_remark(SpecReader *reader, const char *words, bool *is_taken, GEr
         return error_invalid(error, "say this beside each peak that it is true of, as in "
                                     "\"BF16 1979T sparse\"");
     }
-    LevelKind level = level_in(words) != LEVEL_NONE ? level_in(words) : reader->last_level;
+    LevelKind level =
+        spec_level_in(words) != LEVEL_NONE ? spec_level_in(words) : reader->last_level;
     level = level != LEVEL_NONE ? level : LEVEL_CARDS;
     bool is_both = spec_says(words, BOTH_WAYS);
     bool settles = is_both != spec_says(words, ONE_WAY) && reader->spec->lacks_direction[level];

@@ -3,6 +3,7 @@
 #define CORE_DEVICE_SPEC_READER_H
 
 #include "gemmwatch/device_spec.h"
+#include "spec_words.h"
 
 typedef struct {
     DeviceSpec *spec;
@@ -17,6 +18,7 @@ typedef struct {
     double amount;
     const char *unit;
     const char *words;
+    bool follows_count; /* as in "8 cards at 400GB/s" */
 } Mention;
 
 /* spec_figures.c */
@@ -24,17 +26,5 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
 
 /* A clause with no figure, such as "bidirectional". `*is_taken` is whether it meant anything. */
 bool spec_take_remark(SpecReader *reader, const char *words, bool *is_taken, GError **error);
-
-/* Whether the words say what a figure is. */
-bool spec_is_label(const char *words);
-
-/* Ignores letter case. */
-static inline bool spec_says(const char *text, const char *pattern)
-{
-    return text != NULL && g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
-}
-
-/* \b would not do: a Chinese character counts as a letter. */
-#define WORD(pattern) "(?<![a-z0-9])(?:" pattern ")(?![a-z])"
 
 #endif

@@ -161,8 +161,7 @@ static void write_points(const Sweep *sweep, GString *out)
         const SweepPoint *point = &g_array_index(sweep->points, SweepPoint, i);
         table_add_printf(table, "%.0f", point->size_bytes);
         table_add_seconds(table, point->time_s);
-        table_add_printf(table, isnan(sweep->bus_factor) ? "" : "%.2f",
-                         point_bus_bytes_per_s(sweep, point) / 1e9);
+        table_add_number(table, point_bus_bytes_per_s(sweep, point) / 1e9, 2, "");
         table_add_seconds(table, fitted_s(sweep, point));
         table_add_change(table, residual(sweep, point));
         table_add(table, flag_names[point->flag]);

@@ -105,7 +105,7 @@ static void add_line(Table *table, const Figure *figure, double all_lost_s)
     table_add(table, figure->label);
     table_add(table, description);
     table_add_seconds(table, figure->impossible != NULL ? figure->reported_s : figure->value);
-    table_add_printf(table, isnan(rate) ? "" : "%.4g %s", rate, is_gemm ? "TFLOPS" : "bus GB/s");
+    table_add_number(table, rate, 2 + (rate < 10) + (rate < 1), is_gemm ? " TFLOPS" : " bus GB/s");
     table_add_percent(table, figure_share_of_peak(figure));
     table_add_percent(table, figure_share_of_roofline(figure));
     table_add(table, bound_names[figure->roofline.bound]);

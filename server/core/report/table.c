@@ -210,6 +210,13 @@ Table *table_with_titles(const char *first, ...)
     return table;
 }
 
+void table_add_number(Table *table, double number, int decimals, const char *suffix)
+{
+    g_autofree char *text =
+        isnan(number) ? NULL : g_strdup_printf("%.*f%s", decimals, number, suffix);
+    table_add(table, text);
+}
+
 void table_add_seconds(Table *table, double time_s)
 {
     g_autofree char *time = isnan(time_s) ? NULL : unit_format_seconds(time_s);
@@ -218,8 +225,7 @@ void table_add_seconds(Table *table, double time_s)
 
 void table_add_percent(Table *table, double fraction)
 {
-    g_autofree char *percent = isnan(fraction) ? NULL : g_strdup_printf("%.1f%%", 100 * fraction);
-    table_add(table, percent);
+    table_add_number(table, 100 * fraction, 1, "%");
 }
 
 void table_add_change(Table *table, double fraction)

@@ -144,6 +144,15 @@ describe("calibration", () => {
     assertClose((level.bandwidth.value * level.efficiency.value) / 100, 45, 0.03);
   });
 
+  test("a poor fit is said to be so", async () => {
+    const scattered = (result) => ({
+      ...result,
+      value: result.value * Math.exp(0.3 + Math.abs(2 * normal())),
+    });
+    await server.post({ device: "MI355X", results: gemms(truth).map(scattered) });
+    assert.match((await propose("MI355X")).notes.join(), /gemm fit is poor/);
+  });
+
   test("too little to go on is an error", async () => {
     await server.post({ device: "B200", results: gemms(truth, [1]).slice(0, 2) });
     const ask = (query) => server.request("GET", `/api/calibration?${query}`);

@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+#define POOR_ERROR 0.25
+
 enum {
     FOLDS = 5,
     SAMPLES_FITTED_MAX = 2000,
@@ -117,6 +119,12 @@ static void run_stage(const Stage *stage, const Device *prior, Device *device, c
     g_autofree double *errors = left_out_errors(device, stage, samples, numbers);
     size_t count = stats_keep_present(errors, samples->len);
     stage->calibrate(device, samples, notes);
+    if (stats_median(errors, count) > POOR_ERROR) {
+        text_list_add(notes,
+                      "the %s fit is poor: the device may have been busy, or the runs may mix "
+                      "implementations",
+                      stage->name);
+    }
 
     cJSON *json = json_append_object(list);
     cJSON_AddStringToObject(json, "work", stage->name);

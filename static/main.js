@@ -11,10 +11,17 @@ import { lock, signOut, token } from "./lib/session.js";
 import { theme, toggleTheme } from "./lib/theme.js";
 import { AlertPage } from "./pages/alert.js";
 import { AlertsPage } from "./pages/alerts.js";
+import { CollectivesPage } from "./pages/collectives.js";
 import { ComparePage } from "./pages/compare.js";
+import { DevicePage } from "./pages/device.js";
+import { DevicesPage } from "./pages/devices.js";
+import { FleetPage } from "./pages/fleet.js";
 import { HistoryPage } from "./pages/history.js";
 import { ImportPage } from "./pages/import.js";
+import { JobPage } from "./pages/job.js";
+import { JobsPage } from "./pages/jobs.js";
 import { OverviewPage } from "./pages/overview.js";
+import { RooflinePage } from "./pages/roofline.js";
 import { RunPage } from "./pages/run.js";
 import { RunsPage } from "./pages/runs.js";
 
@@ -29,8 +36,15 @@ const PAGES = [
   { path: "/", title: "Overview", Page: OverviewPage },
   { path: "/compare", title: "Compare", Page: ComparePage },
   { path: "/history", title: "History", Page: HistoryPage },
+  { path: "/collectives", title: "Collectives", Page: CollectivesPage },
+  { path: "/roofline", title: "Roofline", Page: RooflinePage },
+  { path: "/fleet", title: "Fleet", Page: FleetPage },
   { path: "/alerts", title: "Alerts", Page: AlertsPage },
   { path: "/alerts/", title: "Alert", Page: AlertPage, tab: "/alerts" },
+  { path: "/jobs", title: "Jobs", Page: JobsPage },
+  { path: "/jobs/", title: "Job", Page: JobPage, tab: "/jobs" },
+  { path: "/devices", title: "Devices", Page: DevicesPage },
+  { path: "/devices/", title: "Device", Page: DevicePage, tab: "/devices" },
   { path: "/runs", title: "Runs", Page: RunsPage },
   { path: "/runs/", title: "Run", Page: RunPage, tab: "/runs" },
   { path: "/import", title: "Import", Page: ImportPage, tab: "/runs" },
@@ -47,9 +61,6 @@ function findPage(path) {
 function Masthead({ tab, query }) {
   const otherTheme = theme.use() === "dark" ? "light" : "dark";
   const isSignedIn = token.use() !== null;
-  useEffect(() => {
-    document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest" });
-  }, [tab]);
   return html`
     <header class="masthead">
       <${Link} path="/" class="brand"><img src="/static/icon.svg" alt="" />gemmwatch<//>

@@ -26,9 +26,11 @@ function HeatCell({ cell }) {
     TINT_MIN_PERCENT + Math.min(Math.abs(heat), 1) * (TINT_MAX_PERCENT - TINT_MIN_PERCENT);
   const style = heat === 0 ? {} : { "--tint": `${tint.toFixed(0)}%` };
   const keepsScroll = target?.path === location.pathname;
+
+  // The Tab key passes over even cells, of which there may be thousands.
   return html`
     <td class=${heat < 0 ? "worse" : heat > 0 ? "better" : "even"} style=${style} title=${about}>
-      ${target ? html`<${Link} ...${target} keepsScroll=${keepsScroll}>${text}<//>` : text}
+      ${target ? html`<${Link} ...${target} keepsScroll=${keepsScroll} tabindex=${heat === 0 ? -1 : undefined}>${text}<//>` : text}
     </td>
   `;
 }

@@ -2,6 +2,7 @@ import { describePlace, formatShare } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { comparisonOf } from "../lib/selector.js";
 import { Badge, Origin } from "./badge.js";
+import { BisectionBadge } from "./jobs/bisection.js";
 import { Age, Commit, Link } from "./link.js";
 import { Table, numberColumn, textColumn } from "./table.js";
 
@@ -43,6 +44,11 @@ const COLUMNS = [
     name: "between",
     title: "Last good → first bad",
     show: (alert) => html`<${Between} before=${alert.last_good} after=${alert.first_bad} />`,
+  },
+  {
+    name: "bisection",
+    title: "Bisection",
+    show: ({ bisection }) => bisection && html`<${BisectionBadge} bisection=${bisection} />`,
   },
   {
     name: "created",

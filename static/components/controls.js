@@ -11,9 +11,10 @@ import { changeQuery } from "../lib/location.js";
  * @param {string} props.name
  * @param {string} [props.value]
  * @param {(string | [value: string, title: string])[]} props.choices
+ * @param {boolean} [props.isWide]
  * @param {string[]} [props.clears] names in the query that a new choice makes pointless
  */
-export function Choice({ label, name, value = "", choices, clears = [] }) {
+export function Choice({ label, name, value = "", choices, isWide, clears = [] }) {
   const pairs = choices.map((choice) => (typeof choice === "string" ? [choice, choice] : choice));
   if (!pairs.some(([known]) => known === value)) {
     pairs.push([value, value]);
@@ -25,7 +26,7 @@ export function Choice({ label, name, value = "", choices, clears = [] }) {
       [name]: event.currentTarget.value,
     });
   return html`
-    <label>
+    <label class=${isWide ? "wide" : ""}>
       <span>${label}</span>
       <select aria-label=${label} value=${value} onChange=${choose}>
         ${pairs.map(([known, title]) => html`<option key=${known} value=${known}>${title}</option>`)}

@@ -33,6 +33,9 @@ export function Link({ path, query = {}, keepsScroll, children, ...attributes })
 /** @param {{id: number}} props */
 export const RunLink = ({ id }) => html`<${Link} path="/runs/${id}">run ${id}<//>`;
 
+/** @param {{id: number}} props */
+export const JobLink = ({ id }) => html`<${Link} path="/jobs/${id}">job ${id}<//>`;
+
 /** @param {{hash?: string | null}} props */
 export const Commit = ({ hash }) =>
   hash ? html`<code title=${hash}>${shortCommit(hash)}</code>` : null;

@@ -92,10 +92,10 @@ const resultColumns = (results, { historyOf, samplesOf }) => [
   {
     name: "check",
     title: "Check",
-    show: ({ check }) => html`<${Badge} word=${check} />`,
+    show: ({ check, impossible }) => html`<${Badge} word=${impossible ? "impossible" : check} />`,
     sortKey: ({ check }) => check,
   },
-  textColumn("reason", "Reason", (result) => result.reason, "quiet"),
+  textColumn("reason", "Reason", (result) => result.impossible ?? result.reason, "quiet"),
   textColumn("tags", "Tags", describeTags, "quiet"),
 ];
 

@@ -21,7 +21,24 @@ const NO_TOKEN = { code: "unauthorized", message: "Nothing was changed: this nee
 /** Reads that take a comparison each. More at once would hold up the reader's next click. */
 const QUEUED_AT_ONCE = 2;
 
+const ANSWERS_KEPT = 12;
+
 const revision = createStore(0);
+
+/**
+ * Shown while the server is asked again, so that going back finds the page, and its place, at once.
+ * @type {Map<string, Answer<any>>}
+ */
+const kept = new Map();
+
+/** @type {(key: string, answer: Answer<any>) => void} */
+function keep(key, answer) {
+  kept.delete(key);
+  if (answer.data) {
+    kept.set(key, answer);
+  }
+  [...kept.keys()].slice(0, -ANSWERS_KEPT).forEach((old) => kept.delete(old));
+}
 
 /** Makes everything on the page ask again. */
 export const reload = () => revision.set(revision.get() + 1);
@@ -75,6 +92,9 @@ export async function write(method, url, content) {
   for (let wasRefused = false; token.get() || (await askForToken(wasRefused)); wasRefused = true) {
     const answer = await request(url, { method, body });
     if (answer.error?.code !== "unauthorized") {
+      kept.clear();
+
+      // What was deleted cannot be asked for again: its page moves on instead.
       if (answer.data && method !== "DELETE") {
         reload();
       }
@@ -123,7 +143,7 @@ function useTicks(periodS) {
  */
 export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
   const url = path && urlOf(path, query);
-  const [latest, setLatest] = useState({ url, answer: /** @type {Answer<any>} */ ({}), at: "" });
+  const [latest, setLatest] = useState({ url: "", answer: /** @type {Answer<any>} */ ({}), at: "" });
   const asked = `${revision.use()} ${token.use()}`;
 
   // A refresh waits for the answer before it, or a slow server would never get to give one.
@@ -133,22 +153,19 @@ export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
     if (!url) {
       return undefined;
     }
-    const { signal, abort } = abortable();
+    const controller = new AbortController();
+    const { signal } = controller;
     setLatest((before) => (before.at ? { ...before, at: "" } : before));
     (isQueued ? readInTurn : read)(url, { signal }).then((answer) => {
       if (!signal.aborted) {
+        keep(`${asked} ${url}`, isQueued ? {} : answer);
         setLatest((before) => {
           const isOutage = answer.error?.code === "unavailable" && before.url === url;
           return { url, answer: isOutage ? { ...before.answer, ...answer } : answer, at: asked };
         });
       }
     });
-    return abort;
+    return () => controller.abort();
   }, [url, asked, ticks]);
-  return latest.url === url ? latest.answer : {};
-}
-
-function abortable() {
-  const controller = new AbortController();
-  return { signal: controller.signal, abort: () => controller.abort() };
+  return latest.url === url ? latest.answer : (kept.get(`${asked} ${url}`) ?? {});
 }

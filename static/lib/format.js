@@ -86,14 +86,19 @@ export function formatSpeedup(speedup) {
 
 /** @param {number | null} percent */
 export function formatChange(percent) {
-  return percent === null ? ABSENT : `${percent < 0 ? "−" : "+"}${Math.abs(percent).toFixed(1)}%`;
+  if (percent === null) {
+    return ABSENT;
+  }
+  const digits = Math.abs(percent).toFixed(1);
+  return `${digits === "0.0" ? "" : percent < 0 ? "−" : "+"}${digits}%`;
 }
 
 /** @param {Figure | null} figure */
 export function formatValue(figure) {
-  return figure?.check === "failed"
-    ? "failed"
-    : formatQuantity(figure?.time_s ?? figure?.value, figure?.unit ?? "s");
+  if (figure?.check === "failed" || figure?.impossible) {
+    return figure.impossible ? "impossible" : "failed";
+  }
+  return formatQuantity(figure?.time_s ?? figure?.value, figure?.unit ?? "s");
 }
 
 /** @param {{tflops?: number | null, bus_bytes_per_s?: number | null} | null} figure */

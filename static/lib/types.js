@@ -46,6 +46,8 @@
  * @property {number} config_count
  * @property {number} run_count
  * @property {number} sample_count
+ * @property {number} [share_of_roofline]
+ * @property {string} [impossible]
  * @property {string} [reason]
  * @property {string} check
  * @property {Record<string, unknown>} [params]
@@ -61,6 +63,7 @@
  * @property {Figure | null} baseline
  * @property {Figure | null} candidate
  * @property {number | null} speedup
+ * @property {number} [speedup_per_peak]
  * @property {Verdict} verdict
  * @property {boolean} counted
  * @property {string} [note]
@@ -82,6 +85,8 @@
  * @property {number} paired
  * @property {number | null} geomean_speedup
  * @property {Record<Verdict, number>} verdicts
+ * @property {number | null} [geomean_speedup_per_peak]
+ * @property {Record<SideName, number | null>} [mean_share_of_roofline]
  * @property {Record<string, Rates>} by_pass
  * @property {Rates} overall
  * @property {Row[]} best
@@ -99,6 +104,7 @@
  * @property {Side} candidate
  * @property {"pass" | "fail" | "inconclusive" | null} gate
  * @property {string} gate_reason
+ * @property {{kind: string, reason: string} | null} cause
  * @property {string[]} warnings
  * @property {{name: string, baseline: string | null, candidate: string | null}[]} env_changes
  * @property {{impl: string | null, device: string | null, newest_run: number}[]} available
@@ -116,6 +122,7 @@
  * @property {string} check
  * @property {string} [config]
  * @property {string} [reason]
+ * @property {string} [impossible]
  * @property {Record<string, unknown>} [tags]
  */
 
@@ -190,6 +197,8 @@
  * @property {Edge} first_bad
  * @property {string | null} note
  * @property {string} created
+ * @property {import("./job-types.js").Confirmation | null} confirmation
+ * @property {import("./job-types.js").Bisection | null} bisection
  * @property {string} [origin]
  * @property {(Case & {unit: string, before: number, after: number})[]} cases
  */

@@ -4,6 +4,7 @@ import { HistoryChart } from "../charts/history.js";
 import { Between } from "../components/alerts-table.js";
 import { Badge, Origin } from "../components/badge.js";
 import { useAction } from "../components/dialog.js";
+import { BisectionCard } from "../components/jobs/bisection.js";
 import { Card, Facts, PageHead } from "../components/layout.js";
 import { Age, Link } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
@@ -18,9 +19,9 @@ import {
   formatQuantity,
 } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { historyOf } from "../lib/selector.js";
+import { caseSelector, selectorOf } from "../lib/selector.js";
 
-/** @import { Alert, History, PageProps, Query } from "../lib/types.js" */
+/** @import { Alert, History, PageProps, Query, Target } from "../lib/types.js" */
 /** @import { Column } from "../components/table.js" */
 
 /** @typedef {Alert["cases"][number]} MovedCase */
@@ -35,6 +36,15 @@ const TRIAGE = [
 
 /** Every one became worse, whichever way that is for its unit. @param {MovedCase} moved */
 const changeOf = ({ before, after }) => Math.max(after / before, before / after) - 1;
+
+/**
+ * By its place, since its runs may be gone, or be a bisection's with only some of the cases.
+ * @type {(alert: Alert, moved: MovedCase) => Target}
+ */
+function historyOf({ suite, impl, device, node }, moved) {
+  const terms = [selectorOf({ suite, impl, device, node }), caseSelector(moved)];
+  return { path: "/history", query: { select: terms.filter(Boolean).join(",") } };
+}
 
 /** @param {{alert: Alert}} props */
 function Triage({ alert }) {
@@ -73,7 +83,7 @@ function WorstHistory({ alert }) {
   const worst = alert.cases.reduce((held, moved) =>
     changeOf(moved) > changeOf(held) ? moved : held,
   );
-  const target = historyOf(alert.first_bad.run, worst);
+  const target = historyOf(alert, worst);
   const answer = useAnswer("/api/history", target.query);
   return html`
     <${Card} title="The case that moved most" tools=${html`<${Link} ...${target}>${describeCase(worst)}<//>`}>
@@ -86,11 +96,12 @@ function WorstHistory({ alert }) {
 }
 
 /** @param {{alert: Alert, query: Query}} props */
-function MovedCases({ alert: { cases, first_bad: firstBad }, query }) {
+function MovedCases({ alert, query }) {
+  const { cases } = alert;
   /** @type {Column<MovedCase>[]} */
   const columns = useMemo(
     () => [
-      ...caseColumns(cases, (moved) => historyOf(firstBad.run, moved)),
+      ...caseColumns(cases, (moved) => historyOf(alert, moved)),
       numberColumn(
         "before",
         "Before",
@@ -116,12 +127,18 @@ function MovedCases({ alert: { cases, first_bad: firstBad }, query }) {
 
 /** @param {{alert: Alert, query: Query}} props */
 function AlertView({ alert, query }) {
+  const { confirmation, bisection } = alert;
   const facts = [
     ["Suite", alert.suite],
     ["Where", [describePlace(alert), alert.node].filter(Boolean).join(", ")],
     [
       "Last good → first bad",
       html`<${Between} before=${alert.last_good} after=${alert.first_bad} />`,
+    ],
+    [
+      "Rerun",
+      confirmation &&
+        [confirmation.state.replace("_", " "), confirmation.reason].filter(Boolean).join(": "),
     ],
     ["Raised", html`<${Age} time=${alert.created} />`],
   ];
@@ -133,6 +150,7 @@ function AlertView({ alert, query }) {
       <//>
       <${Triage} alert=${alert} />
     </div>
+    ${bisection && html`<${BisectionCard} bisection=${bisection} />`}
     ${alert.cases.length > 0 && html`<${WorstHistory} alert=${alert} />`}
     <${MovedCases} alert=${alert} query=${query} />
   `;

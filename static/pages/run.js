@@ -63,9 +63,13 @@ function RunView({ run, query }) {
 
 /** @param {{run: RunDocument}} props */
 function RunTools({ run }) {
+  /** @param {"tflops" | "bus_bytes_per_s"} rate */
+  const has = (rate) => run.results.some((result) => result[rate]);
   return html`
     <${Link} class="button" path="/compare" query=${{ candidate: `run:${run.id}` }}>Compare<//>
     <${Link} class="button" ...${historyOf(run.id)}>History<//>
+    ${has("bus_bytes_per_s") && html`<${Link} class="button" path="/collectives" query=${{ run: `${run.id}` }}>Fit<//>`}
+    ${has("tflops") && run.device && html`<${Link} class="button" path="/roofline" query=${{ candidate: `run:${run.id}` }}>Roofline<//>`}
     <${CopyButton} title="JSON" url="/api/runs/${run.id}" />
     <${FormButton} title="Delete" action="Delete run ${run.id}" send=${() => write("DELETE", `/api/runs/${run.id}`)}
       onDone=${() => open({ path: "/runs", query: {} })}>

@@ -105,9 +105,28 @@ const rowColumns = (comparison) => [
     ),
     about: "The smallest slowdown that could have been seen. It is weak without a history.",
   },
+  {
+    ...numberColumn("per_peak", "Per peak", (row) => row.speedup_per_peak, formatSpeedup),
+    about: "The speedup, with each side over its own device's peak",
+  },
+  {
+    ...numberColumn(
+      "roofline",
+      "Of roofline",
+      (row) => row.candidate?.share_of_roofline,
+      formatShare,
+      "quiet",
+    ),
+    about: "The roofline's time over the candidate's",
+  },
   textColumn("config", "Config", (row) => chosenConfig(row.candidate), "quiet"),
   textColumn("baseline_config", "Baseline config", (row) => chosenConfig(row.baseline), "quiet"),
-  textColumn("note", "Note", (row) => row.note ?? row.candidate?.reason, "quiet"),
+  textColumn(
+    "note",
+    "Note",
+    (row) => row.note ?? row.candidate?.impossible ?? row.candidate?.reason,
+    "quiet",
+  ),
 ];
 
 /** @param {Row} row */

@@ -2,6 +2,7 @@ import {
   counted,
   describeCase,
   formatChange,
+  formatShare,
   formatSpeedup,
   formatTflops,
   passOf,
@@ -16,7 +17,7 @@ import { Link } from "../link.js";
 const TALLIES_SHOWN = 8;
 
 /** @param {{comparison: Comparison, query: Query}} props */
-function Headline({ comparison: { summary, gate, gate_reason: gateReason }, query }) {
+function Headline({ comparison: { summary, gate, gate_reason: gateReason, cause }, query }) {
   return html`
     <${Card} title="Speedup">
       <p class="headline">
@@ -37,6 +38,7 @@ function Headline({ comparison: { summary, gate, gate_reason: gateReason }, quer
       <p class="quiet small">
         ${gate ? html`<${Badge} word=${gate} text="Gate: ${gate}" /> ` : "No gate: "}${gateReason}
       </p>
+      ${cause && html`<p class="caption"><strong>Likely cause: ${cause.kind}.</strong> <span>${cause.reason}</span></p>`}
     <//>
   `;
 }
@@ -91,9 +93,17 @@ function describeExtreme(row) {
 function Details({ summary }) {
   /** @type {SideName[]} */
   const sides = ["candidate", "baseline"];
+  const shares = summary.mean_share_of_roofline;
+  const perPeak = summary.geomean_speedup_per_peak;
   const facts = [
     ["Worst", describeExtreme(summary.worst[0])],
     ["Best", describeExtreme(summary.best[0])],
+    ["Per peak", perPeak && `${formatSpeedup(perPeak)}, with each side over its own device's peak`],
+    [
+      "Of the roofline",
+      shares?.candidate &&
+        `${formatShare(shares.baseline)} → ${formatShare(shares.candidate)}, in the mean`,
+    ],
     ...sides.flatMap((side) => {
       const whose = side === "baseline" ? "Baseline " : "";
       return [

@@ -1,0 +1,131 @@
+/** The answers about hardware. See docs/devices.md, docs/collectives.md and docs/fleet.md. */
+
+/** @import { Case, Run, Side } from "./types.js" */
+
+/**
+ * @typedef {object} FitPoint
+ * @property {number} bytes
+ * @property {number} time_s
+ * @property {number | null} bus_bytes_per_s
+ * @property {number | null} fitted_s
+ * @property {number | null} residual
+ * @property {string | null} flag
+ */
+
+/** @typedef {{min_bytes: number, max_bytes: number, latency_s: number, s_per_byte: number}} Regime */
+/** @typedef {{effect: number | null, verdict: string | null}} FitChange */
+
+/**
+ * @typedef {object} Fit
+ * @property {string} op
+ * @property {Record<string, unknown>} params
+ * @property {string} [config]
+ * @property {number | null} latency_s
+ * @property {number | null} hop_latency_s
+ * @property {number | null} bus_bytes_per_s
+ * @property {number | null} link_bytes_per_s
+ * @property {number | null} efficiency
+ * @property {number | null} max_relative_error
+ * @property {string} [impossible]
+ * @property {string[]} notes
+ * @property {Regime[]} regimes
+ * @property {FitPoint[]} points
+ * @property {Fit | null} [baseline]
+ * @property {{latency: FitChange, bandwidth: FitChange}} [change]
+ */
+
+/** @typedef {{run: Run, profile: string | null, fits: Fit[]}} Fits */
+
+/**
+ * @typedef {object} Roof
+ * @property {string} dtype
+ * @property {number} peak_flop_per_s
+ * @property {number} memory_bytes_per_s
+ * @property {number} ridge_flop_per_byte
+ * @property {string} status
+ */
+
+/**
+ * @typedef {object} Shares
+ * @property {number} rank by time lost; the page's own
+ * @property {number | null} time_s
+ * @property {string} [config]
+ * @property {string} [roof]
+ * @property {number} [tflops]
+ * @property {number} [bus_bytes_per_s]
+ * @property {number | null} [flop_per_byte]
+ * @property {number} [share_of_peak]
+ * @property {number} [share_of_roofline]
+ * @property {string} [bound]
+ * @property {number} [time_lost_s]
+ * @property {string} [impossible]
+ * @property {string} [note]
+ */
+
+/** @typedef {Case & Shares} RoofCase */
+
+/**
+ * @typedef {object} Roofline
+ * @property {Side} candidate
+ * @property {string | null} device
+ * @property {string | null} profile
+ * @property {Roof[]} roofs
+ * @property {number | null} time_s
+ * @property {number | null} time_lost_s
+ * @property {RoofCase[]} cases
+ */
+
+/**
+ * @typedef {object} Member a node, a device of one, or a pair of nodes
+ * @property {string} name
+ * @property {string} [node]
+ * @property {number | null} [device_index]
+ * @property {number[]} runs
+ * @property {number | null} effect
+ * @property {boolean} slow
+ * @property {string} [reason]
+ * @property {(number | null)[]} effects
+ * @property {number[]} evidence
+ * @property {{name: string, value: string | null, peers: string | null}[]} env_differences
+ */
+
+/** @typedef {Case & {impl?: string, config?: string, typical: number, unit: string}} FleetCase */
+
+/**
+ * @typedef {object} Fleet
+ * @property {string | null} device
+ * @property {string[]} devices
+ * @property {string} [origin]
+ * @property {string[]} warnings
+ * @property {{node: string, device_index: number | null, reason: string}[]} slow_nodes
+ * @property {FleetCase[]} cases
+ * @property {Member[]} nodes
+ * @property {FleetCase[]} pair_cases
+ * @property {Member[]} pairs
+ */
+
+/** @typedef {{value: number, unit: string, status: string}} Spec one figure of a profile */
+/** @typedef {{between: string, size: number, topology: string, bandwidth?: Spec, latency?: Spec, efficiency?: Spec}} GridLevel */
+
+/**
+ * @typedef {object} Profile
+ * @property {string} name
+ * @property {string} [vendor]
+ * @property {string} [granularity]
+ * @property {string[]} [aliases]
+ * @property {string} [source]
+ * @property {boolean} built_in
+ * @property {Spec} [memory_size]
+ * @property {Spec} [memory_bandwidth]
+ * @property {Spec} [compute_efficiency]
+ * @property {Spec} [memory_efficiency]
+ * @property {Record<string, Spec>} matrix_peaks
+ * @property {Record<string, Spec>} vector_peaks
+ * @property {Record<string, Spec>} type_efficiencies
+ * @property {Record<string, Spec>} static_costs
+ * @property {GridLevel[]} grid
+ */
+
+/** @typedef {{device: string, profile: string | null, run_count: number}} DeviceUse */
+
+export {};

@@ -1,0 +1,82 @@
+/** The answers about agents and their work. See docs/agents.md. */
+
+/**
+ * @typedef {object} Job
+ * @property {number} id
+ * @property {string} state
+ * @property {string} purpose
+ * @property {string | null} suite
+ * @property {number | null} case_count
+ * @property {string | null} commit
+ * @property {string | null} recipe
+ * @property {string | null} node
+ * @property {string | null} device
+ * @property {Record<string, string> | null} labels
+ * @property {number} priority
+ * @property {number} attempts
+ * @property {number} max_attempts
+ * @property {number | null} parent
+ * @property {Record<string, number> | null} parts
+ * @property {string | null} schedule
+ * @property {number | null} alert
+ * @property {number | null} confirms
+ * @property {string | null} waiting
+ * @property {boolean} has_no_agent
+ * @property {string | null} agent
+ * @property {string | null} error
+ * @property {string | null} progress
+ * @property {string | null} log
+ * @property {number[]} runs
+ * @property {string | null} gate
+ * @property {string} created
+ * @property {string | null} started
+ * @property {string | null} ended
+ */
+
+/**
+ * @typedef {object} Agent
+ * @property {string} node
+ * @property {string} state
+ * @property {string} seen
+ * @property {Record<string, string>} labels
+ * @property {number[]} jobs
+ * @property {{model: string, busy: string | null}[]} devices
+ * @property {{name: string}[]} recipes
+ */
+
+/**
+ * @typedef {object} Schedule
+ * @property {string} name
+ * @property {{suite?: string}} job
+ * @property {string} next
+ * @property {number | null} last_job
+ * @property {string | null} last_state
+ * @property {string | null} last_error
+ */
+
+/** @typedef {{state: string, reason: string | null, jobs: number[]}} Confirmation */
+
+/**
+ * @typedef {object} BisectionStep
+ * @property {string} commit
+ * @property {number} position
+ * @property {string} outcome
+ * @property {number | null} change
+ * @property {string | null} reason
+ * @property {number[]} runs
+ * @property {number[]} jobs
+ */
+
+/**
+ * @typedef {object} Bisection
+ * @property {string} state
+ * @property {string | null} reason
+ * @property {string | null} last_good
+ * @property {string | null} first_bad
+ * @property {number | null} commits_left
+ * @property {number | null} commit_count
+ * @property {number | null} job
+ * @property {BisectionStep[]} steps
+ */
+
+export {};

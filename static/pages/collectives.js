@@ -1,0 +1,149 @@
+/** /collectives: a sweep over sizes with its fit, and another laid over it. */
+import { useMemo } from "preact/hooks";
+import { SweepChart } from "../charts/sweep.js";
+import { Origin } from "../components/badge.js";
+import { Choice, SuiteChoice } from "../components/controls.js";
+import { CopyButton } from "../components/copy-button.js";
+import { Card, PageHead } from "../components/layout.js";
+import { Link, RunLink } from "../components/link.js";
+import { Empty, Loaded } from "../components/pending.js";
+import { FitTiles, FitsTable, SizesTable, nameOfFit } from "../components/sweep-tables.js";
+import { useAnswer } from "../lib/api.js";
+import { describePlace, formatWhen, nodesOf } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { urlOf } from "../lib/location.js";
+import { samplesOf } from "../lib/selector.js";
+
+/** @import { Sweep } from "../charts/sweep.js" */
+/** @import { Fit, Fits } from "../lib/hardware-types.js" */
+/** @import { PageProps, Query, Run } from "../lib/types.js" */
+
+const API_PATH = "/api/fit";
+const METHODS = [
+  ["", "Relative error"],
+  ["ols", "Ordinary least squares"],
+];
+
+/** @type {(run: Run, fit: Fit, name: string) => Sweep} */
+const sweepOf = (run, fit, name) => ({
+  name: run.origin === "simulated" ? `${name} (simulated)` : name,
+  fit,
+  targetOf: ({ bytes }) => samplesOf(run.id, { op: fit.op, params: { ...fit.params, bytes } }),
+});
+
+/**
+ * The one asked for; else the server's match; else the likeliest to be meant.
+ * @param {Fit} fit
+ * @param {Fit[]} others
+ * @param {Query} query
+ */
+function chooseOther(fit, others, query) {
+  const wanted =
+    query.other || (fit.baseline && query.baseline !== query.run && nameOfFit(fit.baseline));
+  const unlike = others.filter((other) => nameOfFit(other) !== nameOfFit(fit));
+  return (
+    others.find((other) => nameOfFit(other) === wanted) ??
+    unlike.find((other) => other.op === fit.op && other.params.in_place === fit.params.in_place) ??
+    unlike[0] ??
+    others[0]
+  );
+}
+
+/** @param {{answer: Fits, overlay?: Fits, query: Query}} props */
+function FitView({ answer: { run, fits, profile }, overlay, query }) {
+  const fit = fits.find((known) => nameOfFit(known) === query.sweep) ?? fits[0];
+  const other = overlay && chooseOther(fit, overlay.fits, query);
+  const isMatch = Boolean(other && fit.baseline && nameOfFit(other) === nameOfFit(fit.baseline));
+  const isFitted = fit.regimes.length > 0;
+  const sweeps = useMemo(
+    () => [
+      sweepOf(run, fit, `run ${run.id}`),
+      ...(other
+        ? [
+            sweepOf(
+              overlay.run,
+              other,
+              `run ${overlay.run.id}${isMatch ? "" : `, ${nameOfFit(other)}`}`,
+            ),
+          ]
+        : []),
+    ],
+    [fit, other],
+  );
+  return html`
+    ${fits.length > 1 && html`<${Card} title="Sweeps" look="flush brief"><${FitsTable} fits=${fits} chosen=${fit} query=${query} /><//>`}
+    <div class="tools subject">
+      <strong>${nameOfFit(fit)}</strong>
+      <span class="quiet">${[describePlace(run), nodesOf(run)].filter(Boolean).join(" · ")}</span>
+      <${RunLink} id=${run.id} /><${Origin} origin=${run.origin} />
+      ${other && html`<${Choice} label="against" name="other" value=${nameOfFit(other)} choices=${overlay.fits.map(nameOfFit)} />`}
+    </div>
+    ${fit.impossible && html`<p class="notice bad"><strong>Not fitted:</strong> ${fit.impossible}.</p>`}
+    ${isFitted && html`<${FitTiles} fit=${fit} showsChange=${isMatch} profile=${profile} />`}
+    ${fit.notes.map((note) => html`<p class="quiet small">Note: ${note}.</p>`)}
+    <div class="columns roomy">
+      <${Card} title="Time"><${SweepChart} sweeps=${sweeps} measure="time" /><//>
+      <${Card} title="Bandwidth"><${SweepChart} sweeps=${sweeps} measure="bandwidth" /><//>
+    </div>
+    <div class="columns roomy">
+      ${isFitted && html`<${Card} title="Residuals"><${SweepChart} sweeps=${sweeps} measure="residual" /><//>`}
+      <${Card} title="Sizes" look="flush brief"><${SizesTable} sweep=${sweeps[0]} /><//>
+    </div>
+  `;
+}
+
+function NoSweeps() {
+  const commands = [
+    "all_reduce_perf -b 1M -e 8G -f 2 -g 8 | gemmwatch submit -",
+    "gemmwatch run --suite collectives",
+  ];
+  return html`
+    <${Empty} title="No recent run has a collective" commands=${commands}>
+      <${Link} path="/import">Drop an nccl-tests log<//>, or post a sweep from a terminal:
+    <//>
+  `;
+}
+
+/** @param {PageProps} props */
+export function CollectivesPage({ query }) {
+  const listed = useAnswer("/api/sweeps", { suite: query.suite });
+  /** @type {(Run & {ops: string[]})[]} */
+  const runs = listed.data?.runs ?? [];
+  const run = query.run ?? runs[0]?.id.toString();
+  const asked = { run, baseline: query.baseline, method: query.method, max_bytes: query.max_bytes };
+  const answer = useAnswer(run ? API_PATH : null, asked);
+  const overlay = useAnswer(query.baseline ? API_PATH : null, {
+    ...asked,
+    run: query.baseline,
+    baseline: "",
+  });
+
+  const choices = runs.map(({ id, ops, ...known }) => [
+    String(id),
+    [
+      `${id}: ${ops.length > 2 ? `${ops.length} collectives` : ops.join(", ")}`,
+      known.device,
+      known.node,
+      formatWhen(known.time),
+    ]
+      .filter(Boolean)
+      .join(" · "),
+  ]);
+  return html`
+    <${PageHead} title="Collectives">
+      ${run && html`<${CopyButton} title="curl" url=${urlOf(API_PATH, { ...asked, format: "text" })} />`}
+    <//>
+    <div class="controls">
+      <${SuiteChoice} query=${query} clears=${["run", "baseline", "sweep", "other"]} />
+      <${Choice} label="Run" name="run" value=${run} choices=${choices} isWide />
+      <${Choice} label="Overlay" name="baseline" value=${query.baseline} choices=${[["", "Nothing"], ...choices]} clears=${["other"]} isWide />
+      <${Choice} label="Fit" name="method" value=${query.method} choices=${METHODS} />
+    </div>
+    <${Loaded} answer=${run ? answer : listed}>
+      ${(/** @type {Fits} */ data) =>
+        run
+          ? html`<${FitView} answer=${data} overlay=${overlay.data} query=${{ ...query, run }} />`
+          : html`<${NoSweeps} />`}
+    <//>
+  `;
+}

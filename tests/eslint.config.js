@@ -8,5 +8,8 @@ export default [
   { rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["static/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
-  { files: ["tests/browser/**", "tests/bench/dashboard.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["tests/browser/**", "tests/bench/dashboard.js"],
+    languageOptions: { globals: globals.browser },
+  },
 ];

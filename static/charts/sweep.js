@@ -154,7 +154,10 @@ export function SweepChart({ sweeps, measure }) {
   }
   const isCut = chart.marks.some(({ y, point }) => y !== VALUE_OF[measure](point));
   const entries = [
-    ...sweeps.map(({ name, fit }, position) => fit.points.some(({ flag }) => !flag) && [name, seriesLook(position)]),
+    ...sweeps.map(
+      ({ name, fit }, position) =>
+        fit.points.some(({ flag }) => !flag) && [name, seriesLook(position)],
+    ),
     measure !== "residual" &&
       sweeps.some(({ fit }) => fit.regimes.length > 0) && ["fit", { colour: "series-0" }],
     linkRates.length > 0 && ["the link, one way", LINK_LOOK],

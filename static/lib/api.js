@@ -74,6 +74,7 @@ export async function read(url, options = {}, form = "json") {
   const sent = token.get();
   const answer = await request(url, options, form);
   if (answer.error?.code === "unauthorized" && sent === token.get() && !lock.get()) {
+    started.clear();
     lock.set({ wasRefused: sent !== null });
     signOut();
   }
@@ -103,6 +104,32 @@ export async function write(method, url, content) {
     signOut();
   }
   return { error: NO_TOKEN };
+}
+
+/**
+ * For pages that take the query of the route of their own name, the part that is the route's.
+ * @type {Record<string, (query: Query) => Query>}
+ */
+export const SLOW_READS = {
+  "/compare": ({ suite, baseline, candidate, threshold }) => ({
+    suite,
+    baseline,
+    candidate,
+    threshold,
+  }),
+  "/history": ({ suite, select, by, limit }) => ({ suite, select, by, limit }),
+};
+
+/** @type {Map<string, Promise<Answer<any>>>} */
+const started = new Map();
+
+/**
+ * The first `useAnswer` that asks the same takes this over.
+ * @param {string} path
+ * @param {Query} query
+ */
+export function startReading(path, query) {
+  started.set(urlOf(path, query), read(urlOf(path, query)));
 }
 
 const lanes = Array.from({ length: QUEUED_AT_ONCE }, () => Promise.resolve({}));
@@ -143,7 +170,11 @@ function useTicks(periodS) {
  */
 export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
   const url = path && urlOf(path, query);
-  const [latest, setLatest] = useState({ url: "", answer: /** @type {Answer<any>} */ ({}), at: "" });
+  const [latest, setLatest] = useState({
+    url: "",
+    answer: /** @type {Answer<any>} */ ({}),
+    at: "",
+  });
   const asked = `${revision.use()} ${token.use()}`;
 
   // A refresh waits for the answer before it, or a slow server would never get to give one.
@@ -156,7 +187,9 @@ export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
     const controller = new AbortController();
     const { signal } = controller;
     setLatest((before) => (before.at ? { ...before, at: "" } : before));
-    (isQueued ? readInTurn : read)(url, { signal }).then((answer) => {
+    const reading = started.get(url) ?? (isQueued ? readInTurn : read)(url, { signal });
+    started.delete(url);
+    reading.then((answer) => {
       if (!signal.aborted) {
         keep(`${asked} ${url}`, isQueued ? {} : answer);
         setLatest((before) => {

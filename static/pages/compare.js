@@ -13,7 +13,7 @@ import { Link } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
 import { QueryForm, TextField } from "../components/query-form.js";
 import { SelectorField } from "../components/selector-field.js";
-import { useAnswer } from "../lib/api.js";
+import { SLOW_READS, useAnswer } from "../lib/api.js";
 import { filterCases } from "../lib/filter.js";
 import { counted, passOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
@@ -27,13 +27,7 @@ const VIEWS = [
   ["passes", "Forward and backward"],
 ];
 
-/** The page's query also has names that only the page uses. @param {Query} query */
-const askedBy = ({ suite, baseline, candidate, threshold }) => ({
-  suite,
-  baseline,
-  candidate,
-  threshold,
-});
+const askedBy = SLOW_READS["/compare"];
 
 /** @param {Row} row */
 const isPair = (row) => row.counted && row.speedup !== null;

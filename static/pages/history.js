@@ -12,7 +12,7 @@ import { Age, Link, RunLink } from "../components/link.js";
 import { Empty, Loaded } from "../components/pending.js";
 import { QueryForm } from "../components/query-form.js";
 import { SelectorField } from "../components/selector-field.js";
-import { useAnswer } from "../lib/api.js";
+import { SLOW_READS, useAnswer } from "../lib/api.js";
 import {
   ABSENT,
   counted,
@@ -125,7 +125,7 @@ function HistoryView({ history, query }) {
 
 /** @param {PageProps} props */
 export function HistoryPage({ query }) {
-  const asked = { suite: query.suite, select: query.select, by: query.by, limit: query.limit };
+  const asked = SLOW_READS["/history"](query);
   const answer = useAnswer(API_PATH, asked);
   return html`
     <${PageHead} title="History"><${CopyButton} title="curl" url=${urlOf(API_PATH, asked)} /><//>

@@ -94,7 +94,9 @@ function RoofCard({ roofline, cases, targetOf, query }) {
     return html`<p class="quiet">None of these cases is a GEMM of a type for which the profile has a roof, so there is no chart.</p>`;
   }
   const choices = roofs.map(({ dtype }) => [dtype, dtype]);
-  const tools = roofs.length > 1 && html`<${Tabs} label="Type" name="roof" query=${{ ...query, roof: roof.dtype }} choices=${choices} />`;
+  const tools =
+    roofs.length > 1 &&
+    html`<${Tabs} label="Type" name="roof" query=${{ ...query, roof: roof.dtype }} choices=${choices} />`;
   return html`
     <${Card} title="Roofline" tools=${tools} caption="Numbers mark the cases that lose the most time. Choose a point for its history.">
       <${RooflineChart} roof=${roof} cases=${under} targetOf=${targetOf} />

@@ -1,12 +1,12 @@
 /** The dashboard with 10,000 cases and 10,000 points, beside the same pages with 100. */
+import assert from "node:assert/strict";
 import { launchChromium } from "../support/browser.js";
 import { gemm, seededRandom } from "../support/documents.js";
 import { Server } from "../support/server.js";
 
 const SIZES = [100, 10_000];
-const ROUNDS = 7;
+const ROUNDS = 5;
 const SAMPLES_PER_RESULT = 20;
-const POSTS_AT_ONCE = 4;
 const SCROLL_FRAMES = 120;
 const SCROLL_PX_PER_FRAME = 60;
 
@@ -29,8 +29,8 @@ async function postComparison(server, size) {
 
 async function postHistory(server, size) {
   const commit = (number) => `${size}`.padEnd(8, "a") + `${number}`.padStart(32, "0");
-  const post = (number) =>
-    server.post({
+  const runs = Array.from({ length: size }, (_, number) =>
+    JSON.stringify({
       suite: `points-${size}`,
       origin: "simulated",
       commit: commit(number),
@@ -38,10 +38,10 @@ async function postHistory(server, size) {
       time: new Date(Date.UTC(2024, 0, 1, number)).toISOString(),
       env: { driver: `${Math.floor((4 * number) / size)}.0` },
       results: [gemm(1, noisy(100 + 10 * (Math.floor((10 * number) / size) % 3)))],
-    });
-  for (let start = 0; start < size; start += POSTS_AT_ONCE) {
-    await Promise.all(Array.from({ length: POSTS_AT_ONCE }, (_, i) => post(start + i)));
-  }
+    }),
+  );
+  const answer = await server.request("POST", "/api/import", runs.join("\n"));
+  assert.equal(answer.status, 201, answer.text);
 }
 
 /** In the page: from the start of loading until the chart and the table are on the screen. */
@@ -94,7 +94,7 @@ async function measure(browser, url, { path, table, button }) {
     await page.close();
   }
   return {
-    "usable": quantile(times.usable, 0.5),
+    usable: quantile(times.usable, 0.5),
     "  of which the server": quantile(times.server, 0.5),
     "sort or zoom": quantile(times.click, 0.5),
     "scrolling frame, median": quantile(times.frames, 0.5),
@@ -103,8 +103,16 @@ async function measure(browser, url, { path, table, button }) {
 }
 
 const PAGES = {
-  "Compare, cases": (size) => ({ path: `/compare?suite=cases-${size}`, table: "Cases", button: "th button:text-is('Speedup')" }),
-  "History, points": (size) => ({ path: `/history?suite=points-${size}&limit=10000`, table: "Runs", button: "[aria-label='Zoom in']" }),
+  "Compare, cases": (size) => ({
+    path: `/compare?suite=cases-${size}`,
+    table: "Cases",
+    button: "th button:text-is('Speedup')",
+  }),
+  "History, points": (size) => ({
+    path: `/history?suite=points-${size}&limit=10000`,
+    table: "Runs",
+    button: "[aria-label='Zoom in']",
+  }),
 };
 
 const server = await new Server().start();
@@ -119,11 +127,18 @@ await server.sql("VACUUM ANALYZE");
 
 const browser = await launchChromium();
 for (const [name, pageOf] of Object.entries(PAGES)) {
-  const [small, large] = [await measure(browser, server.url, pageOf(SIZES[0])), await measure(browser, server.url, pageOf(SIZES[1]))];
+  const [small, large] = [
+    await measure(browser, server.url, pageOf(SIZES[0])),
+    await measure(browser, server.url, pageOf(SIZES[1])),
+  ];
   console.log(name.padEnd(32) + SIZES.map((size) => `${size}`.padStart(11)).join(""));
   for (const what in large) {
-    const cells = [small[what], large[what]].map((timeMs) => `${timeMs.toFixed(0)} ms`.padStart(11));
-    console.log(`  ${what.padEnd(30)}${cells.join("")}${(large[what] / small[what]).toFixed(1).padStart(8)} x`);
+    const cells = [small[what], large[what]].map((timeMs) =>
+      `${timeMs.toFixed(0)} ms`.padStart(11),
+    );
+    console.log(
+      `  ${what.padEnd(30)}${cells.join("")}${(large[what] / small[what]).toFixed(1).padStart(8)} x`,
+    );
   }
 }
 await browser.close();

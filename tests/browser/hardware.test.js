@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { browserForSuite, card, choose, follow, rowsOf, shows, stepThrough } from "../support/browser.js";
+import {
+  browserForSuite,
+  card,
+  choose,
+  follow,
+  rowsOf,
+  shows,
+  stepThrough,
+} from "../support/browser.js";
 import { gemm } from "../support/documents.js";
 import { serverForSuite } from "../support/server.js";
 
@@ -28,12 +36,18 @@ describe("the pages about hardware", () => {
       await shows(card(page, "Bus bandwidth"), /350\.0 GB\/s 326\.0 GiB\/s/);
       await shows(card(page, "Share of the link"), /77\.8% 450\.0 GB\/s one way on H100_SXM/);
       await shows(rowsOf(page, "Sizes").nth(3), /^8 MiB 245\.8 µs .*outlier/);
-      await shows(await stepThrough(page, /bandwidth against size/, ["End"]), /1 GiB .*347\.4 GB\/s/);
+      await shows(
+        await stepThrough(page, /bandwidth against size/, ["End"]),
+        /1 GiB .*347\.4 GB\/s/,
+      );
 
       await choose(page, "Overlay", String(before));
       await shows(card(page, "Latency"), /latency \+100\.0%/);
       await shows(card(page, "Bus bandwidth"), /bandwidth 0\.0%, same/);
-      await shows(card(page, "Time").getByRole("list"), new RegExp(`run ${before} \\(simulated\\)`));
+      await shows(
+        card(page, "Time").getByRole("list"),
+        new RegExp(`run ${before} \\(simulated\\)`),
+      );
     });
   });
 
@@ -46,13 +60,24 @@ describe("the pages about hardware", () => {
   });
 
   test("the roofline ranks cases by the time that they lose", async () => {
-    const square = (size, timeUs, dtype) => gemm(size, timeUs, { params: { n: size, k: size, dtype } });
-    const results = [square(1000, 10, "bf16"), square(10000, 4000, "bf16"), square(10000, 2000, "fp8")];
+    const square = (size, timeUs, dtype) =>
+      gemm(size, timeUs, { params: { n: size, k: size, dtype } });
+    const results = [
+      square(1000, 10, "bf16"),
+      square(10000, 4000, "bf16"),
+      square(10000, 2000, "fp8"),
+    ];
     await server.post({ suite: "squares", device: "H100", results });
     await visit("/roofline", async (page) => {
-      await shows(rowsOf(page, "Cases").first(), /^1 m=10000 .*bf16 fwd 1\.978 ms 4\.000 ms 500\.00 TFLOPS 50\.6% 50\.6% compute/);
+      await shows(
+        rowsOf(page, "Cases").first(),
+        /^1 m=10000 .*bf16 fwd 1\.978 ms 4\.000 ms 500\.00 TFLOPS 50\.6% 50\.6% compute/,
+      );
       await shows(card(page, "Time taken"), /6\.010 ms/);
-      await shows(await stepThrough(page, /Roofline with 2/, ["End"]), /200\.00 TFLOPS 20\.2% of the roofline/);
+      await shows(
+        await stepThrough(page, /Roofline with 2/, ["End"]),
+        /200\.00 TFLOPS 20\.2% of the roofline/,
+      );
       await follow(card(page, "Roofline"), "fp8");
       await shows(await stepThrough(page, /Roofline with 1/, ["Home"]), /1000\.00 TFLOPS/);
     });
@@ -62,11 +87,21 @@ describe("the pages about hardware", () => {
     for (let node = 1; node <= 8; node++) {
       const results = [1, 2, 3].map((m) => gemm(m, node === 5 ? 120 : 100));
       const env = { driver: node === 5 ? "旧<b>" : "2.0" };
-      await server.post({ suite: "burn-in", device: "X1", node: `n${node}`, env, origin: "simulated", results });
+      await server.post({
+        suite: "burn-in",
+        device: "X1",
+        node: `n${node}`,
+        env,
+        origin: "simulated",
+        results,
+      });
     }
     await visit("/fleet", async (page) => {
       await shows(card(page, "n5"), /20\.0% slower .*driver 旧<b>, where its peers have 2\.0/);
-      await shows(rowsOf(page, "Nodes against cases"), /^▼ ?slow n5( \+20\.0){4} \| n\d( 0\.0){4} \|/);
+      await shows(
+        rowsOf(page, "Nodes against cases"),
+        /^▼ ?slow n5( \+20\.0){4} \| n\d( 0\.0){4} \|/,
+      );
       await follow(page, "Compare with");
       await shows(card(page, "Speedup"), /0\.833×/);
     });
@@ -75,9 +110,15 @@ describe("the pages about hardware", () => {
   test("a device shows which figures are assumed, and one with no profile is named", () =>
     visit("/devices", async (page) => {
       await shows(page.locator(".notice"), /No profile.*X1 \(8 runs\)/);
-      await shows(rowsOf(page, "Profiles").first(), /^H100_SXM .*80 GB 3\.35 TB\/s 989 TFLOP\/s .*assumed 4$/);
+      await shows(
+        rowsOf(page, "Profiles").first(),
+        /^H100_SXM .*80 GB 3\.35 TB\/s 989 TFLOP\/s .*assumed 4$/,
+      );
       await follow(page, "H100_SXM");
-      await shows(rowsOf(page, "Links"), /each way 450 GB\/s confirmed \| latency between cards 1 µs ≈ ?assumed/);
+      await shows(
+        rowsOf(page, "Links"),
+        /each way 450 GB\/s confirmed \| latency between cards 1 µs ≈ ?assumed/,
+      );
       await page.goto(`${server.url}/roofline?device=X1`);
       await shows(page.locator(".notice"), /X1 has no profile.*gemmwatch device add/);
     }));

@@ -1,7 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { describe, test } from "node:test";
 import { ScriptedAgent } from "../support/agent-protocol.js";
-import { browserForSuite, card, follow, giveToken, press, rowsOf, shows } from "../support/browser.js";
+import {
+  browserForSuite,
+  card,
+  follow,
+  giveToken,
+  press,
+  rowsOf,
+  shows,
+} from "../support/browser.js";
 import { gemm } from "../support/documents.js";
 import { commitOn } from "../support/histories.js";
 import { waitFor } from "../support/programs.js";
@@ -24,8 +32,12 @@ describe("agents and their jobs", () => {
   const agent = new ScriptedAgent(server, "n1", { recipes });
 
   function finish(claim) {
-    const measure = (commit) => (commit ? Array.from({ length: claim.job.repeats }, () => runOf(commit)) : []);
-    return agent.report(claim, { runs: measure(claim.job.commit), baseline_runs: measure(claim.job.baseline) });
+    const measure = (commit) =>
+      commit ? Array.from({ length: claim.job.repeats }, () => runOf(commit)) : [];
+    return agent.report(claim, {
+      runs: measure(claim.job.commit),
+      baseline_runs: measure(claim.job.baseline),
+    });
   }
 
   test("a job that no agent can take says so, and is cancelled", () =>
@@ -52,7 +64,9 @@ describe("agents and their jobs", () => {
       await finish(claim);
       claim = await agent.nextClaim();
     }
-    await agent.beat({ running: [{ id: claim.id, lease: claim.lease, log: "<b>building</b> 内核\n" }] });
+    await agent.beat({
+      held: [{ lease: claim.lease, log: "<b>building</b> 内核\n" }],
+    });
 
     await visit("/fleet", async (page) => {
       await shows(rowsOf(page, "Agents"), /n1 .*working 1 × NVIDIA H100 PCIe k job \d/);

@@ -60,7 +60,7 @@ export const choose = (page, name, value) =>
 /** Waits until its text, with each run of white space as one space, matches. */
 export async function shows(locator, pattern) {
   let text = "";
-  for (const deadline = Date.now() + Number(process.env.QUICK ?? PATIENCE_MS / 2); Date.now() < deadline;) {
+  for (const deadline = Date.now() + PATIENCE_MS / 2; Date.now() < deadline;) {
     text = (await locator.allInnerTexts()).join(" | ").replace(/\s+/g, " ").trim();
     if (pattern.test(text)) {
       return;

@@ -100,7 +100,7 @@ function createPlot(host, chart) {
   const options = {
     width: host.clientWidth,
     height: heightPx,
-    padding: [8, 16, 0, 0],
+    padding: [8, 24, 0, 0],
     legend: { show: false },
     cursor: {
       x: false,

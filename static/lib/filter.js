@@ -7,7 +7,8 @@ import { caseWords, passOf } from "./format.js";
 const texts = new WeakMap();
 
 /**
- * Every word must occur. One with "=" must be a whole parameter, so that m=512 is not m=5120.
+ * Every word must occur. One with "=" must be a whole parameter, so that m=512 is not m=5120,
+ * or a range, such as m=512..2048.
  * @template {Case} T
  * @param {T[]} rows
  * @param {string} filter
@@ -23,8 +24,14 @@ export function filterCases(rows, filter, moreWords = () => []) {
     }
     return texts.get(row) ?? "";
   }
-  const sought = words.map((word) => (word.includes("=") ? ` ${word} ` : word));
-  return words.length === 0
-    ? rows
-    : rows.filter((row) => sought.every((word) => textOf(row).includes(word)));
+  /** @type {(word: string) => (row: T) => boolean} */
+  function testFor(word) {
+    const [, name, low, high] = word.match(/^(.+)=([\d.]*\d)\.\.(\d[\d.]*)$/) ?? [];
+    const sought = word.includes("=") ? ` ${word} ` : word;
+    return name
+      ? ({ params }) => Number(params[name]) >= Number(low) && Number(params[name]) <= Number(high)
+      : (row) => textOf(row).includes(sought);
+  }
+  const tests = words.map(testFor);
+  return words.length === 0 ? rows : rows.filter((row) => tests.every((passes) => passes(row)));
 }

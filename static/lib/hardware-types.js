@@ -122,6 +122,7 @@
  * @property {Record<string, Spec>} matrix_peaks
  * @property {Record<string, Spec>} vector_peaks
  * @property {Record<string, Spec>} type_efficiencies
+ * @property {Record<string, Spec>} type_memory_efficiencies
  * @property {Record<string, Spec>} static_costs
  * @property {GridLevel[]} grid
  */

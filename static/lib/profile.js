@@ -33,6 +33,7 @@ export function specsOf(profile) {
       ["memory size", profile.memory_size],
       ["memory bandwidth", profile.memory_bandwidth],
       ["memory efficiency", profile.memory_efficiency],
+      ...each(profile.type_memory_efficiencies, "memory efficiency"),
       ...each(profile.static_costs, "call's static cost"),
     ],
     Links: (profile.grid ?? []).flatMap(

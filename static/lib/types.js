@@ -197,6 +197,7 @@
  * @property {Edge} first_bad
  * @property {string | null} note
  * @property {string} created
+ * @property {Comparison["cause"]} cause
  * @property {import("./job-types.js").Confirmation | null} confirmation
  * @property {import("./job-types.js").Bisection | null} bisection
  * @property {string} [origin]

@@ -140,6 +140,10 @@ function AlertView({ alert, query }) {
       confirmation &&
         [confirmation.state.replace("_", " "), confirmation.reason].filter(Boolean).join(": "),
     ],
+    [
+      "Likely cause",
+      alert.cause && html`<strong>${alert.cause.kind}</strong> (${alert.cause.reason})`,
+    ],
     ["Raised", html`<${Age} time=${alert.created} />`],
   ];
   return html`

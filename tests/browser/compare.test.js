@@ -163,6 +163,8 @@ describe("the comparison page", () => {
       assert.ok((await rowsOf(page, "Cases").count()) < 100);
       await page.getByRole("group", { name: "Cases, scrollable" }).press("End");
       await shows(rowsOf(page, "Cases").last(), /^600 m=600 .* 0\.500×/);
+      await page.getByRole("searchbox").fill("m=99..101");
+      await shows(rowsOf(page, "Cases"), /^99 [^|]*\| 100 [^|]*\| 101 [^|]*$/);
     });
   });
 

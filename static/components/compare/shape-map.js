@@ -10,7 +10,8 @@ import { Card } from "../layout.js";
 
 /** @typedef {{title: string, values: string[]}} Bin */
 
-const BINS_MAX = 16;
+const VALUES_MAX = 14;
+const BIN_COUNT = 9;
 const ROWS_SAMPLED = 300;
 const PARAMS_TRIED = 6;
 const HOTTEST_SPEEDUP = 1.5;
@@ -44,7 +45,7 @@ function varyingParams(rows) {
  * @returns {Bin[]}
  */
 function binsOf(name, values) {
-  const size = Math.ceil(values.length / BINS_MAX);
+  const size = values.length > VALUES_MAX ? Math.ceil(values.length / BIN_COUNT) : 1;
   /** @param {string} value */
   const word = (value) => (name === "bytes" ? formatBytes(Number(value)) : value);
   return Array.from({ length: Math.ceil(values.length / size) }, (_, position) => {
@@ -95,6 +96,16 @@ function sortIntoCells(rows, [x, y], [columns, lines]) {
   return cells;
 }
 
+/** The filter's words for a bin; none where it has no way to say so. @type {(name: string, bin: Bin) => string[]} */
+function wordsFor(name, { values }) {
+  if (values.length === 1) {
+    return [name === "op" ? values[0] : `${name}=${values[0]}`];
+  }
+  return values.every((value) => /^\d+$/.test(value))
+    ? [`${name}=${values[0]}..${values.at(-1)}`]
+    : [];
+}
+
 /** @type {(rows: Row[], words: string[], query: Query) => import("../../charts/heat-map.js").Cell | undefined} */
 function cellOf(rows, words, query) {
   if (rows.length === 0) {
@@ -128,9 +139,6 @@ export function ShapeMap({ all, rows, query }) {
   }
 
   const [x, y] = names;
-  /** @type {(name: string, bin: Bin) => string[]} */
-  const wordsFor = (name, { values }) =>
-    values.length > 1 ? [] : [name === "op" ? values[0] : `${name}=${values[0]}`];
   const lines = grid.bins[1].map((line, down) => ({
     title: line.title,
     cells: grid.bins[0].map((column, across) =>
@@ -144,7 +152,7 @@ export function ShapeMap({ all, rows, query }) {
   return html`
     <${Card} title="Speedup by shape" tools=${tools}
       caption="Each cell is its worst case's speedup (×): ▼ slower, ▲ faster. Choose one to see its cases.">
-      <${HeatMap} label="Heat map" corner="${y} ╲ ${x}" columns=${grid.bins[0].map((bin) => bin.title)} rows=${lines} />
+      <${HeatMap} label="Heat map" corner="${y} ╲ ${x}" columns=${grid.bins[0].map((bin) => bin.title.replace("–", "–\n"))} rows=${lines} />
     <//>
   `;
 }

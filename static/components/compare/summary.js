@@ -19,7 +19,7 @@ const TALLIES_SHOWN = 8;
 /** @param {{comparison: Comparison, query: Query}} props */
 function Headline({ comparison: { summary, gate, gate_reason: gateReason, cause }, query }) {
   return html`
-    <${Card} title="Speedup">
+    <${Card} title="Speedup" look=${cause ? "wide" : ""}>
       <p class="headline">
         ${formatSpeedup(summary.geomean_speedup)}
         <span class="quiet">geometric mean of ${counted(summary.paired, "pair")}</span>
@@ -38,7 +38,7 @@ function Headline({ comparison: { summary, gate, gate_reason: gateReason, cause 
       <p class="quiet small">
         ${gate ? html`<${Badge} word=${gate} text="Gate: ${gate}" /> ` : "No gate: "}${gateReason}
       </p>
-      ${cause && html`<p class="caption"><strong>Likely cause: ${cause.kind}.</strong> <span>${cause.reason}</span></p>`}
+      ${cause && html`<p class="caption"><strong>Likely cause: ${cause.kind}</strong> (${cause.reason})</p>`}
     <//>
   `;
 }
@@ -116,7 +116,7 @@ function Details({ summary }) {
       ];
     }),
   ];
-  return html`<${Card} title="Details" look="wide"><${Facts} facts=${facts} /><//>`;
+  return html`<${Card} title="Details" look="wide"><div class="bounded tall" tabindex="0"><${Facts} facts=${facts} /></div><//>`;
 }
 
 /** @param {{comparison: Comparison, query: Query}} props */

@@ -4,11 +4,15 @@ BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize -fopenmp $(call incl
 BACKEND_COMMON := runner/backends/common.c runner/backends/host.c
 BACKENDS := $(call sources,runner/backends)
 TEST_BACKENDS := $(call sources,tests/backends)
-ALL_SOURCES += $(BACKENDS) $(TEST_BACKENDS)
+STAND_INS := $(call sources,tests/stand-ins)
+ALL_SOURCES += $(BACKENDS) $(TEST_BACKENDS) $(STAND_INS)
+$(call compiled,$(STAND_INS)): PART_FLAGS := $(BACKEND_FLAGS) -Wno-missing-prototypes
 $(call compiled,$(BACKENDS) $(TEST_BACKENDS)): PART_FLAGS := $(BACKEND_FLAGS)
 
-programs: $(BUILD)/backends/cpu.so $(BUILD)/backends/mpi.so
-test-programs: $(BUILD)/test-backends/faulty.so
+ACCELERATORS := $(patsubst %,$(BUILD)/backends/%.so,cuda rocm ascend)
+
+programs: $(BUILD)/backends/cpu.so $(BUILD)/backends/mpi.so $(ACCELERATORS)
+test-programs: $(BUILD)/test-backends/faulty.so $(BUILD)/stand-ins/lib/stand-in.so
 
 $(BUILD)/backends/cpu.so: $(call objects,$(call sources,runner/backends/cpu) $(BACKEND_COMMON))
 	$(call link,-shared -fopenmp $(call libraries,openblas))
@@ -16,5 +20,20 @@ $(BUILD)/backends/cpu.so: $(call objects,$(call sources,runner/backends/cpu) $(B
 $(BUILD)/backends/mpi.so: $(call objects,$(call sources,runner/backends/mpi) $(BACKEND_COMMON))
 	$(call link,-shared $(call libraries,ompi-c))
 
+# They link against no vendor's library, so one build serves every node.
+$(BUILD)/backends/cuda.so: $(call objects,$(call sources,runner/backends/cuda runner/backends/gpu))
+$(BUILD)/backends/rocm.so: $(call objects,$(call sources,runner/backends/rocm runner/backends/gpu))
+$(BUILD)/backends/ascend.so: $(call objects,$(call sources,runner/backends/ascend))
+$(ACCELERATORS): $(call objects,$(call sources,runner/backends/accelerator) $(BACKEND_COMMON))
+	$(call link,-shared -ldl)
+
 $(BUILD)/test-backends/%.so: $(BUILD)/obj/tests/backends/%.o
 	$(call link,-shared)
+
+# Tests name this directory as each vendor's SDK.
+STAND_IN_NAMES := libcudart.so.13 libcublasLt.so.13 libcublas.so.13 libnccl.so.2 libnvidia-ml.so.1 \
+	libamdhip64.so.7 libhipblaslt.so.1 librccl.so.1 librocm_smi64.so.1 \
+	libascendcl.so libnnopbase.so libopapi.so libhccl.so libdcmi.so
+$(BUILD)/stand-ins/lib/stand-in.so: $(call objects,$(STAND_INS))
+	$(call link,-shared $(call libraries,openblas) -lm)
+	@for name in $(STAND_IN_NAMES); do ln -sf $(@F) $(@D)/$$name; done

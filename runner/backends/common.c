@@ -35,6 +35,14 @@ void backend_set_env(BackendSession *session, const char *name, const char *form
     session->set_env(session, name, value);
 }
 
+void session_broadcast(BackendSession *session, void *data, size_t size_bytes)
+{
+    void *all = allocate_zeroed((size_t)session->rank_count, size_bytes);
+    session->exchange(session, session->rank == 0 ? data : NULL, size_bytes, all);
+    memcpy(data, all, size_bytes);
+    free(all);
+}
+
 static double exact_bytes(const BackendProblem *problem, size_t group, Matrix matrix)
 {
     BackendShape shape = problem->shapes[group];

@@ -22,6 +22,9 @@ bool backend_has_no_extra_params(const BackendProblem *problem, BackendMessage *
 void backend_set_env(BackendSession *session, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Gives every rank what rank 0 has in `data`. */
+void session_broadcast(BackendSession *session, void *data, size_t size_bytes);
+
 /* Where a GEMM's matrices lie in one block of memory: every A, then every B, then every C. */
 typedef enum {
     MATRIX_A,

@@ -1,0 +1,207 @@
+/* A GEMM's buffers on the device: filled, rotated through, and fetched for checking. */
+#include "../host.h"
+#include "workload.h"
+
+#include <stdlib.h>
+
+enum {
+    TRANSPOSE_BLOCK = 64
+};
+
+struct GemmWork {
+    Operands operands;
+    Matmul *matmul;
+    char *staging; /* on the host: room for two of the largest matrix */
+    size_t last_set;
+};
+
+static size_t largest_matrix_bytes(const BackendProblem *problem)
+{
+    int64_t size_bytes = 0;
+    for (size_t group = 0; group < problem->group_count; group++) {
+        for (Matrix matrix = MATRIX_A; matrix < MATRIX_COUNT; matrix++) {
+            size_bytes = larger(size_bytes, (int64_t)matrix_bytes(problem, group, matrix));
+        }
+    }
+    return (size_t)size_bytes;
+}
+
+bool groups_are_even(const BackendProblem *problem)
+{
+    for (size_t i = 1; i < problem->group_count; i++) {
+        if (memcmp(&problem->shapes[0], &problem->shapes[i], sizeof(BackendShape)) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool gemm_zero_empty_sums(const Operands *operands, size_t set, BackendMessage *message)
+{
+    const BackendProblem *problem = operands->problem;
+    for (size_t i = 0; i < problem->group_count; i++) {
+        size_t size_bytes = problem->shapes[i].k == 0 ? matrix_bytes(problem, i, MATRIX_C) : 0;
+        if (size_bytes > 0 &&
+            !device_set(operand_at(operands, set, i, MATRIX_C), 0, size_bytes, message)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool gemm_supports(const BackendProblem *problem, BackendMessage *message)
+{
+    bool has_work = false;
+    for (size_t i = 0; i < problem->group_count; i++) {
+        has_work = has_work || shape_has_work(problem->shapes[i]);
+    }
+    return (has_work || backend_fail(message, "every group is empty")) &&
+           matmul_supports(problem, &(MatmulNeeds){0}, message) &&
+           workload_fits(gemm_bytes(problem) * (double)problem->set_count, message) &&
+           host_has_memory((double)largest_matrix_bytes(problem), message);
+}
+
+/* Only 8-bit types are ever transposed. `from` is stored as `rows` runs of `columns`. */
+static void transpose(const char *from, char *to, int64_t rows, int64_t columns)
+{
+    for (int64_t first = 0; first < rows; first += TRANSPOSE_BLOCK) {
+        for (int64_t column = 0; column < columns; column++) {
+            for (int64_t row = first; row < smaller(rows, first + TRANSPOSE_BLOCK); row++) {
+                to[column * rows + row] = from[row * columns + column];
+            }
+        }
+    }
+}
+
+static bool upload(const GemmWork *work, size_t group, Matrix matrix, BackendMessage *message)
+{
+    const Operands *operands = &work->operands;
+    const BackendProblem *problem = operands->problem;
+    size_t size_bytes = matrix_bytes(problem, group, matrix);
+    char *host = work->staging;
+    problem->fill(problem, matrix == MATRIX_A ? BACKEND_A : BACKEND_B, group, host);
+    if (matrix == MATRIX_A ? operands->a_is_column_major != problem->a_is_column_major
+                           : operands->b_is_column_major != problem->b_is_column_major) {
+        BackendShape shape = problem->shapes[group];
+        transpose(host, host + size_bytes, shape.k, matrix == MATRIX_A ? shape.m : shape.n);
+        host += size_bytes;
+        problem->set_tag(problem, "operands", "transposed beforehand, untimed");
+    }
+    return size_bytes == 0 || device_copy(operand_at(operands, 0, group, matrix), host, size_bytes,
+                                          COPY_TO_DEVICE, message);
+}
+
+static bool fill_sets(const GemmWork *work, BackendMessage *message)
+{
+    const Operands *operands = &work->operands;
+    bool is_filled = true;
+    for (size_t group = 0; is_filled && group < operands->problem->group_count; group++) {
+        is_filled =
+            upload(work, group, MATRIX_A, message) && upload(work, group, MATRIX_B, message);
+    }
+    size_t inputs_bytes = operands->placement.offsets[0][MATRIX_C];
+    for (size_t set = 1; is_filled && set < operands->problem->set_count; set++) {
+        is_filled = device_copy(operand_at(operands, set, 0, MATRIX_A), operands->memory,
+                                inputs_bytes, COPY_ON_DEVICE, message);
+    }
+    return is_filled;
+}
+
+static bool poison_outputs(const GemmWork *work, BackendMessage *message)
+{
+    const Operands *operands = &work->operands;
+    size_t outputs_bytes =
+        operands->placement.size_bytes - operands->placement.offsets[0][MATRIX_C];
+    bool is_set = true;
+    for (size_t set = 0; is_set && set < operands->problem->set_count; set++) {
+        is_set = device_set(operand_at(operands, set, 0, MATRIX_C), 0xFF, outputs_bytes, message);
+    }
+    return is_set;
+}
+
+static bool set_up(GemmWork *work, BackendMessage *message)
+{
+    Operands *operands = &work->operands;
+    work->staging = host_allocate(2 * largest_matrix_bytes(operands->problem));
+    if (work->staging == NULL) {
+        return backend_fail(message, "out of host memory");
+    }
+    operands->memory =
+        device_allocate(operands->problem->set_count * operands->placement.size_bytes, message);
+    if (operands->memory == NULL || !fill_sets(work, message)) {
+        return false;
+    }
+    work->matmul = matmul_new(operands, message);
+    return work->matmul != NULL && poison_outputs(work, message);
+}
+
+GemmWork *gemm_prepare(const BackendProblem *problem, BackendMessage *message)
+{
+    MatmulNeeds needs = {0};
+    if (!matmul_supports(problem, &needs, message)) {
+        return NULL;
+    }
+    GemmWork *work = allocate_zeroed(1, sizeof *work);
+    work->operands = (Operands){
+        .problem = problem,
+        .a_is_column_major = problem->a_is_column_major && !needs.needs_k_contiguous,
+        .b_is_column_major = problem->b_is_column_major || needs.needs_k_contiguous,
+        .placement = gemm_place(problem, needs.group_alignment_bytes),
+    };
+    if (!set_up(work, message)) {
+        gemm_release(work);
+        return NULL;
+    }
+    return work;
+}
+
+size_t gemm_list(GemmWork *work, BackendCandidate *candidates, size_t capacity)
+{
+    return matmul_list(work->matmul, candidates, capacity);
+}
+
+bool gemm_choose(GemmWork *work, size_t index, BackendMessage *message)
+{
+    return matmul_choose(work->matmul, index, message) && poison_outputs(work, message);
+}
+
+static bool launch_next(GemmWork *work, BackendMessage *message)
+{
+    work->last_set = (work->last_set + 1) % work->operands.problem->set_count;
+    return matmul_launch(work->matmul, work->last_set, message);
+}
+
+/* With a call queued ahead of it, the clock does not start while the host is still launching. */
+bool gemm_run(GemmWork *work, int64_t iterations, double *elapsed_s, BackendMessage *message)
+{
+    bool is_queued = launch_next(work, message) && device_mark_start(message);
+    for (int64_t i = 0; is_queued && i < iterations; i++) {
+        is_queued = launch_next(work, message);
+    }
+    return is_queued && device_mark_stop(message) && device_elapsed(elapsed_s, message);
+}
+
+bool gemm_verify(const GemmWork *work, BackendMessage *message)
+{
+    const BackendProblem *problem = work->operands.problem;
+    bool is_right = true;
+    for (size_t group = 0; is_right && group < problem->group_count; group++) {
+        size_t size_bytes = matrix_bytes(problem, group, MATRIX_C);
+        const void *output = operand_at(&work->operands, work->last_set, group, MATRIX_C);
+        is_right = (size_bytes == 0 ||
+                    device_copy(work->staging, output, size_bytes, COPY_TO_HOST, message)) &&
+                   problem->check(problem, group, work->staging, message);
+    }
+    return is_right;
+}
+
+void gemm_release(GemmWork *work)
+{
+    if (work->matmul != NULL) {
+        matmul_free(work->matmul);
+    }
+    device_free(work->operands.memory);
+    free(work->operands.placement.offsets);
+    free(work->staging);
+    free(work);
+}

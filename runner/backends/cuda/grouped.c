@@ -1,0 +1,143 @@
+/* Groups of unlike shapes in one launch, on cuBLAS 12.5 or later. cuBLASLt has no such call. */
+#include "cuda.h"
+
+#include <stdlib.h>
+
+static struct {
+    CUBLAS_FUNCTIONS(FUNCTION_MEMBER)
+} cublas;
+
+static Library cublas_library =
+    LIBRARY(&cuda_sdk, &cublas, CUBLAS_FUNCTIONS, "libcublas.so.13", "libcublas.so.12");
+
+/* The call takes an array of each, on the host. */
+typedef enum {
+    FIRST_OPERATION,
+    SECOND_OPERATION,
+    ROWS,
+    COLUMNS,
+    DEPTH,
+    FIRST_STRIDE,
+    SECOND_STRIDE,
+    BATCH,
+    ARGUMENT_COUNT,
+} Argument;
+
+struct Grouped {
+    void *handle;
+    BlasTypes types;
+    size_t count; /* of cuBLAS's groups, each a run of our groups that have one shape */
+    size_t matrix_count;
+    int *arguments[ARGUMENT_COUNT];
+    char *ones;
+    char *zeros;
+    void **pointers; /* on the device: for each set, to every A, every B and every C */
+};
+
+static void add_group(Grouped *grouped, BlasShape shape)
+{
+    const int64_t values[BATCH] = {
+        shape.first_operation, shape.second_operation, shape.rows,         shape.columns,
+        shape.depth,           shape.first_stride,     shape.second_stride};
+    bool repeats = grouped->count > 0;
+    for (Argument argument = 0; repeats && argument < BATCH; argument++) {
+        repeats = grouped->arguments[argument][grouped->count - 1] == values[argument];
+    }
+    grouped->count += !repeats;
+    size_t last = grouped->count - 1;
+    for (Argument argument = 0; argument < BATCH; argument++) {
+        grouped->arguments[argument][last] = (int)values[argument];
+    }
+    grouped->arguments[BATCH][last]++;
+    grouped->matrix_count++;
+    size_t scale_bytes = grouped->types.scale == codes.fp64 ? sizeof(double) : sizeof(float);
+    memcpy(grouped->ones + last * scale_bytes, grouped->types.one, scale_bytes);
+}
+
+static bool upload_pointers(Grouped *grouped, const Operands *operands, BackendMessage *message)
+{
+    const BackendProblem *problem = operands->problem;
+    size_t count = 0;
+    void **pointers = allocate_zeroed(problem->set_count * MATRIX_COUNT * grouped->matrix_count,
+                                      sizeof *pointers);
+    for (size_t set = 0; set < problem->set_count; set++) {
+        for (Matrix matrix = MATRIX_A; matrix < MATRIX_COUNT; matrix++) {
+            for (size_t group = 0; group < problem->group_count; group++) {
+                if (shape_has_work(problem->shapes[group])) {
+                    pointers[count++] = operand_at(operands, set, group, matrix);
+                }
+            }
+        }
+    }
+    grouped->pointers = device_allocate(count * sizeof *pointers, message);
+    bool is_uploaded =
+        grouped->pointers != NULL &&
+        device_copy(grouped->pointers, pointers, count * sizeof *pointers, COPY_TO_DEVICE, message);
+    free(pointers);
+    return is_uploaded;
+}
+
+static void grouped_free(Grouped *grouped)
+{
+    device_free(grouped->pointers);
+    if (grouped->handle != NULL) {
+        cublas.destroy(grouped->handle);
+    }
+    for (Argument argument = 0; argument < ARGUMENT_COUNT; argument++) {
+        free(grouped->arguments[argument]);
+    }
+    free(grouped->ones);
+    free(grouped->zeros);
+    free(grouped);
+}
+
+static Grouped *grouped_new(const Operands *operands, const BlasTypes *types)
+{
+    const BackendProblem *problem = operands->problem;
+    if (problem->dtype_bytes == 1 || types->output != types->input ||
+        !library_load(&cublas_library, NULL)) {
+        return NULL;
+    }
+    Grouped *grouped = allocate_zeroed(1, sizeof *grouped);
+    grouped->types = *types;
+    grouped->ones = allocate_zeroed(problem->group_count, sizeof(double));
+    grouped->zeros = allocate_zeroed(problem->group_count, sizeof(double));
+    for (Argument argument = 0; argument < ARGUMENT_COUNT; argument++) {
+        grouped->arguments[argument] = allocate_zeroed(problem->group_count, sizeof(int));
+    }
+    for (size_t group = 0; group < problem->group_count; group++) {
+        if (shape_has_work(problem->shapes[group])) {
+            add_group(grouped, blas_shape(operands, group));
+        }
+    }
+
+    /* Setting the stream forgets the workspace, so that comes second. */
+    if (cublas.create(&grouped->handle) != 0 ||
+        cublas.set_stream(grouped->handle, gpu.stream) != 0 ||
+        cublas.set_workspace(grouped->handle, gpu.workspace, gpu.workspace_bytes) != 0 ||
+        !upload_pointers(grouped, operands, &(BackendMessage){0})) {
+        grouped_free(grouped);
+        return NULL;
+    }
+    return grouped;
+}
+
+static bool grouped_launch(const Grouped *grouped, size_t set, BackendMessage *message)
+{
+    int *const *arguments = grouped->arguments;
+    const BlasTypes *types = &grouped->types;
+    void **a = grouped->pointers + set * MATRIX_COUNT * grouped->matrix_count;
+    void **b = a + grouped->matrix_count;
+    void **c = b + grouped->matrix_count;
+    return lt_ok(cublas.grouped(grouped->handle, arguments[FIRST_OPERATION],
+                                arguments[SECOND_OPERATION], arguments[ROWS], arguments[COLUMNS],
+                                arguments[DEPTH], grouped->ones, (const void *const *)b,
+                                types->input, arguments[FIRST_STRIDE], (const void *const *)a,
+                                types->input, arguments[SECOND_STRIDE], grouped->zeros, c,
+                                types->output, arguments[ROWS], (int)grouped->count,
+                                arguments[BATCH], types->compute),
+                 "launch the grouped GEMM", message);
+}
+
+const GroupedOps *const vendor_grouped =
+    &(const GroupedOps){grouped_new, grouped_launch, grouped_free};

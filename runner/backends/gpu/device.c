@@ -1,0 +1,159 @@
+/* Devices, memory and events, on the CUDA or the HIP runtime. */
+#include "gpu.h"
+
+RuntimeFunctions runtime;
+LtFunctions lt;
+GpuDevice gpu;
+
+static void *start_event;
+static void *stop_event;
+
+bool runtime_ok(int status, const char *action, BackendMessage *message)
+{
+    return status == 0 || backend_fail(message, "could not %s: %s (error %d)", action,
+                                       runtime.error_text(status), status);
+}
+
+bool lt_ok(int status, const char *action, BackendMessage *message)
+{
+    if (status == 0) {
+        return true;
+    }
+    const Code *known = vendor.statuses;
+    while (known->name != NULL && known->code != status) {
+        known++;
+    }
+    backend_say(message, "%s could not %s: %s (status %d)", vendor.lt_name, action,
+                known->name != NULL ? known->name : "it failed", status);
+    message->is_unsupported = status == codes.not_supported || status == codes.wrong_architecture;
+    return false;
+}
+
+bool gpu_pci_address(int index, char address[32])
+{
+    return runtime.pci_address(address, 32, index) == 0;
+}
+
+bool device_list(BackendDevice *devices, size_t capacity, size_t *count, BackendMessage *message)
+{
+    if (!library_load(vendor.runtime, message)) {
+        return false;
+    }
+    int found = 0; /* CUDA leaves it unwritten when there is no driver */
+    int status = runtime.device_count(&found);
+    if (status != 0) {
+        return backend_fail(message, "%s (error %d); %s", runtime.error_text(status), status,
+                            vendor.no_device_advice);
+    }
+    *count = (size_t)found;
+    for (int i = 0; i < found && (size_t)i < capacity; i++) {
+        if (!vendor_device_name(i, &devices[i], message)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void device_describe(BackendSession *session)
+{
+    vendor_describe(session);
+    int version = 0;
+    if (library_load(vendor.ccl, NULL) && ccl.version(&version) == 0) {
+        backend_set_env(session, vendor.ccl_name, "%d.%d.%d", version / 10000, version / 100 % 100,
+                        version % 100);
+    }
+}
+
+static bool open_lt(BackendSession *session, BackendMessage *message)
+{
+    gpu.workspace_bytes =
+        session->workspace_bytes > 0 ? session->workspace_bytes : vendor.workspace_bytes;
+    backend_set_env(session, "workspace_mib", "%zu", gpu.workspace_bytes / MIB);
+    if (!library_load(vendor.lt, message) || !lt_ok(lt.create(&gpu.lt), "start", message)) {
+        return false;
+    }
+    gpu.workspace = device_allocate(gpu.workspace_bytes, message);
+    return gpu.workspace != NULL;
+}
+
+bool device_open(BackendSession *session, BackendMessage *message)
+{
+    gpu.index = session->device_index;
+    int l2_bytes = 0;
+    if (!runtime_ok(runtime.set_device(gpu.index), "use the device", message) ||
+        !runtime_ok(runtime.attribute(&l2_bytes, codes.l2_bytes_attribute, gpu.index),
+                    "read the cache's size", message) ||
+        !runtime_ok(runtime.stream_create(&gpu.stream), "create a stream", message) ||
+        !runtime_ok(runtime.event_create(&start_event), "create an event", message) ||
+        !runtime_ok(runtime.event_create(&stop_event), "create an event", message) ||
+        !open_lt(session, message)) {
+        return false;
+    }
+    session->cache_bytes = (size_t)larger(l2_bytes, (int64_t)vendor.cache_min_bytes);
+    return vendor_open(session, message);
+}
+
+void device_close(void)
+{
+    device_free(gpu.workspace);
+    lt.destroy(gpu.lt);
+    runtime.event_destroy(start_event);
+    runtime.event_destroy(stop_event);
+    runtime.stream_destroy(gpu.stream);
+}
+
+bool device_free_bytes(size_t *size_bytes, BackendMessage *message)
+{
+    return runtime_ok(runtime.memory_info(size_bytes, &(size_t){0}), "read the free memory",
+                      message);
+}
+
+void *device_allocate(size_t size_bytes, BackendMessage *message)
+{
+    void *memory = NULL;
+    return runtime_ok(runtime.allocate(&memory, size_bytes), "allocate device memory", message)
+               ? memory
+               : NULL;
+}
+
+void device_free(void *memory)
+{
+    runtime.release(memory);
+}
+
+bool device_copy(void *to, const void *from, size_t size_bytes, CopyKind kind,
+                 BackendMessage *message)
+{
+    const int kinds[] = {[COPY_TO_DEVICE] = codes.to_device,
+                         [COPY_TO_HOST] = codes.to_host,
+                         [COPY_ON_DEVICE] = codes.on_device};
+    return runtime_ok(runtime.copy(to, from, size_bytes, kinds[kind], gpu.stream), "copy",
+                      message) &&
+           (kind == COPY_ON_DEVICE || runtime_ok(runtime.stream_wait(gpu.stream), "copy", message));
+}
+
+bool device_set(void *memory, int byte, size_t size_bytes, BackendMessage *message)
+{
+    return runtime_ok(runtime.set(memory, byte, size_bytes, gpu.stream), "set device memory",
+                      message);
+}
+
+bool device_mark_start(BackendMessage *message)
+{
+    return runtime_ok(runtime.event_record(start_event, gpu.stream), "record an event", message);
+}
+
+bool device_mark_stop(BackendMessage *message)
+{
+    return runtime_ok(runtime.event_record(stop_event, gpu.stream), "record an event", message);
+}
+
+bool device_elapsed(double *elapsed_s, BackendMessage *message)
+{
+    float elapsed_ms = 0;
+    bool is_timed = runtime_ok(runtime.event_wait(stop_event), "finish the work", message) &&
+                    runtime_ok(runtime.event_elapsed_ms(&elapsed_ms, start_event, stop_event),
+                               "read the events", message);
+    *elapsed_s = elapsed_ms / 1e3;
+    return is_timed;
+}

@@ -1,0 +1,100 @@
+/* The rocm backend: AMD's names and codes for the shared GPU code. */
+#include "rocm.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PICK(nvidia, amd) amd
+#define RUNTIME_FILES "libamdhip64.so.7", "libamdhip64.so.6"
+#define LT_FILES "libhipblaslt.so.1", "libhipblaslt.so.0"
+
+static struct {
+    HIP_FUNCTIONS(FUNCTION_MEMBER)
+} hip;
+
+static struct {
+    HIPBLASLT_FUNCTIONS(FUNCTION_MEMBER)
+} hipblas_lt;
+
+const Sdk rocm_sdk = {
+    "ROCM_PATH", "/opt/rocm",
+    "install ROCm 6 or 7 with hipBLASLt and RCCL, or point ROCM_PATH or LD_LIBRARY_PATH at them"};
+static Library runtime_library = LIBRARY(&rocm_sdk, &runtime, RUNTIME_FUNCTIONS, RUNTIME_FILES);
+static Library hip_library = LIBRARY(&rocm_sdk, &hip, HIP_FUNCTIONS, RUNTIME_FILES);
+static Library lt_library = LIBRARY(&rocm_sdk, &lt, LT_FUNCTIONS, LT_FILES);
+static Library hipblas_lt_library = LIBRARY(&rocm_sdk, &hipblas_lt, HIPBLASLT_FUNCTIONS, LT_FILES);
+static Library ccl_library = LIBRARY(&rocm_sdk, &ccl, CCL_FUNCTIONS, "librccl.so.1");
+
+const char vendor_name[] = "rocm";
+const GpuCodes codes = {RUNTIME_CONSTANTS(CONSTANT_VALUE) LT_CONSTANTS(CONSTANT_VALUE)};
+const GpuVendor vendor = {
+    .runtime = &runtime_library,
+    .lt = &lt_library,
+    .ccl = &ccl_library,
+    .lt_name = "hipBLASLt",
+    .ccl_name = "rccl",
+    .no_device_advice = "check with rocminfo that the amdgpu driver sees a GPU, and that this user "
+                        "may open /dev/kfd",
+    .workspace_bytes = 128 * MIB,
+    .cache_min_bytes = 256 * MIB, /* the Infinity Cache, which HIP does not report */
+    .statuses = {{"not initialised", 1},
+                 {"out of memory", 2},
+                 {"invalid value", 3},
+                 {"execution failed", 5},
+                 {"internal error", 6},
+                 {"not supported", 7},
+                 {"wrong architecture", 8}},
+};
+
+bool vendor_device_name(int index, BackendDevice *device, BackendMessage *message)
+{
+    if (!library_load(&hip_library, message) ||
+        !runtime_ok(hip.device_name(device->model, sizeof device->model, index), "name a device",
+                    message)) {
+        return false;
+    }
+    if (device->model[0] == '\0') { /* it is newer than libdrm's list of names */
+        snprintf(device->model, sizeof device->model, "AMD GPU");
+    }
+    return true;
+}
+
+void vendor_describe(BackendSession *session)
+{
+    int version = 0;
+    if (runtime.runtime_version(&version) == 0) {
+        backend_set_env(session, "hip", "%d.%d.%d", version / 10000000, version / 100000 % 100,
+                        version % 100000);
+    }
+    smi_describe(session);
+}
+
+/* The MI300 series, gfx94x, has an fp8 of its own. */
+bool vendor_open(BackendSession *session, BackendMessage *message)
+{
+    int version = 0;
+    char *architecture = NULL;
+    if (!library_load(&hipblas_lt_library, message) ||
+        !lt_ok(hipblas_lt.version(gpu.lt, &version), "give its version", message) ||
+        !lt_ok(hipblas_lt.architecture(&architecture), "name the architecture", message)) {
+        return false;
+    }
+    backend_set_env(session, "hipblaslt", "%d.%d.%d", version / 100000, version / 100 % 1000,
+                    version % 100);
+
+    /* Some releases leave that text unterminated, so only its start can be read. */
+    session->fp8_dtype =
+        strncmp(architecture, "gfx94", strlen("gfx94")) == 0 ? "fp8_e4m3_fnuz" : NULL;
+    free(architecture);
+    return true;
+}
+
+/* The number that hipblaslt-bench takes as --solution_index. */
+void vendor_name_algorithm(const void *algorithm, char *name, size_t capacity_bytes)
+{
+    int solution = 0;
+    memcpy(&solution, algorithm, sizeof solution);
+    snprintf(name, capacity_bytes, "solution=%d", solution);
+}
+
+const GroupedOps *const vendor_grouped = NULL; /* hipBLASLt has its grouped call in C++ only */

@@ -1,0 +1,14 @@
+// The HIP runtime.
+#define __HIP_DISABLE_CPP_FUNCTIONS__ // overloads would hide the functions
+
+#include "backends/rocm/api.h"
+#include "backends/gpu/api.h"
+#include "shape.hpp"
+
+#include <hip/hip_runtime_api.h>
+
+#define PICK(nvidia, amd) amd
+
+RUNTIME_FUNCTIONS(CHECK_FUNCTION)
+RUNTIME_CONSTANTS(CHECK_CONSTANT)
+HIP_FUNCTIONS(CHECK_FUNCTION)

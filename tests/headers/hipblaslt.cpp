@@ -1,0 +1,17 @@
+// hipBLASLt.
+#include "backends/rocm/api.h"
+#include "backends/gpu/api.h"
+#include "shape.hpp"
+
+#include <hipblaslt/hipblaslt.h>
+
+#define PICK(nvidia, amd) amd
+
+LT_FUNCTIONS(CHECK_FUNCTION)
+LT_CONSTANTS(CHECK_CONSTANT)
+HIPBLASLT_FUNCTIONS(CHECK_FUNCTION)
+
+using Result = hipblasLtMatmulHeuristicResult_t;
+static_assert(sizeof(Result) == sizeof(Result::algo) + sizeof(HeuristicTail));
+CHECK_MEMBER(HeuristicTail, workspace_bytes, Result, workspaceSize, sizeof(Result::algo))
+CHECK_MEMBER(HeuristicTail, status, Result, state, sizeof(Result::algo))

@@ -1,0 +1,194 @@
+#include "stand_in.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define DEVICE_BIT ((uintptr_t)1 << 62)
+
+enum {
+    ALLOCATIONS_MAX = 16,
+    RECENT_MAX = 64,
+};
+
+Device device = {.index = -1};
+
+static struct {
+    char *host;
+    size_t size_bytes;
+} allocations[ALLOCATIONS_MAX];
+
+int device_count(void)
+{
+    const char *text = getenv("STAND_IN_DEVICES");
+    return text != NULL ? (int)strtol(text, NULL, 10) : 2;
+}
+
+bool has_fault(const char *fault, int64_t key)
+{
+    const char *faults = getenv("STAND_IN_FAULTS");
+    char list[256];
+    char wanted[64];
+    snprintf(list, sizeof list, ",%s,", faults != NULL ? faults : "");
+    snprintf(wanted, sizeof wanted, ",%s:%lld,", fault, (long long)key);
+    return strstr(list, wanted) != NULL;
+}
+
+bool suffer_faults(int64_t key)
+{
+    if (has_fault("crash", key)) {
+        raise(SIGKILL);
+    }
+    while (has_fault("hang", key)) {
+        pause();
+    }
+    device.is_broken = device.is_broken || has_fault("break", key);
+    return has_fault("wrong", key);
+}
+
+void device_spend(double time_s)
+{
+    device.clock_s += time_s;
+    device.is_working = true;
+}
+
+void *device_allocate(size_t size_bytes)
+{
+    bool is_refused = device.index < 0 || device.is_broken || size_bytes == 0 ||
+                      has_fault("no_memory", (int64_t)(size_bytes >> 20));
+    for (size_t i = 0; !is_refused && i < ALLOCATIONS_MAX; i++) {
+        if (allocations[i].host == NULL &&
+            posix_memalign((void **)&allocations[i].host, 256, size_bytes) == 0) {
+            allocations[i].size_bytes = size_bytes;
+            return (void *)((uintptr_t)allocations[i].host | DEVICE_BIT);
+        }
+    }
+    return NULL;
+}
+
+bool device_free(void *address)
+{
+    for (size_t i = 0; i < ALLOCATIONS_MAX; i++) {
+        if ((uintptr_t)address == ((uintptr_t)allocations[i].host | DEVICE_BIT)) {
+            free(allocations[i].host);
+            allocations[i].host = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+void *device_resolve(const void *address, size_t size_bytes)
+{
+    for (size_t i = 0; i < ALLOCATIONS_MAX; i++) {
+        uintptr_t offset = (uintptr_t)address - ((uintptr_t)allocations[i].host | DEVICE_BIT);
+        if (allocations[i].host != NULL && offset <= allocations[i].size_bytes &&
+            size_bytes <= allocations[i].size_bytes - offset) {
+            return allocations[i].host + offset;
+        }
+    }
+    return NULL;
+}
+
+bool device_copy(void *to, const void *from, size_t size_bytes, int kind)
+{
+    to = kind != 2 ? device_resolve(to, size_bytes) : to;
+    from = kind != 1 ? device_resolve(from, size_bytes) : from;
+    REQUIRE(kind >= 1 && kind <= 3 && to != NULL && from != NULL, false);
+    memcpy(to, from, size_bytes);
+    return true;
+}
+
+bool device_set(void *address, int byte, size_t size_bytes)
+{
+    void *host = device_resolve(address, size_bytes);
+    REQUIRE(host != NULL, false);
+    memset(host, byte, size_bytes);
+    device_spend(0);
+    return true;
+}
+
+View view_transposed(View view)
+{
+    return (View){view.address, view.type,          view.columns,
+                  view.rows,    view.column_stride, view.row_stride};
+}
+
+View view_moved(View view, int64_t elements)
+{
+    view.address += (size_t)elements * type_bytes(view.type);
+    return view;
+}
+
+static size_t extent_bytes(View view)
+{
+    return (size_t)((view.rows - 1) * view.row_stride + (view.columns - 1) * view.column_stride +
+                    1) *
+           type_bytes(view.type);
+}
+
+static double *widen(View view, const void *host, bool rounds_to_tf32)
+{
+    double *wide = malloc((size_t)(view.rows * view.columns) * sizeof *wide);
+    for (int64_t row = 0; row < view.rows; row++) {
+        for (int64_t column = 0; column < view.columns; column++) {
+            double value =
+                value_load(view.type, host, row * view.row_stride + column * view.column_stride);
+            int exponent = 0;
+            if (rounds_to_tf32) {
+                value = nearbyint(frexp(value, &exponent) * 2048) / 2048;
+                value = ldexp(value, exponent);
+            }
+            wide[row * view.columns + column] = value;
+        }
+    }
+    return wide;
+}
+
+static bool is_in_cache(const void *address, size_t touched_bytes)
+{
+    static struct {
+        const void *address;
+        size_t size_bytes;
+    } recent[RECENT_MAX];
+    bool is_there = false;
+    size_t since_bytes = 0;
+    for (size_t i = 0; i < RECENT_MAX; i++) {
+        since_bytes += recent[i].size_bytes;
+        is_there = is_there || (recent[i].address == address && since_bytes <= DEVICE_CACHE_BYTES);
+    }
+    memmove(recent + 1, recent, sizeof recent - sizeof *recent);
+    recent[0].address = address;
+    recent[0].size_bytes = touched_bytes;
+    return is_there;
+}
+
+bool device_multiply(View a, View b, View c, double scale, bool rounds_to_tf32, double cost)
+{
+    REQUIRE(a.rows == c.rows && b.columns == c.columns && a.columns == b.rows, false);
+    REQUIRE(c.rows > 0 && c.columns > 0 && a.columns > 0, false);
+    const void *a_host = device_resolve(a.address, extent_bytes(a));
+    const void *b_host = device_resolve(b.address, extent_bytes(b));
+    void *c_host = device_resolve(c.address, extent_bytes(c));
+    REQUIRE(a_host != NULL && b_host != NULL && c_host != NULL, false);
+
+    int m = (int)c.rows;
+    int n = (int)c.columns;
+    int k = (int)a.columns;
+    double *wide_a = widen(a, a_host, rounds_to_tf32);
+    double *wide_b = widen(b, b_host, rounds_to_tf32);
+    double *wide_c = calloc((size_t)m * (size_t)n, sizeof *wide_c);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, suffer_faults(k) ? k - 1 : k,
+                scale, wide_a, k, wide_b, n, 0, wide_c, n);
+    for (int64_t i = 0; i < c.rows * c.columns; i++) {
+        value_store(c.type, c_host, i / n * c.row_stride + i % n * c.column_stride, wide_c[i]);
+    }
+    free(wide_a);
+    free(wide_b);
+    free(wide_c);
+
+    bool is_warm = is_in_cache(a.address, extent_bytes(a) + extent_bytes(b) + extent_bytes(c));
+    device_spend((1e-3 + 2.0 * m * n * k / 2e10) * cost / (is_warm ? 2 : 1));
+    return true;
+}

@@ -1,0 +1,311 @@
+/* cuBLASLt, hipBLASLt, and cuBLAS's grouped call. Matrices are column-major. */
+#include "stand_in.h"
+
+#define BY_VENDOR(nvidia, amd) (device.is_amd ? (amd) : (nvidia))
+#define INVALID_VALUE BY_VENDOR(7, 3)
+#define NOT_SUPPORTED BY_VENDOR(15, 7)
+#define AS_STORED BY_VENDOR(0, 111)
+#define TRANSPOSED BY_VENDOR(1, 112)
+#define COMPUTE_FP32 BY_VENDOR(68, 2)
+#define COMPUTE_TF32 BY_VENDOR(77, 6)
+#define COMPUTE_FP64 BY_VENDOR(70, 7)
+#define COMPUTE_INT32 BY_VENDOR(72, 9)
+
+typedef struct {
+    View view;
+    int32_t batch;
+    int64_t batch_stride;
+} Layout;
+
+typedef struct {
+    int compute;
+    Type scale;
+    int32_t operations[2];
+} Operation;
+
+/* In the heuristic's order. The fastest that works depends on the workspace. */
+static const struct {
+    double cost;
+    size_t workspace_bytes;
+    bool is_unusable;
+    bool writes_nothing;
+} algorithms[] = {
+    {.cost = 1},
+    {.cost = 0.1, .writes_nothing = true},
+    {.cost = 0.2, .is_unusable = true},
+    {.cost = 1.3},
+    {.cost = 0.8, .workspace_bytes = 1 << 20},
+    {.cost = 0.5, .workspace_bytes = 200 << 20},
+};
+
+static Type type_of(int code)
+{
+    static const int codes[] = {[FP32] = 0,  [FP64] = 1,  [FP16] = 2,         [BF16] = 14,
+                                [E4M3] = 28, [E5M2] = 29, [E4M3_FNUZ] = 1000, [E5M2_FNUZ] = 1001,
+                                [INT8] = 3,  [UINT8] = 8, [INT32] = 10,       [INT64] = 24};
+    Type type = FP32;
+    while (type < NO_TYPE && codes[type] != code) {
+        type++;
+    }
+    return type;
+}
+
+static View operand(View stored, int operation)
+{
+    return operation == TRANSPOSED ? view_transposed(stored) : stored;
+}
+
+EXPORT size_t cublasLtGetVersion(void)
+{
+    return has_fault("newer", 0) ? 130200 : 130100;
+}
+
+EXPORT int hipblasLtGetVersion(void *handle, int *version)
+{
+    REQUIRE(handle != NULL, 1);
+    *version = 1201;
+    return 0;
+}
+
+/* With no terminator, as the real one gives it. */
+EXPORT int hipblasLtGetArchName(char **name)
+{
+    static const char letters[] = {'g', 'f', 'x', '9', '4', '2'};
+    *name = memcpy(malloc(sizeof letters), letters, sizeof letters);
+    return 0;
+}
+
+EXPORT int cublasLtCreate(uint64_t **object)
+{
+    *object = calloc(1, sizeof **object);
+    return 0;
+}
+
+EXPORT int cublasLtDestroy(void *object)
+{
+    free(object);
+    return 0;
+}
+
+EXPORT int cublasLtMatmulDescCreate(Operation **operation, int compute, int scale)
+{
+    Type needed = compute == COMPUTE_INT32 ? INT32 : compute == COMPUTE_FP64 ? FP64 : FP32;
+    REQUIRE(type_of(scale) == needed, INVALID_VALUE);
+    *operation = malloc(sizeof **operation);
+    **operation = (Operation){compute, needed, {AS_STORED, AS_STORED}};
+    return 0;
+}
+
+EXPORT int cublasLtMatmulDescSetAttribute(Operation *operation, int attribute, const int32_t *value,
+                                          size_t size_bytes)
+{
+    int which = attribute - BY_VENDOR(3, 0);
+    REQUIRE((which == 0 || which == 1) && size_bytes == sizeof *value, INVALID_VALUE);
+    REQUIRE(*value == AS_STORED || *value == TRANSPOSED, INVALID_VALUE);
+    operation->operations[which] = *value;
+    return 0;
+}
+
+EXPORT int cublasLtMatrixLayoutCreate(Layout **layout, int type, uint64_t rows, uint64_t columns,
+                                      int64_t leading)
+{
+    REQUIRE(type_of(type) != NO_TYPE && rows > 0 && columns > 0 && leading >= (int64_t)rows,
+            INVALID_VALUE);
+    *layout = malloc(sizeof **layout);
+    **layout = (Layout){{NULL, type_of(type), (int64_t)rows, (int64_t)columns, 1, leading}, 1, 0};
+    return 0;
+}
+
+EXPORT int cublasLtMatrixLayoutSetAttribute(Layout *layout, int attribute, const void *value,
+                                            size_t size_bytes)
+{
+    int which = attribute - BY_VENDOR(5, 0);
+    REQUIRE((which == 0 && size_bytes == 4) || (which == 1 && size_bytes == 8), INVALID_VALUE);
+    memcpy(which == 0 ? (void *)&layout->batch : (void *)&layout->batch_stride, value, size_bytes);
+    return 0;
+}
+
+EXPORT int cublasLtMatmulPreferenceSetAttribute(uint64_t *workspace_bytes, int attribute,
+                                                const uint64_t *value, size_t size_bytes)
+{
+    REQUIRE(attribute == 1 && size_bytes == sizeof *value, INVALID_VALUE);
+    *workspace_bytes = *value;
+    return 0;
+}
+
+static bool is_supported(const Operation *operation, View a, View b, View c, View d)
+{
+    Type type = a.type;
+    if (type_bytes(type) > 1) {
+        bool computes = type == FP64 ? operation->compute == COMPUTE_FP64
+                                     : operation->compute == COMPUTE_FP32 ||
+                                           (type == FP32 && operation->compute == COMPUTE_TF32);
+        return computes && c.type == d.type && (d.type == type || d.type == FP32);
+    }
+    int64_t multiple = type == INT8 ? 4 : 16;
+    bool is_laid_out = operation->operations[0] == TRANSPOSED &&
+                       operation->operations[1] == AS_STORED && a.column_stride % multiple == 0 &&
+                       b.column_stride % multiple == 0 && d.rows % 4 == 0;
+    if (type == INT8) {
+        return is_laid_out && operation->compute == COMPUTE_INT32 && c.type == INT32 &&
+               d.type == INT32;
+    }
+    bool addend_fits =
+        !device.is_amd && type_bytes(d.type) == 1 ? type_bytes(c.type) == 2 : c.type == d.type;
+    return is_laid_out && addend_fits && operation->compute == COMPUTE_FP32 &&
+           (device.is_amd ? type == E4M3_FNUZ || type == E5M2_FNUZ : type == E4M3);
+}
+
+EXPORT int cublasLtMatmulAlgoGetHeuristic(UNUSED void *handle, const Operation *operation,
+                                          const Layout *a, const Layout *b, const Layout *c,
+                                          const Layout *d, const uint64_t *workspace_bytes,
+                                          int wanted, char *results, int *count)
+{
+    REQUIRE(a->view.type == b->view.type && a->batch == d->batch && b->batch == d->batch &&
+                c->batch == d->batch,
+            INVALID_VALUE);
+    *count = 0;
+    if (!is_supported(operation, a->view, b->view, c->view, d->view)) {
+        return BY_VENDOR(NOT_SUPPORTED, 0);
+    }
+    size_t algorithm_bytes = BY_VENDOR(64, 24);
+    for (int i = 0; i < (int)(sizeof algorithms / sizeof *algorithms) && *count < wanted; i++) {
+        if (algorithms[i].workspace_bytes <= *workspace_bytes) {
+            char *result = memset(results + (size_t)(*count)++ * (algorithm_bytes + 32), 0,
+                                  algorithm_bytes + 32);
+            memcpy(result, &i, sizeof i);
+            memcpy(result + algorithm_bytes, &algorithms[i].workspace_bytes, 8);
+            memcpy(result + algorithm_bytes + 8,
+                   &(int){algorithms[i].is_unusable ? NOT_SUPPORTED : 0}, 4);
+        }
+    }
+    return 0;
+}
+
+EXPORT int cublasLtMatmulAlgoConfigGetAttribute(const int *algorithm, int attribute, void *value,
+                                                size_t size_bytes, size_t *written_bytes)
+{
+    REQUIRE(attribute <= 8 && size_bytes == (attribute >= 7 ? 2U : 4U), INVALID_VALUE);
+    memcpy(value, &(int){attribute == 0 ? *algorithm : attribute == 1 ? 20 : 0}, size_bytes);
+    *written_bytes = size_bytes;
+    return 0;
+}
+
+static View member(const Layout *layout, const char *address, int position)
+{
+    View view = layout->view;
+    view.address = address;
+    return view_moved(view, position * layout->batch_stride);
+}
+
+EXPORT int cublasLtMatmul(UNUSED void *handle, const Operation *operation, const void *alpha,
+                          const char *a, const Layout *a_layout, const char *b,
+                          const Layout *b_layout, const void *beta, const char *c,
+                          const Layout *c_layout, const char *d, const Layout *d_layout,
+                          const int *algorithm, const char *workspace, size_t workspace_bytes,
+                          void *stream)
+{
+    REQUIRE(stream == &device && !algorithms[*algorithm].is_unusable, INVALID_VALUE);
+    REQUIRE(((uintptr_t)a | (uintptr_t)b | (uintptr_t)d | (uintptr_t)workspace) % 256 == 0,
+            INVALID_VALUE);
+    REQUIRE(workspace_bytes >= algorithms[*algorithm].workspace_bytes &&
+                device_resolve(workspace, workspace_bytes),
+            INVALID_VALUE);
+    REQUIRE(value_load(operation->scale, beta, 0) == 0 &&
+                (c != d || c_layout->view.type == d_layout->view.type),
+            INVALID_VALUE);
+    if (algorithms[*algorithm].writes_nothing) {
+        device_spend(1e-3 * algorithms[*algorithm].cost);
+        return 0;
+    }
+    for (int i = 0; i < d_layout->batch; i++) {
+        if (!device_multiply(operand(member(a_layout, a, i), operation->operations[0]),
+                             operand(member(b_layout, b, i), operation->operations[1]),
+                             member(d_layout, d, i), value_load(operation->scale, alpha, 0),
+                             operation->compute == COMPUTE_TF32, algorithms[*algorithm].cost)) {
+            return INVALID_VALUE;
+        }
+    }
+    return 0;
+}
+
+EXPORT int cublasSetStream_v2(uint64_t *handle, void *stream)
+{
+    *handle = stream == &device;
+    return 0;
+}
+
+EXPORT int cublasSetWorkspace_v2(UNUSED void *handle, void *workspace, size_t size_bytes)
+{
+    REQUIRE(device_resolve(workspace, size_bytes) != NULL, INVALID_VALUE);
+    return 0;
+}
+
+static View stored(const char *address, Type type, int operation, int rows, int columns,
+                   int leading)
+{
+    View view = {address,
+                 type,
+                 operation == TRANSPOSED ? columns : rows,
+                 operation == TRANSPOSED ? rows : columns,
+                 1,
+                 leading};
+    view.address = leading >= view.rows ? address : NULL;
+    return operand(view, operation);
+}
+
+/* The lists of matrices are on the device, and the other lists on the host. */
+EXPORT int cublasGemmGroupedBatchedEx(const uint64_t *has_stream, const int *a_operations,
+                                      const int *b_operations, const int *m, const int *n,
+                                      const int *k, const void *alphas, const void *a_list,
+                                      int a_type, const int *lda, const void *b_list, int b_type,
+                                      const int *ldb, const void *betas, const void *c_list,
+                                      int c_type, const int *ldc, int group_count,
+                                      const int *group_sizes, int compute)
+{
+    Type type = type_of(a_type);
+    Type scale = type == FP64 ? FP64 : FP32;
+    if (has_fault("no_grouped", 0)) {
+        return NOT_SUPPORTED;
+    }
+    REQUIRE(*has_stream && a_type == b_type && a_type == c_type && type_bytes(type) > 1,
+            INVALID_VALUE);
+    for (int group = 0, matrix = 0; group < group_count; group++) {
+        REQUIRE(value_load(scale, betas, group) == 0, INVALID_VALUE);
+        for (int end = matrix + group_sizes[group]; matrix < end; matrix++) {
+            size_t list_bytes = (size_t)end * sizeof(void *);
+            char *const *a = device_resolve(a_list, list_bytes);
+            char *const *b = device_resolve(b_list, list_bytes);
+            char *const *c = device_resolve(c_list, list_bytes);
+            REQUIRE(a != NULL && b != NULL && c != NULL, INVALID_VALUE);
+            if (!device_multiply(
+                    stored(a[matrix], type, a_operations[group], m[group], k[group], lda[group]),
+                    stored(b[matrix], type, b_operations[group], k[group], n[group], ldb[group]),
+                    stored(c[matrix], type, AS_STORED, m[group], n[group], ldc[group]),
+                    value_load(scale, alphas, group), compute == COMPUTE_TF32, 0.9)) {
+                return INVALID_VALUE;
+            }
+        }
+    }
+    return 0;
+}
+
+ALSO_AS(cublasCreate_v2, cublasLtCreate);
+ALSO_AS(cublasLtMatmulPreferenceCreate, cublasLtCreate);
+ALSO_AS(hipblasLtCreate, cublasLtCreate);
+ALSO_AS(hipblasLtMatmulPreferenceCreate, cublasLtCreate);
+ALSO_AS(cublasDestroy_v2, cublasLtDestroy);
+ALSO_AS(hipblasLtDestroy, cublasLtDestroy);
+ALSO_AS(cublasLtMatmulDescDestroy, cublasLtDestroy);
+ALSO_AS(cublasLtMatrixLayoutDestroy, cublasLtDestroy);
+ALSO_AS(cublasLtMatmulPreferenceDestroy, cublasLtDestroy);
+ALSO_AS(hipblasLtMatmulDescDestroy, cublasLtDestroy);
+ALSO_AS(hipblasLtMatrixLayoutDestroy, cublasLtDestroy);
+ALSO_AS(hipblasLtMatmulPreferenceDestroy, cublasLtDestroy);
+ALSO_AS(hipblasLtMatmulDescCreate, cublasLtMatmulDescCreate);
+ALSO_AS(hipblasLtMatmulDescSetAttribute, cublasLtMatmulDescSetAttribute);
+ALSO_AS(hipblasLtMatrixLayoutCreate, cublasLtMatrixLayoutCreate);
+ALSO_AS(hipblasLtMatrixLayoutSetAttribute, cublasLtMatrixLayoutSetAttribute);
+ALSO_AS(hipblasLtMatmulPreferenceSetAttribute, cublasLtMatmulPreferenceSetAttribute);
+ALSO_AS(hipblasLtMatmulAlgoGetHeuristic, cublasLtMatmulAlgoGetHeuristic);
+ALSO_AS(hipblasLtMatmul, cublasLtMatmul);

@@ -1,0 +1,179 @@
+/* The CUDA and HIP runtimes. */
+#include "stand_in.h"
+
+enum {
+    INVALID_VALUE = 1,
+    NO_MEMORY = 2,
+    NO_DEVICE = 100,
+    NOT_READY = 600,
+    ILLEGAL_ADDRESS = 700,
+};
+
+static int status(void)
+{
+    return device.is_broken ? ILLEGAL_ADDRESS : 0;
+}
+
+EXPORT const char *cudaGetErrorString(int error)
+{
+    return error == NO_MEMORY         ? "out of memory"
+           : error == ILLEGAL_ADDRESS ? "illegal address"
+                                      : "refused";
+}
+
+EXPORT int cudaGetDeviceCount(int *count)
+{
+    if (device_count() == 0) {
+        return NO_DEVICE;
+    }
+    *count = device_count();
+    return 0;
+}
+
+EXPORT int hipGetDeviceCount(int *count)
+{
+    device.is_amd = true;
+    return cudaGetDeviceCount(count);
+}
+
+EXPORT int cudaRuntimeGetVersion(int *version)
+{
+    *version = device.is_amd ? 60443482 : 13020;
+    return 0;
+}
+
+EXPORT int cudaGetDeviceProperties(char *properties, UNUSED int index)
+{
+    memset(properties, 0, 1032);
+    memcpy(properties, DEVICE_NAME, sizeof DEVICE_NAME);
+    return 0;
+}
+
+EXPORT int hipDeviceGetName(char *name, int capacity, UNUSED int index)
+{
+    snprintf(name, (size_t)capacity, DEVICE_NAME);
+    return 0;
+}
+
+EXPORT int cudaDeviceGetAttribute(int *value, int attribute, UNUSED int index)
+{
+    REQUIRE(attribute == (device.is_amd ? 19 : 38), INVALID_VALUE);
+    *value = DEVICE_CACHE_BYTES;
+    return 0;
+}
+
+/* In the opposite order to the management library's. */
+EXPORT int cudaDeviceGetPCIBusId(char *address, int capacity, int index)
+{
+    snprintf(address, (size_t)capacity, "0001:%02x:00.0", 0xC0 - index);
+    return 0;
+}
+
+EXPORT int cudaSetDevice(int index)
+{
+    REQUIRE(index < device_count(), INVALID_VALUE);
+    device.index = index;
+    return 0;
+}
+
+EXPORT int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = *total_bytes = DEVICE_MEMORY_BYTES;
+    return status();
+}
+
+EXPORT int cudaMalloc(void **address, size_t size_bytes)
+{
+    *address = device_allocate(size_bytes);
+    return *address != NULL || device.is_broken ? status() : NO_MEMORY;
+}
+
+EXPORT int cudaFree(void *address)
+{
+    REQUIRE(address == NULL || device_free(address), INVALID_VALUE);
+    return status();
+}
+
+EXPORT int cudaMemcpyAsync(void *to, const void *from, size_t size_bytes, int kind, void *stream)
+{
+    REQUIRE(stream == &device, INVALID_VALUE);
+    return device_copy(to, from, size_bytes, kind) ? status() : INVALID_VALUE;
+}
+
+EXPORT int cudaMemsetAsync(void *address, int byte, size_t size_bytes, void *stream)
+{
+    REQUIRE(stream == &device, INVALID_VALUE);
+    return device_set(address, byte, size_bytes) ? status() : INVALID_VALUE;
+}
+
+EXPORT int cudaStreamCreate(void **stream)
+{
+    *stream = &device;
+    return 0;
+}
+
+EXPORT int cudaStreamQuery(UNUSED void *stream)
+{
+    bool was_working = device.is_working;
+    device.is_working = device.has_lost_peer;
+    return was_working ? NOT_READY : status();
+}
+
+EXPORT int cudaStreamSynchronize(UNUSED void *stream_or_event)
+{
+    device.is_working = false;
+    return status();
+}
+
+EXPORT int cudaStreamDestroy(UNUSED void *stream)
+{
+    return 0;
+}
+
+EXPORT int cudaEventCreate(double **event)
+{
+    *event = calloc(1, sizeof **event);
+    return 0;
+}
+
+EXPORT int cudaEventRecord(double *event, void *stream)
+{
+    REQUIRE(stream == &device, INVALID_VALUE);
+    *event = device.clock_s;
+    device_spend(0);
+    return 0;
+}
+
+EXPORT int cudaEventElapsedTime(float *elapsed_ms, const double *start, const double *stop)
+{
+    REQUIRE(!device.is_working, NOT_READY);
+    *elapsed_ms = (float)((*stop - *start) * 1e3);
+    return status();
+}
+
+EXPORT int cudaEventDestroy(double *event)
+{
+    free(event);
+    return 0;
+}
+
+ALSO_AS(cudaEventSynchronize, cudaStreamSynchronize);
+ALSO_AS(hipEventSynchronize, cudaStreamSynchronize);
+ALSO_AS(hipGetErrorString, cudaGetErrorString);
+ALSO_AS(hipRuntimeGetVersion, cudaRuntimeGetVersion);
+ALSO_AS(hipDeviceGetAttribute, cudaDeviceGetAttribute);
+ALSO_AS(hipDeviceGetPCIBusId, cudaDeviceGetPCIBusId);
+ALSO_AS(hipSetDevice, cudaSetDevice);
+ALSO_AS(hipMemGetInfo, cudaMemGetInfo);
+ALSO_AS(hipMalloc, cudaMalloc);
+ALSO_AS(hipFree, cudaFree);
+ALSO_AS(hipMemcpyAsync, cudaMemcpyAsync);
+ALSO_AS(hipMemsetAsync, cudaMemsetAsync);
+ALSO_AS(hipStreamCreate, cudaStreamCreate);
+ALSO_AS(hipStreamQuery, cudaStreamQuery);
+ALSO_AS(hipStreamSynchronize, cudaStreamSynchronize);
+ALSO_AS(hipStreamDestroy, cudaStreamDestroy);
+ALSO_AS(hipEventCreate, cudaEventCreate);
+ALSO_AS(hipEventRecord, cudaEventRecord);
+ALSO_AS(hipEventElapsedTime, cudaEventElapsedTime);
+ALSO_AS(hipEventDestroy, cudaEventDestroy);

@@ -1,9 +1,9 @@
 # The backends, and what tests them. deploy/build.mk includes this.
 
-BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize -fopenmp $(call includes,openblas ompi-c)
+BACKEND_FLAGS := -fPIC -fvisibility=hidden -ftree-vectorize $(call includes,openblas ompi-c)
 BACKEND_COMMON := runner/backends/common.c runner/backends/host.c
 BACKENDS := $(call sources,runner/backends)
-TEST_BACKENDS := $(call sources,tests/backends)
+TEST_BACKENDS := $(call sources,tests/backends tests/bench) deploy/example-backend.c
 STAND_INS := $(call sources,tests/stand-ins)
 ALL_SOURCES += $(BACKENDS) $(TEST_BACKENDS) $(STAND_INS)
 $(call compiled,$(STAND_INS)): PART_FLAGS := $(BACKEND_FLAGS) -Wno-missing-prototypes
@@ -15,7 +15,7 @@ programs: $(BUILD)/backends/cpu.so $(BUILD)/backends/mpi.so $(ACCELERATORS)
 test-programs: $(BUILD)/test-backends/faulty.so $(BUILD)/stand-ins/lib/stand-in.so
 
 $(BUILD)/backends/cpu.so: $(call objects,$(call sources,runner/backends/cpu) $(BACKEND_COMMON))
-	$(call link,-shared -fopenmp $(call libraries,openblas))
+	$(call link,-shared -pthread $(call libraries,openblas))
 
 $(BUILD)/backends/mpi.so: $(call objects,$(call sources,runner/backends/mpi) $(BACKEND_COMMON))
 	$(call link,-shared $(call libraries,ompi-c))
@@ -37,3 +37,27 @@ STAND_IN_NAMES := libcudart.so.13 libcublasLt.so.13 libcublas.so.13 libnccl.so.2
 $(BUILD)/stand-ins/lib/stand-in.so: $(call objects,$(STAND_INS))
 	$(call link,-shared $(call libraries,openblas) -lm)
 	@for name in $(STAND_IN_NAMES); do ln -sf $(@F) $(@D)/$$name; done
+
+$(BUILD)/bare-gemm: $(call objects,tests/bench/bare_gemm.c)
+	$(call link,$(call libraries,openblas))
+
+$(BUILD)/bare-all-reduce: $(call objects,tests/bench/bare_all_reduce.c)
+	$(call link,$(call libraries,ompi-c))
+
+# The runner with every library that it needs but glibc's. An RPATH, unlike a RUNPATH, serves those
+# libraries' own needs too, and unlike LD_LIBRARY_PATH it leaves other programs alone.
+BUNDLE := $(BUILD)/gemmwatch-runner
+GLIBC := /(ld-linux[^/]*|lib(c|m|dl|pthread|resolv|rt)\.so[^/]*)$$
+BUNDLE_FLAGS := -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
+$(BUNDLE).tar.gz: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a $(ACCELERATORS) \
+		deploy/hardware-check.sh deploy/every-call.json
+	@rm -rf $(BUNDLE)
+	@mkdir -p $(BUNDLE)/lib $(BUNDLE)/backends
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(call libraries,libcurl) $(CORE_LIBRARIES) \
+		-ldl $(BUNDLE_FLAGS) -o $(BUNDLE)/gemmwatch
+	@ldd $(BUNDLE)/gemmwatch | awk '$$3 ~ /^\// { print $$3 }' | grep -Ev '$(GLIBC)' | \
+		xargs cp -L -t $(BUNDLE)/lib
+	@cp $(ACCELERATORS) $(BUNDLE)/backends
+	@cp $(filter deploy/%,$^) $(BUNDLE)
+	@tar -C $(BUILD) -czf $@ $(notdir $(BUNDLE))
+	@echo "Built $@"

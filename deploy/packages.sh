@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for the purposes named: build, run, test, lint.
+# Installs what is missing for the purposes named: build, run, test, lint, headers.
 # It looks for the thing itself, not for its package, so one installed another way is left alone.
 set -eu
 
@@ -35,6 +35,12 @@ need() {
     "$@" || missing="$missing $package"
 }
 
+# A vendor's header, which only some releases package.
+want() {
+    [ -e "/usr/include/$2" ] || [ -e "${ROCM_PATH:-/opt/rocm}/include/$2" ] ||
+        ! apt-cache show "$1" 2>/dev/null | grep -q . || missing="$missing $1"
+}
+
 for purpose in "$@"; do
     case $purpose in
     build)
@@ -68,8 +74,14 @@ for purpose in "$@"; do
         need clang-tidy has_program clang-tidy
         need shellcheck has_program shellcheck
         ;;
+    headers)
+        need g++ has_program "${CXX:-c++}"
+        want libamdhip64-dev hip/hip_runtime_api.h
+        want librocm-smi-dev rocm_smi/rocm_smi.h
+        want librccl-dev rccl/rccl.h
+        ;;
     *)
-        echo "usage: $0 [build] [run] [test] [lint]" >&2
+        echo "usage: $0 [build] [run] [test] [lint] [headers]" >&2
         exit 2
         ;;
     esac

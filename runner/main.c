@@ -1,5 +1,5 @@
 /* gemmwatch: the runner and client. */
-#include "cli/cli.h"
+#include "cli/runner_commands.h"
 #include "gemmwatch/core.h"
 #include "harness/worker.h"
 
@@ -8,6 +8,7 @@
 
 static const Subcommand result_subcommands[] = {
     {"run", "--suite NAME", "Measure a suite here and post the results", run_command},
+    {"doctor", "", "List this node's devices and libraries, and check each device", doctor_command},
     {"submit", "FILE...", "Post benchmark output or run documents (- is standard input)",
      submit_command},
     {"convert", "FILE...", "Print benchmark output as run documents, one a line", convert_command},
@@ -15,6 +16,8 @@ static const Subcommand result_subcommands[] = {
      "Compare stored results, or files with no server", compare_command},
     {"analyze", "FILE.jsonl",
      "Find change points in series, or judge their next value, with no server", analyze_command},
+    {"tuning", "", "Print the fastest known configuration of each GEMM on each device",
+     tuning_command},
     {"runs list", "[SELECTOR]", "List stored runs, newest first", runs_list_command},
     {"runs show", "ID", "Print a stored run's document", runs_show_command},
     {"runs delete", "ID...", "Delete runs", runs_delete_command},

@@ -16,8 +16,13 @@ enum {
 
 #define RUN_TIME_NONE INT64_MIN
 
-/* The name in `env` under which the runner records its --backend. */
+/* The names in `env` under which the runner records its --backend, and "warm" or "cold". */
 #define RUN_ENV_BACKEND "backend"
+#define RUN_ENV_CACHE "cache"
+
+/* The runner's two configurations. */
+#define CONFIG_DEFAULT "default"
+#define CONFIG_TUNED "tuned"
 
 /* The tag that numbers the repeats of a case with no dtype, from 2: they may be other problems. */
 #define TAG_REPEAT "repeat"

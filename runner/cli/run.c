@@ -1,7 +1,6 @@
 /* gemmwatch run, and the worker that it starts. */
-#include "cli.h"
+#include "runner_commands.h"
 
-#include "harness/harness.h"
 #include "harness/inventory.h"
 #include "harness/worker.h"
 
@@ -13,11 +12,7 @@ enum {
 };
 
 typedef struct {
-    const char *suite;
-    GStrv cases;
-    const char *only;
-    const char *dtype;
-    int ranks; /* 0 until it is known */
+    CaseChoice choice;
     const char *rendezvous;
     double pause_s;
     GStrv settings;
@@ -30,8 +25,8 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
 {
     *flags = (RunFlags){.pause_s = 5, .harness = harness_default_options()};
     const GOptionEntry entries[] = {
-        {"suite", 0, 0, G_OPTION_ARG_STRING, &flags->suite, "A suite's name, or a definition file",
-         "NAME"},
+        {"suite", 0, 0, G_OPTION_ARG_STRING, &flags->choice.suite,
+         "A suite's name, or a definition file", "NAME"},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &flags->harness.backend,
          "cpu (the default), cuda, rocm, ascend, mpi, or the path of a library", "NAME"},
         {"no-submit", 0, 0, G_OPTION_ARG_NONE, &flags->is_offline,
@@ -40,15 +35,15 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
          "Measure suspects again; exit with 1 if the gate fails, and 3 unless it passes", NULL},
         {"pause", 0, 0, G_OPTION_ARG_DOUBLE, &flags->pause_s,
          "With --gate, the wait before measuring a third time (default 5)", "SECONDS"},
-        {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->cases,
+        {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->choice.cases,
          "A case in place of a suite, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
-        {"only", 0, 0, G_OPTION_ARG_STRING, &flags->only,
+        {"only", 0, 0, G_OPTION_ARG_STRING, &flags->choice.only,
          "Only the cases that match, such as pass:fwd,m:512", "SELECTOR"},
         {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->settings,
          "A run field, such as impl=mine, commit=9c40653 or env.driver=560", "KEY=VALUE"},
-        {"dtype", 0, 0, G_OPTION_ARG_STRING, &flags->dtype,
+        {"dtype", 0, 0, G_OPTION_ARG_STRING, &flags->choice.dtype,
          "The type of cases that state none (default fp32)", "TYPE"},
-        {"ranks", 0, 0, G_OPTION_ARG_INT, &flags->ranks,
+        {"ranks", 0, 0, G_OPTION_ARG_INT, &flags->choice.ranks,
          "The ranks of collectives that state none (default: every device, or 2)", "N"},
         {"rendezvous", 0, 0, G_OPTION_ARG_STRING, &flags->rendezvous,
          "Under a launcher, where rank 0 is, if it does not say", "HOST[:PORT]"},
@@ -77,8 +72,8 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
 static bool check_flags(RunFlags *flags, GError **error)
 {
     flags->harness.backend = flags->harness.backend != NULL ? flags->harness.backend : "cpu";
-    flags->dtype = flags->dtype != NULL ? flags->dtype : "fp32";
-    if (flags->ranks < 0 || flags->harness.device_index < 0 || flags->harness.seed < 0 ||
+    flags->choice.dtype = flags->choice.dtype != NULL ? flags->choice.dtype : "fp32";
+    if (flags->choice.ranks < 0 || flags->harness.device_index < 0 || flags->harness.seed < 0 ||
         flags->harness.seed > G_MAXUINT32 ||
         !(flags->harness.case_timeout_s > 0 && flags->harness.case_timeout_s < G_MAXINT32)) {
         return error_invalid(error,
@@ -92,106 +87,16 @@ static bool check_flags(RunFlags *flags, GError **error)
     if (!(flags->pause_s >= 0 && flags->pause_s <= PAUSE_MAX_S)) {
         return error_invalid(error, "--pause must be from 0 to %d seconds", PAUSE_MAX_S);
     }
-    g_autofree char *dtype = dtype_canonical(flags->dtype);
+    g_autofree char *dtype = dtype_canonical(flags->choice.dtype);
     if (dtype_size_bytes(dtype) == 0) {
         return error_invalid(error, "--dtype: %s is not a type; try fp32, bf16 or fp16", dtype);
     }
     if (flags->wants_gate && flags->is_offline) {
         return error_invalid(error, "--gate needs the server's history, so leave out --no-submit");
     }
-    return (flags->suite != NULL) != (flags->cases != NULL) ||
+    return (flags->choice.suite != NULL) != (flags->choice.cases != NULL) ||
            error_invalid(error, "give either a suite, as in --suite smoke, or --case; `gemmwatch "
                                 "suite list` shows the suites");
-}
-
-static void supply(Case *subject, const char *name, const char *text)
-{
-    if (fields_find(&subject->params, name) == NULL) {
-        fields_set_typed(&subject->params, name, text);
-    }
-}
-
-/* Sums of 8-bit products do not fit in 8 bits, so --dtype alone must mean a wider output. */
-static void supply_types(Case *subject, const char *text)
-{
-    g_autofree char *dtype = dtype_canonical(text);
-    if (case_family(subject) == OP_GEMM && fields_find(&subject->params, "dtype") == NULL &&
-        dtype_size_bytes(dtype) == 1) {
-        supply(subject, "out_dtype", g_str_has_prefix(dtype, "fp8") ? "bf16" : "int32");
-    }
-    supply(subject, "dtype", dtype);
-}
-
-static int default_ranks(const HarnessOptions *options)
-{
-    if (options->launch != NULL) {
-        return options->launch->rank_count;
-    }
-    g_autoptr(Inventory) inventory =
-        harness_uses_mpirun(options->backend) ? NULL : inventory_take(options->backend, NULL);
-    return MAX(inventory != NULL ? (int)inventory->devices->len - options->device_index : 0, 2);
-}
-
-/* A suite may leave things open, but a result says what was run. */
-static bool complete_case(Case *subject, RunFlags *flags, GError **error)
-{
-    char ranks[NUMBER_TEXT_BYTES];
-    if (case_family(subject) != OP_OTHER) {
-        supply_types(subject, flags->dtype);
-    }
-    if (case_family(subject) == OP_COLLECTIVE) {
-        flags->ranks = flags->ranks > 0 ? flags->ranks : default_ranks(&flags->harness);
-        supply(subject, "ranks", text_from_number(flags->ranks, ranks));
-        supply(subject, "in_place", "false");
-    } else if (case_family(subject) == OP_GEMM && case_pass(subject) == PASS_NONE) {
-        supply(subject, "layout", gemm_layout_for_pass(PASS_FWD));
-    }
-    return case_normalise(subject, error);
-}
-
-static Suite *suite_of_cases(char *const *texts, GError **error)
-{
-    g_autoptr(Suite) suite = suite_new(NULL);
-    for (char *const *text = texts; *text != NULL; text++) {
-        g_autoptr(Selector) selector = selector_parse(*text, error);
-        g_auto(Case) subject = {0};
-        if (selector == NULL || !selector_to_case(selector, &subject, error)) {
-            g_prefix_error(error, "--case: ");
-            return NULL;
-        }
-        suite_add_case(suite, &subject, NULL);
-    }
-    return g_steal_pointer(&suite);
-}
-
-static Suite *cases_to_run(RunFlags *flags, GError **error)
-{
-    g_autoptr(Selector) only = selector_parse(flags->only, error);
-    if (only == NULL) {
-        return NULL;
-    }
-    g_autoptr(Suite) suite = flags->suite != NULL ? cli_load_suite(flags->suite, error)
-                                                  : suite_of_cases(flags->cases, error);
-    if (suite == NULL) {
-        return NULL;
-    }
-    g_autoptr(Suite) chosen = suite_new(suite->name);
-    for (guint i = 0; i < suite->cases->len; i++) {
-        const SuiteCase *entry = &g_array_index(suite->cases, SuiteCase, i);
-        g_auto(Case) subject = case_copy(&entry->subject);
-        if (!complete_case(&subject, flags, error)) {
-            return NULL;
-        }
-        if (selector_is_about_cases(only) && selector_matches_case(only, &subject, entry->label)) {
-            suite_add_case(chosen, &subject, entry->label);
-        }
-    }
-    if (chosen->cases->len == 0) {
-        error_set(error, ERROR_INVALID_INPUT,
-                  "--only: no case matches; it takes op, label and parameters");
-        return NULL;
-    }
-    return g_steal_pointer(&chosen);
 }
 
 static bool apply_settings(char *const *assignments, Run *run, GError **error)
@@ -286,12 +191,12 @@ static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *firs
 static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
                            double run_id, GError **error)
 {
-    g_autoptr(Suite) suspects = suspects_of(first, run_id, flags->only, error);
+    g_autoptr(Suite) suspects = suspects_of(first, run_id, flags->choice.only, error);
     for (int round = 0; suspects != NULL && suspects->cases->len > 0 && round < RERUNS_MAX;
          round++) {
         g_usleep((gulong)(flags->pause_s * round * round * G_USEC_PER_SEC));
         g_autoptr(cJSON) comparison = rerun(invocation, flags, first, suspects, error)
-                                          ? cli_compare_run(run_id, flags->only, error)
+                                          ? cli_compare_run(run_id, flags->choice.only, error)
                                           : NULL;
         if (comparison == NULL) {
             return false;
@@ -323,7 +228,7 @@ static bool post_and_show(Invocation *invocation, const RunFlags *flags, const R
     double run_id = cJSON_GetNumberValue(json_member(answer, "id"));
     ExitStatus gate_status = STATUS_DONE;
     if ((flags->wants_gate && !rerun_suspects(invocation, flags, run, run_id, error)) ||
-        !cli_show_run(invocation, run_id, flags->only, &gate_status, error)) {
+        !cli_show_run(invocation, run_id, flags->choice.only, &gate_status, error)) {
         return false;
     }
     if (flags->wants_gate && (invocation->status == STATUS_DONE || gate_status == STATUS_FAILED)) {
@@ -372,7 +277,7 @@ bool run_command(Invocation *invocation, GError **error)
         return false;
     }
     flags.harness.launch = launch;
-    g_autoptr(Suite) suite = cases_to_run(&flags, error);
+    g_autoptr(Suite) suite = cases_to_run(&flags.choice, &flags.harness, error);
     g_autoptr(Run) trial = run_new();
     if (suite == NULL || !apply_settings(flags.settings, trial, error) ||
         (launch != NULL && !take_place_in_launch(&flags, launch, suite, error))) {

@@ -4,7 +4,6 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "inventory.h"
-#include "measure.h"
 #include "progress.h"
 
 #include <stdio.h>

@@ -5,9 +5,6 @@
 #include "gemmwatch/run.h"
 #include "problem.h"
 
-#define CONFIG_DEFAULT "default"
-#define CONFIG_TUNED "tuned"
-
 /* An open backend, and how to measure on it. */
 typedef struct {
     const BackendOps *backend;

@@ -23,8 +23,12 @@ typedef struct {
 
 static double planned(const Worker *worker, const char *name)
 {
-    const cJSON *member = json_member(worker->plan, name);
-    return cJSON_IsNumber(member) ? member->valuedouble : cJSON_IsTrue(member);
+    return cJSON_GetNumberValue(json_member(worker->plan, name));
+}
+
+static bool is_planned(const Worker *worker, const char *name)
+{
+    return cJSON_IsTrue(json_member(worker->plan, name));
 }
 
 /* Global, because Open MPI's own plugins look for its symbols. It stays loaded until exit. */
@@ -91,9 +95,12 @@ static bool pick_device(Worker *worker, GError **error)
     int first = (int)planned(worker, "device_index");
 
     /* A launcher may have hidden all devices but the rank's own. */
-    int local_rank = worker->device_count > 1 ? (int)planned(worker, "local_rank") : 0;
-    session->device_index =
-        first + (json_member(worker->plan, "local_rank") ? local_rank : session->rank);
+    if (json_member(worker->plan, "local_rank") == NULL) {
+        session->device_index = first + session->rank;
+    } else {
+        session->device_index =
+            first + (worker->device_count > 1 ? (int)planned(worker, "local_rank") : 0);
+    }
     return session->device_index < worker->device_count ||
            error_fail(error, ERROR_UNAVAILABLE, "there is no device %d; it found %d",
                       session->device_index, worker->device_count);
@@ -102,6 +109,7 @@ static bool pick_device(Worker *worker, GError **error)
 static bool open_device(Worker *worker, GError **error)
 {
     BackendMessage message = {.text = "the backend gave no reason"};
+    worker->session.workspace_bytes = (size_t)planned(worker, "workspace_bytes");
     if (!pick_device(worker, error)) {
         return false;
     }
@@ -110,7 +118,8 @@ static bool open_device(Worker *worker, GError **error)
         return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
     }
     if (worker->session.cache_bytes > 0) {
-        fields_set_text(&worker->env, "cache", planned(worker, "is_warm") ? "warm" : "cold");
+        fields_set_text(&worker->env, RUN_ENV_CACHE,
+                        is_planned(worker, "is_warm") ? "warm" : "cold");
     }
     return team_agrees(&worker->session, true, &message);
 }
@@ -137,9 +146,9 @@ static bool greet(Worker *worker)
         add_devices(worker, greeting);
         is_ready = json_member(worker->plan, "cases") == NULL || open_device(worker, &trouble);
     }
-    if (!is_ready) {
+    if (trouble != NULL) {
         refuse(worker, trouble);
-    } else if (worker->session.rank == 0) {
+    } else if (is_ready && worker->session.rank == 0) {
         cJSON_AddStringToObject(greeting, "impl", worker->backend->name);
         json_add_number(greeting, "device_index", worker->session.device_index);
         fields_add_to_json(&worker->env, greeting, "env");
@@ -177,16 +186,16 @@ static void report(const BackendSession *session, const Result *result, bool has
 /* It stops at a failure: a device's context may be broken for good, and a new process's is not. */
 static bool measure_cases(Worker *worker, GError **error)
 {
-    g_autofree char *scope = planned(worker, "tunes") ? tuning_scope(worker) : NULL;
+    g_autofree char *scope = is_planned(worker, "tunes") ? tuning_scope(worker) : NULL;
     const Workbench bench = {
         .backend = worker->backend,
         .session = &worker->session,
         .settings = {.seed = (uint64_t)planned(worker, "seed"),
-                     .cache_bytes = planned(worker, "is_warm") ? 0 : worker->session.cache_bytes,
+                     .cache_bytes = is_planned(worker, "is_warm") ? 0 : worker->session.cache_bytes,
                      .fp8_dtype = worker->session.fp8_dtype},
         .budget_s = planned(worker, "budget_s"),
         .tuning_scope = scope,
-        .ignores_tuning_cache = planned(worker, "retunes"),
+        .ignores_tuning_cache = is_planned(worker, "retunes"),
         .report = report,
     };
     const cJSON *item = NULL;
@@ -218,7 +227,6 @@ bool worker_serve(const char *plan_path, GError **error)
     worker->session = (BackendSession){
         .rank = (int)planned(worker, "rank"),
         .rank_count = (int)planned(worker, "rank_count"),
-        .workspace_bytes = (size_t)planned(worker, "workspace_bytes"),
         .set_env = set_env,
         .exchange = team_exchange,
         .harness = worker,

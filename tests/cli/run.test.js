@@ -7,7 +7,6 @@ import {
   BUILD,
   TOKEN,
   finish,
-  gemmwatch,
   scratchDirectory,
   scratchFile,
   start,
@@ -15,30 +14,11 @@ import {
   waitFor,
 } from "../support/programs.js";
 import { repository } from "../support/repository.js";
+import { COLLECTIVES, PASSES, assertAllPassed, measure } from "../support/runner.js";
 import { Server } from "../support/server.js";
 
 const FAULTY = join(BUILD, "test-backends/faulty.so");
-const PASSES = ["fwd", "grad_a", "grad_b"];
 const SMALL = { op: "gemm", params: { m: 9, n: 7, k: 33 } };
-
-async function measure(suite, flags = [], options = {}) {
-  const path = scratchFile("suite.json", { name: "test", ...suite });
-  const outcome = await gemmwatch(
-    ["run", "--no-submit", "--budget", "0.03", "--suite", path, ...flags],
-    options,
-  );
-  return { ...outcome, run: outcome.stdout && JSON.parse(outcome.stdout) };
-}
-
-function assertAllPassed({ run, status, stderr }, count) {
-  assert.equal(status, 0, stderr);
-  assert.deepEqual(
-    run.results.map(({ check }) => check),
-    Array(count).fill("passed"),
-    stderr,
-  );
-  assert.ok(run.results.every(({ samples }) => samples.length >= 3));
-}
 
 const withFaults = (...faults) => ({
   cases: faults.map((fault) => ({ ...SMALL, params: { ...SMALL.params, fault } })),
@@ -106,17 +86,8 @@ describe("the cpu backend", () => {
 
 describe("the mpi backend", () => {
   test("gives right answers for every collective, in and out of place, on three ranks", async () => {
-    const ops = [
-      "all_reduce",
-      "all_gather",
-      "reduce_scatter",
-      "alltoall",
-      "broadcast",
-      "reduce",
-      "sendrecv",
-    ];
     const cases = [
-      ...ops.map((op) => ({ op })),
+      ...COLLECTIVES.map((op) => ({ op })),
       { op: "reduce", params: { root: 2, redop: "max", dtype: "int64" } },
       { op: "all_gather", params: { dtype: "bf16" } },
     ];

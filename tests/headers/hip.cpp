@@ -1,8 +1,8 @@
 // The HIP runtime.
 #define __HIP_DISABLE_CPP_FUNCTIONS__ // overloads would hide the functions
 
-#include "backends/rocm/api.h"
 #include "backends/gpu/api.h"
+#include "backends/rocm/api.h"
 #include "shape.hpp"
 
 #include <hip/hip_runtime_api.h>

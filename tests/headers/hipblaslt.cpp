@@ -1,6 +1,6 @@
 // hipBLASLt.
-#include "backends/rocm/api.h"
 #include "backends/gpu/api.h"
+#include "backends/rocm/api.h"
 #include "shape.hpp"
 
 #include <hipblaslt/hipblaslt.h>

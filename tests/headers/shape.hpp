@@ -13,7 +13,8 @@ template <class Ours, class Theirs> constexpr bool passes_alike()
     } else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>) {
         return passes_alike<std::remove_pointer_t<Ours>, std::remove_pointer_t<Theirs>>();
     } else {
-        return sizeof(Ours) == sizeof(Theirs) && std::is_pointer_v<Ours> == std::is_pointer_v<Theirs> &&
+        return sizeof(Ours) == sizeof(Theirs) &&
+               std::is_pointer_v<Ours> == std::is_pointer_v<Theirs> &&
                std::is_class_v<Ours> == std::is_class_v<Theirs> &&
                std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs> &&
                (std::is_enum_v<Theirs> || std::is_signed_v<Ours> == std::is_signed_v<Theirs>);
@@ -30,13 +31,14 @@ constexpr bool calls_alike(OurResult (*)(Ours...), TheirResult (*)(Theirs...))
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): they are parts of declarations
-#define CHECK_FUNCTION(member, symbol, Return, parameters) \
+#define CHECK_FUNCTION(member, symbol, Return, parameters)                                         \
     static_assert(calls_alike(static_cast<Return(*) parameters>(nullptr), &symbol), #member);
-#define CHECK_CONSTANT(name, value, official) \
+#define CHECK_CONSTANT(name, value, official)                                                      \
     static_assert(static_cast<long long>(value) == static_cast<long long>(official), #name);
-#define CHECK_MEMBER(Ours, ours, Theirs, theirs, start_bytes) \
-    static_assert(offsetof(Ours, ours) + (start_bytes) == offsetof(Theirs, theirs) && \
-                  sizeof(Ours::ours) == sizeof(Theirs::theirs), #ours);
+#define CHECK_MEMBER(Ours, ours, Theirs, theirs, start_bytes)                                      \
+    static_assert(offsetof(Ours, ours) + (start_bytes) == offsetof(Theirs, theirs) &&              \
+                      sizeof(Ours::ours) == sizeof(Theirs::theirs),                                \
+                  #ours);
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -181,14 +181,17 @@ bool device_multiply(View a, View b, View c, double scale, bool rounds_to_tf32, 
     double *wide_c = calloc((size_t)m * (size_t)n, sizeof *wide_c);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, suffer_faults(k) ? k - 1 : k,
                 scale, wide_a, k, wide_b, n, 0, wide_c, n);
-    for (int64_t i = 0; i < c.rows * c.columns; i++) {
-        value_store(c.type, c_host, i / n * c.row_stride + i % n * c.column_stride, wide_c[i]);
+    for (int64_t row = 0; row < m; row++) {
+        for (int64_t column = 0; column < n; column++) {
+            value_store(c.type, c_host, row * c.row_stride + column * c.column_stride,
+                        wide_c[row * n + column]);
+        }
     }
     free(wide_a);
     free(wide_b);
     free(wide_c);
 
     bool is_warm = is_in_cache(a.address, extent_bytes(a) + extent_bytes(b) + extent_bytes(c));
-    device_spend((1e-3 + 2.0 * m * n * k / 2e10) * cost / (is_warm ? 2 : 1));
+    device_spend((20e-3 + 2.0 * m * n * k / 2e10) * cost / (is_warm ? 2 : 1));
     return true;
 }

@@ -103,7 +103,7 @@ typedef struct {
 View view_transposed(View view);
 View view_moved(View view, int64_t elements);
 
-/* C = scale A B. It takes 1 ms, plus 1 ms for 20 MFLOP, times `cost`; half that if A is in cache.
+/* C = scale A B. It takes 20 ms and 1 more for 20 MFLOP, times `cost`; half if A is in cache.
  */
 bool device_multiply(View a, View b, View c, double scale, bool rounds_to_tf32, double cost);
 

@@ -22,23 +22,39 @@ size_t type_bytes(Type type)
     return types[type].size_bytes;
 }
 
+static double power_of_two(int exponent)
+{
+    double power = 0;
+    memcpy(&power, &(uint64_t){(uint64_t)(1023 + exponent) << 52}, sizeof power);
+    return power;
+}
+
 static double small_float_value(Type type, unsigned bits)
 {
     unsigned sign = type_bytes(type) == 1 ? 0x80 : 0x8000;
     unsigned unit = 1U << types[type].mantissa_bits;
     int exponent = (int)((bits & ~sign) / unit);
     double fraction = (double)(bits % unit) / unit;
-    double size = exponent > 0 ? ldexp(1 + fraction, exponent - types[type].bias)
-                               : ldexp(fraction, 1 - types[type].bias);
+    double size = exponent > 0 ? (1 + fraction) * power_of_two(exponent - types[type].bias)
+                               : fraction * power_of_two(1 - types[type].bias);
     return bits & sign ? -size : size;
+}
+
+static double remembered_value(Type type, unsigned bits)
+{
+    static float values[NO_TYPE][1 << 16];
+    if (values[type][bits] == 0) {
+        values[type][bits] = (float)small_float_value(type, bits);
+    }
+    return values[type][bits];
 }
 
 /* To the nearest, and no further than the largest. */
 static unsigned small_float_bits(Type type, double value)
 {
-    double size = fmin(fabs(value), types[type].largest);
-    int exponent = size >= ldexp(1, 1 - types[type].bias) ? ilogb(size) : 1 - types[type].bias;
-    unsigned steps = (unsigned)nearbyint(ldexp(size, types[type].mantissa_bits - exponent));
+    double size = fabs(value) < types[type].largest ? fabs(value) : types[type].largest;
+    int exponent = size >= power_of_two(1 - types[type].bias) ? ilogb(size) : 1 - types[type].bias;
+    unsigned steps = (unsigned)lrint(size * power_of_two(types[type].mantissa_bits - exponent));
     unsigned bits =
         ((unsigned)(exponent + types[type].bias - 1) << types[type].mantissa_bits) + steps;
     return value < 0 && bits != 0 ? bits | (type_bytes(type) == 1 ? 0x80 : 0x8000) : bits;
@@ -60,9 +76,8 @@ double value_load(Type type, const void *buffer, int64_t position)
     case INT64:
         return (double)((const int64_t *)buffer)[position];
     default:
-        return small_float_value(type, type_bytes(type) == 1
-                                           ? ((const uint8_t *)buffer)[position]
-                                           : ((const uint16_t *)buffer)[position]);
+        return remembered_value(type, type_bytes(type) == 1 ? ((const uint8_t *)buffer)[position]
+                                                            : ((const uint16_t *)buffer)[position]);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cblas.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -145,17 +146,12 @@ static void *cpu_prepare(const BackendProblem *problem, BackendMessage *message)
 
 static bool cpu_run(void *data, int64_t iterations, double *elapsed_s, BackendMessage *message)
 {
-    (void)message;
     State *state = data;
-    const BackendProblem *problem = state->problem;
-    double start_s = host_clock_s();
-    for (int64_t iteration = 0; iteration < iterations; iteration++) {
-        state->last_set = (state->last_set + 1) % problem->set_count;
-        strategy_run(state->strategy, problem, &state->sets[state->last_set * problem->group_count],
-                     state->workspace);
-    }
-    *elapsed_s = host_clock_s() - start_s;
-    return true;
+    Calls calls = {state->strategy, state->problem, state->sets, state->last_set + 1,
+                   state->workspace};
+    *elapsed_s = strategy_run(&calls, iterations);
+    state->last_set = (state->last_set + (size_t)iterations) % state->problem->set_count;
+    return !isnan(*elapsed_s) || backend_fail(message, "could not start a thread");
 }
 
 static bool cpu_verify(void *data, BackendMessage *message)

@@ -1,6 +1,7 @@
 #include "strategy.h"
 
 #include "../host.h"
+#include "lockstep.h"
 
 #include <cblas.h>
 #include <inttypes.h>
@@ -108,25 +109,35 @@ static Window share_of(const Strategy *strategy, BackendShape shape, int thread)
     return window;
 }
 
-void strategy_run(const Strategy *strategy, const BackendProblem *problem, const Gemm *groups,
-                  void *workspace)
-{
-    int thread_count = own_thread_count(strategy);
-    size_t workspace_bytes = thread_workspace_bytes(strategy, problem);
-    bool takes_turns = strategy->split == SPLIT_GROUPS;
-    openblas_set_num_threads(strategy->threads / thread_count);
+typedef struct {
+    const Calls *calls;
+    size_t thread_workspace_bytes;
+} Work;
 
-#pragma omp parallel for num_threads(thread_count) if (thread_count > 1)
-    for (int thread = 0; thread < thread_count; thread++) {
-        for (size_t i = takes_turns ? (size_t)thread : 0; i < problem->group_count;
-             i += takes_turns ? (size_t)thread_count : 1) {
-            Window window = share_of(strategy, groups[i].shape, thread);
-            if (strategy->panel.m > 0) {
-                bf16_gemm(&groups[i], window, strategy->panel,
-                          (float *)((char *)workspace + (size_t)thread * workspace_bytes));
-            } else {
-                fp32_gemm(&groups[i], window);
-            }
+static void compute_share(const void *context, int64_t call, int thread)
+{
+    const Work *work = context;
+    const Calls *calls = work->calls;
+    const Strategy *strategy = calls->strategy;
+    size_t group_count = calls->problem->group_count;
+    const Gemm *groups =
+        &calls->sets[(calls->first_set + (size_t)call) % calls->problem->set_count * group_count];
+    float *workspace = (float *)(calls->workspace + (size_t)thread * work->thread_workspace_bytes);
+    size_t stride = strategy->split == SPLIT_GROUPS ? (size_t)strategy->threads : 1;
+    for (size_t i = (size_t)thread % stride; i < group_count; i += stride) {
+        Window window = share_of(strategy, groups[i].shape, thread);
+        if (strategy->panel.m > 0) {
+            bf16_gemm(&groups[i], window, strategy->panel, workspace);
+        } else {
+            fp32_gemm(&groups[i], window);
         }
     }
+}
+
+double strategy_run(const Calls *calls, int64_t count)
+{
+    int thread_count = own_thread_count(calls->strategy);
+    openblas_set_num_threads(calls->strategy->threads / thread_count);
+    Work work = {calls, thread_workspace_bytes(calls->strategy, calls->problem)};
+    return lockstep_run(thread_count, count, compute_share, &work);
 }

@@ -27,8 +27,15 @@ size_t strategy_list(const BackendProblem *problem, int threads,
 void strategy_name(const Strategy *strategy, BackendCandidate *candidate);
 size_t strategy_workspace_bytes(const Strategy *strategy, const BackendProblem *problem);
 
-/* Computes the problem once. `groups` has one Gemm for each of its shapes. */
-void strategy_run(const Strategy *strategy, const BackendProblem *problem, const Gemm *groups,
-                  void *workspace);
+typedef struct {
+    const Strategy *strategy;
+    const BackendProblem *problem;
+    const Gemm *sets; /* each set's groups, one set after another */
+    size_t first_set;
+    char *workspace;
+} Calls;
+
+/* Computes the problem on one set after another, and gives the seconds; NAN without threads. */
+double strategy_run(const Calls *calls, int64_t count);
 
 #endif

@@ -1,0 +1,43 @@
+#include "tuning.h"
+
+#include <math.h>
+
+static Run *read_run(DbRow row)
+{
+    Result *result = result_new(case_new(db_text(row, "op")));
+    fields_load(&result->subject.params, db_text(row, "params"));
+    fields_load(&result->tags, db_text(row, "tags"));
+    result->config = g_strdup(db_text(row, "config"));
+    if (!isnan(db_double(row, "value"))) {
+        result_add_sample(result, db_double(row, "value"));
+    }
+    Run *run = run_new();
+    run->id = db_integer(row, "run_id");
+    run->impl = g_strdup(db_text(row, "impl"));
+    run->device = g_strdup(db_text(row, "device"));
+    fields_load(&run->env, db_text(row, "env"));
+    g_ptr_array_add(run->results, result);
+    return run;
+}
+
+GPtrArray *tuning_find(Db *db, const TuningFilter *filter, int64_t *next_case_id, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_text(&params, filter->device);
+    db_bind_text(&params, filter->impl);
+    db_bind_list(&params, filter->branches);
+    db_bind_integer(&params, filter->after_case_id);
+    db_bind_integer(&params, filter->case_limit);
+    g_autoptr(DbRows) rows = db_query(db, "tuning_find", &params, error);
+    if (rows == NULL) {
+        return NULL;
+    }
+    DbRow row = {rows, 0};
+    *next_case_id =
+        db_integer(row, "case_count") == filter->case_limit ? db_integer(row, "last_case_id") : 0;
+    GPtrArray *runs = run_list_new();
+    for (; row.position < db_row_count(rows) && db_text(row, "op") != NULL; row.position++) {
+        g_ptr_array_add(runs, read_run(row));
+    }
+    return runs;
+}

@@ -81,8 +81,9 @@ static bool plan_grouped(Matmul *matmul)
 {
     matmul->grouped =
         vendor_grouped != NULL ? vendor_grouped->create(matmul->operands, &matmul->types) : NULL;
-    if (matmul->grouped != NULL &&
-        !vendor_grouped->launch(matmul->grouped, 0, &(BackendMessage){0})) {
+    BackendMessage message;
+    if (matmul->grouped != NULL && !vendor_grouped->launch(matmul->grouped, 0, &message)) {
+        fprintf(stderr, "gemmwatch: doing without the grouped call: %s\n", message.text);
         vendor_grouped->destroy(matmul->grouped);
         matmul->grouped = NULL;
     }

@@ -191,6 +191,7 @@ static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *firs
 static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
                            double run_id, GError **error)
 {
+    cli_call_off_reruns(run_id);
     g_autoptr(Suite) suspects = suspects_of(first, run_id, flags->choice.only, error);
     for (int round = 0; suspects != NULL && suspects->cases->len > 0 && round < RERUNS_MAX;
          round++) {

@@ -264,7 +264,7 @@ bool agent_serve(AgentConfig *config, GError **error)
     }
     g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     g_autofree char *session = g_uuid_string_random();
-    g_autoptr(Courier) courier = courier_start(config->poll_s);
+    Courier *courier = courier_start(config->poll_s);
     Agent agent = {.config = config,
                    .devices = devices,
                    .attempts = attempts,
@@ -273,6 +273,7 @@ bool agent_serve(AgentConfig *config, GError **error)
                    .refreshed_us = g_get_monotonic_time()};
     bool was_told = take_jobs(&agent, error);
     wind_up(&agent);
+    courier_stop(courier);
     g_free(agent.registered);
     return was_told;
 }

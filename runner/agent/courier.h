@@ -8,6 +8,5 @@ typedef struct Courier Courier;
 
 Courier *courier_start(double poll_s);
 void courier_stop(Courier *courier);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Courier, courier_stop)
 
 #endif

@@ -101,7 +101,8 @@ GPtrArray *offers_find(AgentConfig *config, GError **error)
 static char *other_work(const Inventory *inventory, const GError *trouble, int index)
 {
     if (inventory == NULL) {
-        return g_strconcat("it cannot be reached: ", trouble->message, NULL);
+        return g_strconcat("it cannot be reached: ", trouble != NULL ? trouble->message : NULL,
+                           NULL);
     }
     return g_strdup(index < (int)inventory->devices->len
                         ? g_array_index(inventory->devices, InventoryDevice, index).busy

@@ -35,11 +35,12 @@ void supervision_clear(Supervision *supervision)
 
 static void append_to_log(Supervision *supervision, const char *bytes, size_t size_bytes)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supervision->lock);
+    g_mutex_lock(&supervision->lock);
     GString *log = g_string_append_len(supervision->log, bytes, (gssize)size_bytes);
     if (log->len > JOB_LOG_MAX_BYTES) {
         g_string_erase(log, 0, (gssize)(log->len - JOB_LOG_MAX_BYTES));
     }
+    g_mutex_unlock(&supervision->lock);
 }
 
 void supervision_note(Supervision *supervision, const char *format, ...)

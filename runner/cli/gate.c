@@ -46,5 +46,5 @@ bool cli_show_run(const Invocation *invocation, double run_id, const char *only,
 void cli_call_off_reruns(double run_id)
 {
     g_autofree char *path = g_strdup_printf("/api/confirmations/%.0f/cancel", run_id);
-    g_autoptr(Reply) reply = client_call(&(Call){.method = "POST", .path = path, .body = ""}, NULL);
+    cJSON_Delete(client_call_json(&(Call){.method = "POST", .path = path, .body = ""}, NULL));
 }

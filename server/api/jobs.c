@@ -30,13 +30,11 @@ static bool read_states(const char *text, GPtrArray *states, GError **error)
     return true;
 }
 
-static bool read_number(const HttpRequest *request, const char *name, int64_t maximum,
-                        int64_t *number, GError **error)
+static bool read_job_id(const HttpRequest *request, const char *name, int64_t *id, GError **error)
 {
     const char *text = request_query(request, name);
-    return text == NULL || text_to_integer(text, 1, maximum, number) ||
-           error_invalid(error, "%s: must be a whole number from 1 to %" G_GINT64_FORMAT, name,
-                         maximum);
+    return text == NULL || text_to_integer(text, 1, G_MAXINT64, id) ||
+           error_invalid(error, "%s: must be a job's id", name);
 }
 
 bool jobs_index(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -49,9 +47,9 @@ bool jobs_index(const HttpRequest *request, HttpResponse *response, GError **err
     int64_t limit = PAGE_JOBS_DEFAULT;
     if (!read_states(request_query(request, "state"), states, error) ||
         !check_choice("purpose", filter.purpose, job_purpose_names, error) ||
-        !read_number(request, "parent", G_MAXINT64, &filter.parent_id, error) ||
-        !read_number(request, "cursor", G_MAXINT64, &filter.below_id, error) ||
-        !read_number(request, "limit", PAGE_JOBS_MAX, &limit, error)) {
+        !read_job_id(request, "parent", &filter.parent_id, error) ||
+        !read_job_id(request, "cursor", &filter.below_id, error) ||
+        !request_limit(request, PAGE_JOBS_MAX, &limit, error)) {
         return false;
     }
     g_autoptr(Db) db = db_acquire(request_pool(request), error);

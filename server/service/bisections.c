@@ -259,7 +259,7 @@ static bool go_on(const Search *search, GError **error)
     BisectPlan plan = bisect_search(search->line, score_run(search, NULL));
     bisection->evidence = print_evidence(search, &plan);
     bisection->reason = reason_to_stop(search);
-    if (bisection->reason == NULL && plan.next >= 0) {
+    if (bisection->reason == NULL && search->plan != NULL && plan.next >= 0) {
         return queue_step(search, &plan, error) && bisections_save(search->db, bisection, error);
     }
     bisection->state = BISECTION_STOPPED;
@@ -300,6 +300,9 @@ static bool take_step(Db *db, Bisection *bisection, GError **error)
     }
     g_autoptr(GArray) line = bisect_line_new();
     for (guint i = 0; i < bisection->commits->len; i++) {
+        if (!job_is_commit(bisection->commits->pdata[i])) {
+            return error_invalid(error, "its commits are not all named by their hash");
+        }
         bisect_line_add(line, bisection->commits->pdata[i]);
     }
     g_autoptr(GPtrArray) cases = clearest_cases(alert, bisection->case_count);

@@ -233,6 +233,39 @@ describe("the loop", { concurrency: true }, () => {
     assert.deepEqual([state, rounds, story.jobs[0].baseline], ["cleared", 3, undefined]);
   });
 
+  test("a backend repeats a posted run only where it would measure the same thing", async () => {
+    const devices = [{ backend: "cuda", index: 0, model: "G", env: { driver: "2" } }];
+    const agent = new ScriptedAgent(server, "bare", { devices });
+    const post = (timeUs, { env, config = "default", ...fields } = {}) =>
+      server.post({
+        ...{ key: randomUUID(), suite: "bare", impl: "cuda", device: "G", node: "bare" },
+        env: { backend: "cuda", driver: "2", ...env },
+        results: [gemm(1, timeUs, { config })],
+        ...fields,
+      });
+    for (let i = 0; i < 8; i++) {
+      await post(100);
+    }
+    await agent.register();
+    const unlike = [
+      { env: { driver: "1" } },
+      { env: { cache: "warm" } },
+      { config: "tuned" },
+      { dirty: true },
+    ];
+    for (const [i, fields] of unlike.entries()) {
+      await post(200 + 100 * i, { ...fields, branch: "topic" });
+    }
+    const runId = await post(10_000);
+    const { id, job } = await agent.nextClaim();
+    assert.deepEqual([job.backend, job.recipe, job.cases.length], ["cuda", undefined, 1]);
+    const { jobs } = await server.get("/api/jobs", { node: "bare" });
+    assert.deepEqual(
+      jobs.map((found) => [found.id, found.confirms]),
+      [[id, runId]],
+    );
+  });
+
   test("reruns can be called off", async () => {
     const story = await new Story(server, "own", from(32)).begin();
     const path = `/api/confirmations/${story.runId}`;

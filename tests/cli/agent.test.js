@@ -1,5 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { jobInState, submitJob, waitAt } from "../support/agent-protocol.js";
@@ -15,6 +22,7 @@ import {
   succeeded,
   waitFor,
 } from "../support/programs.js";
+import { repository } from "../support/repository.js";
 import { Server, serverForSuite } from "../support/server.js";
 
 const RESULTS = scratchFile("results.json", { results: [gemm(1, 100), gemm(2, 200)] });
@@ -133,6 +141,64 @@ describe("an agent", () => {
     const { state, attempts, waiting } = await server.get(`/api/jobs/${second.id}`);
     assert.deepEqual([state, attempts], ["queued", 0]);
     assert.match(waiting, /offline: term/);
+  });
+
+  test("runs jobs side by side on different devices", async (t) => {
+    const { recipes, hasStarted, letGo } = heldRecipe();
+    const second = join(scratchDirectory(), "second.so");
+    copyFileSync(FAULTY, second);
+    recipes.other = { ...recipes.held, devices: second };
+    await agentFor(t, "pair", { recipes, backends: [FAULTY, second] });
+    const ids = [];
+    for (const recipe of ["held", "held", "other"]) {
+      ids.push((await submitJob(server, { suite: "pair", recipe, node: "pair" })).id);
+    }
+    await hasStarted(2);
+    const { devices } = await server.get("/api/agents/pair");
+    assert.deepEqual(
+      devices.map(({ job }) => job),
+      [ids[0], ids[2]],
+    );
+    letGo();
+    await jobInState(server, ids[1], "done");
+  });
+
+  test("checks out a branch's tip, and keeps other commits out of main's history", async (t) => {
+    const { cwd, git, commit } = await repository();
+    const commits = [await commit(), await commit()];
+    await git("checkout", "-b", "topic");
+    commits.push(await commit());
+    const command = ["cat", RESULTS];
+    const checkout = [
+      ["git", "init", "-q"],
+      ["git", "fetch", cwd],
+      ["git", "checkout", "{commit}"],
+    ];
+    await agentFor(t, "git", {
+      recipes: { git: { repository: cwd, command }, own: { checkout, command } },
+    });
+    for (const [fields, number, branch] of [
+      [{}, 1, "main"],
+      [{ branch: "topic" }, 2, "topic"],
+      [{ commit: commits[0].slice(0, 7) }, 0, "main"],
+      [{ commit: commits[2] }, 2, "detached"],
+      [{ commit: commits[2], branch: "fix(#1)", recipe: "own" }, 2, "fix(#1)"],
+    ]) {
+      const { id } = await submitJob(server, { suite: "git", recipe: "git", ...fields });
+      const run = await server.get(`/api/runs/${(await jobInState(server, id, "done")).run}`);
+      const ancestry = commits.slice(0, number).reverse();
+      assert.deepEqual(
+        [run.commit, run.branch, run.ancestry ?? []],
+        [commits[number], branch, ancestry],
+      );
+    }
+    const { id } = await submitJob(server, {
+      suite: "git",
+      recipe: "git",
+      commit: "0000000",
+      max_attempts: 1,
+    });
+    assert.match((await jobInState(server, id, "failed")).error, /the repository has no 0000000/);
   });
 
   test("does not measure a busy device, nor keep what it measured while one became busy", async (t) => {

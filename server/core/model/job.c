@@ -198,6 +198,7 @@ static bool check_only(const char *only, GError **error)
            error_invalid(error, "only: takes op, label and parameters");
 }
 
+/* A branch that only labels a commit may be any text, and is then kept from recipes. */
 static bool check(const Job *job, GError **error)
 {
     if (job->suite == NULL && job->cases == NULL) {
@@ -208,8 +209,8 @@ static bool check(const Job *job, GError **error)
     }
     return check_commit("commit", job->commit, error) &&
            check_commit("baseline", job->baseline, error) &&
-           check_word("branch", job->branch, error) && check_word("recipe", job->recipe, error) &&
-           check_only(job->only, error);
+           (job->commit != NULL || check_word("branch", job->branch, error)) &&
+           check_word("recipe", job->recipe, error) && check_only(job->only, error);
 }
 
 Job *job_from_json(const cJSON *json, GError **error)

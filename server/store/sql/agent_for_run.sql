@@ -1,5 +1,6 @@
 -- The device and recipe with which a run's own node can measure the same code again: that of the job
--- that made the run; else a recipe for its impl; else its backend, if no library or driver differs.
+-- that made the run; else a recipe for its impl; else its backend, if no library or driver differs
+-- and it was run with the default options.
 -- $1 run, $2 the job that made it or NULL
 WITH ways AS (
     SELECT node, name, impl, backend, suites, checks_out FROM agent_recipes
@@ -21,6 +22,9 @@ WHERE runs.id = $1
       ELSE runs.device = model AND ways.backend = runs.env ->> 'backend'
           AND (runs.impl = ways.backend OR ways.backend LIKE '%/%')
           AND NOT EXISTS (SELECT FROM jsonb_each_text(offer.env) WHERE runs.env ->> key <> value)
+          AND runs.env ->> 'cache' IS DISTINCT FROM 'warm'
+          AND NOT EXISTS (SELECT FROM results JOIN series ON series.id = series_id
+                          WHERE run_id = $1 AND config <> 'default')
       END
 ORDER BY runs.device = model DESC, checks_out DESC, ways.name = '', ways.name
 LIMIT 1;

@@ -402,6 +402,20 @@ static bool scan_history(Db *db, const Run *run, const History *history, GHashTa
     return resolve_alerts(&scan, error) && raise_alerts(&scan, news, error);
 }
 
+/* Two slow runs look like a step, though the next round of reruns may yet clear them. */
+static bool hide_unsettled_runs(Db *db, int64_t settled_id, History *history, GError **error)
+{
+    g_autoptr(cJSON) ids = alerts_find_unsettled_runs(db, settled_id, error);
+    const cJSON *id = NULL;
+    cJSON_ArrayForEach (id, ids) {
+        int position = history_position(history, (int64_t)id->valuedouble, NULL);
+        for (guint i = 0; position >= 0 && i < history->series->len; i++) {
+            g_array_index(((Result *)history->series->pdata[i])->samples, double, position) = NAN;
+        }
+    }
+    return ids != NULL;
+}
+
 static bool scan_run(Db *db, int64_t run_id, GHashTable *confirmed, GError **error)
 {
     g_autoptr(Run) run = runs_load_header(db, run_id, error);
@@ -416,6 +430,7 @@ static bool scan_run(Db *db, int64_t run_id, GHashTable *confirmed, GError **err
     g_autoptr(History) history = timeline_load(
         db, &(TimelineRequest){.run = run, .suite = suite, .span = TIMELINE_WHOLE}, error);
     return history != NULL &&
+           hide_unsettled_runs(db, confirmed != NULL ? run_id : 0, history, error) &&
            (history->runs->len == 0 || scan_history(db, run, history, confirmed, error));
 }
 

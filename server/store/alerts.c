@@ -208,6 +208,13 @@ bool alerts_queue_scan(Db *db, int64_t run_id, GError **error)
     return db_execute_on_id(db, "scan_queue", run_id, NULL, error);
 }
 
+cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_id(&params, settled_id);
+    return db_query_json(db, "scan_unsettled_runs", &params, error);
+}
+
 bool alerts_take_scan(Db *db, int64_t *run_id, GError **error)
 {
     g_autoptr(DbRows) rows = db_query(db, "scan_take", NULL, error);

@@ -71,6 +71,9 @@ bool alerts_lock(Db *db, GError **error);
 
 bool alerts_queue_scan(Db *db, int64_t run_id, GError **error);
 
+/* A list of the ids of runs that the loop has yet to weigh, but for the reruns of `settled_id`. */
+cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error);
+
 /* Within a transaction. `*run_id` is 0 when there is nothing to do. */
 bool alerts_take_scan(Db *db, int64_t *run_id, GError **error);
 

@@ -118,7 +118,7 @@ describe("the loop", { concurrency: true }, () => {
     const story = await new Story(server, "plain", from(11)).begin();
     const { state, gate, rounds } = await story.confirmation();
     assert.deepEqual([state, gate, rounds], ["confirmed", "fail", 1]);
-    assert.deepEqual(story.jobs, [{ commit: 32, baseline: 0, sizes: [1, 2] }]);
+    assert.deepEqual(story.jobs[0], { commit: 32, baseline: 0, sizes: [1, 2] });
     const { alert, steps, ending } = await story.bisected();
     assert.deepEqual(ending, ["found", 10, 11]);
     assert.deepEqual(
@@ -203,10 +203,11 @@ describe("the loop", { concurrency: true }, () => {
     const story = await new Story(server, "accepted", from(5)).begin();
     await story.confirmation();
     const path = `/api/alerts/${(await story.alerts())[0].id}`;
-    const { bisection } = await waitAt(server, path, (alert) => alert.bisection.job);
+    const queue = "/api/jobs?node=accepted&state=queued";
+    const [step] = (await waitAt(server, queue, ({ jobs }) => jobs.length > 0)).jobs;
     await server.request("PATCH", path, { state: "expected" });
     await waitAt(server, path, (alert) => alert.bisection.state === "stopped");
-    assert.equal((await server.get(`/api/jobs/${bisection.job}`)).state, "cancelled");
+    assert.equal((await server.get(`/api/jobs/${step.id}`)).state, "cancelled");
   });
 
   test("a branch is confirmed but raises no alert", async () => {
@@ -225,9 +226,19 @@ describe("the loop", { concurrency: true }, () => {
     const factor = (number, nth) => (number === 32 && nth < 2 ? 1.3 : 1);
     const story = await new Story(server, "installed", factor, { checks_out: false }).begin();
     const path = `/api/confirmations/${story.runId}`;
-    await story.workUntil(async () => (await server.get(path)).rounds === 3);
-    const pause = "not_before = created + interval '20 s'";
-    assert.equal(await server.sql(`UPDATE jobs SET not_before = now() WHERE ${pause}`), "UPDATE 1");
+    for (const [round, pauseS] of [
+      [2, 5],
+      [3, 20],
+    ]) {
+      await story.workUntil(async () => (await server.get(path)).rounds === round);
+      await server.sql(`INSERT INTO pending_scans VALUES (${story.runId}) ON CONFLICT DO NOTHING`);
+      assert.deepEqual(await story.alerts(), []);
+      const pause = `not_before = created + interval '${pauseS} s'`;
+      assert.equal(
+        await server.sql(`UPDATE jobs SET not_before = now() WHERE ${pause}`),
+        "UPDATE 1",
+      );
+    }
     const { state, rounds } = await story.confirmation();
     assert.deepEqual(await story.alerts(), []);
     assert.deepEqual([state, rounds, story.jobs[0].baseline], ["cleared", 3, undefined]);

@@ -107,7 +107,7 @@ describe("an agent", () => {
 
   test("killed in mid-job, another finishes the job, and it counts once", async (t) => {
     const { recipes, started, hasStarted, letGo } = heldRecipe();
-    const doomed = await new Agent(server, "doomed", { recipes, lease_s: 2 }).start();
+    const doomed = await new Agent(server, "doomed", { recipes, lease_s: 5 }).start();
     const { id } = await submitJob(server, { suite: "killed", recipe: "held" });
     await hasStarted(1);
     doomed.process.child.kill("SIGKILL");

@@ -80,12 +80,14 @@ function describe(history, { line, point, index }) {
  * @param {Pen} pen
  * @param {Range} y
  * @param {{x: number, text: string, look: Look}[]} events
- * @param {{atTop: boolean, xMax: number}} place
+ * @param {{atTop: boolean, range: Range}} place
  */
-function drawEvents(pen, y, events, { atTop, xMax }) {
-  const rightPx = pen.toPixels({ x: xMax, y: y.min }).x;
+function drawEvents(pen, y, events, { atTop, range }) {
+  const rightPx = pen.toPixels({ x: range.max, y: y.min }).x;
   let takenFromPx = Infinity;
-  for (const { x, text, look } of events.filter((event) => event.x < xMax).reverse()) {
+  for (const { x, text, look } of events
+    .filter((event) => event.x > range.min && event.x < range.max)
+    .reverse()) {
     const spot = { x, y: atTop ? y.max : y.min };
     const atPx = pen.toPixels(spot).x;
     const widthPx = Math.max(LABEL_ROOM_PX, 7 * text.length);
@@ -135,13 +137,13 @@ function drawStory(pen, { points, levels, env_changes: envChanges }, { of }, { x
     text: `${name} ${after ?? "removed"}`.slice(0, 30),
     look: ENV_LOOK,
   }));
-  drawEvents(pen, y, changes, { atTop: false, xMax: x.max });
+  drawEvents(pen, y, changes, { atTop: false, range: x });
   const steps = levels.slice(1).map(({ first, verdict, effect = 0 }) => ({
     x: points[first].position - 0.5,
     text: `${Math.abs(100 * effect).toFixed(1)}% ${verdict}`,
     look: { colour: verdict === "slower" ? "bad" : "good", width: 1 },
   }));
-  drawEvents(pen, y, steps, { atTop: true, xMax: x.max });
+  drawEvents(pen, y, steps, { atTop: true, range: x });
 }
 
 /**

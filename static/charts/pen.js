@@ -90,16 +90,18 @@ export function createPen(canvas, toPixels) {
       }
     },
 
-    /** @type {(text: string, spot: Spot, look: Look & {dx?: number, dy?: number, align?: CanvasTextAlign}) => void} */
+    /** @type {(text: string, spot: Spot, look: Look & {dx?: number, dy?: number, align?: "left" | "right"}) => void} */
     text(text, spot, look) {
       const { x, y } = toPixels(spot);
       canvas.font = `600 11px ${cssValue("font")}`;
-      canvas.textAlign = look.align ?? "left";
+      canvas.textAlign = "left";
       canvas.textBaseline = "middle";
+      const shift = look.align === "right" ? canvas.measureText(text).width : 0;
+      const [left, middle] = [Math.max(x + (look.dx ?? 0) - shift, 2), y + (look.dy ?? 0)];
       dip({ colour: "card", width: 3 });
-      canvas.strokeText(text, x + (look.dx ?? 0), y + (look.dy ?? 0));
+      canvas.strokeText(text, left, middle);
       dip(look);
-      canvas.fillText(text, x + (look.dx ?? 0), y + (look.dy ?? 0));
+      canvas.fillText(text, left, middle);
     },
   };
 }

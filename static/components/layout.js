@@ -21,7 +21,8 @@ export function PageHead({ title, about, children }) {
  * @param {string} props.title
  * @param {ComponentChildren} [props.tools]
  * @param {ComponentChildren} [props.caption]
- * @param {string} [props.look] "flush" for a table that runs to the edges; "wide" or "slim" in a row
+ * @param {string} [props.look] "flush" for a table that runs to the edges, "brief" to bound its height,
+ *   "wide" for more of a row
  * @param {ComponentChildren} props.children
  */
 export function Card({ title, tools, caption, look = "", children }) {

@@ -50,6 +50,19 @@ export function RunFacts({ run }) {
 }
 
 /** @param {Result} result */
+export const checkOf = ({ check, impossible }) => (impossible ? "impossible" : check);
+
+/**
+ * What would otherwise be missed in a long table.
+ * @param {{results: Result[]}} props
+ */
+export const Troubles = ({ results }) =>
+  ["failed", "impossible", "skipped"].map((word) => {
+    const count = results.filter((result) => checkOf(result) === word).length;
+    return count > 0 && html`<${Badge} word=${word} count=${count} />`;
+  });
+
+/** @param {Result} result */
 const describeTags = ({ tags = {} }) =>
   Object.entries(tags)
     .map(([name, value]) => `${name}=${textOf(value)}`)
@@ -92,8 +105,8 @@ const resultColumns = (results, { historyOf, samplesOf }) => [
   {
     name: "check",
     title: "Check",
-    show: ({ check, impossible }) => html`<${Badge} word=${impossible ? "impossible" : check} />`,
-    sortKey: ({ check }) => check,
+    show: (result) => html`<${Badge} word=${checkOf(result)} />`,
+    sortKey: checkOf,
   },
   textColumn("reason", "Reason", (result) => result.impossible ?? result.reason, "quiet"),
   textColumn("tags", "Tags", describeTags, "quiet"),

@@ -106,7 +106,8 @@ export function formatRate(figure) {
   if (figure?.tflops) {
     return `${formatTflops(figure.tflops)} TFLOPS`;
   }
-  return figure?.bus_bytes_per_s ? `${(figure.bus_bytes_per_s / 1e9).toFixed(2)} bus GB/s` : "";
+  const rate = (figure?.bus_bytes_per_s ?? 0) / 1e9;
+  return rate ? `${rate >= 1 ? rate.toFixed(2) : rate.toPrecision(3)} bus GB/s` : "";
 }
 
 /** @param {unknown} value a parameter's, or one in `env` */

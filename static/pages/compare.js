@@ -59,6 +59,7 @@ function Cases({ comparison, query }) {
 
   const verdicts = [["", "Any verdict"], ...Object.keys(comparison.summary.verdicts)];
   const tools = html`
+    ${Rows === ShapesTable && html`<span class="quiet">Rates in TFLOPS</span>`}
     ${hasBackward && html`<${Tabs} label="Rows" name="view" query=${query} choices=${VIEWS} />`}
   `;
   return html`

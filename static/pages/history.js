@@ -65,7 +65,7 @@ function Totals({ history }) {
         ${[rateAt(history, level), `over ${counted(points.length - first, "run")}`].join(" ")}
       <//>
       <${Tile} title="Noise" value=${noise ?? ABSENT}>
-        ${noise ? "how far one run strays" : "known after five runs"}
+        ${noise ? "how far one run strays" : "takes five earlier runs"}
       <//>
       <${Tile} title="Last step" value=${verdict ? `${formatShare(Math.abs(effect))} ${verdict}` : "None"}
         tone=${verdict && (verdict === "slower" ? "bad" : "good")}>

@@ -5,7 +5,7 @@ import { Card, PageHead } from "../components/layout.js";
 import { RunLink } from "../components/link.js";
 import { Loaded, Warnings } from "../components/pending.js";
 import { useValues } from "../components/query-form.js";
-import { ResultsTable, RunFacts } from "../components/run-view.js";
+import { ResultsTable, RunFacts, Troubles } from "../components/run-view.js";
 import { read, write } from "../lib/api.js";
 import { dropped } from "../lib/dropped.js";
 import { counted, formatBytes } from "../lib/format.js";
@@ -87,7 +87,7 @@ function SaveBar({ upload, preview: { runs } }) {
   const { run, isBusy, problem } = useAction();
   const save = async () =>
     setStored(await run(write("POST", urlOf("/api/import", upload.settings), upload.body)));
-  const resultCount = runs.reduce((sum, { results }) => sum + results.length, 0);
+  const results = runs.flatMap((previewed) => previewed.results);
   return html`
     <div class="notice tools" role="status">
       ${
@@ -97,7 +97,8 @@ function SaveBar({ upload, preview: { runs } }) {
             ${stored.runs.map((id) => html`<${RunLink} id=${id} />`)}`
           : html`
             <button class="primary" onClick=${save} disabled=${isBusy}>Save</button>
-            <span><strong>${counted(resultCount, "result")} in ${counted(runs.length, "run")}.</strong> Nothing is stored yet.</span>`
+            <span><strong>${counted(results.length, "result")} in ${counted(runs.length, "run")}.</strong> Nothing is stored yet.</span>
+            <${Troubles} results=${results} />`
       }
       ${problem}
     </div>

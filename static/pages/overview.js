@@ -86,7 +86,7 @@ function PlaceRow({ place: { suite, impl, device, run, alert_count: alertCount }
     <tr>
       <th scope="row" class="strong"><span class="clip">${suite ?? html`<span class="quiet">(no suite)</span>`}</span></th>
       <td><span class="clip">${impl}</span> <${Origin} origin=${run.origin} /></td>
-      <td><span class="clip" title=${device}>${device}</span></td>
+      <td>${device && html`<span class="clip" title=${device}>${device}</span>`}</td>
       ${
         data
           ? html`<${StandingCells} standing=${data} />`
@@ -107,7 +107,7 @@ function PlaceRow({ place: { suite, impl, device, run, alert_count: alertCount }
 
 /** @param {{places: Place[], gates: Record<number, string>, isPart: boolean}} props */
 function Totals({ places, gates, isPart }) {
-  const isJudged = places.every(({ run }) => gates[run.id]);
+  const isJudged = places.every(({ run }) => gates[run.id] && gates[run.id] !== "unknown");
   /** @type {(title: string, gate: string, tone: string, about: string) => import("preact").ComponentChildren} */
   function tile(title, gate, tone, about) {
     const count = places.filter(({ run }) => gates[run.id] === gate).length;
@@ -153,7 +153,7 @@ function Places({ places, next, query }) {
     <${Card} title="Suites" look="flush"
       caption="Each row judges the newest main-branch commit against its baseline. In a trend, up is slower.">
       <div class="scroller" tabindex="0" role="group" aria-label="Suites, scrollable">
-        <table aria-label="Suites" class="airy">
+        <table aria-label="Suites" class="airy stacks">
           <thead>
             <tr>${TITLES.map((title) => html`<th scope="col" class=${title === "Speedup" ? "number" : ""}>${title}</th>`)}</tr>
           </thead>

@@ -7,7 +7,7 @@ import { FormButton } from "../components/dialog.js";
 import { Card, PageHead } from "../components/layout.js";
 import { Link, open } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
-import { ResultsTable, RunFacts } from "../components/run-view.js";
+import { ResultsTable, RunFacts, Troubles, checkOf } from "../components/run-view.js";
 import { useAnswer, write } from "../lib/api.js";
 import { filterCases } from "../lib/filter.js";
 import { counted, describeCase, passOf } from "../lib/format.js";
@@ -19,7 +19,7 @@ import { historyOf } from "../lib/selector.js";
 /** A link to a bwd finds the gradients that it is made of. @param {Result} result */
 const moreWords = (result) => [
   result.config,
-  result.check,
+  checkOf(result),
   passOf(result).startsWith("grad_") ? "pass=bwd" : "",
 ];
 
@@ -31,9 +31,8 @@ function RunView({ run, query }) {
     () => new Map(run.results.map((result, position) => [result, position + 1])),
     [run],
   );
-  const chosen = results.find((result) =>
-    asked ? String(positions.get(result)) === asked : filter,
-  );
+  const sampled = results.filter((result) => result.samples.length > 1);
+  const chosen = sampled.find((result) => String(positions.get(result)) === asked) ?? sampled[0];
 
   /** @param {Result} result */
   const samplesOf = (result) => ({
@@ -41,6 +40,7 @@ function RunView({ run, query }) {
     query: { ...query, result: String(positions.get(result)) },
   });
   const tools = html`
+    <${Troubles} results=${run.results} />
     ${filter && html`<${Link} path=${location.pathname} keepsScroll>Show all ${run.results.length}<//>`}
     <${FilterBox} query=${query} hint="m=512 failed" />
   `;
@@ -48,7 +48,6 @@ function RunView({ run, query }) {
     <${RunFacts} run=${run} />
     ${
       chosen &&
-      chosen.samples.length > 1 &&
       html`
       <${Card} title="Samples" tools=${html`<span class="quiet">${describeCase(chosen)} ${chosen.config}</span>`}>
         <${SamplesChart} result=${chosen} />

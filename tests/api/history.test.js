@@ -49,6 +49,17 @@ describe("GET /api/history", () => {
     );
   });
 
+  test("a slow newest run does not widen the noise that it is held against", async () => {
+    await postHistory(
+      server,
+      12,
+      (m, day) => (day === 12 ? 1.5 * m : m),
+      () => ({ suite: "spike" }),
+    );
+    const [level] = (await history({ suite: "spike", select: CASE })).lines[0].levels;
+    assertClose(level.high / level.level, 1.012);
+  });
+
   test("a limit keeps the newest runs, and an old run still leads to them", async () => {
     const answer = await history({ select: `run:${ids[2]},${CASE}`, limit: 3 });
     assert.deepEqual(

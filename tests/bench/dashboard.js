@@ -1,5 +1,6 @@
 /** The dashboard with 10,000 cases and 10,000 points, beside the same pages with 100. */
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { launchChromium } from "../support/browser.js";
 import { gemm, seededRandom } from "../support/documents.js";
 import { Server } from "../support/server.js";
@@ -28,7 +29,7 @@ async function postComparison(server, size) {
 }
 
 async function postHistory(server, size) {
-  const commit = (number) => `${size}`.padEnd(8, "a") + `${number}`.padStart(32, "0");
+  const commit = (number) => createHash("sha1").update(`${size} ${number}`).digest("hex");
   const runs = Array.from({ length: size }, (_, number) =>
     JSON.stringify({
       suite: `points-${size}`,

@@ -29,7 +29,7 @@ describe("agents and their jobs", () => {
   const server = serverForSuite();
   const visit = browserForSuite(server);
   const recipes = [{ name: "k", impl: "k", backend: "cuda", checks_out: true, imports: true }];
-  const agent = new ScriptedAgent(server, "n1", { recipes });
+  const agent = new ScriptedAgent(server, "n1", { recipes, lease_s: 600 });
 
   function finish(claim) {
     const measure = (commit) =>

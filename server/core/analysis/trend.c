@@ -168,12 +168,14 @@ static void find_points(const Trend *trend, TrendLine *line, const double *refer
     }
 }
 
-/* The gate's bound at the end of the stretch; in a long one, the median of several along it. */
+/*
+ * The bound that the stretch's last run was held to, which that run had no say in. In a long
+ * stretch, the median of several along it.
+ */
 static double usual_bound(const double *scores, const TrendStretch *stretch, bool is_worse)
 {
     g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (int64_t end = (int64_t)stretch->last + 1; end > stretch->first;
-         end -= HISTORY_USED_POINTS) {
+    for (int64_t end = stretch->last; end > stretch->first; end -= HISTORY_USED_POINTS) {
         size_t count = MIN(end, HISTORY_USED_POINTS);
         g_autofree double *recent = g_memdup2(scores + end - count, count * sizeof(double));
         count = stats_keep_present(recent, count);

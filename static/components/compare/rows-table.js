@@ -199,6 +199,5 @@ export function ShapesTable({ comparison, rows, query }) {
   );
   return html`
     <${Table} label="Shapes" rows=${shapes} columns=${columns} query=${query} sort="rank" />
-    <p class="caption">Rates are in TFLOPS.</p>
   `;
 }

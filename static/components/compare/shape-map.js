@@ -14,6 +14,7 @@ const VALUES_MAX = 14;
 const BIN_COUNT = 9;
 const ROWS_SAMPLED = 300;
 const PARAMS_TRIED = 6;
+const NAME_WEIGHT = 0.3;
 const HOTTEST_SPEEDUP = 1.5;
 const COLLATOR = new Intl.Collator(undefined, { numeric: true });
 
@@ -70,6 +71,8 @@ function chooseAxes(rows, params, asked) {
   /** @type {(...names: string[]) => number} */
   const distinct = (...names) =>
     new Set(sample.map((row) => names.map((name) => valueOf(row, name)).join())).size;
+  /** Sizes make better axes than names do. @param {string} name */
+  const weight = (name) => (Number.isNaN(Number(params.get(name)?.[0])) ? NAME_WEIGHT : 1);
   const [xs, ys] = asked.map((name, axis) =>
     name && params.has(name) && (axis === 0 || name !== asked[0])
       ? [name]
@@ -78,7 +81,10 @@ function chooseAxes(rows, params, asked) {
   const pairs = xs.flatMap((x) =>
     ys
       .filter((y) => y !== x)
-      .map((y) => ({ names: [x, y], worth: distinct(x, y) ** 2 / (distinct(x) * distinct(y)) })),
+      .map((y) => ({
+        names: [x, y],
+        worth: (weight(x) * weight(y) * distinct(x, y) ** 2) / (distinct(x) * distinct(y)),
+      })),
   );
   return pairs.sort((left, right) => right.worth - left.worth)[0]?.names ?? ["", ""];
 }
@@ -152,7 +158,7 @@ export function ShapeMap({ all, rows, query }) {
   return html`
     <${Card} title="Speedup by shape" tools=${tools}
       caption="Each cell is its worst case's speedup (×): ▼ slower, ▲ faster. Choose one to see its cases.">
-      <${HeatMap} label="Heat map" corner="${y} ╲ ${x}" columns=${grid.bins[0].map((bin) => bin.title.replace("–", "–\n"))} rows=${lines} />
+      <${HeatMap} label="Heat map" corner="${y} ╲ ${x}" columns=${grid.bins[0].map((bin) => (bin.title.length > 6 ? bin.title.replace("–", "–\n") : bin.title))} rows=${lines} />
     <//>
   `;
 }

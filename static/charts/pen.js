@@ -83,10 +83,16 @@ export function createPen(canvas, toPixels) {
     /** Each is two opposite corners. @type {(boxes: [Spot, Spot][], look: Look) => void} */
     boxes(boxes, look) {
       dip(look);
+      let drawn = { left: NaN, y: NaN };
       for (const corners of boxes) {
         const [from, to] = corners.map(toPixels);
         const [left, right] = [Math.round(from.x), Math.round(to.x)];
-        canvas.fillRect(left, from.y, Math.max(right - left, 1), to.y - from.y || 1);
+
+        // Of thousands of bars, most fall on the pixels of the one before.
+        if (left !== drawn.left || right > left + 1 || Math.abs(to.y - drawn.y) > 0.5) {
+          canvas.fillRect(left, from.y, Math.max(right - left, 1), to.y - from.y || 1);
+          drawn = { left, y: to.y };
+        }
       }
     },
 

@@ -11,6 +11,7 @@
 
 struct Db {
     DbPool *pool;
+    bool has_permit;    /* one of the agents' share */
     PGconn *connection; /* NULL until first use */
 };
 

@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbPool, db_pool_free)
 
 /* Borrows a connection. Giving it back rolls back a transaction that was not committed. */
 Db *db_acquire(DbPool *pool, GError **error);
+
+/* The same from a share of the pool, so that a crowd of machines cannot keep people waiting. */
+Db *db_acquire_for_agent(DbPool *pool, GError **error);
 void db_release(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_release)
 

@@ -11,6 +11,7 @@ enum {
 struct DbPool {
     char *url;
     GAsyncQueue *idle;
+    GAsyncQueue *agent_permits;
 };
 
 static void db_free(gpointer data)
@@ -30,12 +31,17 @@ DbPool *db_pool_new(const char *url, guint size)
         db->pool = pool;
         g_async_queue_push(pool->idle, db);
     }
+    pool->agent_permits = g_async_queue_new();
+    for (guint i = 0; i < MAX(size / 4, 1); i++) {
+        g_async_queue_push(pool->agent_permits, pool);
+    }
     return pool;
 }
 
 void db_pool_free(DbPool *pool)
 {
     g_async_queue_unref(pool->idle);
+    g_async_queue_unref(pool->agent_permits);
     g_free(pool->url);
     g_free(pool);
 }
@@ -67,13 +73,20 @@ static bool connect_db(Db *db, GError **error)
     return true;
 }
 
-Db *db_acquire(DbPool *pool, GError **error)
+static gpointer wait_for_turn(GAsyncQueue *queue, GError **error)
 {
-    g_autoptr(Db) db =
-        g_async_queue_timeout_pop(pool->idle, (guint64)ACQUIRE_TIMEOUT_S * G_USEC_PER_SEC);
-    if (db == NULL) {
+    gpointer item = g_async_queue_timeout_pop(queue, (guint64)ACQUIRE_TIMEOUT_S * G_USEC_PER_SEC);
+    if (item == NULL) {
         error_set(error, ERROR_UNAVAILABLE, "the database has been busy for %d s; try again",
                   ACQUIRE_TIMEOUT_S);
+    }
+    return item;
+}
+
+Db *db_acquire(DbPool *pool, GError **error)
+{
+    g_autoptr(Db) db = wait_for_turn(pool->idle, error);
+    if (db == NULL) {
         return NULL;
     }
     if (!is_alive(db->connection) && !connect_db(db, error)) {
@@ -82,12 +95,31 @@ Db *db_acquire(DbPool *pool, GError **error)
     return g_steal_pointer(&db);
 }
 
+Db *db_acquire_for_agent(DbPool *pool, GError **error)
+{
+    if (wait_for_turn(pool->agent_permits, error) == NULL) {
+        return NULL;
+    }
+    Db *db = db_acquire(pool, error);
+    if (db == NULL) {
+        g_async_queue_push(pool->agent_permits, pool);
+        return NULL;
+    }
+    db->has_permit = true;
+    return db;
+}
+
 void db_release(Db *db)
 {
     PGTransactionStatusType status = PQtransactionStatus(db->connection);
     bool is_in_transaction = status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
     if (is_in_transaction ? !db_roll_back(db, NULL) : status != PQTRANS_IDLE) {
         g_clear_pointer(&db->connection, PQfinish);
+    }
+
+    if (db->has_permit) {
+        db->has_permit = false;
+        g_async_queue_push(db->pool->agent_permits, db->pool);
     }
 
     /* To the front, so that a quiet server keeps using one connection and opens no more. */

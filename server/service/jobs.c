@@ -105,7 +105,7 @@ static bool add_claim(Db *db, const Heartbeat *heartbeat, cJSON *answer, GError 
 
 cJSON *jobs_take_heartbeat(DbPool *pool, const Heartbeat *heartbeat, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(Db) db = db_acquire_for_agent(pool, error);
     cJSON *lost =
         db != NULL && db_begin(db, error) &&
                 agents_touch(db, heartbeat->node, heartbeat->session, heartbeat->is_last, error)
@@ -183,7 +183,7 @@ static bool complete(Db *db, const StoredJob *stored, const JobReport *report, G
 bool jobs_take_report(DbPool *pool, int64_t id, const JobReport *report, bool *is_counted,
                       GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(Db) db = db_acquire_for_agent(pool, error);
     g_autoptr(StoredJob) stored = db != NULL ? jobs_load(db, id, error) : NULL;
     if (stored == NULL || !name_like(db, stored, false, report->runs, error) ||
         !name_like(db, stored, true, report->baseline_runs, error)) {

@@ -1,6 +1,7 @@
 /** Many real agents working through a long queue, on two servers that share a database. */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { submitJob } from "./agent-protocol.js";
 import { Agent } from "./agent.js";
@@ -42,6 +43,8 @@ export async function runCrowd(server, agentCount, jobCount) {
       new Agent(servers[i % 2], `n${i}`, config).start(),
     ),
   );
+  // Real agents would have machines of their own.
+  agents.forEach((agent) => setPriority(agent.process.child.pid, 19));
   await server.sql("UPDATE jobs SET not_before = now()");
   const startedMs = performance.now();
   const busyMs = [];

@@ -114,6 +114,7 @@ typedef struct {
     Quantity type_efficiencies[PEAK_TYPE_COUNT]; /* in place of compute_efficiency */
     Quantity memory_efficiency;
     Quantity type_memory_efficiencies[PEAK_TYPE_COUNT]; /* likewise, for GEMMs */
+    Quantity overlap; /* of a GEMM's compute and memory times; missing is complete */
     Quantity static_costs[COST_KIND_COUNT];
     GridLevel grid[LEVEL_KIND_COUNT];
 } Device;

@@ -43,6 +43,7 @@ typedef struct {
     double link_bytes_per_s;
     double hop_s;
     double static_s;
+    double exposed_share; /* of the shorter of a GEMM's compute and memory times */
 } Rates;
 
 typedef struct {

@@ -144,6 +144,15 @@ describe("calibration", () => {
     assertClose((level.bandwidth.value * level.efficiency.value) / 100, 45, 0.03);
   });
 
+  test("compute and memory that take turns are found not to overlap", async () => {
+    const reading = gemms({ flopPerS: Infinity, bytesPerS: 2e10, staticS: 0 });
+    const results = gemms({ flopPerS: 1e11, bytesPerS: Infinity, staticS: 0 });
+    results.forEach((result, i) => (result.value += reading[i].value));
+    await server.post({ device: "In turns", results });
+    const { profile, errors } = await propose("In turns");
+    assert.ok(profile.overlap.value < 20 && errors[0].median_error < 0.03);
+  });
+
   test("a poor fit is said to be so", async () => {
     const scattered = (result) => ({
       ...result,

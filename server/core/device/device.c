@@ -144,6 +144,8 @@ GArray *device_figures(const Device *device)
                true);
     add_by_type(figures, "memory efficiency, ", device->type_memory_efficiencies,
                 DIMENSION_FRACTION, PEAK_NONE);
+    add_figure(figures, "overlap of compute and memory", NULL, &device->overlap, DIMENSION_FRACTION,
+               false);
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
         add_figure(figures, "static cost, ", cost_kind_names[kind], &device->static_costs[kind],
                    DIMENSION_TIME, true);

@@ -32,6 +32,7 @@ static const Member figure_members[] = {
     {"memory_efficiency", offsetof(Device, memory_efficiency), DIMENSION_FRACTION, NULL},
     {"type_memory_efficiencies", offsetof(Device, type_memory_efficiencies), DIMENSION_FRACTION,
      peak_type_names},
+    {"overlap", offsetof(Device, overlap), DIMENSION_FRACTION, NULL},
     {"static_costs", offsetof(Device, static_costs), DIMENSION_TIME, cost_kind_names},
 };
 

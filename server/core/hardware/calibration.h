@@ -26,6 +26,7 @@ enum {
     KNOB_HOP = KNOB_LINK + LEVEL_KIND_COUNT,
     KNOB_MEMORY = KNOB_HOP + LEVEL_KIND_COUNT, /* by type; PEAK_NONE is for collectives */
     KNOB_STATIC = KNOB_MEMORY + PEAK_TYPE_COUNT + 1,
+    KNOB_EXPOSED,
     KNOB_COUNT,
 };
 
@@ -33,6 +34,9 @@ typedef struct {
     double values[KNOB_COUNT];
     bool is_free[KNOB_COUNT];
 } Knobs;
+
+/* An overlap of nothing at all is not a figure that a profile can hold. */
+#define EXPOSED_SHARE_MAX 0.99
 
 /* calibration_search.c */
 Prediction knobs_predict(const Knobs *knobs, const Work *work);

@@ -204,6 +204,25 @@ static void write_memory(Device *device, const Knobs *knobs, const Knobs *best, 
     }
 }
 
+/* A CPU packs its operands and then multiplies them, where a GPU does both at once. */
+static void fit_overlap(Device *device, Knobs *knobs, const GArray *samples)
+{
+    bool shows_memory = false;
+    for (int knob = KNOB_MEMORY; knob < KNOB_STATIC; knob++) {
+        shows_memory = shows_memory || knobs->is_free[knob];
+    }
+    Knobs partial = *knobs;
+    partial.values[KNOB_EXPOSED] = 0.5;
+    partial.is_free[KNOB_EXPOSED] = true;
+    device->overlap = (Quantity){0};
+    if (shows_memory &&
+        knobs_search(&partial, samples) < CLEARLY_LESS_LOSS * knobs_search(knobs, samples)) {
+        *knobs = partial;
+        device->overlap = quantity_of(1 - fmin(partial.values[KNOB_EXPOSED], EXPOSED_SHARE_MAX),
+                                      DIMENSION_FRACTION, QUANTITY_CALIBRATED);
+    }
+}
+
 void calibrate_gemms(Device *device, const GArray *samples, GPtrArray *notes)
 {
     Knobs prior = prior_knobs(device, COST_MATRIX);
@@ -216,6 +235,7 @@ void calibrate_gemms(Device *device, const GArray *samples, GPtrArray *notes)
     }
     drop_needless_memory(&knobs, &prior, samples);
     keep_what_is_shown(&knobs, &prior, samples);
+    fit_overlap(device, &knobs, samples);
 
     write_compute(device, &knobs, &best, notes);
     write_static_cost(device, COST_MATRIX, &knobs, notes);

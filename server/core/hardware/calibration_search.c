@@ -19,7 +19,8 @@ enum {
 Prediction knobs_predict(const Knobs *knobs, const Work *work)
 {
     Rates rates = {.memory_bytes_per_s = knobs->values[KNOB_MEMORY + work->type],
-                   .static_s = knobs->values[KNOB_STATIC]};
+                   .static_s = knobs->values[KNOB_STATIC],
+                   .exposed_share = fmin(knobs->values[KNOB_EXPOSED], EXPOSED_SHARE_MAX)};
     if (work->type != PEAK_NONE) {
         rates.flop_per_s = knobs->values[KNOB_FLOP + work->type];
     } else {

@@ -39,13 +39,16 @@ Prediction prediction_of(const Work *work, const Rates *rates)
     if (prediction.memory_s > busy_s || prediction.bound == BOUND_NONE) {
         prediction.bound = BOUND_MEMORY;
     }
-    prediction.time_s = fmax(busy_s, prediction.memory_s) + rates->static_s;
+    prediction.time_s = fmax(busy_s, prediction.memory_s) + rates->static_s +
+                        rates->exposed_share * fmin(prediction.compute_s, prediction.memory_s);
     return prediction;
 }
 
 static double use(const Quantity *quantity, GPtrArray *used)
 {
-    g_ptr_array_add(used, (Quantity *)quantity);
+    if (used != NULL) {
+        g_ptr_array_add(used, (Quantity *)quantity);
+    }
     return quantity_value(quantity);
 }
 
@@ -60,6 +63,8 @@ static Rates rates_for(const Device *device, const Work *work, GPtrArray *used)
                                    use(device_memory_efficiency(device, work->type), used);
     }
     if (is_gemm) {
+        rates.exposed_share =
+            fmax(0, 1 - use(&device->overlap, device->overlap.unit != NULL ? used : NULL));
         rates.flop_per_s = use(&device->matrix_peaks[work->type], used) *
                            use(device_compute_efficiency(device, work->type), used);
     } else if (work->level != LEVEL_NONE) {

@@ -22,6 +22,7 @@ measure() {
     shift
     "$here/gemmwatch" run --no-submit --backend "$backend" "$@" \
         >"$output/$name.json" 2>"$output/$name.log" || verdict=1
+    [ "$(count "$name" passed)" -gt 0 ] || verdict=1
     echo "$name: $(count "$name" passed) passed, $(count "$name" failed) failed," \
         "$(count "$name" skipped) skipped"
 }

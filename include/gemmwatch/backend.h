@@ -6,6 +6,7 @@
  *
  * This header is plain C and needs no other part of gemmwatch. Each side frees what it allocated.
  * A function that fails returns false, or NULL, and says why in the caller's BackendMessage.
+ * Standard input is the harness's. What a backend prints is passed on to standard error.
  *
  * Compatibility: structures only grow at their end, those in arrays not at all, and each growth
  * raises the version. gemmwatch loads a backend built against this version or any earlier one.
@@ -40,7 +41,7 @@ struct BackendSession {
     /* A collective has one process for each rank, each on its own device. A GEMM is rank 0 of 1. */
     int rank;
     int rank_count;
-    size_t workspace_bytes; /* the user's limit on a library's scratch memory; 0 if there is none */
+    size_t workspace_bytes; /* the user's limit on scratch memory, or SIZE_MAX if there is none */
 
     /* For `open` to set. Stating the last-level cache's size is a promise to honour `set_count`. */
     size_t cache_bytes;
@@ -86,7 +87,12 @@ typedef struct BackendProblem BackendProblem;
 struct BackendProblem {
     BackendFamily family;
     const char *op;
-    const char *dtype; /* of the inputs, in its canonical name, such as "bf16" */
+
+    /*
+     * The inputs' type, and the output's: fp64, fp32, tf32 (stored as fp32), fp16, bf16, fp8_e4m3,
+     * fp8_e5m2, those two with _fnuz, int8, uint8, int32 or int64. Refuse one that you do not know.
+     */
+    const char *dtype;
     const char *out_dtype;
     size_t dtype_bytes;
     size_t out_dtype_bytes;
@@ -161,7 +167,7 @@ typedef struct {
     /* Computes the problem `iterations` times, waits for the device, and gives the time of all. */
     bool (*run)(void *state, int64_t iterations, double *elapsed_s, BackendMessage *message);
 
-    /* Optional. Passes each output of the last call to `problem->check`. */
+    /* Optional. Passes each output of the last call to `check`; for BACKEND_OTHER, judges them. */
     bool (*verify)(void *state, BackendMessage *message);
     void (*release)(void *state);
 

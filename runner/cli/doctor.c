@@ -120,7 +120,8 @@ static void examine(Invocation *invocation, const char *backend, bool is_require
     if (inventory != NULL) {
         fields_add_to_json(&inventory->env, json, "env");
         check_devices(&visit, inventory, devices);
-    } else if (is_required) {
+    }
+    if (is_required && visit.checks->child == NULL) {
         worsen(invocation, STATUS_UNAVAILABLE);
     }
 }

@@ -1,7 +1,6 @@
 /* gemmwatch run, and the worker that it starts. */
 #include "runner_commands.h"
 
-#include "harness/inventory.h"
 #include "harness/worker.h"
 
 #include <stdio.h>
@@ -81,8 +80,8 @@ static bool check_flags(RunFlags *flags, GError **error)
                              "--seed from 0 to 2^32-1");
     }
     if (!(flags->harness.budget_s > 0 && flags->harness.budget_s < G_MAXINT32) ||
-        flags->harness.workspace_mib < 0) {
-        return error_invalid(error, "--budget and --workspace must be above 0");
+        flags->harness.workspace_mib < -1) {
+        return error_invalid(error, "--budget must be above 0, and --workspace 0 or more");
     }
     if (!(flags->pause_s >= 0 && flags->pause_s <= PAUSE_MAX_S)) {
         return error_invalid(error, "--pause must be from 0 to %d seconds", PAUSE_MAX_S);
@@ -254,11 +253,8 @@ static bool take_place_in_launch(RunFlags *flags, Launch *launch, const Suite *s
 {
     HarnessOptions *options = &flags->harness;
     if (!has_collectives(suite)) {
-        g_autoptr(Inventory) inventory = inventory_take(options->backend, NULL);
-        options->device_index +=
-            inventory != NULL && inventory->devices->len > 1 ? launch->local_rank : 0;
         options->launch = NULL;
-        return true;
+        return launch_pick_device(launch, options->backend, &options->device_index, error);
     }
     if (harness_uses_mpirun(options->backend)) {
         return error_invalid(error,

@@ -15,12 +15,14 @@
 #define STAND_IN_PREFIX "STAND-IN"
 
 enum {
-    LOCAL_RANKS_MAX = 1024
+    LOCAL_RANKS_MAX = 1024,
+    AVOIDED_MAX = 8,
 };
 
 typedef struct {
     Result *usual; /* NULL until measured */
     Result *tuned;
+    cJSON *avoided; /* the names of candidates that took their worker down; or NULL */
 } Outcome;
 
 typedef struct {
@@ -29,12 +31,12 @@ typedef struct {
     Run *run;
     Outcome *outcomes;
     Progress *progress; /* NULL when quiet */
-    bool has_greeted;
+    int used_ranks;     /* how many devices, from the first on, have been measured on */
 } Session;
 
 HarnessOptions harness_default_options(void)
 {
-    return (HarnessOptions){.seed = 1, .case_timeout_s = 600, .budget_s = 1};
+    return (HarnessOptions){.seed = 1, .case_timeout_s = 600, .budget_s = 1, .workspace_mib = -1};
 }
 
 bool harness_uses_mpirun(const char *backend)
@@ -83,29 +85,26 @@ static cJSON *plan_new(const Session *session, const GArray *positions)
     json_add_number(plan, "seed", (double)options->seed);
     json_add_number(plan, "budget_s", options->budget_s);
     json_add_number(plan, "workspace_bytes", options->workspace_mib * 1024.0 * 1024.0);
+    json_add_number(plan, "used_ranks", session->used_ranks);
     cJSON_AddBoolToObject(plan, "is_warm", options->is_warm);
     cJSON_AddBoolToObject(plan, "tunes", options->tunes || options->retunes);
     cJSON_AddBoolToObject(plan, "retunes", options->retunes);
     cJSON *cases = cJSON_AddArrayToObject(plan, "cases");
     for (guint i = 0; i < positions->len; i++) {
-        case_add_to_json(&case_at(session, g_array_index(positions, guint, i))->subject,
-                         json_append_object(cases));
+        guint position = g_array_index(positions, guint, i);
+        cJSON *item = json_append_object(cases);
+        case_add_to_json(&case_at(session, position)->subject, item);
+        cJSON_AddItemReferenceToObject(item, "avoided", session->outcomes[position].avoided);
     }
     return plan;
 }
 
-/* Only at the first greeting: later, a worker of ours that is still ending could be the cause. */
-static void note_other_work(const Session *session, const cJSON *devices, int first, int count)
+static void record_doubt(const Session *session, const char *doubt, const char *env_name,
+                         const char *warning)
 {
-    for (int i = first;
-         !session->has_greeted && i < MIN(first + count, cJSON_GetArraySize(devices)); i++) {
-        const char *work =
-            cJSON_GetStringValue(json_member(cJSON_GetArrayItem(devices, i), "busy"));
-        if (work != NULL) {
-            fields_set_text(&session->run->env, "device_was_busy", "true");
-            fprintf(stderr, "gemmwatch: device %d is busy, so its times may be too long: %s\n", i,
-                    work);
-        }
+    if (doubt != NULL) {
+        fields_set_text(&session->run->env, env_name, doubt);
+        fprintf(stderr, "gemmwatch: %s: %s\n", warning, doubt);
     }
 }
 
@@ -131,8 +130,11 @@ static bool record_greeting(Session *session, const CrewRequest *request, const 
     record_device(session, cJSON_GetStringValue(json_member(greeting, "impl")),
                   cJSON_GetStringValue(json_member(cJSON_GetArrayItem(devices, index), "model")));
     run->device_index = cJSON_GetArraySize(devices) > 1 ? index : DEVICE_INDEX_NONE;
-    note_other_work(session, devices, index, request->rank_count);
-    session->has_greeted = true;
+    record_doubt(session, cJSON_GetStringValue(json_member(greeting, "busy")), "busy_device",
+                 "a device is busy, so times may be too long");
+    record_doubt(session, cJSON_GetStringValue(json_member(greeting, "unlike")), "unlike_device",
+                 "a rank differs from rank 0");
+    session->used_ranks = MAX(session->used_ranks, request->rank_count);
 
     const GPtrArray *nodes = request->launch != NULL ? request->launch->nodes : NULL;
     for (guint i = 0; nodes != NULL && nodes->len > 1 && i < nodes->len; i++) {
@@ -210,22 +212,56 @@ static void show_progress(const Session *session, guint position)
     }
 }
 
-static bool collect_case(const Session *session, Crew *crew, guint position)
+/* Never NULL: what went wrong is a failed result. `*culprit` is a candidate that was under trial.
+ */
+static Result *read_result(const Session *session, Crew *crew, guint position, bool *has_more,
+                           char **culprit)
 {
     for (;;) {
         g_autoptr(GError) error = NULL;
         g_autoptr(cJSON) answer = crew_read(crew, session->options->case_timeout_s, &error);
+        if (json_member(answer, "trying") != NULL) {
+            text_replace(culprit, cJSON_GetStringValue(json_member(answer, "trying")));
+            continue;
+        }
+        *has_more = cJSON_IsTrue(json_member(answer, "has_more"));
         Result *result =
             answer != NULL ? result_from_json(json_member(answer, "result"), NULL, &error) : NULL;
-        result =
-            result != NULL ? result : unmeasured(session, position, CHECK_FAILED, error->message);
-        record(session, position, result);
-        if (result->check == CHECK_FAILED || !cJSON_IsTrue(json_member(answer, "has_more")) ||
-            session->outcomes[position].tuned != NULL) {
-            show_progress(session, position);
-            return result->check != CHECK_FAILED;
-        }
+        return result != NULL ? result
+                              : unmeasured(session, position, CHECK_FAILED, error->message);
     }
+}
+
+/* The case is then pending again, for a new worker to search without that candidate. */
+static void avoid(Outcome *outcome, const char *culprit)
+{
+    fprintf(stderr, "gemmwatch: passing over the candidate %s: %s\n", culprit,
+            outcome->tuned->reason);
+    outcome->avoided = outcome->avoided != NULL ? outcome->avoided : cJSON_CreateArray();
+    cJSON_AddItemToArray(outcome->avoided, cJSON_CreateString(culprit));
+    g_clear_pointer(&outcome->usual, result_free);
+    g_clear_pointer(&outcome->tuned, result_free);
+}
+
+/* Gives whether the crew can go on. */
+static bool collect_case(const Session *session, Crew *crew, guint position)
+{
+    Outcome *outcome = &session->outcomes[position];
+    g_autofree char *culprit = NULL;
+    bool has_more = true;
+    bool has_failed = false;
+    while (has_more && !has_failed && outcome->tuned == NULL) {
+        Result *result = read_result(session, crew, position, &has_more, &culprit);
+        has_failed = result->check == CHECK_FAILED;
+        record(session, position, result);
+    }
+    if (has_failed && culprit != NULL && outcome->tuned != NULL &&
+        cJSON_GetArraySize(outcome->avoided) < AVOIDED_MAX) {
+        avoid(outcome, culprit);
+    } else {
+        show_progress(session, position);
+    }
+    return !has_failed;
 }
 
 /* Stops at a case that fails, and leaves those after it to a new crew. */
@@ -255,10 +291,11 @@ bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *ru
     g_autofree Outcome *outcomes = g_new0(Outcome, cases->len);
     g_autoptr(Progress) progress =
         options->is_quiet ? NULL : progress_new(cases, options->budget_s);
-    Session session = {cases, options, run, outcomes, progress, false};
+    Session session = {cases, options, run, outcomes, progress, 0};
     g_autoptr(GError) first_trouble = NULL;
-    for (guint i = 0; i < cases->len; i++) {
+    for (guint i = 0; i < cases->len;) {
         if (outcomes[i].usual != NULL) {
+            i++;
             continue;
         }
         CrewRequest request = request_for(&session, i);
@@ -276,6 +313,7 @@ bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *ru
     }
 
     for (guint i = 0; i < cases->len; i++) {
+        cJSON_Delete(outcomes[i].avoided);
         g_ptr_array_add(run->results, outcomes[i].usual);
         if (outcomes[i].tuned != NULL) {
             g_ptr_array_add(run->results, outcomes[i].tuned);

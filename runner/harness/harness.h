@@ -11,7 +11,7 @@ typedef struct {
     int64_t seed;
     double case_timeout_s;
     double budget_s;   /* for sampling one case */
-    int workspace_mib; /* 0 leaves it to the backend */
+    int workspace_mib; /* -1 leaves it to the backend */
     gboolean is_warm;
     gboolean tunes;
     gboolean retunes;

@@ -2,6 +2,7 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "inventory.h"
 
 #include <string.h>
 
@@ -98,7 +99,7 @@ static char *default_host(const Launcher *launcher)
     if (*variable("MASTER_ADDR")) {
         return g_strdup(variable("MASTER_ADDR"));
     }
-    const char *nodes = variable(is_slurm ? "SLURM_STEP_NODELIST" : NULL);
+    const char *nodes = variable(is_slurm ? "SLURM_STEP_NODELIST" : "SLURM_JOB_NODELIST");
     return *nodes ? first_slurm_host(nodes) : NULL;
 }
 
@@ -139,6 +140,26 @@ bool launch_detect(const char *rendezvous, Launch **launch, GError **error)
     }
     *launch = found->rank_count > 1 ? g_steal_pointer(&found) : NULL;
     return true;
+}
+
+static bool hides_devices(void)
+{
+    return *variable("CUDA_VISIBLE_DEVICES") || *variable("ROCR_VISIBLE_DEVICES") ||
+           *variable("HIP_VISIBLE_DEVICES") || *variable("ASCEND_RT_VISIBLE_DEVICES");
+}
+
+/* A backend that cannot be asked says why when it is started. */
+bool launch_pick_device(const Launch *launch, const char *backend, int *device_index,
+                        GError **error)
+{
+    g_autoptr(Inventory) inventory = launch->local_rank > 0 ? inventory_take(backend, NULL) : NULL;
+    if (inventory != NULL && inventory->devices->len > 1) {
+        *device_index += launch->local_rank;
+        return true;
+    }
+    return inventory == NULL || hides_devices() ||
+           error_invalid(error, "the ranks on this node would all measure its one device at once; "
+                                "start one rank on it");
 }
 
 void launch_free(Launch *launch)

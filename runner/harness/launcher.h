@@ -28,6 +28,10 @@ bool launch_detect(const char *rendezvous, Launch **launch, GError **error);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 
+/* For a rank that measures alone: moves `*device_index` on to a device that no other rank has. */
+bool launch_pick_device(const Launch *launch, const char *backend, int *device_index,
+                        GError **error);
+
 /* rendezvous.c: waits until every rank has reached rank 0. */
 bool launch_meet(Launch *launch, double timeout_s, GError **error);
 

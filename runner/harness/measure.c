@@ -3,12 +3,12 @@
 #include "gemmwatch/text.h"
 #include "team.h"
 
-/* "passed" is the harness's word: a backend that says yes without showing its output earns none. */
+/* Where the harness knows the answer, a backend that says yes without showing it earns no pass. */
 Check measure_verify(Measurement *measurement)
 {
     const BackendOps *backend = measurement->bench->backend;
     Problem *problem = measurement->problem;
-    problem->check_count = 0;
+    g_hash_table_remove_all(problem->checked);
     problem->check_has_failed = false;
     if (backend->verify == NULL) {
         return CHECK_UNCHECKED;
@@ -18,7 +18,7 @@ Check measure_verify(Measurement *measurement)
     }
     size_t outputs =
         problem->backend.family == BACKEND_COLLECTIVE ? 1 : problem->backend.group_count;
-    bool was_shown = problem->check_count >= outputs;
+    bool was_shown = g_hash_table_size(problem->checked) >= outputs;
     return team_agrees(measurement->bench->session, was_shown, &measurement->message)
                ? CHECK_PASSED
                : CHECK_UNCHECKED;
@@ -87,12 +87,13 @@ static bool measure_tuned(Measurement *measurement, const Case *subject)
     return result->check != CHECK_FAILED;
 }
 
-bool measure_case(const Workbench *bench, const Case *subject)
+bool measure_case(const Workbench *bench, const Case *subject, const cJSON *avoided)
 {
     g_autoptr(Result) result = result_new(case_copy(subject));
     g_autoptr(GError) error = NULL;
     g_autoptr(Problem) problem = problem_new(subject, &bench->settings, &error);
-    Measurement measurement = {bench, problem, NULL, {.text = "the backend gave no reason"}};
+    Measurement measurement = {
+        bench, problem, NULL, {.text = "the backend gave no reason"}, avoided};
     if (problem == NULL) {
         g_strlcpy(measurement.message.text, error->message, sizeof measurement.message.text);
     }

@@ -18,8 +18,11 @@ typedef struct {
     void (*report)(const BackendSession *session, const Result *result, bool has_more);
 } Workbench;
 
-/* What went wrong is a result's check and reason. Gives false if that was a failure. */
-bool measure_case(const Workbench *bench, const Case *subject);
+/*
+ * What went wrong is a result's check and reason. Gives false if that was a failure.
+ * `avoided` lists the names of candidates not to try, or is NULL.
+ */
+bool measure_case(const Workbench *bench, const Case *subject, const cJSON *avoided);
 
 /* One problem, prepared. */
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
     Problem *problem;
     void *state;
     BackendMessage message;
+    const cJSON *avoided;
 } Measurement;
 
 /* sampling.c: warms up, then adds samples for at most about `budget_s`, and the sensors' tags. */

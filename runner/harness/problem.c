@@ -131,6 +131,7 @@ Problem *problem_new(const Case *subject, const ProblemSettings *settings, GErro
     problem->plain = case_plain_form(subject);
     problem->shapes = g_array_new(FALSE, FALSE, sizeof(BackendShape));
     problem->extra_params = g_array_new(FALSE, FALSE, sizeof(BackendParam));
+    problem->checked = g_hash_table_new(NULL, NULL);
     problem->seed = settings->seed;
     problem->backend = (BackendProblem){
         .family = BACKEND_OTHER,
@@ -164,5 +165,6 @@ void problem_free(Problem *problem)
     case_clear(&problem->plain);
     g_array_unref(problem->shapes);
     g_array_unref(problem->extra_params);
+    g_hash_table_unref(problem->checked);
     g_free(problem);
 }

@@ -35,7 +35,7 @@ typedef struct {
     const Element *input;
     const Element *output;
     uint64_t seed;
-    size_t check_count; /* how many outputs the backend has had checked */
+    GHashTable *checked; /* the indices of the outputs that the backend has had checked */
     bool check_has_failed;
 } Problem;
 

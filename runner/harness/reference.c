@@ -140,6 +140,27 @@ static bool check_product(const Problem *problem, size_t group, int64_t row, int
     return false;
 }
 
+/*
+ * The next element, from `position` on, whose every byte is still the 0xFF that it started as; or
+ * `count`. Sampling would miss a tile that was never written.
+ */
+static int64_t next_poisoned(const Problem *problem, const char *host, int64_t position,
+                             int64_t count)
+{
+    static const uint64_t poison = UINT64_MAX;
+    int64_t size_bytes = (int64_t)problem->backend.out_dtype_bytes;
+    for (; position < count; position++) {
+        const char *byte =
+            memchr(host + position * size_bytes, 0xFF, (size_t)((count - position) * size_bytes));
+        position = byte != NULL ? (byte - host) / size_bytes : count;
+        if (byte == NULL ||
+            memcmp(host + position * size_bytes, &poison, (size_t)size_bytes) == 0) {
+            break;
+        }
+    }
+    return position;
+}
+
 /* The four corners first, since edges are where tiled kernels go wrong. */
 static bool check_gemm(const Problem *problem, size_t group, const void *host,
                        BackendMessage *message)
@@ -154,6 +175,12 @@ static bool check_gemm(const Problem *problem, size_t group, const void *host,
             column = i % 2 == 0 ? 0 : shape.n - 1;
         }
         if (!check_product(problem, group, row, column, host, message)) {
+            return false;
+        }
+    }
+    int64_t count = shape.m * shape.n;
+    for (int64_t i = 0; (i = next_poisoned(problem, host, i, count)) < count; i++) {
+        if (!check_product(problem, group, i / shape.n, i % shape.n, host, message)) {
             return false;
         }
     }
@@ -213,6 +240,20 @@ static double expected_at(const Problem *problem, int64_t rank, int64_t position
     return reduced(problem, position + (scatters ? rank * backend->receive_count : 0));
 }
 
+static bool check_received(const Problem *problem, size_t rank, int64_t position, const void *host,
+                           BackendMessage *message)
+{
+    double expected = expected_at(problem, (int64_t)rank, position);
+    double actual = problem->output->load(host, position);
+    if (fabs(actual - expected) <= collective_tolerance(problem, expected)) {
+        return true;
+    }
+    snprintf(message->text, sizeof message->text,
+             "wrong answer: element %" PRId64 " on rank %zu is %g, not %g", position, rank, actual,
+             expected);
+    return false;
+}
+
 static bool check_collective(const Problem *problem, size_t rank, const void *host,
                              BackendMessage *message)
 {
@@ -220,31 +261,33 @@ static bool check_collective(const Problem *problem, size_t rank, const void *ho
     if (g_str_equal(backend->op, "reduce") && (int)rank != backend->root) {
         return true;
     }
-    uint64_t count = (uint64_t)backend->receive_count;
+    int64_t count = backend->receive_count;
     uint64_t stream = stream_of(problem, SAMPLING_STREAM, rank);
-    for (uint64_t i = 0; count > 0 && i < COLLECTIVE_CHECKED_ELEMENTS; i++) {
-        int64_t position = (int64_t)(i < 2 ? i * (count - 1) : random_bits(stream, i) % count);
-        double expected = expected_at(problem, (int64_t)rank, position);
-        double actual = problem->output->load(host, position);
-        if (!(fabs(actual - expected) <= collective_tolerance(problem, expected))) {
-            snprintf(message->text, sizeof message->text,
-                     "wrong answer: element %" PRId64 " on rank %zu is %g, not %g", position, rank,
-                     actual, expected);
+    for (int64_t i = 0; count > 0 && i < COLLECTIVE_CHECKED_ELEMENTS; i++) {
+        int64_t position =
+            i < 2 ? i * (count - 1) : (int64_t)(random_bits(stream, (uint64_t)i) % (uint64_t)count);
+        if (!check_received(problem, rank, position, host, message)) {
             return false;
         }
     }
-    return true;
+    int64_t unwritten = next_poisoned(problem, host, 0, count);
+    return unwritten == count || check_received(problem, rank, unwritten, host, message);
 }
 
 bool reference_check(const BackendProblem *backend, size_t index, const void *host,
                      BackendMessage *message)
 {
     Problem *problem = backend->harness;
-    bool is_right =
-        backend->family == BACKEND_OTHER ||
-        (backend->family == BACKEND_GEMM ? check_gemm(problem, index, host, message)
-                                         : check_collective(problem, index, host, message));
-    problem->check_count++;
+    bool is_gemm = backend->family == BACKEND_GEMM;
+    bool is_right = backend->family == BACKEND_OTHER;
+    if (!is_right && index >= (is_gemm ? backend->group_count : (size_t)backend->ranks)) {
+        snprintf(message->text, sizeof message->text,
+                 "the backend offered an output %zu, which there is not", index);
+    } else if (!is_right) {
+        is_right = is_gemm ? check_gemm(problem, index, host, message)
+                           : check_collective(problem, index, host, message);
+        g_hash_table_add(problem->checked, GSIZE_TO_POINTER(index));
+    }
     problem->check_has_failed = problem->check_has_failed || !is_right;
     return is_right;
 }

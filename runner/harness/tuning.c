@@ -1,6 +1,7 @@
 /* The search among a backend's candidates. docs/tuning.md has the method. */
 #include "measure.h"
 
+#include "channel.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 #include "tuning_cache.h"
@@ -23,21 +24,64 @@ typedef struct {
     double time_s; /* INFINITY once it has failed */
 } Entrant;
 
-/* One that the library refuses, or that gives a wrong answer, is named and passed over. */
-static double try_candidate(Measurement *measurement, const BackendCandidate *candidates,
-                            size_t index)
+typedef struct {
+    Measurement *measurement;
+    const BackendCandidate *candidates;
+    bool has_broken_device;
+} Search;
+
+/* So that the parent knows whom to blame if this process dies. */
+static void announce(const char *name)
+{
+    g_autoptr(cJSON) message = cJSON_CreateObject();
+    cJSON_AddItemToObject(message, "trying",
+                          name != NULL ? cJSON_CreateString(name) : cJSON_CreateFalse());
+    channel_print(message);
+}
+
+static bool is_avoided(const Measurement *measurement, const char *name)
+{
+    const cJSON *avoided = NULL;
+    cJSON_ArrayForEach (avoided, measurement->avoided) {
+        if (g_strcmp0(cJSON_GetStringValue(avoided), name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static double time_candidate(Measurement *measurement, size_t index)
 {
     const Workbench *bench = measurement->bench;
     double time_s = bench->backend->choose(measurement->state, index, &measurement->message)
                         ? sampling_trial_s(measurement, fmin(TRIAL_BUDGET_S, bench->budget_s))
                         : NAN;
-    if (!isnan(time_s) && measure_verify(measurement) != CHECK_FAILED) {
-        return time_s;
+    return !isnan(time_s) && measure_verify(measurement) != CHECK_FAILED ? time_s : INFINITY;
+}
+
+/* One that the library refuses, or that gives a wrong answer, is named and passed over. */
+static double try_candidate(Search *search, size_t index)
+{
+    Measurement *measurement = search->measurement;
+    const char *name = search->candidates[index].name;
+    if (search->has_broken_device || is_avoided(measurement, name)) {
+        return INFINITY;
     }
-    g_autofree char *reason = text_printable(measurement->message.text);
-    fprintf(stderr, "gemmwatch: passing over the candidate %s: %s\n", candidates[index].name,
-            reason);
-    return INFINITY;
+    announce(name);
+    double time_s = time_candidate(measurement, index);
+    if (isinf(time_s)) {
+        /* The default has worked before. If it no longer does, only a new process can go on. */
+        BackendMessage why = measurement->message;
+        search->has_broken_device = isinf(time_candidate(measurement, 0));
+        measurement->message = why;
+        if (search->has_broken_device) {
+            return INFINITY;
+        }
+        g_autofree char *reason = text_printable(why.text);
+        fprintf(stderr, "gemmwatch: passing over the candidate %s: %s\n", name, reason);
+    }
+    announce(NULL);
+    return time_s;
 }
 
 static int by_time(const void *left, const void *right)
@@ -48,13 +92,12 @@ static int by_time(const void *left, const void *right)
 }
 
 /* They take turns, so that a drifting clock favours none. The first is the default. */
-static size_t hold_final(Measurement *measurement, const BackendCandidate *candidates,
-                         Entrant *finalists, size_t count)
+static size_t hold_final(Search *search, Entrant *finalists, size_t count)
 {
     double times_s[FINALISTS_MAX + 1][FINAL_ROUNDS];
     for (int round = 0; round < FINAL_ROUNDS; round++) {
         for (size_t i = 0; i < count; i++) {
-            times_s[i][round] = try_candidate(measurement, candidates, finalists[i].index);
+            times_s[i][round] = try_candidate(search, finalists[i].index);
             finalists[i].time_s = isinf(times_s[i][round]) ? INFINITY : finalists[i].time_s;
         }
     }
@@ -67,11 +110,11 @@ static size_t hold_final(Measurement *measurement, const BackendCandidate *candi
     return isfinite(finalists[0].time_s) ? finalists[0].index : 0;
 }
 
-static size_t search(Measurement *measurement, const BackendCandidate *candidates, size_t count)
+static size_t find_winner(Search *search, size_t count)
 {
     Entrant entrants[CANDIDATES_MAX];
     for (size_t i = 0; i < count; i++) {
-        entrants[i] = (Entrant){i, try_candidate(measurement, candidates, i)};
+        entrants[i] = (Entrant){i, try_candidate(search, i)};
     }
     qsort(entrants + 1, count - 1, sizeof *entrants, by_time);
     double limit_s = FINALIST_MARGIN * fmin(entrants[0].time_s, entrants[1].time_s);
@@ -80,7 +123,7 @@ static size_t search(Measurement *measurement, const BackendCandidate *candidate
            entrants[finalist_count].time_s < limit_s) {
         finalist_count++;
     }
-    return finalist_count > 1 ? hold_final(measurement, candidates, entrants, finalist_count) : 0;
+    return finalist_count > 1 ? hold_final(search, entrants, finalist_count) : 0;
 }
 
 /* Gives `count` unless an earlier search's winner is still on offer. */
@@ -119,15 +162,16 @@ bool tuning_choose(Measurement *measurement, Fields *tags)
     size_t count = list_candidates(measurement, candidates);
     size_t winner = recall(measurement, candidates, count);
     bool was_cached = winner < count;
+    Search search = {measurement, candidates, false};
     if (!was_cached) {
-        winner = count > 1 ? search(measurement, candidates, count) : 0;
+        winner = count > 1 ? find_winner(&search, count) : 0;
     }
     fields_set_text(tags, TAG_ALGORITHM, candidates[winner].name);
     fields_set_text(tags, "tuning", was_cached ? "cached" : "searched");
     fields_set_number(tags, "candidates", (double)count);
 
-    /* A device that a candidate has broken fails here, before its verdict on the rest is kept. */
-    if (!bench->backend->choose(measurement->state, winner, &measurement->message)) {
+    if (search.has_broken_device ||
+        !bench->backend->choose(measurement->state, winner, &measurement->message)) {
         return false;
     }
     g_autoptr(GError) error = NULL;

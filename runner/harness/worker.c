@@ -66,26 +66,27 @@ static bool list_devices(Worker *worker, GError **error)
         return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
     }
     worker->device_count = (int)MIN(count, DEVICES_MAX);
-    if (worker->backend->describe != NULL) {
-        worker->backend->describe(&worker->session);
-    }
     return count > 0 || error_fail(error, ERROR_UNAVAILABLE, "it found no device");
 }
 
-/* Before `open`, or this process would itself be the other work. */
-static void add_devices(const Worker *worker, cJSON *greeting)
+/* Ask before `open`, or this process would itself be the other work. */
+static char *other_work(const Worker *worker, int device_index)
+{
+    BackendMessage message = {.text = "it has other work"};
+    bool is_busy =
+        worker->backend->is_busy != NULL && worker->backend->is_busy(device_index, &message);
+    return is_busy ? text_printable(message.text) : NULL;
+}
+
+static void add_devices(const Worker *worker, bool with_other_work, cJSON *greeting)
 {
     cJSON *list = cJSON_AddArrayToObject(greeting, "devices");
     for (int i = 0; i < worker->device_count; i++) {
         cJSON *device = json_append_object(list);
         g_autofree char *model = text_printable(worker->devices[i].model);
         cJSON_AddStringToObject(device, "model", model);
-        BackendMessage message = {.text = "it has other work"};
-        if (worker->session.rank == 0 && worker->backend->is_busy != NULL &&
-            worker->backend->is_busy(i, &message)) {
-            g_autofree char *work = text_printable(message.text);
-            cJSON_AddStringToObject(device, "busy", work);
-        }
+        g_autofree char *work = with_other_work ? other_work(worker, i) : NULL;
+        json_add_text_if_present(device, "busy", work);
     }
 }
 
@@ -106,22 +107,49 @@ static bool pick_device(Worker *worker, GError **error)
                       session->device_index, worker->device_count);
 }
 
-static bool open_device(Worker *worker, GError **error)
+/* Puts in the greeting the first doubt that any rank has. `doubt` may be NULL. */
+static void share_doubt(Worker *worker, const char *name, const char *doubt, cJSON *greeting)
 {
-    BackendMessage message = {.text = "the backend gave no reason"};
-    worker->session.workspace_bytes = (size_t)planned(worker, "workspace_bytes");
-    if (!pick_device(worker, error)) {
-        return false;
+    BackendMessage message = {0};
+    g_snprintf(message.text, sizeof message.text, "device %d on %s: %s",
+               worker->session.device_index, g_get_host_name(), doubt != NULL ? doubt : "");
+    if (!team_agrees(&worker->session, doubt == NULL, &message)) {
+        g_autofree char *printable = text_printable(message.text);
+        cJSON_AddStringToObject(greeting, name, printable);
     }
-    team_agrees(&worker->session, true, &message); /* rank 0 has looked for other work by now */
-    if (worker->backend->open != NULL && !worker->backend->open(&worker->session, &message)) {
+}
+
+/* The run records only rank 0's model and libraries. */
+static void compare_with_rank_0(Worker *worker, cJSON *greeting)
+{
+    g_autofree char *env = fields_describe(&worker->env);
+    BackendMessage own = {0};
+    g_snprintf(own.text, sizeof own.text, "%s, %s",
+               worker->devices[worker->session.device_index].model, env);
+    BackendMessage first = own;
+    team_agrees(&worker->session, worker->session.rank > 0, &first);
+    share_doubt(worker, "unlike", g_str_equal(own.text, first.text) ? NULL : own.text, greeting);
+}
+
+static bool open_device(Worker *worker, cJSON *greeting, GError **error)
+{
+    /* A device that we have just used may still look busy. */
+    BackendSession *session = &worker->session;
+    g_autofree char *work = session->rank >= planned(worker, "used_ranks")
+                                ? other_work(worker, session->device_index)
+                                : NULL;
+    share_doubt(worker, "busy", work, greeting);
+
+    BackendMessage message = {.text = "the backend gave no reason"};
+    if (worker->backend->open != NULL && !worker->backend->open(session, &message)) {
         return error_fail(error, ERROR_UNAVAILABLE, "%s", message.text);
     }
-    if (worker->session.cache_bytes > 0) {
+    if (session->cache_bytes > 0) {
         fields_set_text(&worker->env, RUN_ENV_CACHE,
                         is_planned(worker, "is_warm") ? "warm" : "cold");
     }
-    return team_agrees(&worker->session, true, &message);
+    compare_with_rank_0(worker, greeting);
+    return true;
 }
 
 static void refuse(const Worker *worker, const GError *trouble)
@@ -141,10 +169,15 @@ static bool greet(Worker *worker)
     g_autoptr(cJSON) greeting = cJSON_CreateObject();
     g_autoptr(GError) trouble = NULL;
     worker->backend = load_backend(worker->backend_path, &trouble);
-    bool is_ready = worker->backend != NULL && list_devices(worker, &trouble);
+    bool has_cases = json_member(worker->plan, "cases") != NULL;
+    bool is_ready = worker->backend != NULL && list_devices(worker, &trouble) &&
+                    (!has_cases || pick_device(worker, &trouble));
+    if (is_ready && worker->backend->describe != NULL) {
+        worker->backend->describe(&worker->session);
+    }
     if (is_ready) {
-        add_devices(worker, greeting);
-        is_ready = json_member(worker->plan, "cases") == NULL || open_device(worker, &trouble);
+        add_devices(worker, !has_cases, greeting);
+        is_ready = !has_cases || open_device(worker, greeting, &trouble);
     }
     if (trouble != NULL) {
         refuse(worker, trouble);
@@ -204,7 +237,7 @@ static bool measure_cases(Worker *worker, GError **error)
         if (!case_read(&subject, item, error)) {
             return false;
         }
-        if (!measure_case(&bench, &subject)) {
+        if (!measure_case(&bench, &subject, json_member(item, "avoided"))) {
             break;
         }
     }
@@ -227,6 +260,9 @@ bool worker_serve(const char *plan_path, GError **error)
     worker->session = (BackendSession){
         .rank = (int)planned(worker, "rank"),
         .rank_count = (int)planned(worker, "rank_count"),
+        .workspace_bytes = planned(worker, "workspace_bytes") >= 0
+                               ? (size_t)planned(worker, "workspace_bytes")
+                               : SIZE_MAX,
         .set_env = set_env,
         .exchange = team_exchange,
         .harness = worker,

@@ -4,6 +4,7 @@
  * A worker reads a plan from a file: see plan_new in harness.c. Rank 0 answers with a greeting,
  * {"impl", "devices", "env"}, and then {"result", "has_more"} for each result. Any rank may answer
  * {"error"} in place of the greeting, or with a failed result, and then ends.
+ * While tuning it says {"trying": name} before a candidate, and {"trying": false} after it.
  * Ranks that have each sent {"exchange": text} each receive {"exchanged": [every rank's text]}.
  */
 #ifndef RUNNER_HARNESS_WORKER_H

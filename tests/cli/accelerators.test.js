@@ -122,7 +122,7 @@ for (const backend of ACCELERATORS) {
       assert.deepEqual([clock_mhz, power_w, temperature_c], [1501, 400, 61]);
       assert.match(throttled, /power cap|rated clock/);
       assert.deepEqual([measured.device_index, measured.env.driver], [1, "0.0-stand-in"]);
-      assert.match(stderr, /device 1 is busy/);
+      assert.match(stderr, /is busy.*: device 1 on/);
 
       const blind = await run({ cases: [gemm()] }, { faults: "no_monitor:0" });
       assertAllPassed(blind, 1);
@@ -205,6 +205,21 @@ describe("accelerators", () => {
     assert.match(run.results[2].reason, /timed out after 3 s/);
   });
 
+  test("other work is noticed on a device that only a later case uses", async () => {
+    const { run } = await onCuda([gemm(), allReduce(8)], { faults: "busy:1" });
+    assert.match(run.env.busy_device, /^device 1 on/);
+  });
+
+  test("tf32 is skipped where the library would quietly use fp32", async () => {
+    for (const backend of ["cuda", "rocm"]) {
+      const env = standIn({ faults: "older:0" });
+      const { run } = await measure({ cases: [gemm({ dtype: "tf32" })] }, ["--backend", backend], {
+        env,
+      });
+      assert.match(run.results[0].reason, /no tf32/);
+    }
+  });
+
   test("--dtype fp8 means the device's own fp8, a bf16 output and transposed copies", async () => {
     for (const [backend, encoding] of [
       ["cuda", "fp8_e4m3"],
@@ -277,6 +292,7 @@ describe("gemmwatch doctor", () => {
     const sick = await doctor({ faults: "wrong:262144" });
     assert.equal(sick.status, 1);
     assert.match(sick.stdout, /together:\n +failed +all_reduce .*rank 1: wrong answer/);
+    assert.equal((await doctor({ faults: "busy:0,busy:1" })).status, 4);
     const bare = await doctor({ devices: 0 });
     assert.equal(bare.status, 4);
     assert.match(bare.stdout, /^cuda: unavailable: .*nvidia-smi/);

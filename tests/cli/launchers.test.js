@@ -126,6 +126,13 @@ describe("under a launcher", () => {
     assert.match(first.stderr, /rank 2 on \S+: .*nvidia-smi/);
   });
 
+  test("a rank that is busy, or has other libraries, is recorded", async () => {
+    const settings = (rank) => ({ faults: ["", "busy:0", "newer:0"][rank] });
+    const [{ run }] = await launch("srun", [allReduce(8)], { settings });
+    assert.match(run.env.busy_device, /another process/);
+    assert.match(run.env.unlike_device, /cublas=13\.2\.0/);
+  });
+
   test("a rank that never comes is named, at the first node of Slurm's list", async () => {
     const settings = () => ({ SLURM_STEP_NODELIST: "127.0.0.[1-2,7],other" });
     const [first] = await launch("srun", [allReduce(8)], {
@@ -143,6 +150,17 @@ describe("under a launcher", () => {
       outcomes.map(({ run }) => run.device_index),
       [0, 1, 2],
     );
+  });
+
+  test("with only GEMMs, ranks do not share a node's one device", async () => {
+    const settings = () => ({ devices: 1, CUDA_VISIBLE_DEVICES: "" });
+    const [{ status, stderr }] = await launch("torchrun", [GEMM], {
+      ranks: [1],
+      flags: [],
+      settings,
+    });
+    assert.equal(status, 2);
+    assert.match(stderr, /its one device at once/);
   });
 
   test("what cannot work is refused at once", async () => {

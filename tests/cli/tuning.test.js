@@ -44,6 +44,16 @@ describe("tuning", () => {
     assert.match(stderr, /passing over the candidate matmul id=1 tile=20: wrong answer/);
     const roomy = await tune(scratchDirectory(), { flags: ["--workspace", "256"] });
     assert.match(roomy.tuned.tags.algorithm, /id=5/);
+    const none = await tune(scratchDirectory(), { flags: ["--workspace", "0"] });
+    assert.match(none.tuned.tags.algorithm, /id=0/);
+  });
+
+  test("goes on without a candidate that crashes, or that breaks the device", async () => {
+    for (const faults of ["crash:-4", "break:-4"]) {
+      const { tuned, stderr } = await tune(scratchDirectory(), { faults });
+      assert.match(tuned.tags.algorithm, /id=4/);
+      assert.match(stderr, /passing over the candidate matmul id=3 .*(crashed|illegal address)/);
+    }
   });
 
   test("searches again only when the problem, library or workspace differs", async () => {

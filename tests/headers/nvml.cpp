@@ -6,3 +6,6 @@
 
 NVML_FUNCTIONS(CHECK_FUNCTION)
 NVML_CONSTANTS(CHECK_CONSTANT)
+
+CHECK_MEMBER(NvmlField, status, nvmlFieldValue_t, nvmlReturn, 0)
+static_assert(offsetof(NvmlField, value) == offsetof(nvmlFieldValue_t, value));

@@ -70,8 +70,7 @@ EXPORT int hipblasLtGetVersion(void *handle, int *version)
 /* With no terminator, as the real one gives it. */
 EXPORT int hipblasLtGetArchName(char **name)
 {
-    static const char letters[] = {'g', 'f', 'x', '9', '4', '2'};
-    *name = memcpy(malloc(sizeof letters), letters, sizeof letters);
+    *name = memmove(malloc(6), has_fault("older", 0) ? "gfx90a" : "gfx942", 6); /* NOLINT */
     return 0;
 }
 
@@ -128,6 +127,9 @@ EXPORT int cublasLtMatrixLayoutSetAttribute(Layout *layout, int attribute, const
 EXPORT int cublasLtMatmulPreferenceSetAttribute(uint64_t *workspace_bytes, int attribute,
                                                 const uint64_t *value, size_t size_bytes)
 {
+    if (attribute == 3 && size_bytes == 4 && !device.is_amd) { /* the reduction schemes */
+        return 0;
+    }
     REQUIRE(attribute == 1 && size_bytes == sizeof *value, INVALID_VALUE);
     *workspace_bytes = *value;
     return 0;
@@ -214,6 +216,7 @@ EXPORT int cublasLtMatmul(UNUSED void *handle, const Operation *operation, const
     REQUIRE(value_load(operation->scale, beta, 0) == 0 &&
                 (c != d || c_layout->view.type == d_layout->view.type),
             INVALID_VALUE);
+    suffer_faults(-*algorithm - 1);
     if (algorithms[*algorithm].writes_nothing) {
         device_spend(1e-3 * algorithms[*algorithm].cost);
         return 0;

@@ -57,8 +57,9 @@ EXPORT int hipDeviceGetName(char *name, int capacity, UNUSED int index)
 
 EXPORT int cudaDeviceGetAttribute(int *value, int attribute, UNUSED int index)
 {
-    REQUIRE(attribute == (device.is_amd ? 19 : 38), INVALID_VALUE);
-    *value = DEVICE_CACHE_BYTES;
+    REQUIRE(device.is_amd ? attribute == 19 : attribute == 38 || attribute == 75, INVALID_VALUE);
+    int capability = has_fault("older", 0) ? 7 : 9;
+    *value = attribute == 75 ? capability : DEVICE_CACHE_BYTES;
     return 0;
 }
 

@@ -39,7 +39,15 @@ EXPORT int nvmlDeviceGetClockInfo(const int *index, int clock, unsigned *clock_m
 
 EXPORT int nvmlDeviceGetPowerUsage(UNUSED const int *index, unsigned *power_mw)
 {
-    *power_mw = POWER_W * 1000;
+    *power_mw = POWER_W * 1000 / 2; /* an average that includes idle time */
+    return 0;
+}
+
+EXPORT int nvmlDeviceGetFieldValues(UNUSED const int *index, int count, unsigned *field)
+{
+    REQUIRE(count == 1 && field[0] == 186, REFUSED);
+    field[7] = 0;
+    field[8] = POWER_W * 1000;
     return 0;
 }
 

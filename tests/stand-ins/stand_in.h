@@ -5,8 +5,8 @@
  *
  * Its clock is imaginary, so no test is timed: see device_spend. It reads
  *   STAND_IN_DEVICES  how many there are (2)
- *   STAND_IN_FAULTS   such as "hang:48,busy:0": a fault, and the k, count or device that brings it
- * on
+ *   STAND_IN_FAULTS   such as "hang:48,busy:0": a fault, and what brings it on, which is a k, a
+ *                     count, a device, or -1 less the id of an algorithm
  */
 #ifndef TESTS_STAND_INS_STAND_IN_H
 #define TESTS_STAND_INS_STAND_IN_H

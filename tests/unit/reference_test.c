@@ -116,8 +116,33 @@ static void buffers_rotate_through_twice_the_cache(void)
     }
 }
 
+static void one_unwritten_element_in_a_million_is_wrong(void)
+{
+    enum {
+        SIDE = 1000
+    };
+    g_autoptr(Problem) problem =
+        test_problem("gemm", "{'m': 1000, 'n': 1000, 'k': 1, 'dtype': 'fp32', 'layout': 'rr'}",
+                     (ProblemSettings){.seed = 1});
+    float a[SIDE];
+    float b[SIDE];
+    reference_fill(&problem->backend, BACKEND_A, 0, a);
+    reference_fill(&problem->backend, BACKEND_B, 0, b);
+    g_autofree float *c = g_new(float, (gsize)SIDE *SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        c[i] = a[i / SIDE] * b[i % SIDE];
+    }
+    BackendMessage message;
+    g_assert_true(reference_check(&problem->backend, 0, c, &message));
+    g_assert_false(reference_check(&problem->backend, 1, c, &message));
+    memset(&c[123456], 0xFF, sizeof *c);
+    g_assert_false(reference_check(&problem->backend, 0, c, &message));
+    g_assert_nonnull(strstr(message.text, "C[123,456]"));
+}
+
 void add_reference_tests(void)
 {
+    ADD_TEST("reference", one_unwritten_element_in_a_million_is_wrong);
     ADD_TEST("reference", a_bf16_sum_over_a_thousand_ranks_is_exact);
     ADD_TEST("reference", small_floats_have_their_published_encodings);
     ADD_TEST("reference", buffers_rotate_through_twice_the_cache);

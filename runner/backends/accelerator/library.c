@@ -13,18 +13,23 @@ int code_of(const Code *table, const char *name)
     return table->name != NULL ? table->code : -1;
 }
 
-/* A file that is there but does not load says more than the many that are absent. */
-static void *open_file(const char *root, const char *directory, const char *file,
-                       BackendMessage *trouble)
+/* A file that is there but will not do says more than the many that are absent. */
+static void *open_file(const Library *library, const char *path, BackendMessage *trouble)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s%s%s", root, directory, file);
     void *handle = dlopen(path, RTLD_NOW);
     const char *reason = handle == NULL ? dlerror() : NULL;
-    if (reason != NULL && trouble->text[0] == '\0' &&
+    bool is_first = trouble->text[0] == '\0';
+    if (reason != NULL && is_first &&
         (strncmp(reason, path, strlen(path)) != 0 ||
          strstr(reason, "cannot open shared") == NULL)) {
         backend_say(trouble, "%s", reason);
+    }
+    for (const char *const *symbol = library->symbols; handle != NULL && *symbol != NULL;
+         symbol++) {
+        handle = dlsym(handle, *symbol) != NULL ? handle : NULL;
+        if (handle == NULL && is_first) {
+            backend_say(trouble, "%s has no %s", path, *symbol);
+        }
     }
     return handle;
 }
@@ -43,7 +48,10 @@ static void *open_anywhere(const Library *library, BackendMessage *trouble)
         for (size_t j = 0; handle == NULL && places[i][0] != NULL && j < COUNT_OF(library->files);
              j++) {
             if (library->files[j] != NULL) {
-                handle = open_file(places[i][0], places[i][1], library->files[j], trouble);
+                char path[PATH_MAX];
+                snprintf(path, sizeof path, "%s%s%s", places[i][0], places[i][1],
+                         library->files[j]);
+                handle = open_file(library, path, trouble);
             }
         }
     }
@@ -63,12 +71,6 @@ bool library_load(Library *library, BackendMessage *message)
         return backend_fail(message, "%s %s%s; %s", library->files[0],
                             trouble.text[0] ? "does not load: " : "was not found", trouble.text,
                             library->sdk->advice);
-    }
-    for (const char *const *symbol = library->symbols; *symbol != NULL; symbol++) {
-        if (dlsym(handle, *symbol) == NULL) {
-            return backend_fail(message, "this node's version of %s has no %s; %s",
-                                library->files[0], *symbol, library->sdk->advice);
-        }
     }
     for (size_t i = 0; library->symbols[i] != NULL; i++) {
         void *function = dlsym(handle, library->symbols[i]);

@@ -48,7 +48,7 @@ typedef struct {
 
 /*
  * Looks under the root in the SDK's variable, then where the dynamic linker does, then under the
- * usual root. It fills the table only if every symbol is there. `message` may be NULL.
+ * usual root. It takes the first file that has every symbol. `message` may be NULL.
  */
 bool library_load(Library *library, BackendMessage *message);
 

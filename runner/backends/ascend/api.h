@@ -70,16 +70,20 @@ typedef struct {
     X(matmul, aclnnMatmul, int, (void *, uint64_t, void *, void *))                                \
     X(plan_batched, aclnnBatchMatMulGetWorkspaceSize, int,                                         \
       (const void *, const void *, void *, int8_t, uint64_t *, void **))                           \
-    X(batched, aclnnBatchMatMul, int, (void *, uint64_t, void *, void *))                          \
-    X(plan_quantised, aclnnQuantMatmulV3GetWorkspaceSize, int,                                     \
+    X(batched, aclnnBatchMatMul, int, (void *, uint64_t, void *, void *))
+
+#define QUANTISED_FUNCTIONS(X)                                                                     \
+    X(plan, aclnnQuantMatmulV3GetWorkspaceSize, int,                                               \
       (const void *, const void *, const void *, const void *, const void *, bool, bool,           \
        const void *, uint64_t *, void **))                                                         \
-    X(quantised, aclnnQuantMatmulV3, int, (void *, uint64_t, void *, void *))                      \
-    X(plan_grouped, aclnnGroupedMatmulV4GetWorkspaceSize, int,                                     \
+    X(launch, aclnnQuantMatmulV3, int, (void *, uint64_t, void *, void *))
+
+#define GROUPED_FUNCTIONS(X)                                                                       \
+    X(plan, aclnnGroupedMatmulV4GetWorkspaceSize, int,                                             \
       (const void *, const void *, const void *, const void *, const void *, const void *,         \
        const void *, const void *, const void *, const void *, const void *, const void *,         \
        int64_t, int64_t, int64_t, int64_t, void *, void *, void *, uint64_t *, void **))           \
-    X(grouped, aclnnGroupedMatmulV4, int, (void *, uint64_t, void *, void *))
+    X(launch, aclnnGroupedMatmulV4, int, (void *, uint64_t, void *, void *))
 
 typedef struct {
     char bytes[4108];

@@ -22,8 +22,23 @@ static struct {
     OPERATOR_FUNCTIONS(FUNCTION_MEMBER)
 } aclnn;
 
+static struct {
+    QUANTISED_FUNCTIONS(FUNCTION_MEMBER)
+} quantised;
+
+static struct {
+    GROUPED_FUNCTIONS(FUNCTION_MEMBER)
+} grouped;
+
 static Library tensor_library = LIBRARY(&cann_sdk, &tensors, TENSOR_FUNCTIONS, "libnnopbase.so");
-static Library aclnn_library = LIBRARY(&cann_sdk, &aclnn, OPERATOR_FUNCTIONS, "libopapi.so");
+
+/* From CANN 8.5, the operators are in several libraries. */
+static Library aclnn_library =
+    LIBRARY(&cann_sdk, &aclnn, OPERATOR_FUNCTIONS, "libopapi.so", "libopapi_nn.so");
+static Library quantised_library =
+    LIBRARY(&cann_sdk, &quantised, QUANTISED_FUNCTIONS, "libopapi.so", "libopapi_nn.so");
+static Library grouped_library =
+    LIBRARY(&cann_sdk, &grouped, GROUPED_FUNCTIONS, "libopapi.so", "libopapi_transformer.so");
 
 struct Operator {
     OperatorRequest request;
@@ -70,6 +85,12 @@ Operator *operator_new(const OperatorRequest *request, BackendMessage *message)
 {
     Operator *op = allocate_zeroed(1, sizeof *op);
     op->request = *request;
+    if ((is_grouped(op) && !library_load(&grouped_library, message)) ||
+        (request->kind == OPERATOR_QUANTISED && !library_load(&quantised_library, message))) {
+        message->is_unsupported = true;
+        free(op);
+        return NULL;
+    }
     bool is_described = true;
     for (Matrix matrix = MATRIX_A; is_described && matrix < MATRIX_COUNT; matrix++) {
         op->arguments[matrix] = create_argument(op, request->matrices[matrix]);
@@ -102,14 +123,14 @@ static int plan(Operator *op)
     case OPERATOR_BATCHED:
         return aclnn.plan_batched(a, b, c, precision, &op->workspace_bytes, &op->executor);
     case OPERATOR_QUANTISED:
-        return aclnn.plan_quantised(
+        return quantised.plan(
             a, b, op->list, NULL, NULL, request->matrices[MATRIX_A].is_column_major,
             request->matrices[MATRIX_B].is_column_major, c, &op->workspace_bytes, &op->executor);
     default:
-        return aclnn.plan_grouped(
-            a, b, NULL, NULL, NULL, NULL, NULL, NULL, op->list, NULL, NULL, NULL, ONE_OUTPUT,
-            request->kind == OPERATOR_GROUPED_BY_M ? SPLIT_M : SPLIT_K, RUNNING_TOTALS,
-            NO_ACTIVATION, c, NULL, NULL, &op->workspace_bytes, &op->executor);
+        return grouped.plan(a, b, NULL, NULL, NULL, NULL, NULL, NULL, op->list, NULL, NULL, NULL,
+                            ONE_OUTPUT, request->kind == OPERATOR_GROUPED_BY_M ? SPLIT_M : SPLIT_K,
+                            RUNNING_TOTALS, NO_ACTIVATION, c, NULL, NULL, &op->workspace_bytes,
+                            &op->executor);
     }
 }
 
@@ -143,7 +164,7 @@ static bool ensure_workspace(Workspace *workspace, size_t size_bytes, BackendMes
 bool operator_launch(Operator *op, Workspace *workspace, BackendMessage *message)
 {
     int (*const launchers[])(void *, uint64_t, void *, void *) = {
-        aclnn.matmul, aclnn.batched, aclnn.quantised, aclnn.grouped, aclnn.grouped};
+        aclnn.matmul, aclnn.batched, quantised.launch, grouped.launch, grouped.launch};
     if (!ensure_executor(op, message) ||
         !ensure_workspace(workspace, op->workspace_bytes, message)) {
         return false;

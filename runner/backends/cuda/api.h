@@ -12,12 +12,17 @@ typedef struct {
 
 #define CUDA_FUNCTIONS(X) X(properties, cudaGetDeviceProperties, int, (void *, int))
 
+#define CUDA_CONSTANTS(X) X(CAPABILITY_MAJOR, 75, cudaDevAttrComputeCapabilityMajor)
+
 #define CUBLASLT_FUNCTIONS(X)                                                                      \
     X(version, cublasLtGetVersion, size_t, (void))                                                 \
     X(algorithm_get, cublasLtMatmulAlgoConfigGetAttribute, int,                                    \
       (const void *, int, void *, size_t, size_t *))
 
 #define CUBLASLT_CONSTANTS(X)                                                                      \
+    X(ALLOWED_REDUCTIONS, 3, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK)                           \
+    X(REDUCTION_IN_COMPUTE_TYPE, 2, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE)                        \
+    X(REDUCTION_OF_ROUNDED_PARTS, 4, CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE)                        \
     X(ALGORITHM_ID, 0, CUBLASLT_ALGO_CONFIG_ID)                                                    \
     X(ALGORITHM_TILE, 1, CUBLASLT_ALGO_CONFIG_TILE_ID)                                             \
     X(ALGORITHM_SPLIT_K, 2, CUBLASLT_ALGO_CONFIG_SPLITK_NUM)                                       \
@@ -38,12 +43,23 @@ typedef struct {
        const void *const *, int, const int *, const void *const *, int, const int *, const void *, \
        void *const *, int, const int *, int, const int *, int))
 
+typedef struct {
+    unsigned id;
+    unsigned scope;
+    long long timestamp_us;
+    long long latency_us;
+    int type;
+    int status;
+    unsigned value; /* the start of a union */
+} NvmlField;
+
 #define NVML_FUNCTIONS(X)                                                                          \
     X(start, nvmlInit_v2, int, (void))                                                             \
     X(driver_version, nvmlSystemGetDriverVersion, int, (char *, unsigned))                         \
     X(device_at, nvmlDeviceGetHandleByPciBusId_v2, int, (const char *, void **))                   \
     X(clock_mhz, nvmlDeviceGetClockInfo, int, (void *, int, unsigned *))                           \
     X(power_mw, nvmlDeviceGetPowerUsage, int, (void *, unsigned *))                                \
+    X(fields, nvmlDeviceGetFieldValues, int, (void *, int, NvmlField *))                           \
     X(temperature_c, nvmlDeviceGetTemperature, int, (void *, int, unsigned *))                     \
     X(throttle_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, int,                            \
       (void *, unsigned long long *))                                                              \
@@ -52,6 +68,7 @@ typedef struct {
 #define NVML_CONSTANTS(X)                                                                          \
     X(MONITOR_LIST_TOO_SHORT, 7, NVML_ERROR_INSUFFICIENT_SIZE)                                     \
     X(MONITOR_SM_CLOCK, 1, NVML_CLOCK_SM)                                                          \
+    X(MONITOR_INSTANT_POWER, 186, NVML_FI_DEV_POWER_INSTANT)                                       \
     X(MONITOR_DIE, 0, NVML_TEMPERATURE_GPU)                                                        \
     X(THROTTLE_POWER_CAP, 0x4, nvmlClocksThrottleReasonSwPowerCap)                                 \
     X(THROTTLE_HARDWARE, 0x8, nvmlClocksThrottleReasonHwSlowdown)                                  \

@@ -8,7 +8,7 @@
 #define LT_FILES "libcublasLt.so.13", "libcublasLt.so.12"
 
 enum {
-    CUBLASLT_CONSTANTS(CONSTANT_ENUMERATOR)
+    CUDA_CONSTANTS(CONSTANT_ENUMERATOR) CUBLASLT_CONSTANTS(CONSTANT_ENUMERATOR) TF32_CAPABILITY = 8
 };
 
 static struct {
@@ -77,7 +77,17 @@ void vendor_describe(BackendSession *session)
 bool vendor_open(BackendSession *session, BackendMessage *message)
 {
     (void)session;
+    int capability = 0;
+    gpu.has_tf32 = runtime.attribute(&capability, CAPABILITY_MAJOR, gpu.index) == 0 &&
+                   capability >= TF32_CAPABILITY;
     return library_load(&cublas_lt_library, message);
+}
+
+/* The third scheme keeps a running sum in the output's type, and so is a less exact problem. */
+int vendor_set_preferences(void *preference)
+{
+    uint32_t allowed = REDUCTION_IN_COMPUTE_TYPE | REDUCTION_OF_ROUNDED_PARTS;
+    return lt.preference_set(preference, ALLOWED_REDUCTIONS, &allowed, sizeof allowed);
 }
 
 /* What cublasLtMatmulAlgoInit and cublasLtMatmulAlgoConfigSetAttribute take. Zeros are left out. */

@@ -58,7 +58,12 @@ void device_read_sensors(BackendSensors *sensors)
     if (nvml.clock_mhz(device, MONITOR_SM_CLOCK, &value) == 0) {
         sensors->clock_mhz = value;
     }
-    if (nvml.power_mw(device, &value) == 0) {
+
+    /* From Ampere on, the older call averages over a second, which is longer than most cases. */
+    NvmlField power = {.id = MONITOR_INSTANT_POWER};
+    if (nvml.fields(device, 1, &power) == 0 && power.status == 0) {
+        sensors->power_w = power.value / 1e3;
+    } else if (nvml.power_mw(device, &value) == 0) {
         sensors->power_w = value / 1e3;
     }
     if (nvml.temperature_c(device, MONITOR_DIE, &value) == 0) {

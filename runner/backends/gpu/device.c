@@ -67,12 +67,12 @@ void device_describe(BackendSession *session)
 static bool open_lt(BackendSession *session, BackendMessage *message)
 {
     gpu.workspace_bytes =
-        session->workspace_bytes > 0 ? session->workspace_bytes : vendor.workspace_bytes;
+        session->workspace_bytes != SIZE_MAX ? session->workspace_bytes : vendor.workspace_bytes;
     backend_set_env(session, "workspace_mib", "%zu", gpu.workspace_bytes / MIB);
     if (!library_load(vendor.lt, message) || !lt_ok(lt.create(&gpu.lt), "start", message)) {
         return false;
     }
-    gpu.workspace = device_allocate(gpu.workspace_bytes, message);
+    gpu.workspace = device_allocate((size_t)larger((int64_t)gpu.workspace_bytes, 1), message);
     return gpu.workspace != NULL;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     void *lt;
     void *workspace;
     size_t workspace_bytes;
+    bool has_tf32; /* without it, the libraries quietly use fp32 */
 } GpuDevice;
 
 extern RuntimeFunctions runtime;
@@ -91,6 +92,9 @@ extern const GpuCodes codes;
 bool vendor_device_name(int index, BackendDevice *device, BackendMessage *message);
 void vendor_describe(BackendSession *session);
 bool vendor_open(BackendSession *session, BackendMessage *message);
+
+/* Adds what only this vendor has to a heuristic's preferences. Gives BLASLt's status. */
+int vendor_set_preferences(void *preference);
 
 /* Enough for another program to pick the same algorithm. */
 void vendor_name_algorithm(const void *algorithm, char *name, size_t capacity_bytes);

@@ -44,7 +44,9 @@ bool matmul_supports(const BackendProblem *problem, MatmulNeeds *needs, BackendM
             return backend_fail(message, "%s takes sides of at most %d", vendor.lt_name, INT32_MAX);
         }
     }
-    return blas_types(problem, &(BlasTypes){0}, message);
+    return (gpu.has_tf32 || !is(problem->dtype, "tf32") ||
+            backend_fail(message, "this device has no tf32")) &&
+           blas_types(problem, &(BlasTypes){0}, message);
 }
 
 static Plan *earlier_plan(const Matmul *matmul, size_t group)

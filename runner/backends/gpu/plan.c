@@ -85,7 +85,8 @@ static bool create_operation(Plan *plan, BlasShape shape, BackendMessage *messag
            lt_ok(lt.preference_create(&plan->preference), action, message) &&
            lt_ok(lt.preference_set(plan->preference, codes.workspace_limit, &workspace_bytes,
                                    sizeof workspace_bytes),
-                 action, message);
+                 action, message) &&
+           lt_ok(vendor_set_preferences(plan->preference), action, message);
 }
 
 void plan_name_algorithm(const Plan *plan, size_t algorithm, char *name, size_t capacity_bytes)
@@ -136,10 +137,12 @@ static bool find_first_algorithm(Plan *plan, BackendMessage *message)
         return was_answered;
     }
     const BackendProblem *problem = plan->operands->problem;
-    return backend_lack(
-        message, "%s has no algorithm for this shape from %s to %s on this device%s",
-        vendor.lt_name, problem->dtype, problem->out_dtype,
-        problem->dtype_bytes == 1 ? "; 8-bit types need sides that are multiples of 16" : "");
+    return backend_lack(message,
+                        "%s has no algorithm for this shape from %s to %s on this device%s",
+                        vendor.lt_name, problem->dtype, problem->out_dtype,
+                        problem->dtype_bytes == 1 ? "; 8-bit types need sides that are multiples "
+                                                    "of 16, and an encoding that it multiplies"
+                                                  : "");
 }
 
 Plan *plan_new(const Operands *operands, const BlasTypes *types, size_t group, size_t batch,

@@ -83,10 +83,18 @@ bool vendor_open(BackendSession *session, BackendMessage *message)
                     version % 100);
 
     /* Some releases leave that text unterminated, so only its start can be read. */
+    gpu.has_tf32 = strncmp(architecture, "gfx94", strlen("gfx94")) == 0 ||
+                   strncmp(architecture, "gfx95", strlen("gfx95")) == 0;
     session->fp8_dtype =
         strncmp(architecture, "gfx94", strlen("gfx94")) == 0 ? "fp8_e4m3_fnuz" : NULL;
     free(architecture);
     return true;
+}
+
+int vendor_set_preferences(void *preference)
+{
+    (void)preference;
+    return 0;
 }
 
 /* The number that hipblaslt-bench takes as --solution_index. */

@@ -18,7 +18,7 @@ export function FirstSteps() {
     "gemmwatch submit all_reduce_perf.log    # or post a benchmark's own output",
     "",
     'curl -H "Authorization: Bearer $GEMMWATCH_TOKEN" $GEMMWATCH_URL/api/runs --data-binary \\',
-    `  '${JSON.stringify({ results: [result] })}'`,
+    `  '${JSON.stringify({ origin: "simulated", results: [result] })}'`,
   ];
   return html`
     <${Empty} title="No results yet" commands=${commands}>

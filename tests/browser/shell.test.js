@@ -37,7 +37,7 @@ describe("what every page shares", () => {
         }
         await server.post(document);
         await follow(page, "Overview");
-        await shows(rowsOf(page, "Suites"), /\(no suite\) no baseline \+ ?1 new/);
+        await shows(rowsOf(page, "Suites"), /\(no suite\) ≈ ?simulated no baseline \+ ?1 new/);
       },
       { expected: /status of 404/ },
     ));

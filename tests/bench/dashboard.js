@@ -45,15 +45,23 @@ async function postHistory(server, size) {
   assert.equal(answer.status, 201, answer.text);
 }
 
-/** In the page: from the start of loading until the chart and the table are on the screen. */
-async function usableMs() {
+/**
+ * In the page: until the chart and the table are on the screen, from the start of loading, or from
+ * going to `path` as a link does.
+ */
+async function usableMs(path) {
+  const startMs = path ? performance.now() : 0;
+  if (path) {
+    history.pushState(null, "", path);
+    dispatchEvent(new PopStateEvent("popstate"));
+  }
   const frame = () => new Promise(requestAnimationFrame);
   while (!document.querySelector("canvas") || !document.querySelector(".scroller td")) {
     await frame();
   }
   await frame();
   await new Promise((done) => setTimeout(done));
-  return performance.now();
+  return performance.now() - startMs;
 }
 
 /** In the page: from a click until its effect is on the screen. */
@@ -78,7 +86,7 @@ async function frameTimesMs(scroller, { frames, pixels }) {
 }
 
 async function measure(browser, url, { path, table, button }) {
-  const times = { usable: [], server: [], click: [], frames: [] };
+  const times = { usable: [], linked: [], server: [], click: [], frames: [] };
   for (let round = 0; round < ROUNDS; round++) {
     const startMs = performance.now();
     await (await fetch(`${url}/api${path}`)).arrayBuffer();
@@ -92,10 +100,13 @@ async function measure(browser, url, { path, table, button }) {
     const scroller = page.locator(`[aria-label="${table}, scrollable"]`);
     times.frames.push(...(await scroller.evaluate(frameTimesMs, scroll)));
     times.click.push(await page.locator(button).evaluate(clickMs));
+    await page.goto(`${url}/alerts`, { waitUntil: "networkidle" });
+    times.linked.push(await page.evaluate(usableMs, path));
     await page.close();
   }
   return {
-    usable: quantile(times.usable, 0.5),
+    "usable, in a new browser": quantile(times.usable, 0.5),
+    "usable, from another page": quantile(times.linked, 0.5),
     "  of which the server": quantile(times.server, 0.5),
     "sort or zoom": quantile(times.click, 0.5),
     "scrolling frame, median": quantile(times.frames, 0.5),

@@ -119,6 +119,7 @@
  * @property {Spec} [memory_bandwidth]
  * @property {Spec} [compute_efficiency]
  * @property {Spec} [memory_efficiency]
+ * @property {Spec} [overlap]
  * @property {Record<string, Spec>} matrix_peaks
  * @property {Record<string, Spec>} vector_peaks
  * @property {Record<string, Spec>} type_efficiencies

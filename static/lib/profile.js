@@ -34,6 +34,7 @@ export function specsOf(profile) {
       ["memory bandwidth", profile.memory_bandwidth],
       ["memory efficiency", profile.memory_efficiency],
       ...each(profile.type_memory_efficiencies, "memory efficiency"),
+      ["overlap of compute and memory", profile.overlap],
       ...each(profile.static_costs, "call's static cost"),
     ],
     Links: (profile.grid ?? []).flatMap(

@@ -76,6 +76,8 @@ bench:
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/harness.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/server.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/dashboard.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/jobs.js
 
 install: all
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/gemmwatch $(BUILD)/gemmwatchd

@@ -104,6 +104,23 @@ describe("specifications as people type them", () => {
         "static_costs.vector": "3 us",
       },
     ],
+    ["989T BF16, 80GB", { memory_size: "80 GB", "matrix_peaks.bf16": "989 TFLOP/s" }],
+    ["**BF16**: 989T w/o sparsity", { "matrix_peaks.bf16": "989 TFLOP/s" }],
+    ["BF16 989T（不含稀疏）", { "matrix_peaks.bf16": "989 TFLOP/s" }],
+    ["BF16 1978T (2:4)", { "matrix_peaks.bf16": "989 TFLOP/s" }],
+    ["FP16 134T\nFP16 Tensor Core 1978T sparse", { "matrix_peaks.fp16": "989 TFLOP/s" }],
+    ["FP16 (non-Tensor) 134T", { "vector_peaks.fp16": "134 TFLOP/s" }],
+    ["FP16 with FP32 accumulate 989T", { "matrix_peaks.fp16": "989 TFLOP/s" }],
+    ["Single Precision (TF32 Matrix) 650T", { "matrix_peaks.tf32": "650 TFLOP/s" }],
+    [
+      "vector FP32 9T, cube FP16 300T",
+      { "vector_peaks.fp32": "9 TFLOP/s", "matrix_peaks.fp16": "300 TFLOP/s" },
+    ],
+    ["80GB, BF16 989² TFLOPS\nL2 cache: 50MB, 5.5TB/s\nStorage 30TB", { memory_size: "80 GB" }],
+    ["HCCS网络带宽 392GB/s 双向", { cards: 8, "cards.bandwidth": "196 GB/s" }],
+    ["卡间 RoCE 200Gb/s", { cards: 8, "cards.bandwidth": "200 Gb/s" }],
+    ["400GB/s each way within a node", { cards: 8, "cards.bandwidth": "400 GB/s" }],
+    ["80GB, 4 nodes, 16 cards per node", { memory_size: "80 GB", nodes: 4, cards: 16 }],
   ];
   for (const [text, expected] of readings) {
     test(JSON.stringify(text), async () => {
@@ -124,6 +141,20 @@ describe("specifications as people type them", () => {
     ["3,350 TB/s", /not plausible/],
     ["96GB, BF16 800", /needs a unit/],
     ["BF16 1979T*\n* With sparsity", /beside each peak/],
+    ["BF16 Tensor Core* 1,979 teraFLOPS", /footnote/],
+    ["FP16 Tensor Core² 1,979 TFLOPS", /footnote/],
+    ["BF16 1979T, FP8 3958T (both sparse)", /beside each peak/],
+    ["BF16 1979T sparse FP8 3958T sparse", /add a comma/],
+    ["卡间 400GB/s 双向 节点间 25GB/s 单向", /add a comma/],
+    ["向量算力 FP32 9T，FP16 18T", /takes a colon/],
+    ["sparse BF16 1979T, FP8 3958T", /takes a colon/],
+    ["按单 die 建模，单卡显存 128GB", /per die and some per card/],
+    ["整机：8卡，显存 512GB", /for one device/],
+    ["7 links, 64GB/s each", /for one device/],
+    ["每端口 200Gb/s RoCE", /for one device/],
+    ["64GB，2机16卡", /8 cards per node/],
+    ["64GB，8卡16die", /2 dies per card/],
+    ["RoCE 400gb/s", /Gb\/s for bits/],
     ["96GB, grid [8, 1]", /each of 2 or more/],
     ["a very fast card", /no figure was found/],
     [" ", /is empty/],
@@ -150,6 +181,12 @@ describe("specifications as people type them", () => {
       ["Z9 128G", "某厂", "die", 64],
     );
     assert.match(stderr, /no unit: the 800[^]*ignored: 功耗 400W/);
+  });
+
+  test("a figure that is per die makes the profile a die's", async () => {
+    for (const text of ["2 dies, 64GB per die", "单die显存 64GB", "Per die:\n64GB"]) {
+      assert.equal(JSON.parse(await succeeded(preview("--name", "X", text))).granularity, "die");
+    }
   });
 
   test("a similar profile's figures are assumed, and its names are not taken", async () => {

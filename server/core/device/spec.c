@@ -12,6 +12,10 @@
     "[mgt](?:i?b|bit|bytes?)(?: ?/ ?s(?:ec(?:ond)?)?|ps)?|[gtp] ?(?:fl)?ops?(?:/s)?|[gtp]|[umn]s|" \
     "%|fraction|" COUNT_UNITS
 #define FIGURE ALONE "(" NUMBER "(?:e[+-]?[0-9]+)?) ?(" UNIT ")(?![a-z0-9_])"
+#define TYPE "(?:fp|bf|tf|int)[0-9]+"
+
+/* Passes over a type that closes its clause, as in "800T BF16, 96GB". */
+#define UNLESS_AFTER_PEAK "[0-9] ?[gtp][^0-9,;]*?" TYPE "(?:/" TYPE ")*(*SKIP)(*FAIL)|"
 #define GRID                                                                                       \
     "(?:grid|网格|拓扑)[^0-9\\n]{0,12}?[\\[(]? *([0-9]+(?: *[,x*] *[0-9]+)*) *[\\])]?(?= "     \
     "*(?:[,;]|$))"
@@ -26,8 +30,9 @@ static const char *const rewrites[][2] = {
     {"纳秒", "ns"},
     {"(?:/秒|每秒| per second)", "/s"},
     {"×", "x"},
-    {"((?:fp|bf|tf|int)[0-9]+) *(?:,|and) *(?=(?:fp|bf|tf|int)[0-9])", "\\1/"},
-    {"((?:fp|bf|tf|int)[0-9]+) *, *(?=[0-9])", "\\1 "},
+    {TYPE " ?(?:acc(?:um[a-z]*)?(?![a-z])|累加)", ""},
+    {UNLESS_AFTER_PEAK "(" TYPE ") *(?:,|and) *(?=" TYPE ")", "\\1/"},
+    {UNLESS_AFTER_PEAK "(" TYPE ") *, *(?=[0-9])", "\\1 "},
     {"([gtp])(?:iga|era|eta)((?:fl)?ops)", "\\1\\2"},
     {"(nvlink|pcie|gen|hbm) *[0-9](?:\\.[0-9])?(?![0-9.]| ?[gt])", "\\1"},
     {ALONE "([0-9]{1,3}),([0-9]{3})(?![0-9])", "\\1\\2"},
@@ -40,7 +45,8 @@ static const char *const rewrites[][2] = {
     {"(^|[,;]) *(?:nodes|节点数量?) *[:=]? *([0-9]+) *(?=[,;]|$)", "\\1\\2 nodes"},
     {ALONE "([0-9]+) ?(?:x ?)?(?:(?:cards?|gpus?|npus?|devices?)(?![a-z])|[张个块]?卡(?!间))",
      "\\1 cards "},
-    {ALONE "([0-9]+) ?(?:(?:nodes?|servers?)(?![a-z])|个?节点(?![间内])|台)", "\\1 nodes "},
+    {ALONE "([0-9]+) ?(?:(?:nodes?|servers?)(?![a-z])|个?节点(?![间内])|台|机(?![间内柜架]))",
+     "\\1 nodes "},
     {ALONE "([0-9]+) ?个? ?dies?(?![a-z])", "\\1 dies "},
 };
 
@@ -104,14 +110,11 @@ static void take_names(Device *device, char **line)
 static bool take_wordy_clause(SpecReader *reader, const char *clause, GError **error)
 {
     DeviceSpec *spec = reader->spec;
-    bool is_die = spec_says(clause, "(?:单|按|每|per[ -]|one |single |granularity:?) *die");
-    if (is_die || spec_says(clause, "单卡|整卡|按卡|(?:per[ -]|one |granularity:? *)card")) {
-        spec->stated->is_die = is_die;
-        spec->states_granularity = true;
-        return true;
-    }
     if (spec_is_label(clause) && spec_says(clause, "[ :=]" NUMBER " *$")) {
         return error_invalid(error, "this number needs a unit");
+    }
+    if (spec_take_granularity(reader, clause)) {
+        return true;
     }
     bool is_taken = false;
     if (!spec_take_remark(reader, clause, &is_taken, error)) {
@@ -145,6 +148,22 @@ static GArray *find_figures(const char *clause)
     return spans;
 }
 
+/* In "BF16 1979T sparse FP8 1979T", either figure may be the sparse one. */
+static bool check_gaps(const char *clause, const GArray *spans, GError **error)
+{
+    const Span *all = (const Span *)spans->data;
+    for (guint i = 1; i < spans->len; i++) {
+        g_autofree char *gap =
+            g_strndup(clause + all[i - 1].end, (gsize)(all[i].start - all[i - 1].end));
+        if (spec_says(gap, "^ *(?:with (?:structured )?)?(?:\\*|" SPARSE "|" DENSE "|" ONE_WAY
+                           "|" BOTH_WAYS ")")) {
+            return error_invalid(error, "add a comma, to show which figure \"%s\" goes with",
+                                 g_strstrip(gap));
+        }
+    }
+    return true;
+}
+
 /* Words come before their figures if the clause starts with a label, and else after them. */
 static bool take_figures(SpecReader *reader, const char *clause, const GArray *spans,
                          GError **error)
@@ -153,6 +172,9 @@ static bool take_figures(SpecReader *reader, const char *clause, const GArray *s
     g_autofree char *opening = g_strndup(clause, (gsize)all[0].start);
     const char *closing = clause + all[spans->len - 1].end;
     bool labels_first = spec_is_label(opening) || !spec_is_label(closing);
+    if (labels_first && !check_gaps(clause, spans, error)) {
+        return false;
+    }
     bool follows_count = false;
     for (guint i = 0; i < spans->len; i++) {
         int from = i == 0 ? 0 : all[i - 1].end;
@@ -208,6 +230,7 @@ static bool take_line(SpecReader *reader, char **line, char **section, GError **
         text_replace(section, heading);
         return true;
     }
+    reader->list_answer = NULL;
     g_free(reader->heading);
     reader->heading = g_strjoin(" ", *section != NULL ? *section : "",
                                 spec_says(heading, FIGURE) ? NULL : heading, NULL);
@@ -222,11 +245,16 @@ static bool take_line(SpecReader *reader, char **line, char **section, GError **
     return grid == NULL || take_grid(reader->spec, grid, error);
 }
 
-/* Full-width characters become plain ones. A Chinese comma never lies within a number. */
+/*
+ * Full-width characters become plain ones, and a footnote's mark must not become a digit. A Chinese
+ * comma never lies within a number.
+ */
 static char *normalise(const char *text)
 {
     g_autofree char *spaced = g_strdup(text);
     rewrite(&spaced, "[，。；]|(?<![0-9])、", ", ");
+    rewrite(&spaced, "\\*\\*([^*\\n]+)\\*\\*", "\\1");
+    rewrite(&spaced, "[¹²³⁴⁵⁶⁷⁸⁹†‡]+", "*");
     char *plain = g_utf8_normalize(spaced, -1, G_NORMALIZE_NFKC);
     rewrite(&plain, "[\\t |\"]+", " ");
     return plain;
@@ -255,7 +283,7 @@ DeviceSpec *device_spec_parse(const char *text, GError **error)
         is_read = take_line(&reader, line, &section, error);
     }
     g_free(reader.heading);
-    return is_read ? g_steal_pointer(&spec) : NULL;
+    return is_read && spec_settle_scope(&reader, plain, error) ? g_steal_pointer(&spec) : NULL;
 }
 
 void device_spec_free(DeviceSpec *spec)

@@ -12,6 +12,8 @@ typedef enum {
     STRENGTH_FALLBACK, /* PCIe, beside which a faster link may be listed */
     STRENGTH_INDIRECT, /* a sparse peak, or a link with no direction */
     STRENGTH_DIRECT,
+    STRENGTH_MATRIX_SPARSE, /* a peak that names the matrix unit, beside one that may not be its */
+    STRENGTH_MATRIX_DENSE,
 } Strength;
 
 static bool says(const SpecReader *reader, const Mention *mention, const char *pattern)
@@ -87,8 +89,23 @@ static Quantity in_unit(const Mention *mention, const char *rest, Dimension dime
     return (Quantity){.amount = mention->amount, .unit = quantity_unit_find(name, dimension)};
 }
 
+static Strength strength_of_peak(const Mention *mention, bool is_sparse)
+{
+    if (spec_says(mention->words, MATRIX_UNIT)) {
+        return is_sparse ? STRENGTH_MATRIX_SPARSE : STRENGTH_MATRIX_DENSE;
+    }
+    return is_sparse ? STRENGTH_INDIRECT : STRENGTH_DIRECT;
+}
+
 static bool take_peak(SpecReader *reader, const Mention *mention, GError **error)
 {
+    if (says(reader, mention, FOOTNOTE_MARK) && !says(reader, mention, SPARSE "|" DENSE)) {
+        return error_invalid(error, "a footnote often means sparsity; write dense or sparse "
+                                    "beside each peak that has one");
+    }
+    if (!spec_check_list(reader, mention->words, error)) {
+        return false;
+    }
     bool is_sparse = says(reader, mention, SPARSE) && !spec_says(mention->words, DENSE);
     guint types = spec_types_in(mention->words) ? spec_types_in(mention->words)
                                                 : spec_types_in(reader->heading);
@@ -109,9 +126,8 @@ static bool take_peak(SpecReader *reader, const Mention *mention, GError **error
     for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
         Quantity peak = in_unit(mention, type == PEAK_INT8 ? "OP/s" : "FLOP/s", DIMENSION_OP_RATE);
         peak.amount /= is_sparse ? 2 : 1;
-        if ((types & 1U << type) != 0 &&
-            !store(reader, mention, &peaks[type], peak,
-                   is_sparse ? STRENGTH_INDIRECT : STRENGTH_DIRECT, error)) {
+        if ((types & 1U << type) != 0 && !store(reader, mention, &peaks[type], peak,
+                                                strength_of_peak(mention, is_sparse), error)) {
             return false;
         }
     }
@@ -155,6 +171,13 @@ static bool take_bandwidth(SpecReader *reader, const Mention *mention, GError **
     LevelKind level = level_of(reader, mention->words);
     bool is_in_bits = g_regex_match_simple("^[GT]b|(?i:bit)|^.bps", mention->unit, 0, 0) ||
                       (level <= LEVEL_NODES && mention->unit[1] == '\0');
+    if (level <= LEVEL_NODES && g_regex_match_simple("^[gt]b ?/", mention->unit, 0, 0)) {
+        return error_invalid(error, "write GB/s for bytes, or Gb/s for bits");
+    }
+    if (is_in_bits && mention->unit[1] == '\0') {
+        text_list_add(reader->spec->notes, "a network's %g%s is taken as bits a second",
+                      mention->amount, mention->unit);
+    }
     if (level == LEVEL_NONE && mention->follows_count && !spec_says(mention->words, MEMORY)) {
         return error_invalid(error, "say whether this is memory bandwidth, or between cards");
     }
@@ -225,9 +248,11 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
     const char *unit = mention->unit;
     bool is_bare = unit[1] == '\0' && g_ascii_isalpha(unit[0]);
     if (spec_says(unit, COUNT_UNITS)) {
+        reader->says_per_die |= spec_says(mention->words, PER_DIE);
         return take_count(reader, mention, error);
     }
-    if (spec_says(mention->words, CACHE) && spec_level_in(mention->words) == LEVEL_NONE) {
+    if (says(reader, mention, OTHER_STORE) && spec_types_in(mention->words) == 0 &&
+        spec_level_in(mention->words) == LEVEL_NONE) {
         text_list_add(reader->spec->notes, "ignored, as profiles have no such figure:%s",
                       mention->words);
         return true;
@@ -239,8 +264,12 @@ bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error
         return take_time(reader, mention, error);
     }
     bool is_link = level_of(reader, mention->words) != LEVEL_NONE;
-    if (spec_says(mention->words, OF_MANY) || (!is_link && spec_says(mention->words, TOTAL))) {
+    if (spec_says(mention->words, OF_MANY) ||
+        (!is_link && says(reader, mention, TOTAL "|" OF_MANY))) {
         return error_invalid(error, "give the figure for one device");
+    }
+    if (!spec_take_granularity(reader, mention->words)) {
+        spec_take_granularity(reader, reader->heading);
     }
     if (spec_says(unit, "op") || (is_bare && spec_types_in(mention->words) != 0)) {
         return take_peak(reader, mention, error);

@@ -10,7 +10,10 @@ typedef struct {
     GHashTable *strengths; /* Quantity * to how directly it was stated */
     char *heading;         /* such as "vector:", which the clauses after it share */
     LevelKind last_level;
-    guint last_types; /* a bit for each PeakType */
+    guint last_types;        /* a bit for each PeakType */
+    const char *list_answer; /* see spec_check_list; NULL at the start of a line */
+    bool says_per_die;
+    bool says_per_card;
 } SpecReader;
 
 /* A number, its unit as typed, and the words that belong to it. */
@@ -20,6 +23,11 @@ typedef struct {
     const char *words;
     bool follows_count; /* as in "8 cards at 400GB/s" */
 } Mention;
+
+/* spec_scope.c: */
+bool spec_take_granularity(SpecReader *reader, const char *words);
+bool spec_check_list(SpecReader *reader, const char *words, GError **error);
+bool spec_settle_scope(SpecReader *reader, const char *text, GError **error);
 
 /* spec_figures.c */
 bool spec_take_figure(SpecReader *reader, const Mention *mention, GError **error);

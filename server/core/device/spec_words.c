@@ -1,47 +1,62 @@
 #include "spec_words.h"
 
-static const char *const type_words[PEAK_TYPE_COUNT] = {
-    WORD("fp ?64|float64|double") "|双精度",
-    WORD("fp ?32|float32|single[ -]precision") "|单精度",
-    WORD("tf ?32|hf32|xf32"),
-    WORD("fp ?16|float16|half") "|半精度",
-    WORD("bf ?16|bfloat16"),
-    WORD("(?:mx)?fp ?8|float8"),
-    WORD("int ?8"),
-    WORD("(?:mx|nv)?fp ?4"),
+/* A name outranks a description, as in "single precision (TF32)". */
+static const char *const type_words[][PEAK_TYPE_COUNT] = {
+    {WORD("fp ?64|float64"), WORD("fp ?32|float32"), WORD("tf ?32|hf32|xf32"),
+     WORD("fp ?16|float16"), WORD("bf ?16|bfloat16"), WORD("(?:mx)?fp ?8|float8"), WORD("int ?8"),
+     WORD("(?:mx|nv)?fp ?4")},
+    {[PEAK_FP64] = WORD("double") "|双精度",
+     [PEAK_FP32] = WORD("single[ -]precision") "|单精度",
+     [PEAK_FP16] = WORD("half") "|半精度"},
 };
 
-static const char *const level_words[LEVEL_KIND_COUNT] = {
-    WORD("(?:between|across|inter)[ -]?racks?") "|柜间|跨柜",
-    WORD("(?:between|across|inter|cross)[ -]?(?:nodes?|servers?|hosts?)|network|nic|roce|ib|"
-         "infiniband|ethernet|scale-out") "|节点之?间|机间|跨机|跨节点|服务器间|网络|网卡",
-    WORD("(?:between|inter)[ -]?(?:cards?|gpus?|npus?|devices?|chips?)|intra[ -]?node|nvlink|"
-         "nvswitch|hccs|xgmi|pcie|scale-up|(?:card|gpu)-to-(?:card|gpu)") "|卡之?间|片间|机内|"
-                                                                          "节点内",
-    WORD("(?:between|inter)[ -]?dies?|die-to-die|d2d|sio") "|die ?之?间|卡内",
+#define BETWEEN "(?:between|across|inter|cross)[ -]?"
+
+/* What a link joins outranks its technology, and that a mere "network". */
+static const char *const level_words[][LEVEL_KIND_COUNT] = {
+    {
+        WORD(BETWEEN "racks?") "|柜间|跨柜",
+        WORD(BETWEEN "(?:nodes?|servers?|hosts?)|node-to-node|scale-out") "|节点之?间|机间|跨机|"
+                                                                          "跨节点|服务器间",
+        WORD(BETWEEN "(?:cards?|gpus?|npus?|devices?|chips?)|(?:intra|within(?: a| the)?)[ -]?node|"
+                     "scale-up|(?:card|gpu)-to-(?:card|gpu)") "|卡之?间|跨卡|片间|机内|节点内",
+        WORD(BETWEEN "dies?|die-to-die|d2d") "|die ?之?间|跨 ?die|卡内",
+    },
+    {
+        [LEVEL_NODES] = WORD("nic|roce|ib|infiniband|ethernet|rdma") "|网卡",
+        [LEVEL_CARDS] = WORD("nvlink|nvswitch|hccs|xgmi|pcie|p2p|peer-to-peer"),
+        [LEVEL_DIES] = WORD("sio"),
+    },
+    {[LEVEL_NODES] = WORD("network(?:ing)?") "|网络"},
 };
 
 bool spec_says(const char *text, const char *pattern)
 {
-    return text != NULL && g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
+    return text != NULL && pattern != NULL &&
+           g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 
 guint spec_types_in(const char *words)
 {
     guint types = 0;
-    for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
-        types |= (guint)spec_says(words, type_words[type]) << type;
+    for (size_t rank = 0; types == 0 && rank < G_N_ELEMENTS(type_words); rank++) {
+        for (int type = 0; type < PEAK_TYPE_COUNT; type++) {
+            types |= (guint)spec_says(words, type_words[rank][type]) << type;
+        }
     }
     return types;
 }
 
 LevelKind spec_level_in(const char *words)
 {
-    LevelKind level = LEVEL_RACKS;
-    while (level < LEVEL_NONE && !spec_says(words, level_words[level])) {
-        level++;
+    for (size_t rank = 0; rank < G_N_ELEMENTS(level_words); rank++) {
+        for (LevelKind level = LEVEL_RACKS; level < LEVEL_NONE; level++) {
+            if (spec_says(words, level_words[rank][level])) {
+                return level;
+            }
+        }
     }
-    return level;
+    return LEVEL_NONE;
 }
 
 bool spec_is_label(const char *words)

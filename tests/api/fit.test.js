@@ -83,6 +83,24 @@ describe("collective fits", () => {
     assert.match(fit.notes[0], /reduction in the switch/);
   });
 
+  test("across nodes, a sweep is held against all of a node's links", async () => {
+    const limitOf = async (op, ranks) =>
+      (await fitOf(sweep(op, line(90e-6, 20e9), { ranks }), { device: "910B2" })).link_bytes_per_s;
+    assertClose(await limitOf("all_reduce", 16), 196e9);
+    assertClose(await limitOf("all_gather", 12), (196e9 * 5) / 7);
+    assertClose(await limitOf("alltoall", 16), (25e9 * 15) / 8);
+    assertClose(await limitOf("sendrecv", 16), 25e9);
+    const results = sweep("all_reduce", line(90e-6, 20e9), { ranks: 2 });
+    const run = await server.post({ device: "910B2", nodes: ["a", "b"], results });
+    assertClose((await server.get("/api/fit", { run })).fits[0].efficiency, 20 / 25);
+  });
+
+  test("a poor fit says so, and what the largest size reached", async () => {
+    const curved = (bytes) => 0.1 * (bytes / SIZES.at(-1)) ** 0.5;
+    const fit = await fitOf(sweep("sendrecv", curved, {}), { method: "ols" });
+    assert.match(fit.notes.join(), /fit is poor.*80\.00 GiB\/s/);
+  });
+
   test("what the sizes cannot show is null, and says so", async () => {
     const small = await fitOf(sweep("all_reduce", line(30e-6, 1e11), {}, [8, 16, 32, 64]));
     assert.deepEqual([small.algorithm_bytes_per_s, small.bus_bytes_per_s], [null, null]);

@@ -47,6 +47,13 @@ describe("rooflines", () => {
     assertClose(cases[0].tflops, 1e5);
   });
 
+  test("a case with no roofline on a known device says why", async () => {
+    const results = [null, "fp8"].map((dtype) => cube(512, 10, { params: { dtype } }));
+    const run = await server.post({ device: "A100", results });
+    const notes = (await server.get("/api/roofline", { run })).cases.map((entry) => entry.note);
+    assert.match(notes.sort().join(), /needs m, n, k and dtype.*lacks: matrix peak, fp8/);
+  });
+
   test("a comparison across vendors is also given per peak", async () => {
     const sides = [
       { device: "H100", results: [cube(4096, 0.8 * 989)] },

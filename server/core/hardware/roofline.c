@@ -3,6 +3,39 @@
 
 #include <math.h>
 
+static double level_bytes_per_s(const Device *device, const Work *work)
+{
+    return quantity_value(&device->grid[work->level].bandwidth) * work->link_share;
+}
+
+/*
+ * Between nodes, rings run side by side, one through the link of each of a node's ranks, until the
+ * links within the node are full. An alltoall only keeps its own node's share off the network.
+ */
+static double bus_limit_bytes_per_s(const Device *device, const Case *subject, guint node_count,
+                                    const Work *work)
+{
+    double link = level_bytes_per_s(device, work);
+    double ranks = fields_number(&subject->params, "ranks");
+    double node_size = fmax(1, (double)device->grid[LEVEL_CARDS].size) *
+                       fmax(1, (double)device->grid[LEVEL_DIES].size);
+    double local_ranks = ceil(ranks / fmax(node_count, ceil(ranks / node_size)));
+    static const char *const with_one_link[] = {"sendrecv", "gather", "scatter", NULL};
+    if (work->level != LEVEL_NODES || isnan(link) || !(local_ranks > 1) ||
+        g_strv_contains(with_one_link, subject->op)) {
+        return link;
+    }
+    if (g_str_equal(subject->op, "alltoall")) {
+        return link * (ranks - 1) / (ranks - local_ranks);
+    }
+    g_auto(Case) local = case_copy(subject);
+    fields_set_number(&local.params, "ranks", local_ranks);
+    Work within = {0};
+    return work_of(device, &local, 0, &within, NULL)
+               ? fmin(link * local_ranks, level_bytes_per_s(device, &within))
+               : link;
+}
+
 Roofline roofline_of(const Device *device, const Case *subject, guint node_count)
 {
     Roofline none = {BOUND_NONE, NAN, NAN, NAN, NAN};
@@ -21,7 +54,7 @@ Roofline roofline_of(const Device *device, const Case *subject, guint node_count
         roofline.bound = memory_s > roofline.peak_time_s ? BOUND_MEMORY : BOUND_COMPUTE;
         roofline.time_s = fmax(roofline.peak_time_s, memory_s);
     } else if (work.level != LEVEL_NONE) {
-        roofline.peak_per_s = quantity_value(&device->grid[work.level].bandwidth) * work.link_share;
+        roofline.peak_per_s = bus_limit_bytes_per_s(device, subject, node_count, &work);
         roofline.time_s = roofline.peak_time_s = work.ring.link_bytes / roofline.peak_per_s;
         roofline.bound = BOUND_LINK;
     }

@@ -4,11 +4,14 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/roofline.h"
 #include "gemmwatch/text.h"
+#include "gemmwatch/units.h"
 
 #include <math.h>
 
 /* With less of the largest size's time spent on its bytes, a slope is mostly noise. */
 #define TRANSFER_SHARE_MIN 0.2
+
+#define POOR_FIT_ERROR 0.15
 
 enum {
     OUTLIERS_MAX = 32,
@@ -182,6 +185,19 @@ static void fit(Sweep *sweep, const FitOptions *options)
     read_off_fit(sweep, points);
 }
 
+/* A long sweep can pass through more protocols than two lines follow. */
+static void note_poor_fit(Sweep *sweep, const SweepPoint *largest)
+{
+    if (sweep->max_relative_error > POOR_FIT_ERROR) {
+        bool has_bus = !isnan(sweep->bus_factor);
+        g_autofree char *rate = unit_format_bandwidth((has_bus ? sweep->bus_factor : 1) *
+                                                      largest->size_bytes / largest->time_s);
+        text_list_add(sweep->notes,
+                      "the fit is poor, so its figures are rough; the largest size ran at %s %s",
+                      rate, has_bus ? "on the bus" : "of data");
+    }
+}
+
 static void hold_against_link(Sweep *sweep, const Device *device, guint node_count)
 {
     double ranks = fields_number(&sweep->subject.params, "ranks");
@@ -201,6 +217,7 @@ static void hold_against_link(Sweep *sweep, const Device *device, guint node_cou
     if (excuse != NULL) {
         text_list_add(sweep->notes, "%s", excuse);
     }
+    note_poor_fit(sweep, largest);
 }
 
 GPtrArray *sweeps_fit(const Run *run, const Device *device, const FitOptions *options)

@@ -19,13 +19,23 @@ void report_add_roofline(cJSON *json, const Figure *figure)
     }
 }
 
-static const char *excuse_of(const Figure *figure)
+/* Why it beats its roofline, or has none although its device has a profile; else NULL. */
+static char *note_on(const Figure *figure, const Side *side)
 {
-    return roofline_excuse(&figure->roofline, &figure->subject, figure->value);
+    if (side->profile == NULL || figure->roofline.bound != BOUND_NONE) {
+        return g_strdup(roofline_excuse(&figure->roofline, &figure->subject, figure->value));
+    }
+    g_autoptr(GError) trouble = NULL;
+    Prediction unused = {0};
+    return device_predict(side->profile, &figure->subject, side_run(side)->nodes->len, &unused,
+                          &trouble)
+               ? NULL
+               : g_strconcat("no roofline: ", trouble->message, NULL);
 }
 
-static void add_case(cJSON *list, const Figure *figure)
+static void add_case(cJSON *list, const Figure *figure, const Side *side)
 {
+    g_autofree char *note = note_on(figure, side);
     cJSON *json = json_append_object(list);
     case_add_to_json(&figure->subject, json);
     json_add_text_if_present(json, "label", figure->label);
@@ -41,7 +51,7 @@ static void add_case(cJSON *list, const Figure *figure)
     }
     json_add_number(json, "roofline_s", figure->roofline.time_s);
     report_add_roofline(json, figure);
-    json_add_text_if_present(json, "note", excuse_of(figure));
+    json_add_text_if_present(json, "note", note);
 }
 
 static void add_roofs(cJSON *json, const Device *device)
@@ -92,13 +102,14 @@ static void write_json(const Comparison *comparison, const GPtrArray *figures, G
     json_add_number(json, "time_lost_s", totals_of(figures).lost_s);
     cJSON *cases = cJSON_AddArrayToObject(json, "cases");
     for (guint i = 0; i < figures->len; i++) {
-        add_case(cases, figures->pdata[i]);
+        add_case(cases, figures->pdata[i], side);
     }
     report_append_json(out, json);
 }
 
-static void add_line(Table *table, const Figure *figure, double all_lost_s)
+static void add_line(Table *table, const Figure *figure, const Side *side, double all_lost_s)
 {
+    g_autofree char *note = note_on(figure, side);
     g_autofree char *description = case_describe(&figure->subject);
     bool is_gemm = case_family(&figure->subject) == OP_GEMM;
     double rate = is_gemm ? figure_tflops(figure) : figure_bus_bytes_per_s(figure) / 1e9;
@@ -111,7 +122,7 @@ static void add_line(Table *table, const Figure *figure, double all_lost_s)
     table_add(table, bound_names[figure->roofline.bound]);
     table_add_seconds(table, figure_time_lost_s(figure));
     table_add_percent(table, figure_time_lost_s(figure) / all_lost_s);
-    table_add(table, figure->impossible != NULL ? figure->impossible : excuse_of(figure));
+    table_add(table, figure->impossible != NULL ? figure->impossible : note);
 }
 
 static void write_text(const Comparison *comparison, const GPtrArray *figures, GString *out)
@@ -133,7 +144,7 @@ static void write_text(const Comparison *comparison, const GPtrArray *figures, G
         table_with_titles("Label", "Case", ">Time", ">Rate", ">Of peak", ">Of roofline", "Bound",
                           ">Lost", ">Of all lost", "Note", NULL);
     for (guint i = 0; i < figures->len; i++) {
-        add_line(table, figures->pdata[i], totals.lost_s);
+        add_line(table, figures->pdata[i], side, totals.lost_s);
     }
     g_string_append_c(out, '\n');
     table_write_text(table, out);

@@ -93,8 +93,7 @@ static bool tuning_index(const HttpRequest *request, HttpResponse *response, GEr
         while (end < runs->len && are_rivals(all[first], all[end])) {
             end++;
         }
-        add_entry(list, all + first, end - first,
-                  all[first]->device != NULL ? devices_match(profiles, all[first]->device) : NULL);
+        add_entry(list, all + first, end - first, devices_match(profiles, all[first]->device));
     }
     g_autofree char *next = next_id != 0 ? g_strdup_printf("%" PRId64, next_id) : NULL;
     json_add_text_or_null(json, "next_cursor", next);

@@ -178,9 +178,43 @@ static void add_context(Fleet *fleet, const Run *newest, const Fields *devices, 
     }
 }
 
-Fleet *fleets_judge(Db *db, const Selector *selector, int64_t days, GError **error)
+/* People type MI300X where runs say "AMD Instinct MI300X". */
+static const char *name_in_use(const GPtrArray *profiles, const Fields *in_use, const char *name)
 {
-    g_autoptr(Run) newest = find_newest(db, selector, error);
+    const Device *profile = devices_match(profiles, name);
+    if (profile == NULL || fields_find(in_use, name) != NULL) {
+        return name;
+    }
+    for (size_t i = 0; i < in_use->count; i++) {
+        if (devices_match(profiles, in_use->items[i].name) == profile) {
+            return in_use->items[i].name;
+        }
+    }
+    return name;
+}
+
+static Selector *with_names_in_use(Db *db, const Selector *asked, const Fields *in_use,
+                                   GError **error)
+{
+    g_autoptr(GPtrArray) profiles = devices_list(db, error);
+    Selector *selector = profiles != NULL ? selector_parse(NULL, error) : NULL;
+    for (guint i = 0; selector != NULL && i < asked->terms->len; i++) {
+        Term term = g_array_index(asked->terms, Term, i);
+        if (term.kind == TERM_RUN_TEXT && g_str_equal(term.name, "device")) {
+            term.value = (char *)name_in_use(profiles, in_use, term.value);
+        }
+        selector_add_term(selector, &term);
+    }
+    return selector;
+}
+
+Fleet *fleets_judge(Db *db, const Selector *asked, int64_t days, GError **error)
+{
+    g_auto(Fields) devices = {0};
+    g_autoptr(Selector) selector = devices_count_runs(db, &devices, error)
+                                       ? with_names_in_use(db, asked, &devices, error)
+                                       : NULL;
+    g_autoptr(Run) newest = selector != NULL ? find_newest(db, selector, error) : NULL;
     g_autoptr(GArray) listings = newest != NULL ? find_runs(db, selector, newest, error) : NULL;
     if (listings == NULL) {
         return NULL;
@@ -190,10 +224,8 @@ Fleet *fleets_judge(Db *db, const Selector *selector, int64_t days, GError **err
     bool mixes_commits = false;
     choose_runs(entries, matrix->runs, &mixes_commits);
     g_autoptr(Device) profile = NULL;
-    g_auto(Fields) devices = {0};
     if (!results_load_matrix(db, matrix, error) ||
-        !devices_find(db, newest->device, &profile, error) ||
-        !devices_count_runs(db, &devices, error)) {
+        !devices_find(db, newest->device, &profile, error)) {
         return NULL;
     }
     Fleet *fleet = fleet_judge(g_steal_pointer(&matrix), profile);

@@ -6,6 +6,6 @@
 #include "gemmwatch/fleet.h"
 
 /* Without a device in `selector`, it is that of the newest run on a named node. */
-Fleet *fleets_judge(Db *db, const Selector *selector, int64_t days, GError **error);
+Fleet *fleets_judge(Db *db, const Selector *asked, int64_t days, GError **error);
 
 #endif

@@ -59,6 +59,9 @@ static const Device *first_that_answers(const GPtrArray *devices, const char *na
 
 const Device *devices_match(const GPtrArray *devices, const char *name)
 {
+    if (name == NULL) {
+        return NULL;
+    }
     const Device *device = first_that_answers(devices, name);
     const Device *built_in = catalog_device(name);
     return device == NULL && built_in != NULL ? first_that_answers(devices, built_in->name)

@@ -15,7 +15,7 @@ Device *devices_load(Db *db, const char *name, GError **error);
 /* Device *: the stored ones, then the built-in ones that none of those stands in for. */
 GPtrArray *devices_list(Db *db, GError **error);
 
-/* Of such a list, the one that devices_find would give. */
+/* Of such a list, the one that devices_find would give. `name` may be NULL. */
 const Device *devices_match(const GPtrArray *devices, const char *name);
 
 /* Sets, for each device that runs name, how many do. */

@@ -44,6 +44,12 @@ describe("fleet health", () => {
     assert.deepEqual(namedIn(await fleetOf("healthy", runs)), []);
   });
 
+  test("a fleet is found by any name of its profile", async () => {
+    const runs = names(4).map((node) => ({ node, results: gemms(node === "n2" ? 1.5 : 1) }));
+    await fleetOf("AMD Instinct MI325X", runs);
+    assert.deepEqual(namedIn(await server.get("/api/fleet", { device: "MI325X" })), [["n2", null]]);
+  });
+
   test("one slow device is told from a slow node", async () => {
     const runs = names(4).flatMap((node) =>
       [0, 1, 2].map((index) => {

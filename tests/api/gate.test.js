@@ -297,4 +297,12 @@ describe("the gate", () => {
     const junit = await project.judge(id, { format: "junit" });
     assert.match(junit, /<testsuite name="reports" tests="901" failures="901"/);
   });
+
+  test("the command to reproduce keeps the tuning, the cache and the device", async () => {
+    const project = await withHistory("conditions", { caseCount: 1 }, 1);
+    const run = project.document(2, { env: { backend: "cuda", cache: "warm" }, device_index: 3 });
+    Object.assign(run.results[0], { config: "tuned", check: "failed", reason: "wrong" });
+    const markdown = await project.judge(await server.post(run), { format: "markdown" });
+    assert.match(markdown, /gemmwatch run .* --tune --warm --device 3$/m);
+  });
 });

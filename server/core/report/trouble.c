@@ -56,6 +56,19 @@ static void append_option(GString *command, const char *option, const char *valu
     g_string_append_printf(command, " %s %s", option, quoted);
 }
 
+static void append_conditions(GString *command, const Run *run, const Figure *figure)
+{
+    if (g_strcmp0(figure->config, CONFIG_TUNED) == 0) {
+        g_string_append(command, " --tune");
+    }
+    if (g_strcmp0(fields_text(&run->env, RUN_ENV_CACHE), "warm") == 0) {
+        g_string_append(command, " --warm");
+    }
+    if (run->device_index != DEVICE_INDEX_NONE) {
+        g_string_append_printf(command, " --device %" PRId64, run->device_index);
+    }
+}
+
 /* Only what the runner measured can be measured again by it; the rest can be looked at alone. */
 char *report_reproduce_command(const Comparison *comparison, const CompareRow *row)
 {
@@ -68,6 +81,7 @@ char *report_reproduce_command(const Comparison *comparison, const CompareRow *r
         g_string_append(command, " run --no-submit");
         append_option(command, "--backend", fields_text(&run->env, RUN_ENV_BACKEND));
         append_option(command, "--case", case_text);
+        append_conditions(command, run, row->figures[CANDIDATE]);
         return text_printable(command->str);
     }
 

@@ -16,6 +16,9 @@ SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcu
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
 CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
 
+# A large comparison spends two fifths of its time in glibc's allocator. The sanitizers bring their own.
+ALLOCATOR := $(if $(findstring -fsanitize,$(CFLAGS)),,-Xlinker --no-as-needed $(call libraries,jemalloc))
+
 CORE := $(call sources,server/core)
 SERVER := $(filter-out $(CORE),$(call sources,server))
 RUNNER := $(filter-out runner/backends/%,$(call sources,runner))
@@ -63,7 +66,7 @@ endef
 
 $(BUILD)/gemmwatchd: $(call objects,$(SERVER)) \
 		$(addprefix $(BUILD)/embedded/,migrations.o statements.o static.o) $(BUILD)/libgemmwatch.a
-	$(call link,$(call libraries,libpq libmicrohttpd libcurl) $(CORE_LIBRARIES))
+	$(call link,$(ALLOCATOR) $(call libraries,libpq libmicrohttpd libcurl) $(CORE_LIBRARIES))
 
 $(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a
 	$(call link,$(call libraries,libcurl) $(CORE_LIBRARIES) -ldl)

@@ -54,6 +54,7 @@ for purpose in "$@"; do
         need libmicrohttpd-dev has_library libmicrohttpd
         need libpq-dev has_library libpq
         need libcurl4-openssl-dev has_library libcurl
+        need libjemalloc-dev has_library jemalloc
         need libopenblas-dev has_library openblas
         need libopenmpi-dev has_library ompi-c
         ;;

@@ -53,14 +53,15 @@ cJSON *json_append_object(cJSON *array)
 void json_append_quoted(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
-    for (const char *at = text; *at != '\0'; at++) {
-        if (*at == '"' || *at == '\\') {
-            g_string_append_c(out, '\\');
+    for (const char *at = text; *at != '\0';) {
+        const char *plain = at;
+        while ((unsigned char)*at >= ' ' && *at != '"' && *at != '\\') {
+            at++;
         }
-        if ((unsigned char)*at < ' ') {
-            g_string_append_printf(out, "\\u%04x", (unsigned)*at);
-        } else {
-            g_string_append_c(out, *at);
+        g_string_append_len(out, plain, at - plain);
+        if (*at != '\0') {
+            g_string_append_printf(out, (unsigned char)*at < ' ' ? "\\u%04x" : "\\%c", *at);
+            at++;
         }
     }
     g_string_append_c(out, '"');

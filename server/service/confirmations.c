@@ -3,6 +3,7 @@
 #include "alerts.h"
 #include "comparisons.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 #include "jobs.h"
 #include "store/agents.h"
@@ -10,12 +11,15 @@
 #include "store/runs.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define PAUSE_S 5.0
+#define GAP_MIN 0.05
+#define QUARTILE 0.25
 
 enum {
     ROUNDS_MAX = 3,
-    INTERLEAVED_REPEATS = 2,
+    INTERLEAVED_REPEATS = 2,     /* in the first round; each further one doubles it */
     RERUN_PRIORITY = 10,         /* someone is waiting for the verdict */
     UNCHECKED_DEADLINE_S = 3600, /* what is installed now may not be for long */
 };
@@ -37,18 +41,61 @@ static void settle(const Round *round, ConfirmationState state, const char *rema
     round->confirmation->reason = g_strjoin("; ", comparison->gate_reason, remark, NULL);
 }
 
-/* Whether more runs could change the verdict: they disagree, or the history is too short. */
+/* A quantile of the scores of the last `count` values that are there. */
+static double recent_quantile(const Figure *figure, const GArray *values, size_t count,
+                              double share)
+{
+    g_autofree double *scores = g_new(double, values->len);
+    for (guint i = 0; i < values->len; i++) {
+        scores[i] = score_of(g_array_index(values, double, i), figure->result->higher_is_better);
+    }
+    size_t present = stats_keep_present(scores, values->len);
+    count = MIN(count, present);
+    return stats_quantile(scores + present - count, count, share);
+}
+
+/* The baseline's runs that were made in turn with the candidate's reruns end its history. */
+static bool is_apart(const CompareRow *row)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    const GArray *values = row->figures[CANDIDATE]->run_values;
+    return baseline->is_from_history && values->len > INTERLEAVED_REPEATS &&
+           recent_quantile(baseline, values, values->len, QUARTILE) -
+                   recent_quantile(baseline, baseline->past, values->len - 1, 1 - QUARTILE) >
+               log1p(fmax(GAP_MIN, row->threshold));
+}
+
+/*
+ * A short history has a wide bound, within which a case can be slower in every turn. That is not a
+ * spike, and more of the baseline's runs narrow the bound.
+ */
+static bool has_gap(const Round *round)
+{
+    const GPtrArray *rows = round->comparison->rows;
+    for (guint i = 0; round->last->job->baseline != NULL && i < rows->len; i++) {
+        const CompareRow *row = rows->pdata[i];
+        if (row->verdict == VERDICT_SAME && row->is_counted && is_apart(row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether more runs could change the verdict: they disagree, the history is too short, or the
+ * baseline's last run was slow too. */
 static bool is_open_to_more(const Round *round)
 {
     const GPtrArray *rows = round->comparison->rows;
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
-        if (row->verdict == VERDICT_SLOWER && !row->fails_gate && !row->was_already_slow &&
-            (row->evidence == EVIDENCE_HISTORY || round->last->job->baseline != NULL)) {
+        if (row->verdict == VERDICT_SLOWER && !row->fails_gate &&
+            (round->last->job->baseline != NULL ||
+             (row->evidence == EVIDENCE_HISTORY && !row->was_already_slow))) {
             return true;
         }
     }
-    return round->comparison->breadth.is_slower && !round->comparison->breadth.is_certain;
+    return (round->comparison->breadth.is_slower && !round->comparison->breadth.is_certain) ||
+           has_gap(round);
 }
 
 /* Whether the last job's runs were pooled with the first: a suspect that was rerun is one no more.
@@ -124,7 +171,7 @@ static bool queue_rerun(const Round *round, Job *job, GError **error)
     JobCause cause = {.purpose = PURPOSE_RERUN, .like_run_id = round->run->id};
     if (baseline != NULL) {
         job->baseline = g_strdup(baseline->commit);
-        job->repeats = INTERLEAVED_REPEATS;
+        job->repeats = INTERLEAVED_REPEATS << confirmation->rounds;
         cause.like_baseline_id = baseline->id;
     } else {
         cause.delay_s = PAUSE_S * (double)(confirmation->rounds * confirmation->rounds);
@@ -158,6 +205,13 @@ static bool conclude(const Round *round, GError **error)
     }
     bool is_cleared = round->comparison->summary.verdicts[VERDICT_SLOWER] == 0 &&
                       !round->comparison->breadth.is_slower;
+    if (is_cleared && has_gap(round)) {
+        settle(round, CONFIRMATION_UNRESOLVED,
+               "yet it was slower when measured in turn with the baseline");
+        round->confirmation->gate =
+            round->comparison->gate == GATE_PASS ? GATE_INCONCLUSIVE : round->comparison->gate;
+        return true;
+    }
     settle(round, is_cleared ? CONFIRMATION_CLEARED : CONFIRMATION_UNRESOLVED, remark);
     return true;
 }

@@ -112,6 +112,7 @@ class Story {
 
 describe("the loop", { concurrency: true }, () => {
   const server = serverForSuite();
+  const noise = (nth) => [1, 1.01, 1.11, 1.03, 1.06][nth % 5];
   const from = (culprit) => (number) => (number >= culprit ? 1.3 : 1);
 
   test("reruns only the suspects, in turn with the baseline, and then bisects", async () => {
@@ -146,6 +147,29 @@ describe("the loop", { concurrency: true }, () => {
   test("reruns make up for a history of one run", async () => {
     const story = await new Story(server, "young", from(32)).begin(1);
     assert.deepEqual((await story.bisected()).ending, ["found", 31, 32]);
+  });
+
+  test("a short and noisy history does not clear what is slower in every turn", async () => {
+    const factor = (number, nth) => (number >= 6 ? 1.4 : 1) * noise(nth);
+    const story = await new Story(server, "rough", factor).begin(1);
+    const { state, gate } = await story.confirmation();
+    assert.deepEqual([state, gate], ["confirmed", "fail"]);
+    assert.deepEqual((await story.bisected()).ending, ["found", 5, 6]);
+  });
+
+  test("nor does it pass if the bound stays wider than that", async () => {
+    const factor = (number, nth) => (number === 32 ? 1.15 : noise(nth));
+    const story = await new Story(server, "wild", factor).begin(1);
+    const { state, gate, reason } = await story.confirmation();
+    assert.deepEqual([state, gate], ["unresolved", "inconclusive"]);
+    assert.match(reason, /slower when measured in turn/);
+  });
+
+  test("one disturbed run of the baseline does not end the reruns", async () => {
+    const factor = (number, nth) => (number === 32 || nth === 31 ? 1.3 : 1);
+    const story = await new Story(server, "jolt", factor).begin(30);
+    const { state, rounds } = await story.confirmation();
+    assert.deepEqual([state, rounds], ["confirmed", 2]);
   });
 
   test("a node that has become slower is not blamed on the commit", async () => {

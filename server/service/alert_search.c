@@ -1,5 +1,6 @@
 #include "alert_search.h"
 
+#include "alert_scan.h"
 #include "causes.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
@@ -14,25 +15,7 @@
 enum {
     KNOWN_ALERTS_MAX = 500,
     SAME_CAUSE_COMMITS = 3, /* how far noise can misplace a step that is not clear */
-    SAME_STEP_COMMITS = 5,  /* how far one step can move from one search to the next */
 };
-
-typedef struct {
-    Db *db;
-    const Run *run;
-    const History *history;
-    GPtrArray *series;
-    GHashTable *series_by_key;
-    GPtrArray *alerts;
-    GPtrArray *narrowed;   /* those of them whose range has changed */
-    int *commit_numbers;   /* for each run; shards and reruns share one */
-    GHashTable *confirmed; /* case keys to the CompareRow that reruns of `run` confirmed; or NULL */
-} Scan;
-
-static const Run *run_at(const Scan *scan, guint position)
-{
-    return scan->history->runs->pdata[position];
-}
 
 static int *number_commits(const History *history)
 {
@@ -47,122 +30,15 @@ static int *number_commits(const History *history)
     return numbers;
 }
 
-static int edge_position(const Scan *scan, const AlertEdge *edge)
-{
-    return history_position(scan->history, edge->run_id, edge->commit);
-}
-
-/* If that run has been deleted, the next one stands in for it. */
-static int first_bad_position(const Scan *scan, const Alert *alert)
-{
-    int position = edge_position(scan, &alert->bad);
-    int after_good = edge_position(scan, &alert->good) + 1;
-    return position < 0 && after_good > 0 && after_good < (int)scan->history->runs->len ? after_good
-                                                                                        : position;
-}
-
-static bool is_of_this_history(const Scan *scan, const Alert *alert)
-{
-    return alert->place->node == NULL || g_strcmp0(alert->place->node, scan->run->node) == 0;
-}
-
-static bool is_within(const Scan *scan, int position, const Step *step, int commits)
-{
-    return position >= 0 &&
-           ABS(scan->commit_numbers[position] - scan->commit_numbers[step->first_after]) <= commits;
-}
-
 static const Result *series_of(const Scan *scan, const Result *levels)
 {
     g_autofree char *key = case_key(&levels->subject);
     return g_hash_table_lookup(scan->series_by_key, key);
 }
 
-static double level(const Result *levels, int which)
-{
-    return g_array_index(levels->samples, double, which);
-}
-
 static double relative_change(double before, double after)
 {
     return expm1(fabs(log(after / before)));
-}
-
-static const Result *levels_in(const Alert *alert, const Step *step)
-{
-    for (guint i = 0; i < alert->place->results->len; i++) {
-        const Result *levels = alert->place->results->pdata[i];
-        if (case_equal(&levels->subject, &step->series->subject)) {
-            return levels;
-        }
-    }
-    return NULL;
-}
-
-static bool lies_in_range(const Scan *scan, const Alert *alert, const Step *step)
-{
-    int good = edge_position(scan, &alert->good);
-    return good >= 0 && good <= (int)step->last_before &&
-           (int)step->first_after <= first_bad_position(scan, alert);
-}
-
-/* A bisection measures only some of an alert's cases, so the others' steps stay as wide as before.
- */
-static bool spans_range(const Scan *scan, const Alert *alert, const Step *step)
-{
-    int first_bad = first_bad_position(scan, alert);
-    return (int)step->last_before <= edge_position(scan, &alert->good) && first_bad >= 0 &&
-           first_bad <= (int)step->first_after;
-}
-
-/* Nodes that take commits in turn each see one step between different commits. */
-static bool overlaps_in_time(const Scan *scan, const Alert *alert, const Step *step)
-{
-    return run_at(scan, step->last_before)->id < alert->bad.run_id &&
-           alert->good.run_id < run_at(scan, step->first_after)->id;
-}
-
-static bool alert_covers(const Scan *scan, const Alert *alert, const Step *step)
-{
-    int restored = history_position(scan->history, alert->restored_run_id, NULL);
-    const Result *levels =
-        restored >= 0 && (int)step->first_after > restored ? NULL : levels_in(alert, step);
-    if (levels == NULL) {
-        return false;
-    }
-    int first_bad = first_bad_position(scan, alert);
-    if (is_within(scan, first_bad, step, 0) || lies_in_range(scan, alert, step) ||
-        spans_range(scan, alert, step) ||
-        (!is_of_this_history(scan, alert) && overlaps_in_time(scan, alert, step))) {
-        return true;
-    }
-
-    /* A second step in the same case starts from the first one's new level, and is not this one. */
-    return is_within(scan, first_bad, step, SAME_STEP_COMMITS) &&
-           fabs(log(step->before / level(levels, LEVEL_BEFORE))) <
-               fabs(log(step->before / level(levels, LEVEL_AFTER)));
-}
-
-static void set_range(const Scan *scan, Alert *alert, const Step *step)
-{
-    alert->good.run_id = run_at(scan, step->last_before)->id;
-    alert->bad.run_id = run_at(scan, step->first_after)->id;
-    text_replace(&alert->good.commit, run_at(scan, step->last_before)->commit);
-    text_replace(&alert->bad.commit, run_at(scan, step->first_after)->commit);
-}
-
-/* Commits inside an alert's range that are measured later, as in a bisection, narrow it. */
-static void narrow_range(const Scan *scan, Alert *alert, const Step *step)
-{
-    bool is_same = alert->good.run_id == run_at(scan, step->last_before)->id &&
-                   alert->bad.run_id == run_at(scan, step->first_after)->id;
-    bool is_within_one_commit =
-        scan->commit_numbers[step->last_before] == scan->commit_numbers[step->first_after];
-    if (step->is_clear && !is_same && !is_within_one_commit && is_of_this_history(scan, alert) &&
-        lies_in_range(scan, alert, step)) {
-        set_range(scan, alert, step);
-        g_ptr_array_add(scan->narrowed, alert);
-    }
 }
 
 static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds)
@@ -171,13 +47,7 @@ static bool is_news(const Scan *scan, const Step *step, const GArray *thresholds
     if (!step->is_worse || relative_change(step->before, step->after) <= threshold) {
         return false;
     }
-    for (guint i = 0; i < scan->alerts->len; i++) {
-        if (alert_covers(scan, scan->alerts->pdata[i], step)) {
-            narrow_range(scan, scan->alerts->pdata[i], step);
-            return false;
-        }
-    }
-    return true;
+    return !scan_narrow_known(scan, step);
 }
 
 /* Reruns can confirm a step that the history alone is too noisy or too short to show. */
@@ -198,13 +68,14 @@ static void add_confirmed_step(const Scan *scan, const Result *series, GArray *s
                  true};
     for (guint i = 0; i < steps->len; i++) {
         const Step *found = &g_array_index(steps, Step, i);
-        if (found->is_worse && is_within(scan, first_after, found, SAME_CAUSE_COMMITS)) {
+        if (found->is_worse && scan_is_within(scan, first_after, found, SAME_CAUSE_COMMITS)) {
             return;
         }
     }
     for (int i = first_after - 1; i >= 0; i--) {
         step.last_before = (guint)i;
-        if (!is_within(scan, i, &step, 0) && !isnan(g_array_index(series->samples, double, i))) {
+        if (!scan_is_within(scan, i, &step, 0) &&
+            !isnan(g_array_index(series->samples, double, i))) {
             g_array_append_val(steps, step);
             return;
         }
@@ -252,10 +123,9 @@ static Alert *alert_for(const Scan *scan, const Step *step)
 {
     for (guint i = 0; i < scan->alerts->len; i++) {
         Alert *alert = scan->alerts->pdata[i];
-        if (alert_is_wanted(alert) && is_of_this_history(scan, alert) &&
-            levels_in(alert, step) == NULL &&
-            (is_within(scan, first_bad_position(scan, alert), step, tolerance_of(step)) ||
-             spans_range(scan, alert, step))) {
+        if (alert_is_wanted(alert) && scan_owns(scan, alert) && levels_find(alert, step) == NULL &&
+            (scan_is_within(scan, scan_first_bad(scan, alert), step, tolerance_of(step)) ||
+             scan_spans_range(scan, alert, step))) {
             return alert;
         }
     }
@@ -265,7 +135,7 @@ static Alert *alert_for(const Scan *scan, const Step *step)
     alert->place->impl = g_strdup(scan->run->impl);
     alert->place->device = g_strdup(scan->run->device);
     alert->place->node = g_strdup(scan->history->is_one_node ? scan->run->node : NULL);
-    set_range(scan, alert, step);
+    scan_set_range(scan, alert, step);
     g_ptr_array_add(scan->alerts, alert);
     return alert;
 }
@@ -275,8 +145,8 @@ static void take_steps(const Scan *scan, const Step *anchor, GArray *steps, Aler
     guint kept = 0;
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
-        if (!is_within(scan, (int)anchor->first_after, step, tolerance_of(step)) ||
-            levels_in(alert, step) != NULL) {
+        if (!scan_is_within(scan, (int)anchor->first_after, step, tolerance_of(step)) ||
+            levels_find(alert, step) != NULL) {
             g_array_index(steps, Step, kept++) = *step;
             continue;
         }
@@ -298,7 +168,8 @@ static void describe(const Scan *scan, Alert *alert)
     for (guint i = 0; i < cases->len; i++) {
         Result *levels = cases->pdata[i];
         g_ptr_array_add(moved, &levels->subject);
-        changes[i] = relative_change(level(levels, LEVEL_BEFORE), level(levels, LEVEL_AFTER));
+        changes[i] =
+            relative_change(levels_at(levels, LEVEL_BEFORE), levels_at(levels, LEVEL_AFTER));
     }
     for (guint i = 0; i < scan->series->len; i++) {
         g_ptr_array_add(all, &((Result *)scan->series->pdata[i])->subject);
@@ -310,8 +181,8 @@ static void describe(const Scan *scan, Alert *alert)
 
 static bool explain(const Scan *scan, const Step *step, Alert *alert, GError **error)
 {
-    Regression regression = {run_at(scan, step->last_before), run_at(scan, step->first_after),
-                             alert->place->results};
+    Regression regression = {scan_run_at(scan, step->last_before),
+                             scan_run_at(scan, step->first_after), alert->place->results};
     g_autoptr(History) witnesses = causes_load_witnesses(scan->db, regression.bad, error);
     if (witnesses != NULL) {
         alert->cause = cause_find(&regression, witnesses);
@@ -322,19 +193,19 @@ static bool explain(const Scan *scan, const Step *step, Alert *alert, GError **e
 static bool resolve_if_restored(const Scan *scan, Alert *alert)
 {
     const GPtrArray *cases = alert->place->results;
-    guint first_bad = (guint)MAX(first_bad_position(scan, alert), 0);
+    guint first_bad = (guint)MAX(scan_first_bad(scan, alert), 0);
     guint restored = 0;
     for (guint i = 0; i < cases->len; i++) {
         const Result *series = series_of(scan, cases->pdata[i]);
         restored += series != NULL &&
-                    history_is_restored(series, first_bad, level(cases->pdata[i], LEVEL_BEFORE),
-                                        level(cases->pdata[i], LEVEL_AFTER));
+                    history_is_restored(series, first_bad, levels_at(cases->pdata[i], LEVEL_BEFORE),
+                                        levels_at(cases->pdata[i], LEVEL_AFTER));
     }
     if (restored < RESTORED_SHARE * cases->len) {
         return false;
     }
     alert->state = ALERT_RESOLVED;
-    alert->restored_run_id = run_at(scan, scan->history->runs->len - 1)->id;
+    alert->restored_run_id = scan_run_at(scan, scan->history->runs->len - 1)->id;
     return true;
 }
 
@@ -362,7 +233,7 @@ static bool resolve_alerts(const Scan *scan, GError **error)
 {
     for (guint i = 0; i < scan->alerts->len; i++) {
         Alert *alert = scan->alerts->pdata[i];
-        if (alert->state != ALERT_RESOLVED && is_of_this_history(scan, alert) &&
+        if (alert->state != ALERT_RESOLVED && scan_owns(scan, alert) &&
             resolve_if_restored(scan, alert) &&
             (!alerts_save(scan->db, alert, error) || !webhooks_announce(scan->db, alert, error))) {
             return false;

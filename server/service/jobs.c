@@ -232,8 +232,8 @@ bool jobs_tend(DbPool *pool, bool *did_work, GError **error)
     g_autoptr(Db) db = db_acquire(pool, error);
     g_autoptr(Schedule) schedule = NULL;
     bool is_still_at_work = false;
-    if (db == NULL || !jobs_sweep(db, error) || !db_begin(db, error) ||
-        !schedules_take(db, &schedule, &is_still_at_work, error)) {
+    if (db == NULL || !jobs_sweep(db, error) || !schedules_defer_missed(db, error) ||
+        !db_begin(db, error) || !schedules_take(db, &schedule, &is_still_at_work, error)) {
         return false;
     }
     *did_work = schedule != NULL;

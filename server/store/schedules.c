@@ -123,6 +123,11 @@ bool schedules_delete(Db *db, const char *name, GError **error)
     return deleted != NULL && (deleted->child != NULL || fail_no_such_schedule(name, error));
 }
 
+bool schedules_defer_missed(Db *db, GError **error)
+{
+    return db_execute(db, "schedule_defer", NULL, error);
+}
+
 bool schedules_take(Db *db, Schedule **schedule, bool *is_still_at_work, GError **error)
 {
     g_autoptr(DbRows) rows = db_query(db, "schedule_take", NULL, error);

@@ -23,6 +23,9 @@ cJSON *schedules_list(Db *db, GError **error);
 cJSON *schedules_describe(Db *db, const char *name, GError **error);
 bool schedules_delete(Db *db, const char *name, GError **error);
 
+/* Gives agents time to return before a fleet check whose turn was missed in an outage. */
+bool schedules_defer_missed(Db *db, GError **error);
+
 /* Within a transaction: the name and job of one that is due, or NULL, and its next turn is set. */
 bool schedules_take(Db *db, Schedule **schedule, bool *is_still_at_work, GError **error);
 

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { describe, test } from "node:test";
 import { ScriptedAgent, jobInState, submitJob, waitAt } from "../support/agent-protocol.js";
 import { gemm } from "../support/documents.js";
+import { waitFor } from "../support/programs.js";
 import { Server, assertRefused, serverForSuite } from "../support/server.js";
 
 const cases = [{ op: "gemm", params: { m: 1, n: 1, k: 1 } }];
@@ -204,6 +205,27 @@ describe("the job queue", () => {
     assert.equal((await submit({ device: "MI300X", every: "node" })).state, "failed");
   });
 
+  test("cancelling a fleet check and renewing its leases lock the parts in one order", async () => {
+    const node = await agent("locks", { devices: gpus(2) });
+    const { id } = await submit({ node: "locks", every: "device" });
+    const later = await node.claim({ free: [1] });
+    const first = await node.claim({ free: [0], held: [{ lease: later.lease }] });
+    const held = [first, later].map(({ lease }) => ({ lease }));
+    const sleepers = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    const holder = server.sql(`DO $$ BEGIN
+      PERFORM FROM jobs WHERE id = ${first.id} FOR UPDATE;
+      WHILE (SELECT count(*) FROM pg_locks WHERE NOT granted) < 2 LOOP PERFORM pg_sleep(0.05); END LOOP;
+      PERFORM FROM jobs WHERE id = ${later.id} FOR UPDATE NOWAIT;
+    END $$`);
+    await waitFor(
+      async () => (await server.sql(sleepers)) === "1",
+      () => "the lock",
+    );
+    const cancelled = server.request("POST", `/api/jobs/${id}/cancel`);
+    await Promise.all([holder, node.beat({ held })]);
+    assert.equal((await cancelled).json.parts.cancelled, 2);
+  });
+
   test("the newest process speaks for a node", async () => {
     const old = await agent("twice");
     const { id } = await submit({ node: "twice" });
@@ -232,6 +254,27 @@ describe("the job queue", () => {
     assert.equal((await server.request("DELETE", "/api/schedules/weekly")).status, 200);
   });
 
+  test("a fleet check that was missed in an outage waits for the agents to return", async () => {
+    const node = await agent("late", { lease_s: 600 });
+    const path = "/api/schedules/fleet";
+    await server.request("PUT", path, { job: { cases, node: "late", every: "node" } });
+    await server.sql(`UPDATE agents SET seen = now() - interval '1 hour' WHERE node = 'late';
+      UPDATE schedules SET due = now() - interval '30 minutes'`);
+    const { last_job, next } = await waitAt(
+      server,
+      path,
+      ({ next }) => new Date(next) > Date.now(),
+    );
+    assert.equal(last_job, null);
+    assert.ok(new Date(next) - Date.now() <= 300e3, next);
+
+    await node.beat();
+    await server.sql("UPDATE schedules SET due = now()");
+    const turn = await waitAt(server, path, (found) => found.last_job);
+    assert.equal((await job(turn.last_job)).parts.total, 1);
+    await server.request("DELETE", path);
+  });
+
   test("with two servers, a turn makes one job, and none while that is unfinished", async () => {
     const second = await new Server().start({ database: server.databaseUrl() });
     await server.request("PUT", "/api/schedules/often", {
@@ -239,7 +282,7 @@ describe("the job queue", () => {
       job: { cases, node: "often" },
     });
     const { last_job } = await waitAt(second, "/api/schedules/often", (found) => found.last_error);
-    const { jobs } = await server.get("/api/jobs", { purpose: "schedule" });
+    const { jobs } = await server.get("/api/jobs", { purpose: "schedule", node: "often" });
     assert.deepEqual(
       jobs.map(({ id, schedule }) => [id, schedule]),
       [[last_job, "often"]],

@@ -4,9 +4,15 @@ WITH watch AS (
     FROM (SELECT looked AS before FROM lease_watch FOR UPDATE) AS old
     WHERE EXISTS (SELECT FROM jobs WHERE state = 'running')
     RETURNING before
+), excused AS (
+    SELECT id, lease_s
+    FROM jobs, agents, watch
+    WHERE state = 'running' AND agents.node = agent AND lease_until > before
+      AND before < now() - make_interval(secs => greatest(lease_s / 4, 1))
+    ORDER BY id
+    FOR NO KEY UPDATE OF jobs
 )
 UPDATE jobs
 SET lease_until = now() + make_interval(secs => lease_s)
-FROM agents, watch
-WHERE state = 'running' AND agents.node = agent AND lease_until > before
-  AND before < now() - make_interval(secs => greatest(lease_s / 4, 1));
+FROM excused
+WHERE jobs.id = excused.id;

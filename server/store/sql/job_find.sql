@@ -78,11 +78,18 @@ LEFT JOIN LATERAL (
                     END
                 WHEN NOT bool_or(is_online) THEN 'the agents that could take it are offline: '
                     || left(string_agg(DISTINCT fit.node, ', '), 300)
-                WHEN bool_and(busy <> '' OR NOT is_online) THEN 'its devices are busy with other work: '
-                    || min(fit.node || ': ' || busy) FILTER (WHERE is_online)
+                WHEN bool_and(other_work IS NOT NULL OR NOT is_online) THEN 'its devices are busy with other work: '
+                    || min(fit.node || ': ' || other_work) FILTER (WHERE is_online)
                 WHEN page.not_before > now() THEN 'it pauses before it is tried again'
                 ELSE 'it is waiting for its turn' END AS reason
-    FROM job_devices(page.job) AS fit
+    FROM job_devices(page.job) AS fit, LATERAL (
+        SELECT min(own.busy) AS other_work
+        FROM agent_devices AS own
+        WHERE own.node = fit.node AND own.backend = fit.backend AND own.busy <> ''
+          AND (own.position = fit.position OR page.has_collectives OR EXISTS (
+              SELECT FROM agent_recipes AS recipe
+              WHERE recipe.node = fit.node AND name = page.recipe AND recipe.takes_node))
+    ) AS needed
     WHERE page.state = 'queued' AND NOT page.is_fleet
     HAVING page.state = 'queued' AND NOT page.is_fleet
 ) AS waiting ON true

@@ -10,7 +10,8 @@ WITH held AS (
                 THEN now() + (SELECT make_interval(secs => lease_s) FROM agents WHERE node = $1)
             ELSE '-infinity' END,
         log = coalesce((SELECT min(log) FROM held WHERE lease = leases[1]::text), log)
-    WHERE state = 'running' AND agent = $1
+    WHERE id = ANY (ARRAY(
+        SELECT id FROM jobs WHERE state = 'running' AND agent = $1 ORDER BY id FOR NO KEY UPDATE))
     RETURNING leases[1]::text AS lease
 )
 SELECT to_json(lease)::text AS json FROM held WHERE lease NOT IN (SELECT lease FROM kept);

@@ -6,6 +6,7 @@
 #include "client/spool.h"
 #include "courier.h"
 #include "gemmwatch/core.h"
+#include "survey.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,7 +24,9 @@ typedef struct {
     int wake_fd;
     char *registered; /* what the server was last told; NULL if it has forgotten */
     bool has_registered;
+    Survey *survey; /* while there is one, no job is taken */
     gint64 refreshed_us;
+    bool must_refresh;
     bool is_stopping;
 } Agent;
 
@@ -121,7 +124,7 @@ static void reap(Agent *agent)
     for (guint i = agent->attempts->len; i-- > 0;) {
         const Attempt *attempt = attempt_at(agent, i);
         if (g_atomic_int_get(&attempt->has_ended)) {
-            agent->refreshed_us = attempt->outcome == OUTCOME_RELEASED ? 0 : agent->refreshed_us;
+            agent->must_refresh |= attempt->outcome == OUTCOME_RELEASED;
             mark_taken(agent, attempt, false);
             g_ptr_array_remove_index(agent->attempts, i);
         }
@@ -130,6 +133,10 @@ static void reap(Agent *agent)
 
 static void refresh_if_due(Agent *agent)
 {
+    if (agent->survey != NULL && survey_has_ended(agent->survey)) {
+        survey_finish(g_steal_pointer(&agent->survey), agent->devices);
+        agent->refreshed_us = g_get_monotonic_time();
+    }
     double interval_s = REFRESH_S;
     for (guint i = 0; i < agent->devices->len; i++) {
         if (((const Offer *)agent->devices->pdata[i])->busy != NULL) {
@@ -137,9 +144,10 @@ static void refresh_if_due(Agent *agent)
         }
     }
     double age_s = (double)(g_get_monotonic_time() - agent->refreshed_us) / G_USEC_PER_SEC;
-    if ((agent->refreshed_us == 0 || age_s >= interval_s) && !is_node_taken(agent)) {
-        offers_refresh(agent->devices, agent->config);
-        agent->refreshed_us = g_get_monotonic_time();
+    if (agent->survey == NULL && (agent->must_refresh || age_s >= interval_s) &&
+        !is_node_taken(agent)) {
+        agent->survey = survey_start(agent->devices, agent->config, agent->wake_fd);
+        agent->must_refresh = false;
     }
 }
 
@@ -162,8 +170,8 @@ static cJSON *make_heartbeat(const Agent *agent)
         cJSON_AddStringToObject(json_append_object(held), "lease", leases->pdata[i]);
     }
     cJSON *positions = cJSON_AddArrayToObject(json, "free");
-    for (guint i = 0; i < agent->devices->len && !agent->is_stopping && !is_node_taken(agent);
-         i++) {
+    bool takes_jobs = !agent->is_stopping && agent->survey == NULL && !is_node_taken(agent);
+    for (guint i = 0; takes_jobs && i < agent->devices->len; i++) {
         const Offer *device = agent->devices->pdata[i];
         if (!device->is_taken && device->busy == NULL) {
             cJSON_AddItemToArray(positions, json_number(i));
@@ -251,6 +259,9 @@ static void wind_up(Agent *agent)
     bool took_job = false;
     if (agent->has_registered) {
         beat(agent, &took_job, NULL);
+    }
+    if (agent->survey != NULL) {
+        survey_finish(agent->survey, agent->devices);
     }
 }
 

@@ -9,6 +9,9 @@
 
 #define REMOTE_PREFIX "refs/remotes/origin/"
 
+/* No branch means main, and an unknown commit must not enter main's history. */
+#define UNKNOWN_BRANCH "detached"
+
 static const char *const main_branches[] = {"main", "master", "develop"};
 
 /* Its output, trimmed, or NULL. The arguments end with NULL. */
@@ -24,7 +27,8 @@ static char *git(const Tree *tree, GError **error, ...)
     va_end(words);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GString) output = g_string_new(NULL);
-    return tree_run(tree, arguments, output, error) == 0 ? g_strdup(g_strstrip(output->str)) : NULL;
+    return tree_run_git(tree, arguments, output, error) == 0 ? g_strdup(g_strstrip(output->str))
+                                                             : NULL;
 }
 
 static char *resolve(const Tree *tree, const char *prefix, const char *name)
@@ -42,7 +46,7 @@ static bool fetch(const Tree *tree, GError **error)
                             "refs/heads/*:" REMOTE_PREFIX "*", NULL);
     g_strv_builder_addv(builder, (const char **)tree->recipe->fetch);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return tree_run(tree, arguments, NULL, error) == 0;
+    return tree_run_git(tree, arguments, NULL, error) == 0;
 }
 
 static char *find_commit(Tree *tree)
@@ -85,7 +89,6 @@ bool tree_check_out(Tree *tree, GError **error)
     return said != NULL;
 }
 
-/* Never NULL: no branch means main, and an unknown commit must not enter main's history. */
 static const char *branch_containing_head(const Tree *tree)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(main_branches); i++) {
@@ -95,10 +98,10 @@ static const char *branch_containing_head(const Tree *tree)
             return main_branches[i];
         }
     }
-    return "detached";
+    return UNKNOWN_BRANCH;
 }
 
-void tree_describe_commit(Tree *tree)
+bool tree_describe_commit(Tree *tree, GError **error)
 {
     Run *code = tree->code;
     g_autofree char *own_git = g_build_filename(tree->directory, ".git", NULL);
@@ -107,9 +110,14 @@ void tree_describe_commit(Tree *tree)
             ? git(tree, NULL, "rev-list", "--first-parent", "--max-count=200", "HEAD", "--", NULL)
             : NULL;
     g_auto(GStrv) commits = g_strsplit(line != NULL ? line : "", "\n", -1);
-    if (commits[0] == NULL ||
-        (code->commit != NULL && !g_str_has_prefix(commits[0], code->commit))) {
-        return;
+    if (commits[0] == NULL) {
+        if (code->commit != NULL && code->branch == NULL) {
+            code->branch = g_strdup(UNKNOWN_BRANCH);
+        }
+        return true;
+    }
+    if (code->commit != NULL && !g_str_has_prefix(commits[0], code->commit)) {
+        return error_invalid(error, "HEAD is at %.12s, not %.12s", commits[0], code->commit);
     }
     text_replace(&code->commit, commits[0]);
     for (guint i = 1; commits[i] != NULL; i++) {
@@ -118,4 +126,5 @@ void tree_describe_commit(Tree *tree)
     if (code->branch == NULL) {
         code->branch = g_strdup(branch_containing_head(tree));
     }
+    return true;
 }

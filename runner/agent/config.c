@@ -187,6 +187,9 @@ static bool check_recipe(const Recipe *recipe, GError **error)
     if (fields_find(&recipe->settings, "impl") != NULL) {
         return error_invalid(error, "set: give impl beside set, not in it");
     }
+    if (recipe->fetch[0] != NULL && recipe->repository == NULL) {
+        return error_invalid(error, "fetch: is for a repository");
+    }
     if (recipe->directory != NULL && recipe_checks_out(recipe)) {
         return error_invalid(error, "directory: the agent chooses where it checks commits out");
     }

@@ -16,7 +16,7 @@ void tree_free(Tree *tree)
 }
 
 /* What a commit builds must not get our token, nor take the agent for one rank of a launch. */
-static GStrv environment_for(const Tree *tree, GError **error)
+static GStrv environment_for(const Tree *tree, bool omits_unknown, GError **error)
 {
     static const char *const withheld[] = {
         "GEMMWATCH_TOKEN", "GEMMWATCH_ADMIN_TOKEN", "GIT_DIR",     "GIT_WORK_TREE", "RANK",
@@ -27,21 +27,34 @@ static GStrv environment_for(const Tree *tree, GError **error)
     }
     for (size_t i = 0; i < tree->recipe->env.count; i++) {
         const Field *variable = &tree->recipe->env.items[i];
-        g_autofree char *value = placeholders_fill(variable->text, &tree->values, error);
-        if (value == NULL) {
+        g_autofree char *value =
+            placeholders_fill(variable->text, &tree->values, omits_unknown ? NULL : error);
+        if (value != NULL) {
+            environment = g_environ_setenv(environment, variable->name, value, TRUE);
+        } else if (!omits_unknown) {
             return NULL;
         }
-        environment = g_environ_setenv(environment, variable->name, value, TRUE);
     }
     return g_steal_pointer(&environment);
 }
 
-int tree_run(const Tree *tree, char **arguments, GString *output, GError **error)
+static int run_in(const Tree *tree, bool omits_unknown, char **arguments, GString *output,
+                  GError **error)
 {
-    g_auto(GStrv) environment = environment_for(tree, error);
+    g_auto(GStrv) environment = environment_for(tree, omits_unknown, error);
     ProcessSetting setting = {&tree->attempt->supervision, tree->directory, environment,
                               tree->recipe->timeout_s};
     return environment != NULL ? process_run(&setting, arguments, output, error) : -1;
+}
+
+int tree_run(const Tree *tree, char **arguments, GString *output, GError **error)
+{
+    return run_in(tree, false, arguments, output, error);
+}
+
+int tree_run_git(const Tree *tree, char **arguments, GString *output, GError **error)
+{
+    return run_in(tree, true, arguments, output, error);
 }
 
 bool tree_add_words(const Tree *tree, char *const *words, GStrvBuilder *arguments, GError **error)
@@ -126,11 +139,11 @@ static bool check_out(Tree *tree, GError **error)
     if (!recipe_checks_out(recipe)) {
         return true;
     }
-    if (recipe->repository != NULL ? !tree_check_out(tree, error)
-                                   : run_commands(tree, recipe->checkout, error) != 0) {
+    bool is_there = recipe->repository != NULL ? tree_check_out(tree, error)
+                                               : run_commands(tree, recipe->checkout, error) == 0;
+    if (!is_there || !tree_describe_commit(tree, error)) {
         return error_prefix(error, "could not check the commit out: ");
     }
-    tree_describe_commit(tree);
     set_if_plain(tree, "commit", tree->code->commit);
     set_if_plain(tree, "branch", tree->code->branch);
     return true;

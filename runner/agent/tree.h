@@ -22,14 +22,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 /* Like process_run, in the tree and with the recipe's env. */
 int tree_run(const Tree *tree, char **arguments, GString *output, GError **error);
 
+/* The same, less the variables that hold what git has yet to find, such as {commit}. */
+int tree_run_git(const Tree *tree, char **arguments, GString *output, GError **error);
+
 /* Fills the placeholders in the recipe's words, and appends them. */
 bool tree_add_words(const Tree *tree, char *const *words, GStrvBuilder *arguments, GError **error);
 
 /* checkout.c: fetches the repository and checks out `code`'s commit, or the tip of its branch. */
 bool tree_check_out(Tree *tree, GError **error);
 
-/* Completes `code` from the git that is there, if any. */
-void tree_describe_commit(Tree *tree);
+/* Completes `code` from the git that is there, if any. Fails if that is at another commit. */
+bool tree_describe_commit(Tree *tree, GError **error);
 
 /* measure.c: the runs of one measurement, named for this node and this commit. */
 GPtrArray *tree_measure(const Tree *tree, GError **error);

@@ -17,14 +17,14 @@ static bool read_config_file(AgentConfig *config, const char *path, GError **err
            error_prefix(error, "%s: ", path);
 }
 
-/* Under the node's name, since a cluster's nodes often share one home. */
+/* Under the node's name, since a cluster's nodes often share one home and one configuration. */
 static void settle_work_dir(AgentConfig *config)
 {
     g_autofree char *node = g_uri_escape_string(config->node, NULL, FALSE);
-    g_autofree char *usual =
-        g_build_filename(g_get_user_cache_dir(), "gemmwatch", "agents", node, NULL);
-    g_autofree char *path =
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "gemmwatch", "agents", NULL);
+    g_autofree char *root =
         g_canonicalize_filename(config->work_dir ? config->work_dir : usual, NULL);
+    g_autofree char *path = g_build_filename(root, node, NULL);
     text_replace(&config->work_dir, path);
 }
 

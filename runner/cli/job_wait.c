@@ -114,7 +114,7 @@ static cJSON *wait_until_settled(const Wait *wait, GError **error)
     return NULL;
 }
 
-static bool print_parts(const Wait *wait, GError **error)
+static bool print_parts(const Wait *wait, const cJSON *job, GError **error)
 {
     g_auto(Fields) query = {0};
     fields_set_text(&query, "parent", wait->id);
@@ -122,6 +122,13 @@ static bool print_parts(const Wait *wait, GError **error)
     g_autoptr(cJSON) page = client_call_json(&(Call){.path = "/api/jobs", .query = &query}, error);
     if (page != NULL) {
         cli_print_jobs(json_member(page, "jobs"));
+    }
+    const cJSON *confirmation = NULL;
+    cJSON_ArrayForEach (confirmation, json_member(job, "confirmations")) {
+        if (g_strcmp0(cli_member_text(confirmation, "gate"), "pass") != 0) {
+            cli_say("Run %s: %s", cli_member_text(confirmation, "run"),
+                    cli_member_text(confirmation, "reason"));
+        }
     }
     return page != NULL;
 }
@@ -168,7 +175,7 @@ static bool wait_and_show(Invocation *invocation, const Wait *wait, GError **err
     }
     if (invocation->wants_json) {
         cli_print_json(job);
-    } else if (json_member(job, "parts") != NULL ? !print_parts(wait, error)
+    } else if (json_member(job, "parts") != NULL ? !print_parts(wait, job, error)
                                                  : !print_verdicts(invocation, job, error)) {
         return false;
     }

@@ -103,6 +103,7 @@ describe("an agent", () => {
     const { status, stdout } = await server.client(["job", "run", "--every=node", ...flags]);
     assert.equal(status, 1);
     assert.match(stdout, /done .* w2 +\d+ +fail\n.*done .* w1 +\d+ +fail\n/);
+    assert.equal(stdout.match(/^Run \d+: 1 result failed/gm).length, 2);
   });
 
   test("killed in mid-job, another finishes the job, and it counts once", async (t) => {
@@ -281,6 +282,7 @@ describe("an agent", () => {
       [{ lables: {} }, /unknown field "lables"/],
       [recipe({ build: "make -j8" }), /recipes.r: build: must be a list/],
       [recipe({ command: ["x", "{comit}"] }), /\{comit\} is not one of commit/],
+      [recipe({ fetch: ["refs/pull/*:refs/pull/*"] }), /fetch: is for a repository/],
       [recipe({ backend: "cpu" }), /either a backend/],
       [recipe({ devices: "cuda" }), /devices of cuda/],
       [{}, /token/],

@@ -134,6 +134,8 @@ describe("the loop", { concurrency: true }, () => {
     assert.deepEqual([alert.cause.kind, alert.origin], ["code", "measured"]);
     const newest = await server.compare({ suite: "plain" });
     assert.equal(newest.candidate.runs[0].commit, story.commits[32]);
+    const culprit = await server.compare({ candidate: `run:${alert.first_bad.run}` });
+    assert.deepEqual([culprit.gate, newest.gate], ["fail", "pass"]);
   });
 
   test("a spike is cleared, and raises no alert", async () => {

@@ -1,12 +1,12 @@
 import { describePlace, formatShare } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { comparisonOf } from "../lib/selector.js";
+import { comparisonOf, selectorOf } from "../lib/selector.js";
 import { Badge, Origin } from "./badge.js";
 import { BisectionBadge } from "./jobs/bisection.js";
 import { Age, Commit, Link } from "./link.js";
 import { Table, numberColumn, textColumn } from "./table.js";
 
-/** @import { Alert, Edge, Query } from "../lib/types.js" */
+/** @import { Alert, Edge, Line, Query } from "../lib/types.js" */
 /** @import { Column } from "./table.js" */
 
 /** @param {Edge} edge */
@@ -14,10 +14,22 @@ const nameEdge = ({ run, commit }) => (commit ? html`<${Commit} hash=${commit} /
 
 /**
  * Two runs, as a link to their comparison.
- * @param {{before: Edge, after: Edge}} props
+ * @param {object} props
+ * @param {Edge} props.before
+ * @param {Edge} props.after
+ * @param {Line} [props.line] of an index, whose points stand for all of a commit's shards
  */
-export const Between = ({ before, after }) =>
-  html`<${Link} ...${comparisonOf(before.run, after.run)}>${nameEdge(before)} → ${nameEdge(after)}<//>`;
+export function Between({ before, after, line }) {
+  const target = comparisonOf(before.run, after.run);
+  if (line && before.commit && after.commit && before.commit !== after.commit) {
+    const { suite, impl, device, node } = line;
+    target.query = {
+      baseline: selectorOf({ suite, impl, device, node, commit: before.commit }),
+      candidate: selectorOf({ suite, impl, device, node, commit: after.commit }),
+    };
+  }
+  return html`<${Link} ...${target}>${nameEdge(before)} → ${nameEdge(after)}<//>`;
+}
 
 /** @type {Column<Alert>[]} */
 const COLUMNS = [

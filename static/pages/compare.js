@@ -18,8 +18,9 @@ import { filterCases } from "../lib/filter.js";
 import { counted, passOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { changeQuery, urlOf } from "../lib/location.js";
+import { selectorOf } from "../lib/selector.js";
 
-/** @import { Comparison, PageProps, Query, Row, Side } from "../lib/types.js" */
+/** @import { Comparison, PageProps, Query, Row } from "../lib/types.js" */
 
 const API_PATH = "/api/compare";
 const VIEWS = [
@@ -87,20 +88,30 @@ function Cases({ comparison, query }) {
 }
 
 /**
- * A side that was left to its default has to be named before it can change places.
- * @param {string | undefined} asked
- * @param {Side | undefined} side
+ * A side that was left to its default has to be named before it can change places. One run's id
+ * would leave its commit's other shards behind.
+ * @param {Comparison | undefined} comparison
+ * @param {"baseline" | "candidate"} side
  */
-function selectorFor(asked, side) {
-  const run = side?.runs[0];
-  return asked || (run && (run.id ? `run:${run.id}` : "reference"));
+function selectorFor(comparison, side) {
+  const [run, ...shards] = comparison?.[side].runs ?? [];
+  if (!comparison || !run?.id) {
+    return run && "reference";
+  }
+  const { suite, impl, device, commit } = run;
+  const endsHistory =
+    commit !== comparison.candidate.runs[0]?.commit &&
+    comparison.rows.some((row) => row.evidence === "history");
+  return commit && (shards.length > 0 || endsHistory)
+    ? selectorOf({ suite, impl, device, commit })
+    : `run:${run.id}`;
 }
 
 /** @param {{query: Query, comparison?: Comparison}} props */
 function Pickers({ query, comparison }) {
   const swapped = {
-    baseline: selectorFor(query.candidate, comparison?.candidate),
-    candidate: selectorFor(query.baseline, comparison?.baseline),
+    baseline: query.candidate || selectorFor(comparison, "candidate"),
+    candidate: query.baseline || selectorFor(comparison, "baseline"),
     verdict: undefined,
   };
   return html`

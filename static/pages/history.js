@@ -65,13 +65,13 @@ function Totals({ history }) {
         ${[rateAt(history, level), `over ${counted(points.length - first, "run")}`].join(" ")}
       <//>
       <${Tile} title="Noise" value=${noise ?? ABSENT}>
-        ${noise ? "how far one run strays" : "takes five earlier runs"}
+        ${noise ? "what a run may stray before it counts" : "takes five earlier runs"}
       <//>
       <${Tile} title="Last step" value=${verdict ? `${formatShare(Math.abs(effect))} ${verdict}` : "None"}
         tone=${verdict && (verdict === "slower" ? "bad" : "good")}>
         ${
           verdict
-            ? html`<${Between} before=${points[first - 1]} after=${points[first]} />`
+            ? html`<${Between} before=${points[first - 1]} after=${points[first]} line=${history.case ? undefined : history.lines[0]} />`
             : `in ${counted(points.length, "run")}`
         }
       <//>

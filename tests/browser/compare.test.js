@@ -11,7 +11,8 @@ import {
   shows,
   stepThrough,
 } from "../support/browser.js";
-import { EXAMPLE, gemm } from "../support/documents.js";
+import { EXAMPLE, gemm, onDay } from "../support/documents.js";
+import { commitOn } from "../support/histories.js";
 import { serverForSuite } from "../support/server.js";
 
 const PAGE = "/compare?suite=bf16-worst30";
@@ -109,7 +110,7 @@ describe("the comparison page", () => {
     visit(`${PAGE}&view=passes`, async (page) => {
       await shows(
         rowsOf(page, "Shapes").first(),
-        /88\.31 227\.45 ▲ ?2\.576× faster 77\.83 126\.88 ▲ ?1\.630× faster/,
+        /88\.31 227\.45 ▲ ?2\.576×, faster 77\.83 126\.88 ▲ ?1\.630×, faster/,
       );
       assert.equal(await rowsOf(page, "Shapes").count(), 30);
     }));
@@ -176,4 +177,39 @@ describe("the comparison page", () => {
         expected: /status of 400/,
       },
     ));
+});
+
+describe("a comparison of commits that were run in shards", () => {
+  const server = serverForSuite();
+  const visit = browserForSuite(server);
+
+  /** The first shard of each commit is four times slower from the eighth on. */
+  async function postShards(suite, commitCount) {
+    for (let day = 1; day <= commitCount; day++) {
+      for (const m of [100, 200]) {
+        const results = [gemm(m, day >= 8 && m === 100 ? 4 * m : m)];
+        await server.post({ suite, commit: commitOn(10 + day), time: onDay(day), results });
+      }
+    }
+  }
+
+  test("a swap takes every shard along", async () => {
+    await postShards("swapped", 8);
+    await visit("/compare?suite=swapped", async (page) => {
+      await shows(card(page, "Speedup"), /0\.500×.* 2 pairs/);
+      await press(page, "Swap sides");
+      await shows(card(page, "Speedup"), /2\.000×.* 2 pairs/);
+    });
+  });
+
+  test("a step in their history leads to the shard that made it", async () => {
+    await postShards("stepped", 14);
+    await visit("/history?suite=stepped", async (page) => {
+      for (const name of ["Last step", "Changes"]) {
+        await follow(card(page, name), "17171717 → 18181818");
+        await shows(card(page, "Speedup"), /0\.500×.* 2 pairs/);
+        await page.goBack();
+      }
+    });
+  });
 });

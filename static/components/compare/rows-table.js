@@ -175,7 +175,7 @@ function passColumns(comparison, pass) {
   function show({ passes: { [pass]: row } }) {
     const target = row && rowHistory(comparison, row);
     const text =
-      row && (row.speedup === null ? row.verdict : `${formatSpeedup(row.speedup)} ${row.verdict}`);
+      row && (row.speedup === null ? row.verdict : `${formatSpeedup(row.speedup)}, ${row.verdict}`);
     const badge = row && html`<${Badge} word=${row.verdict} text=${text} />`;
     return target ? html`<${Link} class="plain" ...${target}>${badge}<//>` : badge;
   }

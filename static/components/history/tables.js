@@ -47,8 +47,8 @@ function changesOf({ lines, unit }) {
   return [...steps, ...envChanges].sort((left, right) => positionOf(right) - positionOf(left));
 }
 
-/** @type {Column<Change>[]} */
-const CHANGE_COLUMNS = [
+/** @type {(isIndex: boolean) => Column<Change>[]} */
+const changeColumns = (isIndex) => [
   textColumn("time", "When", ({ line, index }) => formatWhen(line.points[index].time), "quiet"),
   textColumn("line", "Line", ({ line }) => line.name),
   {
@@ -62,16 +62,17 @@ const CHANGE_COLUMNS = [
     name: "between",
     title: "Compare the runs",
     show: ({ line, index }) =>
-      html`<${Between} before=${line.points[index - 1]} after=${line.points[index]} />`,
+      html`<${Between} before=${line.points[index - 1]} after=${line.points[index]} line=${isIndex ? line : undefined} />`,
   },
 ];
 
 /** @param {{history: History}} props */
 export function Changes({ history }) {
   const changes = useMemo(() => changesOf(history), [history]);
+  const columns = useMemo(() => changeColumns(!history.case), [history]);
   return html`
     <${Card} title="Changes" look="flush brief">
-      <${Table} label="Changes" rows=${changes} columns=${CHANGE_COLUMNS}
+      <${Table} label="Changes" rows=${changes} columns=${columns}
         empty="No lasting step, and no change in the environment." />
     <//>
   `;

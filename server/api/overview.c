@@ -147,6 +147,8 @@ static void add_standing(cJSON *json, const Comparison *comparison)
 
 static void add_trend(cJSON *json, const Trend *trend)
 {
+    bool higher_is_better = trend->single != NULL && trend->single->higher_is_better;
+    cJSON_AddStringToObject(json, "better", higher_is_better ? "higher" : "lower");
     cJSON *values = cJSON_AddArrayToObject(json, "trend");
     const TrendLine *line = trend->lines->len > 0 ? trend->lines->pdata[0] : NULL;
     for (guint i = 0; line != NULL && i < line->points->len; i++) {

@@ -146,6 +146,7 @@
  * @property {string} gate_reason
  * @property {number | null} geomean_speedup
  * @property {Record<Verdict, number>} verdicts
+ * @property {History["better"]} better
  * @property {number[]} trend
  */
 

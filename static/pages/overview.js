@@ -37,7 +37,8 @@ const gateWord = ({ gate, baseline }) =>
 
 /** @param {{standing: Standing}} props */
 function StandingCells({ standing }) {
-  const { candidate, verdicts, trend } = standing;
+  const { candidate, verdicts, better } = standing;
+  const trend = standing.trend.map((value) => (better === "higher" ? -value : value));
   const moved = Object.entries(verdicts).filter(([word, count]) => count > 0 && word !== "same");
   return html`
     <td>
@@ -64,7 +65,9 @@ function StandingCells({ standing }) {
         ${
           trend.length > 1
             ? html`<${Sparkline} values=${trend} label="History of ${counted(trend.length, "run")}" />`
-            : counted(trend.length, "run")
+            : trend.length === 1
+              ? "1 run"
+              : "no figures"
         }
       <//>
     </td>

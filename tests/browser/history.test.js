@@ -11,6 +11,7 @@ import {
   shows,
   stepThrough,
 } from "../support/browser.js";
+import { onDay } from "../support/documents.js";
 import { postHistory, postRegression } from "../support/histories.js";
 import { waitFor } from "../support/programs.js";
 import { serverForSuite } from "../support/server.js";
@@ -128,4 +129,20 @@ describe("from the overview to a regression's samples", () => {
       await follow(page, "Open");
       await page.getByText("No open alerts").waitFor();
     }));
+});
+
+describe("a figure that is better when it is higher", () => {
+  const server = serverForSuite();
+  const visit = browserForSuite(server);
+
+  test("its fall is a rise in the overview's trend, where up is slower", async () => {
+    const rate = { op: "train", metric: "throughput", unit: "tokens/s", better: "higher" };
+    await server.post({ time: onDay(1), results: [{ ...rate, value: 100 }] });
+    await server.post({ time: onDay(2), results: [{ ...rate, value: 50 }] });
+    await visit("/", async (page) => {
+      const points = await page.locator(".sparkline polyline").getAttribute("points");
+      const [firstDepth, lastDepth] = points.split(" ").map((point) => Number(point.split(",")[1]));
+      assert.ok(lastDepth < firstDepth, points);
+    });
+  });
 });

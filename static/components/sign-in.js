@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import { html } from "../lib/html.js";
 import { prompt, signIn } from "../lib/session.js";
 import { Dialog } from "./dialog.js";
@@ -7,6 +8,10 @@ import { fieldsOf } from "./query-form.js";
 
 /** @param {{wasRefused: boolean, onDone?: () => void, children?: ComponentChildren}} props */
 function TokenForm({ wasRefused, onDone, children }) {
+  // A page honours autofocus only once, and a refused token brings the form back.
+  const field = useRef(/** @type {HTMLInputElement | null} */ (null));
+  useEffect(() => field.current?.focus(), []);
+
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function submit(event) {
     event.preventDefault();
@@ -19,12 +24,12 @@ function TokenForm({ wasRefused, onDone, children }) {
   return html`
     <form class="stack" onSubmit=${submit}>
       <p class="quiet">
-        It is the server's <code>GEMMWATCH_ADMIN_TOKEN</code>, or else in the${" "}
+        The token is the server's <code>GEMMWATCH_ADMIN_TOKEN</code>, or else is in the${" "}
         <code>~/.config/gemmwatch/token</code> of whoever runs it.
       </p>
       <label>
         <span>Token</span>
-        <input type="password" name="token" required autofocus pattern="[ -~]*[!-~][ -~]*"
+        <input ref=${field} type="password" name="token" required pattern="[ -~]*[!-~][ -~]*"
           title="Letters, digits and punctuation" autocomplete="current-password" />
       </label>
       ${wasRefused && html`<p class="problem" role="alert">That token is not valid here.</p>`}

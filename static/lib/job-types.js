@@ -28,6 +28,7 @@
  * @property {string | null} log
  * @property {number[]} runs
  * @property {string | null} gate
+ * @property {{run: number, gate: string | null}[]} confirmations
  * @property {string} created
  * @property {string | null} started
  * @property {string | null} ended

@@ -26,7 +26,7 @@ const METHODS = [
 
 /** @type {(run: Run, fit: Fit, name: string) => Sweep} */
 const sweepOf = (run, fit, name) => ({
-  name: run.origin === "simulated" ? `${name} (simulated)` : name,
+  name: run.origin && run.origin !== "measured" ? `${name} (${run.origin})` : name,
   fit,
   targetOf: ({ bytes }) => samplesOf(run.id, { op: fit.op, params: { ...fit.params, bytes } }),
 });

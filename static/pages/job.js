@@ -24,7 +24,8 @@ function JobView({ job }) {
     ["For", describeTarget(job)],
     ["Part of", job.parent && html`<${JobLink} id=${job.parent} />`],
   ];
-  const gateLink = html`<${Link} path="/compare" query=${{ candidate: `run:${job.runs[0]}` }}><${Badge} word=${job.gate} /><//>`;
+  const decidingRun = job.confirmations.find(({ gate }) => gate === job.gate)?.run ?? job.runs[0];
+  const gateLink = html`<${Link} path="/compare" query=${{ candidate: `run:${decidingRun}` }}><${Badge} word=${job.gate} /><//>`;
   const progress = [
     ["Status", describeStatus(job)],
     [

@@ -192,6 +192,7 @@ describe("a private server", () => {
       async (page) => {
         await giveToken(page, "guess");
         await shows(page.getByRole("alert"), /not valid/);
+        await page.locator("input[name=token]:focus").waitFor();
         await giveToken(page);
         await shows(rowsOf(page, "Results"), /200\.0 µs 1\.00 TFLOPS/);
         await page.reload();

@@ -57,6 +57,9 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_time ON runs (time, id);
 CREATE INDEX runs_by_suite ON runs (suite, time, id);
 CREATE INDEX runs_by_place ON runs (impl, device, time, id);
+-- Lists each suite, implementation and device without reading their runs, and finds the history of
+-- one that seldom runs.
+CREATE INDEX runs_by_suite_and_place ON runs (suite, impl, device, time, id);
 CREATE INDEX runs_by_commit ON runs (commit text_pattern_ops);
 CREATE INDEX runs_by_key ON runs (key) WHERE key <> '';
 CREATE INDEX runs_by_rerun ON runs (rerun_of) WHERE rerun_of <> '';
@@ -131,6 +134,9 @@ CREATE TABLE alerts (
     bad_run_id      bigint           NOT NULL,
     bad_commit      text             NOT NULL,
     restored_run_id bigint           NOT NULL,  -- the run that resolved it, or 0
+    found_run_id    bigint,                     -- that first showed the step; a bisection moves bad_run_id
+    cause           text             CHECK (cause IN ('code', 'node', 'environment', 'unclear')),
+    cause_reason    text,
     note            text             NOT NULL,
     created         timestamptz      NOT NULL DEFAULT now(),
     updated         timestamptz      NOT NULL DEFAULT now()

@@ -130,12 +130,6 @@ CREATE TABLE confirmations (
 );
 CREATE INDEX confirmations_open ON confirmations (run_id) WHERE state IN ('pending', 'rerunning');
 
-ALTER TABLE alerts
-    ADD COLUMN found_run_id bigint,  -- that first showed the step; a bisection moves bad_run_id
-    ADD COLUMN cause        text CHECK (cause IN ('code', 'node', 'environment', 'unclear')),
-    ADD COLUMN cause_reason text;
-UPDATE alerts SET found_run_id = bad_run_id;
-
 CREATE TABLE bisections (
     alert_id    bigint      PRIMARY KEY REFERENCES alerts ON DELETE CASCADE,
     state       text        NOT NULL DEFAULT 'pending'

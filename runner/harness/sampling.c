@@ -15,7 +15,7 @@
 enum {
     SAMPLES_MIN = 3,
     SAMPLES_TO_JUDGE = 20,
-    SAMPLES_MAX = 100,
+    SAMPLES_MAX = 40,
     ITERATIONS_MAX = 1 << 24,
 };
 

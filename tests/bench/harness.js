@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { BUILD, gemmwatch, start, succeeded } from "../support/programs.js";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 9);
+const ROUNDS = Number(process.env.ROUNDS ?? 11);
 const SHAPES = [
   [512, 512, 512],
   [128, 2048, 768],

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { waitAt } from "../support/agent-protocol.js";
 import { Agent } from "../support/agent.js";
-import { ROOT, fixture, start, succeeded, waitFor } from "../support/programs.js";
+import { ROOT, start, succeeded, waitFor } from "../support/programs.js";
 import { repository } from "../support/repository.js";
 import { serverForSuite } from "../support/server.js";
 
@@ -23,9 +23,9 @@ const CULPRIT = 11;
  */
 async function kernelProject() {
   const repo = await repository();
-  cpSync(fixture("kernel"), repo.cwd, { recursive: true });
+  cpSync(join(ROOT, "tests/kernel"), repo.cwd, { recursive: true });
   await repo.git("add", ".");
-  const source = readFileSync(fixture("kernel/kernel.c"), "utf8");
+  const source = readFileSync(join(ROOT, "tests/kernel/kernel.c"), "utf8");
   const commits = [null];
   for (let number = 1; number <= 16; number++) {
     const passes = number === BROKEN ? "oops" : number >= CULPRIT ? 100 : 1;

@@ -11,14 +11,12 @@ enum {
 
 static bool read_filter(const HttpRequest *request, AlertFilter *filter, GError **error)
 {
-    const char *cursor = request_query(request, "cursor");
     filter->suite = request_query(request, "suite");
     filter->state = request_query(request, "state");
     if (filter->state != NULL && !g_strv_contains(alert_state_names, filter->state)) {
         return error_invalid(error, "state: must be open, acknowledged, expected or resolved");
     }
-    return cursor == NULL || text_to_integer(cursor, 1, G_MAXINT64, &filter->below_id) ||
-           error_invalid(error, "cursor: must be the next_cursor of an earlier page");
+    return request_cursor_id(request, &filter->below_id, error);
 }
 
 bool alerts_index(const HttpRequest *request, HttpResponse *response, GError **error)

@@ -76,6 +76,9 @@ bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GErr
 bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
 Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
 
+/* The `cursor` of a list that is paged by id. Without one, `*id` is left alone. */
+bool request_cursor_id(const HttpRequest *request, int64_t *id, GError **error);
+
 /* Takes `json` over, and answers with it, under `name` if there is one. NULL gives false. */
 bool respond_with(HttpResponse *response, unsigned status, const char *name, cJSON *json);
 

@@ -61,14 +61,14 @@ static bool add_places(Db *db, const GArray *places, guint count, cJSON *list, G
 }
 
 /* A cursor is a run of the last place that was listed. */
-static bool read_cursor(Db *db, const char *cursor, Run **after, GError **error)
+static bool read_cursor(Db *db, const HttpRequest *request, Run **after, GError **error)
 {
     int64_t id = 0;
-    if (cursor == NULL) {
-        return true;
+    if (!request_cursor_id(request, &id, error)) {
+        return false;
     }
-    if (!text_to_integer(cursor, 1, G_MAXINT64, &id)) {
-        return error_invalid(error, "cursor: must be the next_cursor of an earlier page");
+    if (id == 0) {
+        return true;
     }
     *after = runs_load_header(db, id, error);
     return *after != NULL || error_prefix(error, "cursor: ");
@@ -81,8 +81,7 @@ bool overview_index(const HttpRequest *request, HttpResponse *response, GError *
                            ? db_acquire(request_pool(request), error)
                            : NULL;
     g_autoptr(Run) after = NULL;
-    if (db == NULL || !db_begin_snapshot(db, error) ||
-        !read_cursor(db, request_query(request, "cursor"), &after, error)) {
+    if (db == NULL || !db_begin_snapshot(db, error) || !read_cursor(db, request, &after, error)) {
         return false;
     }
     g_autoptr(GArray) places =

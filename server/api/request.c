@@ -58,6 +58,13 @@ Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id,
     return request_id(request, noun, id, error) ? db_acquire(request_pool(request), error) : NULL;
 }
 
+bool request_cursor_id(const HttpRequest *request, int64_t *id, GError **error)
+{
+    const char *cursor = request_query(request, "cursor");
+    return cursor == NULL || text_to_integer(cursor, 1, G_MAXINT64, id) ||
+           error_invalid(error, "cursor: must be the next_cursor of an earlier page");
+}
+
 bool respond_with(HttpResponse *response, unsigned status, const char *name, cJSON *json)
 {
     if (json == NULL) {

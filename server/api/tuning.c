@@ -74,9 +74,8 @@ static bool tuning_index(const HttpRequest *request, HttpResponse *response, GEr
     }
     TuningFilter filter = {request_query(request, "device"), request_query(request, "impl"),
                            branches, 0, PAGE_CASES};
-    const char *cursor = request_query(request, "cursor");
-    if (cursor != NULL && !text_to_integer(cursor, 1, G_MAXINT64, &filter.after_case_id)) {
-        return error_invalid(error, "cursor: must be the next_cursor of an earlier page");
+    if (!request_cursor_id(request, &filter.after_case_id, error)) {
+        return false;
     }
     int64_t next_id = 0;
     g_autoptr(Db) db = db_acquire(request_pool(request), error);

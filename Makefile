@@ -2,10 +2,13 @@
 # make run      serve, load the example, measure this CPU and compare (LISTEN=HOST:PORT, DATA_DIR=DIR)
 # make test     unit, API, command-line and browser tests
 # make sanitize the same, less the browser's, under ASan and UBSan
+# make fuzz     every parser, on fixed inputs (FUZZ_SECONDS=60 explores; FUZZ_TARGETS='run suite')
 # make lint     formatting, linters and the type checker; `make format` mends the formatting
 # make headers  hold the backends against the vendors' headers (SDK='/opt/rocm-7 ...' names more)
 # make bench    speed, as ratios within one run
-# make install  the programs, the backends and backend.h (PREFIX=/usr/local, DESTDIR=)
+# make install  both programs, or install-server or install-runner (PREFIX=/usr/local, DESTDIR=)
+# make uninstall
+# make packages Debian's, for the server and the runner, in build/packages; test-packages checks them
 # make bundle   the runner, self-contained, for a node with accelerators and no network
 #
 # Each installs the system packages that it lacks. The rules for compiling are in deploy/build.mk,
@@ -15,16 +18,21 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 PACKAGES := CC='$(CC)' deploy/packages.sh
+INSTALLER := PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' deploy/install.sh
 COMPILE := $(MAKE) --silent --no-print-directory -f deploy/build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# A stack's depth varies with its address, so following it would make no two passes alike.
+FUZZ_FLAGS := -O1 -gline-tables-only -ffunction-sections -fsanitize=fuzzer-no-link \
+	-fno-sanitize-coverage=stack-depth $(SANITIZERS)
 NODE_BIN := tests/node_modules/.bin
 NODE_TEST := node --test --test-reporter=spec
 C_FILES = $(shell find include server runner tests deploy -name node_modules -prune -o \
 	\( -name '*.[ch]' -o -name '*.[ch]pp' \) -print)
 WEB_FILES := 'static/**/*.{js,css}' '!static/vendor' 'tests/**/*.js'
 
-.PHONY: all run test sanitize lint format headers bench install bundle clean
+.PHONY: all run test sanitize fuzz lint format headers bench bundle clean
+.PHONY: install install-server install-runner uninstall packages test-packages
 .NOTPARALLEL:
 
 all:
@@ -32,30 +40,37 @@ all:
 	@+$(COMPILE) BUILD=$(BUILD)
 
 run:
-	@$(PACKAGES) build run
+	@$(PACKAGES) build server runner
 	@+$(COMPILE) BUILD=$(BUILD)
 	@exec deploy/demo.sh $(BUILD) $(if $(LISTEN),--listen '$(LISTEN)') $(if $(DATA_DIR),--data-dir '$(DATA_DIR)')
 
 test:
-	@$(PACKAGES) build run test
-	@+$(COMPILE) BUILD=$(BUILD) programs test-programs node-packages
+	@$(PACKAGES) build server runner test
+	@+$(COMPILE) BUILD=$(BUILD) programs manuals test-programs node-packages
 	$(BUILD)/unit-tests
 	GEMMWATCH_BUILD=$(BUILD) $(NODE_TEST) tests/api/*.test.js tests/cli/*.test.js tests/browser/*.test.js
 
 # GLib's slice allocator would hide leaks.
 sanitize: export G_SLICE := always-malloc
 sanitize:
-	@$(PACKAGES) build run test
-	@+$(COMPILE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' programs test-programs
+	@$(PACKAGES) build server runner test
+	@+$(COMPILE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' programs manuals test-programs
 	$(BUILD)/sanitize/unit-tests
 	GEMMWATCH_BUILD=$(BUILD)/sanitize $(NODE_TEST) tests/api/*.test.js tests/cli/*.test.js
 
+fuzz:
+	@$(PACKAGES) build fuzz
+	@+$(COMPILE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzz
+	@tests/fuzz/run.sh $(BUILD)/fuzz '$(FUZZ_SECONDS)' $(FUZZ_TARGETS)
+
 lint:
 	@$(PACKAGES) build lint
-	@+$(COMPILE) BUILD=$(BUILD) node-packages
+	@+$(COMPILE) BUILD=$(BUILD) programs manuals node-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 	@+$(COMPILE) BUILD=$(BUILD) tidy
-	shellcheck deploy/*.sh deploy/ci/*.sh tests/headers/*.sh .ci/run
+	shellcheck deploy/*.sh deploy/*/*.sh deploy/debian/*.postrm tests/*/*.sh .ci/run
+	shellcheck --shell bash deploy/completion/*.bash
+	tests/deploy/lint.sh $(BUILD)
 	$(NODE_BIN)/prettier --log-level warn --check $(WEB_FILES)
 	$(NODE_BIN)/eslint --config tests/eslint.config.js --max-warnings 0 static tests
 	$(NODE_BIN)/tsc --project tests/tsconfig.json
@@ -71,19 +86,36 @@ headers:
 	@tests/headers/check.sh $(abspath $(SDK))
 
 bench:
-	@$(PACKAGES) build run test
+	@$(PACKAGES) build server runner test
 	@+$(COMPILE) BUILD=$(BUILD) programs node-packages $(BUILD)/bare-gemm $(BUILD)/bare-all-reduce
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/harness.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/server.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/scale.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/memory.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/dashboard.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/jobs.js
 
-install: all
-	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/gemmwatch $(BUILD)/gemmwatchd
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/gemmwatch' $(BUILD)/backends/*.so
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/gemmwatch' include/gemmwatch/backend.h
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/gemmwatch' deploy/example-backend.c
+install: install-server install-runner
+
+# What the programs need to run is installed too, unless they are being staged for another machine.
+install-server install-runner: install-%:
+	@$(PACKAGES) build $(if $(DESTDIR),,$*)
+	@+$(COMPILE) BUILD=$(BUILD) programs manuals
+	@$(INSTALLER) install $* $(BUILD)
+	@echo 'Installed the $* in $(DESTDIR)$(PREFIX)'
+
+uninstall:
+	@$(INSTALLER) uninstall server $(BUILD)
+	@$(INSTALLER) uninstall runner $(BUILD)
+
+packages:
+	@$(PACKAGES) build debian
+	@deploy/debian/build.sh $(BUILD)/packages
+
+test-packages: packages
+	@$(PACKAGES) server runner test lintian
+	tests/deploy/packages.sh $(BUILD)/packages
 
 bundle:
 	@$(PACKAGES) build

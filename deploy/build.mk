@@ -12,7 +12,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
 CORE_FLAGS := $(call includes,glib-2.0 libcjson zlib)
-SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl)
+SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl nettle)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
 CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
 
@@ -30,10 +30,11 @@ $(call compiled,$(CORE)): PART_FLAGS := $(CORE_FLAGS)
 $(call compiled,$(SERVER)): PART_FLAGS := $(SERVER_FLAGS)
 $(call compiled,$(RUNNER) $(UNIT_TESTS)): PART_FLAGS := $(RUNNER_FLAGS)
 
-.PHONY: programs test-programs tidy node-packages
+.PHONY: programs manuals test-programs tidy node-packages
 .DELETE_ON_ERROR:
 
 programs: $(BUILD)/gemmwatchd $(BUILD)/gemmwatch
+manuals: $(BUILD)/man/gemmwatchd.1 $(BUILD)/man/gemmwatch.1
 test-programs: $(BUILD)/unit-tests
 node-packages: tests/node_modules/.package-lock.json
 
@@ -66,15 +67,42 @@ endef
 
 $(BUILD)/gemmwatchd: $(call objects,$(SERVER)) \
 		$(addprefix $(BUILD)/embedded/,migrations.o statements.o static.o) $(BUILD)/libgemmwatch.a
-	$(call link,$(ALLOCATOR) $(call libraries,libpq libmicrohttpd libcurl) $(CORE_LIBRARIES))
+	$(call link,$(ALLOCATOR) $(call libraries,libpq libmicrohttpd libcurl nettle) $(CORE_LIBRARIES))
 
 $(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a
 	$(call link,$(call libraries,libcurl) $(CORE_LIBRARIES) -ldl)
 
+$(BUILD)/man/%.1: $(BUILD)/% deploy/man/%.1.in deploy/man/generate.sh
+	@mkdir -p $(@D)
+	@deploy/man/generate.sh $< >$@
+
 $(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/%,$(RUNNER))) $(BUILD)/libgemmwatch.a
 	$(call link,$(CORE_LIBRARIES) -ldl)
 
+PROBES := $(call sources,tests/probes)
+ALL_SOURCES += $(PROBES)
+$(call compiled,$(PROBES)): PART_FLAGS := $(SERVER_FLAGS) -fPIC
+test-programs: $(BUILD)/probes/commit-after-failure $(BUILD)/probes/list-indexing.so
+
+$(BUILD)/probes/commit-after-failure: $(call objects,tests/probes/commit_after_failure.c \
+		$(patsubst %,server/db/%.c,connect pool query replica rows transaction watchdog)) \
+		$(BUILD)/embedded/statements.o $(BUILD)/libgemmwatch.a
+	$(call link,$(call libraries,libpq) $(CORE_LIBRARIES))
+
+$(BUILD)/probes/list-indexing.so: $(call objects,tests/probes/list_indexing.c)
+	$(call link,-shared)
+
 include deploy/backends.mk
+
+# Of the files outside the core, the linker keeps the parsers alone, and so needs nothing further.
+FUZZ := $(call sources,tests/fuzz)
+FUZZED := server/store/schedules.c runner/agent/config.c runner/cli/job_options.c \
+	runner/harness/channel.c runner/harness/launcher.c server/monitor/log.c server/monitor/metric.c \
+	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange gzip traffic)
+ALL_SOURCES += $(FUZZ)
+$(call compiled,$(FUZZ)): PART_FLAGS := $(SERVER_FLAGS) -Irunner
+$(BUILD)/fuzz: $(call objects,$(FUZZ) $(FUZZED)) $(BUILD)/libgemmwatch.a
+	$(call link,-fsanitize=fuzzer -Xlinker --gc-sections -z start-stop-gc $(CORE_LIBRARIES))
 
 tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(ALL_SOURCES))
 

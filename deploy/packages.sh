@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what is missing for the purposes named: build, run, test, lint, headers.
+# Installs what is missing for the purposes named: build, server, runner, test, fuzz, lint, headers,
+# debian, lintian.
 # It looks for the thing itself, not for its package, so one installed another way is left alone.
 set -eu
 
@@ -23,6 +24,18 @@ has_postgres() {
     has_program initdb
 }
 
+has_pgbouncer() {
+    has_program pgbouncer || [ -x /usr/sbin/pgbouncer ]
+}
+
+has_libfuzzer() {
+    has_program clang && find "$(clang -print-resource-dir)/" -name 'libclang_rt.fuzzer*' | grep -q .
+}
+
+has_compose() {
+    has_program docker-compose || docker compose version >/dev/null 2>&1
+}
+
 has_browser() {
     [ -n "${CHROMIUM:-}" ] || has_program chromium || has_program chromium-browser ||
         has_program google-chrome
@@ -35,10 +48,27 @@ need() {
     "$@" || missing="$missing $package"
 }
 
-# A vendor's header, which only some releases package.
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+updated=
+update_lists() {
+    # One unreachable source fails the update, although the others may have all that is needed.
+    [ -n "$updated" ] || $as_root apt-get update -qq || true
+    updated=yes
+}
+
+is_packaged() {
+    apt-cache show "$1" 2>/dev/null | grep -q .
+}
+
+# A vendor's header, which only some releases package. A new machine has no lists to ask yet.
 want() {
-    [ -e "/usr/include/$2" ] || [ -e "${ROCM_PATH:-/opt/rocm}/include/$2" ] ||
-        ! apt-cache show "$1" 2>/dev/null | grep -q . || missing="$missing $1"
+    if [ -e "/usr/include/$2" ] || [ -e "${ROCM_PATH:-/opt/rocm}/include/$2" ] ||
+        ! has_program apt-get; then
+        return
+    fi
+    apt-cache policy | grep -q ' Packages$' || ! has_program "${as_root:-apt-get}" || update_lists
+    ! is_packaged "$1" || missing="$missing $1"
 }
 
 for purpose in "$@"; do
@@ -54,19 +84,33 @@ for purpose in "$@"; do
         need libmicrohttpd-dev has_library libmicrohttpd
         need libpq-dev has_library libpq
         need libcurl4-openssl-dev has_library libcurl
+        need nettle-dev has_library nettle
         need libjemalloc-dev has_library jemalloc
         need libopenblas-dev has_library openblas
         need libopenmpi-dev has_library ompi-c
         ;;
-    run)
+    server)
         need postgresql has_postgres
+        ;;
+    runner)
         need openmpi-bin has_program mpirun
         ;;
     test)
         need git has_program git
+        need curl has_program curl
         need nodejs has_program node
         need npm has_program npm
         need chromium has_browser
+        need openssl has_program openssl
+        need pgbouncer has_pgbouncer
+        need mandoc has_program mandoc
+        need bash-completion test -e /usr/share/bash-completion/bash_completion
+        need zsh has_program zsh
+        need fish has_program fish
+        ;;
+    fuzz)
+        need clang has_program clang
+        need libclang-rt-dev has_libfuzzer
         ;;
     lint)
         need nodejs has_program node
@@ -74,6 +118,17 @@ for purpose in "$@"; do
         need clang-format has_program clang-format
         need clang-tidy has_program clang-tidy
         need shellcheck has_program shellcheck
+        need mandoc has_program mandoc
+        need systemd has_program systemd-analyze
+        need docker-compose has_compose
+        ;;
+    debian)
+        need build-essential has_program dpkg-buildpackage
+        need build-essential has_program g++
+        need debhelper has_program dh
+        ;;
+    lintian)
+        need lintian has_program lintian
         ;;
     headers)
         need g++ has_program "${CXX:-c++}"
@@ -82,7 +137,7 @@ for purpose in "$@"; do
         want librccl-dev rccl/rccl.h
         ;;
     *)
-        echo "usage: $0 [build] [run] [test] [lint] [headers]" >&2
+        echo "$0: $purpose is not one of the purposes at the top of this file" >&2
         exit 2
         ;;
     esac
@@ -94,18 +149,13 @@ if ! has_program apt-get; then
     echo "These are missing, by their Debian names; install your system's equivalents:$missing" >&2
     exit 4
 fi
-as_root=
-if [ "$(id -u)" != 0 ]; then
-    if ! has_program sudo; then
-        echo "There is no sudo. As root, run: apt-get install$missing" >&2
-        exit 4
-    fi
-    as_root=sudo
+if [ -n "$as_root" ] && ! has_program sudo; then
+    echo "There is no sudo. As root, run: apt-get install$missing" >&2
+    exit 4
 fi
 
 echo "Installing the missing packages:$missing" >&2
-# One unreachable source fails the update, although the others may have all that is needed.
-$as_root apt-get update -qq || true
+update_lists
 # shellcheck disable=SC2086 # one word for each package
 $as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $missing >/dev/null

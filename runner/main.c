@@ -45,7 +45,7 @@ static const Subcommand result_subcommands[] = {
 };
 
 static const Subcommand *const tables[] = {result_subcommands, hardware_subcommands,
-                                           job_subcommands};
+                                           job_subcommands, access_subcommands};
 
 static void print_help(FILE *stream)
 {
@@ -54,12 +54,13 @@ static void print_help(FILE *stream)
         fputs("\n", stream);
         for (const Subcommand *subcommand = tables[i]; subcommand->name != NULL; subcommand++) {
             if (subcommand->summary != NULL) {
-                fprintf(stream, "  %-18s%s\n", subcommand->name, subcommand->summary);
+                fprintf(stream, "  %-16s  %s\n", subcommand->name, subcommand->summary);
             }
         }
     }
     fputs("\n`gemmwatch COMMAND --help` lists a command's options. The server is GEMMWATCH_URL\n"
           "(default http://127.0.0.1:8080), and writes use the token in GEMMWATCH_TOKEN.\n"
+          "GEMMWATCH_CA_FILE names a private certificate authority for https.\n"
           "Exit status: 0 done, 1 the gate or a benchmark failed, 2 bad usage or input,\n"
           "3 the gate is inconclusive, 4 the server, a device or a library is unavailable.\n",
           stream);
@@ -87,10 +88,10 @@ static ExitStatus invoke(const Subcommand *subcommand, char **words)
     g_set_prgname(name);
     g_autoptr(GOptionContext) options = g_option_context_new(subcommand->arguments);
     g_option_context_set_summary(options, subcommand->summary);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(GOptionEntry));
+    g_autoptr(GPtrArray) added = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
     Invocation invocation = {
-        .options = options, .words = g_strdupv(words), .entries = entries, .owned = owned};
+        .options = options, .words = g_strdupv(words), .added = added, .owned = owned};
 
     g_autoptr(GError) error = NULL;
     bool is_done = subcommand->run(&invocation, &error) &&

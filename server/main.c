@@ -1,74 +1,25 @@
 /* gemmwatchd: the server. */
-#include "api/api.h"
+#include "api/frontend.h"
 #include "db/private_postgres.h"
+#include "export/commands.h"
 #include "gemmwatch/core.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
 #include "service/background.h"
+#include "service/retention.h"
+#include "settings.h"
 
 #include <signal.h>
 #include <unistd.h>
 
-#define LISTEN_DEFAULT "127.0.0.1:8080"
-
 enum {
-    DATABASE_CONNECTIONS = 8
+    DRAINING_QUERY_LIMIT_S = 25,
+    ABANDONED_MIGRATION_LIMIT_S = 1,
+    TENDING_INTERVAL_MS = 1000,
+    MIGRATION_POLL_MS = 5,
 };
 
-typedef struct {
-    char *listen;
-    char *data_dir;
-    char *database;
-    gboolean is_private;
-    gboolean wants_version;
-} Settings;
-
-static void settings_clear(Settings *settings)
-{
-    g_free(settings->listen);
-    g_free(settings->data_dir);
-    g_free(settings->database);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
-
-static bool read_settings(Settings *settings, int argc, char **argv, GError **error)
-{
-    const GOptionEntry entries[] = {
-        {"listen", 0, 0, G_OPTION_ARG_STRING, &settings->listen,
-         "Where to listen (default " LISTEN_DEFAULT "; port 0 picks a free one)", "HOST:PORT"},
-        {"data-dir", 0, 0, G_OPTION_ARG_FILENAME, &settings->data_dir,
-         "Where to keep a private PostgreSQL (default ~/.local/share/gemmwatch)", "DIR"},
-        {"database", 0, 0, G_OPTION_ARG_STRING, &settings->database,
-         "Use this PostgreSQL database instead", "URL"},
-        {"private", 0, 0, G_OPTION_ARG_NONE, &settings->is_private,
-         "Ask for the token for reads too", NULL},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &settings->wants_version, "Print the version", NULL},
-        {0},
-    };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(
-        context, "Stores benchmark results, and serves comparisons and a dashboard.");
-    g_option_context_set_description(
-        context,
-        "Writes need the token in GEMMWATCH_ADMIN_TOKEN. Without it, one is made and saved\n"
-        "in ~/.config/gemmwatch/token, where the same user's client finds it.\n");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, error)) {
-        return false;
-    }
-    if (argc > 1) {
-        return error_invalid(error, "unexpected argument \"%s\"; see gemmwatchd --help", argv[1]);
-    }
-    if (settings->data_dir != NULL && settings->database != NULL) {
-        return error_invalid(error, "give either --data-dir or --database, not both");
-    }
-    if (settings->data_dir == NULL) {
-        settings->data_dir = g_build_filename(g_get_user_data_dir(), "gemmwatch", NULL);
-    }
-    return true;
-}
-
-/* Blocked in every thread from the start, so that only sigwait sees them. */
+/* Blocked in every thread from the start, so that only sigtimedwait sees them. */
 static sigset_t block_signals(void)
 {
     static const int awaited[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
@@ -87,52 +38,154 @@ static sigset_t block_signals(void)
     return signals;
 }
 
-static bool wait_until_told_to_stop(const sigset_t *signals, PrivatePostgres *postgres,
-                                    GError **error)
+/* What the main thread looks after while others serve. */
+typedef struct {
+    const Settings *settings;
+    sigset_t signals;
+    bool is_stopping;
+    const char *url;
+    PrivatePostgres *postgres; /* NULL with --database */
+    DbPool *pool;
+    Background *background; /* NULL until the schema is up to date */
+    char *last_problem;
+} Storage;
+
+static void storage_clear(Storage *storage)
 {
-    int received = 0;
-    while (sigwait(signals, &received) == 0 && received == SIGCHLD) {
-        if (postgres != NULL && !private_postgres_check(postgres, error)) {
+    g_clear_pointer(&storage->background, background_stop);
+    g_clear_pointer(&storage->pool, db_pool_free);
+    g_clear_pointer(&storage->postgres, private_postgres_stop);
+    g_free(storage->last_problem);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Storage, storage_clear)
+
+static bool storage_open(Storage *storage, GError **error)
+{
+    const Settings *settings = storage->settings;
+    storage->url = settings->database;
+    if (storage->url == NULL) {
+        storage->postgres = private_postgres_start(settings->data_dir, error);
+        if (storage->postgres == NULL) {
             return false;
         }
+        storage->url = private_postgres_url(storage->postgres);
+        g_message("data is in %s", settings->data_dir);
     }
+    storage->pool =
+        db_pool_new(storage->url, (guint)settings->connection_count, settings->query_timeout_s);
+    if (settings->replica != NULL) {
+        db_pool_add_replica(storage->pool, settings->replica);
+    }
+    return true;
+}
+
+static void listen_for_stop(Storage *storage, long wait_ms)
+{
+    struct timespec wait = {wait_ms / 1000, wait_ms % 1000 * 1000000};
+    int received = sigtimedwait(&storage->signals, NULL, &wait);
+    storage->is_stopping |= received > 0 && received != SIGCHLD;
+}
+
+typedef struct {
+    DbPool *pool;
+    GError **error;
+    bool has_succeeded;
+    gint is_over;
+} Migration;
+
+static gpointer run_migration(gpointer data)
+{
+    Migration *migration = data;
+    migration->has_succeeded = db_migrate(migration->pool, migration->error);
+    g_atomic_int_set(&migration->is_over, true);
+    return NULL;
+}
+
+/* In a thread, so that a stop is heard while an upgrade takes minutes, or waits for a lock. */
+static bool migrate_unless_stopped(Storage *storage, GError **error)
+{
+    Migration migration = {.pool = storage->pool, .error = error};
+    GThread *thread = g_thread_new("migration", run_migration, &migration);
+    while (!storage->is_stopping && !g_atomic_int_get(&migration.is_over)) {
+        listen_for_stop(storage, MIGRATION_POLL_MS);
+    }
+    if (storage->is_stopping) {
+        db_pool_hurry(storage->pool, ABANDONED_MIGRATION_LIMIT_S);
+        g_message("stopping");
+    }
+    g_thread_join(thread);
+    return migration.has_succeeded;
+}
+
+/* Fails only on what waiting cannot mend. */
+static bool storage_tend(Storage *storage, GError **error)
+{
+    if (storage->postgres != NULL) {
+        private_postgres_revive(storage->postgres);
+    }
+    if (storage->background != NULL) {
+        return true;
+    }
+    g_autoptr(GError) trouble = NULL;
+    bool is_migrated = migrate_unless_stopped(storage, &trouble);
+    if (storage->is_stopping) {
+        if (!is_migrated) {
+            g_message("stopped while preparing the database; the next start begins again");
+        }
+        return true;
+    }
+    if (is_migrated) {
+        storage->background = background_start(storage->url, storage->settings->query_timeout_s);
+        if (storage->last_problem != NULL) {
+            g_message("the database is ready");
+        }
+        return true;
+    }
+    if (!db_may_recover(trouble)) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        return false;
+    }
+    if (g_strcmp0(storage->last_problem, trouble->message) != 0) {
+        g_warning("waiting for the database: %s", trouble->message);
+    }
+    text_replace(&storage->last_problem, trouble->message);
     return true;
 }
 
 static bool serve(const Settings *settings, GError **error)
 {
-    sigset_t signals = block_signals();
+    g_auto(Storage) storage = {.settings = settings, .signals = block_signals()};
 
     /* The address first: a port in use is the likeliest failure, and the quickest to find. */
-    g_autoptr(HttpServer) server =
-        http_listen(settings->listen ? settings->listen : LISTEN_DEFAULT, error);
-    g_autoptr(Tokens) tokens = server != NULL ? tokens_load(error) : NULL;
-    if (tokens == NULL) {
+    if (!frontend_listen(settings->frontend, error) || !storage_open(&storage, error) ||
+        !storage_tend(&storage, error)) {
         return false;
     }
-    g_autoptr(PrivatePostgres) postgres = NULL;
-    if (settings->database == NULL) {
-        postgres = private_postgres_start(settings->data_dir, error);
-        if (postgres == NULL) {
-            return false;
-        }
-        g_printerr("gemmwatchd: data is in %s\n", settings->data_dir);
+    if (storage.is_stopping) {
+        return true;
     }
-
-    g_autoptr(DbPool) pool =
-        db_pool_new(postgres != NULL ? private_postgres_url(postgres) : settings->database,
-                    DATABASE_CONNECTIONS);
-    Api api = {.pool = pool, .tokens = tokens, .is_private = settings->is_private};
-    HttpService service = api_service(&api);
-    g_autoptr(Background) background = db_migrate(pool, error) ? background_start(pool) : NULL;
-    if (background == NULL || !http_serve(server, &service, error)) {
+    if (!frontend_serve(settings->frontend, storage.pool, error)) {
         return false;
     }
-    g_printerr("gemmwatchd: listening on %s\n", http_url(server));
+    bool is_fine = true;
+    while (is_fine && !storage.is_stopping) {
+        listen_for_stop(&storage, TENDING_INTERVAL_MS);
+        is_fine = storage.is_stopping || storage_tend(&storage, error);
+    }
+    db_pool_hurry(storage.pool, DRAINING_QUERY_LIMIT_S);
+    frontend_stop(settings->frontend);
+    return is_fine;
+}
 
-    bool was_told = wait_until_told_to_stop(&signals, postgres, error);
-    http_stop(server);
-    return was_told;
+static bool act(const Settings *settings, GError **error)
+{
+    if (settings->wants_version) {
+        g_print("gemmwatchd " GEMMWATCH_VERSION "\n");
+        return true;
+    }
+    retention_keep_samples(settings->keep_samples_days);
+    return serve(settings, error);
 }
 
 int main(int argc, char **argv)
@@ -140,13 +193,12 @@ int main(int argc, char **argv)
     core_init();
     g_auto(Settings) settings = {0};
     g_autoptr(GError) error = NULL;
-    if (!read_settings(&settings, argc, argv, &error) ||
-        (!settings.wants_version && !serve(&settings, &error))) {
-        g_printerr("gemmwatchd: %s\n", error->message);
+    bool is_done = argc > 1 && export_is_command(argv[1])
+                       ? export_run_command(argc, argv, &error)
+                       : settings_read(&settings, argc, argv, &error) && act(&settings, &error);
+    if (!is_done) {
+        g_warning("%s", error->message);
         return error_exit_status(error);
-    }
-    if (settings.wants_version) {
-        g_print("gemmwatchd " GEMMWATCH_VERSION "\n");
     }
     return STATUS_DONE;
 }

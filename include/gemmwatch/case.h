@@ -51,6 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 /* Reads `op`, `params` and `metric` from an object into an empty case, and normalises it. */
 bool case_read(Case *subject, const cJSON *object, GError **error);
 void case_add_to_json(const Case *subject, cJSON *object);
+void case_put_json(const Case *subject, GString *out); /* the same: see json_put_name */
 
 /*
  * Checks a known op's parameters and gives the case its one spelling. The other functions here

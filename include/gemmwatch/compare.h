@@ -245,6 +245,9 @@ bool comparison_use_file(Comparison *comparison, SideKind side, const char *file
 
 void comparison_compute(Comparison *comparison);
 
+/* What a computed comparison found slower, as Regression holds it. */
+GPtrArray *comparison_slowed_results(const Comparison *comparison);
+
 /* Weighs a computed comparison's regression again, with more runs than its own: see cause_find. */
 void comparison_find_cause(Comparison *comparison, const History *witnesses);
 bool comparison_has_two_profiles(const Comparison *comparison);

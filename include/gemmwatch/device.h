@@ -7,6 +7,10 @@
 /* In-switch reduction can carry an all-reduce at up to twice the link's rate. */
 #define EFFICIENCY_MAX 2
 
+enum {
+    DEVICE_ALIASES_MAX = 64
+};
+
 typedef enum {
     DIMENSION_BYTES,
     DIMENSION_BYTE_RATE,
@@ -156,6 +160,9 @@ GArray *device_figures(const Device *device);
  * profiles are found by it, so its form must never change.
  */
 char *device_name_key(const char *name);
+
+/* Whether it can be a name or an alias: printable, short, and with a key. It may be NULL. */
+bool device_name_is_valid(const char *name);
 
 /* The keys of its name and aliases, each once. */
 GPtrArray *device_name_keys(const Device *device);

@@ -32,7 +32,7 @@ typedef struct {
 
 void fields_clear(Fields *fields);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fields, fields_clear)
-Fields fields_copy(const Fields *fields);
+Fields fields_copy(const Fields *fields); /* costs nothing until either is changed */
 
 const Field *fields_find(const Fields *fields, const char *name);
 const char *fields_text(const Fields *fields, const char *name); /* NULL when absent */
@@ -56,7 +56,7 @@ bool fields_read(Fields *fields, const cJSON *parent, const char *name, GError *
 void fields_load(Fields *fields, const char *json_text);
 
 /* Canonical JSON: equal maps give equal text. */
-void fields_append_json(const Fields *fields, GString *out);
+const char *fields_json(const Fields *fields); /* lasts until a change */
 char *fields_print(const Fields *fields);
 void fields_add_to_json(const Fields *fields, cJSON *parent, const char *name);
 

@@ -12,7 +12,7 @@ GPtrArray *run_env_changes(const Run *before, const Run *after);
 
 typedef struct {
     GPtrArray *runs; /* Run *, oldest first, without their results */
-    guint depth;     /* the most runs that share one outline: about how many points a case has */
+    guint depth;     /* the most runs that share their cases: about how many points a case has */
     bool is_one_node;
 
     /* A Result for each case and config. Its sample i is the figure of run i, or NAN. */

@@ -49,7 +49,17 @@ void json_add_text_if_present(cJSON *object, const char *name, const char *text)
 void json_add_text_list(cJSON *object, const char *name, const GPtrArray *texts);
 cJSON *json_append_object(cJSON *array);
 
+/*
+ * For lists of thousands, whose trees would cost more than all else: members written straight after
+ * an opening brace or another member. Names must need no escaping.
+ */
+void json_put_name(GString *out, const char *name);
+void json_put_raw(GString *out, const char *name, const char *json_text);
+void json_put_number(GString *out, const char *name, double number);
+void json_put_text(GString *out, const char *name, const char *text); /* nothing if it is NULL */
+
 /* Appends `text` as a quoted JSON string. */
 void json_append_quoted(GString *out, const char *text);
+void json_append_number(GString *out, double number);
 
 #endif

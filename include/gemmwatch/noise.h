@@ -12,7 +12,8 @@
 #include <stdbool.h>
 
 enum {
-    HISTORY_MIN_POINTS = 5, /* with fewer, the noise cannot be told from the history */
+    HISTORY_MIN_POINTS = 5,      /* with fewer, the noise cannot be told from the history */
+    HISTORY_SETTLED_POINTS = 20, /* with fewer, bounds are widened */
     HISTORY_USED_POINTS = 50,
     CHANGE_MIN_POINTS = 7, /* on each side of a change point */
 };
@@ -49,6 +50,9 @@ double noise_bound(const Noise *noise, bool is_worse, double case_count);
 
 /* The same without regard to rare spikes, for when several runs agree. */
 double noise_common_bound(const Noise *noise, bool is_worse, double case_count);
+
+/* Quickly, a score below which none can be over the level by noise_bound. */
+double noise_lowest_limit(const double *scores, size_t count, double case_count);
 
 /* The position (size_t) of the first point after each lasting change of level. */
 GArray *change_points(const double *scores, size_t count);

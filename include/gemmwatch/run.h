@@ -52,6 +52,12 @@ typedef enum {
 extern const char *const check_names[];
 extern const char *const origin_names[];
 
+/* What is left of samples besides their median. The count is 0 while they are whole. */
+typedef struct {
+    guint count;
+    double deviation;
+} DroppedSamples;
+
 /* A string that is absent is NULL, here and in Run. */
 typedef struct {
     Case subject;
@@ -61,6 +67,7 @@ typedef struct {
     char *unit; /* "s" for every time and every rate that could become one */
     bool higher_is_better;
     GArray *samples; /* double; empty only when failed or skipped */
+    DroppedSamples dropped;
     Check check;
     char *reason;
 } Result;
@@ -97,6 +104,13 @@ bool result_is_time(const Result *result);
 
 /* The median sample, or NAN. */
 double result_value(const Result *result);
+
+/* Of the samples as they were measured, whether or not they have been dropped since. */
+guint result_sample_count(const Result *result);
+double result_deviation(const Result *result);
+
+/* Leaves their median as the one sample, and changes nothing that the three above give. */
+void result_drop_samples(Result *result);
 
 /* `warnings` collects strings, and may be NULL. */
 Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error);

@@ -57,9 +57,6 @@ bool selector_is_empty(const Selector *selector);
 /* The value of the term with this kind and name, or NULL. */
 const char *selector_value(const Selector *selector, TermKind kind, const char *name);
 
-/* Seven hex digits or more stand for any commit that starts with them. */
-bool commit_abbreviates(const char *short_commit, const char *long_commit);
-
 bool selector_matches_run(const Selector *selector, const Run *run);
 bool selector_matches_result(const Selector *selector, const Result *result);
 

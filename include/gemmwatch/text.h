@@ -54,4 +54,14 @@ char *text_list_join(const GPtrArray *list, const char *separator);
 /* "s" unless `count` is one. */
 const char *text_plural(size_t count);
 
+/* For short names in inner loops, where calling strcmp costs more than comparing. */
+static inline bool text_equal(const char *left, const char *right)
+{
+    while (*left == *right && *left != '\0') {
+        left++;
+        right++;
+    }
+    return *left == *right;
+}
+
 #endif

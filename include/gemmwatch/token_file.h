@@ -3,9 +3,13 @@
 #define GEMMWATCH_TOKEN_FILE_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* A new random secret. */
 char *token_generate(GError **error);
+
+/* Whether token_generate could have made it. */
+bool token_is_generated(const char *token);
 
 char *token_file_path(void);
 

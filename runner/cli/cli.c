@@ -1,70 +1,23 @@
-/* Options and output. */
+/* What commands print. */
 #include "cli.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
-void cli_add_options(Invocation *invocation, const GOptionEntry *entries)
-{
-    g_option_context_add_main_entries(invocation->options, entries, NULL);
-    for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++) {
-        g_array_append_val(invocation->entries, *entry);
-    }
-}
-
-static void take_ownership_of_values(Invocation *invocation)
-{
-    for (guint i = 0; i < invocation->entries->len; i++) {
-        const GOptionEntry *entry = &g_array_index(invocation->entries, GOptionEntry, i);
-        if (entry->arg == G_OPTION_ARG_STRING) {
-            g_ptr_array_add(invocation->owned, *(char **)entry->arg_data);
-        } else if (entry->arg == G_OPTION_ARG_STRING_ARRAY) {
-            GStrv values = *(GStrv *)entry->arg_data;
-            for (GStrv value = values; value != NULL && *value != NULL; value++) {
-                g_ptr_array_add(invocation->owned, *value);
-            }
-            g_ptr_array_add(invocation->owned, values);
-        }
-    }
-}
-
-static void drop_word(GStrv word)
-{
-    g_free(*word);
-    memmove(word, word + 1, (g_strv_length(word + 1) + 1) * sizeof *word);
-}
-
-bool cli_parse(Invocation *invocation, guint min_words, guint max_words, GError **error)
-{
-    const GOptionEntry common[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->wants_json, "Print JSON", NULL},
-        {0},
-    };
-    cli_add_options(invocation, common);
-    if (!g_option_context_parse_strv(invocation->options, &invocation->words, error)) {
-        return false;
-    }
-    take_ownership_of_values(invocation);
-
-    /* GLib leaves the program's name, and a "--" that stands before a word with a dash. */
-    drop_word(invocation->words);
-    for (GStrv word = invocation->words; *word != NULL; word++) {
-        if (g_str_equal(*word, "--")) {
-            drop_word(word);
-            break;
-        }
-    }
-    invocation->word_count = g_strv_length(invocation->words);
-    if (invocation->word_count < min_words || invocation->word_count > max_words) {
-        return error_invalid(error, "%s arguments; see %s --help",
-                             invocation->word_count < min_words ? "too few" : "too many",
-                             g_get_prgname());
-    }
-    return true;
-}
-
+/* CSV and JSON keep users' text whole, control characters included, which a terminal would obey. */
 void cli_write(const GString *text)
 {
-    fwrite(text->str, 1, text->len, stdout);
+    if (!isatty(STDOUT_FILENO)) {
+        fwrite(text->str, 1, text->len, stdout);
+        return;
+    }
+    for (const char *line = text->str; *line != '\0';) {
+        const char *end = strchrnul(line, '\n');
+        g_autofree char *raw = g_strndup(line, (size_t)(end - line));
+        g_autofree char *printable = text_printable(raw);
+        printf("%s%s", printable, *end != '\0' ? "\n" : "");
+        line = end + (*end != '\0');
+    }
 }
 
 G_GNUC_PRINTF(3, 0)
@@ -94,7 +47,8 @@ void cli_warn(const char *format, ...)
 void cli_print_json(const cJSON *json)
 {
     g_autofree char *text = json_print(json);
-    puts(text);
+    g_autoptr(GString) line = g_string_append_c(g_string_new(text), '\n');
+    cli_write(line);
 }
 
 bool cli_print_call(const Call *call, GError **error)
@@ -114,7 +68,7 @@ const char *cli_member_text(const cJSON *object, const char *name)
                                   : cJSON_GetStringValue(member);
 }
 
-bool cli_delete(Invocation *invocation, const char *path, const char *noun, GError **error)
+bool cli_remove(Invocation *invocation, const char *path, const char *done, GError **error)
 {
     if (!cli_parse(invocation, 1, G_MAXUINT, error)) {
         return false;
@@ -128,8 +82,14 @@ bool cli_delete(Invocation *invocation, const char *path, const char *noun, GErr
         if (invocation->wants_json) {
             cli_print_json(answer);
         } else {
-            cli_say("deleted %s %s", noun, invocation->words[i]);
+            cli_say("%s %s", done, invocation->words[i]);
         }
     }
     return true;
+}
+
+bool cli_delete(Invocation *invocation, const char *path, const char *noun, GError **error)
+{
+    g_autofree char *done = g_strconcat("deleted ", noun, NULL);
+    return cli_remove(invocation, path, done, error);
 }

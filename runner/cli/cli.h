@@ -10,12 +10,17 @@
 #include "gemmwatch/text.h"
 
 typedef struct {
+    GOptionEntry entry;
+    char *number_text; /* what was given to a numeric option */
+} Option;
+
+typedef struct {
     GOptionContext *options; /* a command adds its own, then calls cli_parse */
     GStrv words;             /* after cli_parse, those that are not options */
     guint word_count;
     gboolean wants_json;
     ExitStatus status; /* for a command that did its work and found a failure */
-    GArray *entries;   /* GOptionEntry */
+    GPtrArray *added;  /* Option */
     GPtrArray *owned;
 } Invocation;
 
@@ -29,6 +34,7 @@ typedef struct {
 } Subcommand;
 
 /* Areas whose commands have a table of their own. */
+extern const Subcommand access_subcommands[];
 extern const Subcommand hardware_subcommands[];
 extern const Subcommand job_subcommands[];
 
@@ -57,11 +63,12 @@ Command webhook_delete_command;
 Command webhook_list_command;
 Command worker_command;
 
-/* The invocation owns the strings that options receive. */
+/* options.c. The invocation owns the strings that options receive. */
 void cli_add_options(Invocation *invocation, const GOptionEntry *entries);
 bool cli_parse(Invocation *invocation, guint min_words, guint max_words, GError **error);
 
-/* To standard output: the body as it is, and a line of text made safe for a terminal. */
+/* To standard output: a body, which is made safe only for a terminal; and a line, which always is.
+ */
 void cli_write(const GString *text);
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void cli_print_json(const cJSON *json);
@@ -74,6 +81,7 @@ bool cli_print_call(const Call *call, GError **error);
 
 /* The whole of a command that deletes what its words name, under `path`. */
 bool cli_delete(Invocation *invocation, const char *path, const char *noun, GError **error);
+bool cli_remove(Invocation *invocation, const char *path, const char *done, GError **error);
 
 /* A member of an answer as text, or NULL. The text of a number lasts until the next call. */
 const char *cli_member_text(const cJSON *object, const char *name);

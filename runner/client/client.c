@@ -15,9 +15,16 @@
 enum {
     ATTEMPTS = 4,
     FIRST_RETRY_DELAY_US = 250000,
+    RETRY_AFTER_MAX_S = 60,
     CONNECT_TIMEOUT_S = 10,
     SILENCE_TIMEOUT_S = 300,
 };
+
+/* What a failed attempt says about the next. */
+typedef struct {
+    bool is_futile;
+    curl_off_t after_s;
+} Retry;
 
 typedef struct curl_slist HeaderList;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
@@ -100,11 +107,48 @@ static bool fail_with_reply(const Reply *reply, long status, const char *url, GE
                           "%s answered with HTTP %ld, and not as gemmwatchd; check GEMMWATCH_URL",
                           url, status);
     }
-    return error_fail(error, error_code_for_http_status(status), "%s", message);
+
+    /* Both are mended by another token, so what was to be posted is kept for then. */
+    ErrorCode code = error_code_for_http_status(status);
+    return error_fail(error, code == ERROR_FORBIDDEN ? ERROR_UNAUTHORIZED : code, "%s", message);
 }
 
-static Reply *attempt(const Call *call, const char *url, GError **error)
+static void explain_failure(CURLcode outcome, const char *detail, Retry *retry, GError **error)
 {
+    g_autofree char *server = client_url("", NULL);
+    bool is_plain = g_str_has_prefix(server, "http://");
+    const char *remedy = "start gemmwatchd, or set GEMMWATCH_URL";
+    retry->is_futile =
+        outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
+    if (retry->is_futile) {
+        error_set(error, ERROR_UNAVAILABLE,
+                  "could not trust the server at %s: %s; GEMMWATCH_URL must use a name in its "
+                  "certificate, and GEMMWATCH_CA_FILE names a private CA's, in PEM",
+                  server, detail);
+        return;
+    }
+    if (outcome == CURLE_SSL_CONNECT_ERROR) {
+        remedy = "if it has no --tls-cert, GEMMWATCH_URL starts with http://";
+    } else if (is_plain && (outcome == CURLE_GOT_NOTHING || outcome == CURLE_RECV_ERROR)) {
+        remedy = "it may have stopped, or if it has --tls-cert, GEMMWATCH_URL starts with https://";
+    }
+    error_set(error, ERROR_UNAVAILABLE, "could not reach the server at %s: %s; %s", server,
+              curl_easy_strerror(outcome), remedy);
+}
+
+/* A private CA takes the place of the system's, so that no other can vouch for the server. */
+static void choose_trust(CURL *curl)
+{
+    const char *path = env_or_null("GEMMWATCH_CA_FILE");
+    if (path != NULL) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, path);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+}
+
+static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **error)
+{
+    char detail[CURL_ERROR_SIZE] = "";
     g_autoptr(Reply) reply = g_new0(Reply, 1);
     reply->body = g_string_new(NULL);
     g_autoptr(HeaderList) headers = request_headers(call, url);
@@ -118,10 +162,13 @@ static Reply *attempt(const Call *call, const char *url, GError **error)
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
                      call->silence_max_s > 0 ? call->silence_max_s : (long)SILENCE_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
+    choose_trust(curl);
     if (is_this_machine(url)) {
         curl_easy_setopt(curl, CURLOPT_PROXY,
                          ""); /* a cluster's http_proxy has its own localhost */
@@ -133,34 +180,51 @@ static Reply *attempt(const Call *call, const char *url, GError **error)
     g_autofree char *server = client_url("", NULL);
     CURLcode outcome = curl_easy_perform(curl);
     if (outcome != CURLE_OK) {
-        error_set(error, ERROR_UNAVAILABLE,
-                  "could not reach the server at %s: %s; start gemmwatchd, or set GEMMWATCH_URL",
-                  server, curl_easy_strerror(outcome));
+        explain_failure(outcome, detail, retry, error);
         return NULL;
     }
     long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry->after_s);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     return status / 100 == 2 || fail_with_reply(reply, status, server, error)
                ? g_steal_pointer(&reply)
                : NULL;
 }
 
+/* A line end within it would start a header of its own. */
+static bool check_token(GError **error)
+{
+    g_autofree char *token = g_strdup(env_or_null("GEMMWATCH_TOKEN"));
+    return token == NULL || strpbrk(g_strstrip(token), "\r\n") == NULL ||
+           error_fail(error, ERROR_UNAUTHORIZED,
+                      "GEMMWATCH_TOKEN has more than one line; it must hold the token alone");
+}
+
 Reply *client_call(const Call *call, GError **error)
 {
+    if (!check_token(error)) {
+        return NULL;
+    }
     g_autofree char *name = g_uri_escape_string(call->name != NULL ? call->name : "", NULL, FALSE);
     g_autofree char *path = g_strconcat(call->path, name, NULL);
     g_autofree char *url = client_url(path, call->query);
     for (int tries = 1;; tries++) {
         g_autoptr(GError) trouble = NULL;
-        Reply *reply = attempt(call, url, &trouble);
+        Retry retry = {0};
+        Reply *reply = attempt(call, url, &retry, &trouble);
         if (reply != NULL) {
             return reply;
         }
-        if (tries == ATTEMPTS || call->is_not_repeatable || trouble->code != ERROR_UNAVAILABLE) {
+        if (tries == ATTEMPTS || call->is_not_repeatable || retry.is_futile ||
+            trouble->code != ERROR_UNAVAILABLE) {
             g_propagate_error(error, g_steal_pointer(&trouble));
             return NULL;
         }
-        g_usleep((gulong)FIRST_RETRY_DELAY_US << (tries - 1));
+
+        /* Those that a busy server turned away together must not come back together. */
+        double asked_s = (double)CLAMP(retry.after_s, 0, RETRY_AFTER_MAX_S);
+        g_usleep(((gulong)FIRST_RETRY_DELAY_US << (tries - 1)) +
+                 (gulong)(asked_s * g_random_double_range(1, 1.5) * G_USEC_PER_SEC));
     }
 }
 

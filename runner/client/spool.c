@@ -167,7 +167,10 @@ static SpoolEntry *take_entry(const char *directory, const char *name)
     return is_ours ? g_steal_pointer(&entry) : NULL;
 }
 
-/* One that makes the server fail is passed over, so that it does not hold up the rest. */
+/*
+ * One that makes the server fail is passed over, so that it does not hold up the rest. So is an
+ * agent's report that this token may not post.
+ */
 bool spool_flush(GPtrArray *notes, GError **error)
 {
     g_autofree char *directory = server_directory();
@@ -188,7 +191,9 @@ bool spool_flush(GPtrArray *notes, GError **error)
         } else if (trouble != NULL) {
             g_clear_error(&last_trouble);
             last_trouble = g_steal_pointer(&trouble);
-            if (last_trouble->code != ERROR_INTERNAL) {
+            bool is_for_an_agent =
+                entry->kind == SPOOL_REPORT && last_trouble->code == ERROR_UNAUTHORIZED;
+            if (last_trouble->code != ERROR_INTERNAL && !is_for_an_agent) {
                 break;
             }
         }

@@ -65,16 +65,30 @@ void channel_print(const cJSON *message)
     fflush(stdout);
 }
 
+/*
+ * What a backend prints is not data, but it may have left its line unfinished, or have a mark in
+ * it. Sets `*mark` to where the message starts.
+ */
+static cJSON *message_in(const char *line, const char *end, const char **mark)
+{
+    for (const char *at = line;
+         (*mark = memmem(at, (size_t)(end - at), MARK, strlen(MARK))) != NULL;) {
+        at = *mark + strlen(MARK);
+        cJSON *message = json_parse(at, (size_t)(end - at), NULL);
+        if (message != NULL) {
+            return message;
+        }
+    }
+    return NULL;
+}
+
 cJSON *channel_take(Channel *channel)
 {
     GString *unread = channel->unread;
     for (const char *end = NULL; (end = memchr(unread->str, '\n', unread->len)) != NULL;) {
         size_t size_bytes = (size_t)(end - unread->str);
-
-        /* What a backend prints is not data, and may have left its line unfinished. */
-        const char *mark = memmem(unread->str, size_bytes, MARK, strlen(MARK));
-        const char *text = mark != NULL ? mark + strlen(MARK) : end;
-        cJSON *message = mark != NULL ? json_parse(text, (size_t)(end - text), NULL) : NULL;
+        const char *mark = NULL;
+        cJSON *message = message_in(unread->str, end, &mark);
         if (message == NULL || mark != unread->str) {
             fprintf(stderr, "%.*s\n", (int)((message != NULL ? mark : end) - unread->str),
                     unread->str);

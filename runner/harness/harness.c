@@ -30,8 +30,9 @@ typedef struct {
     const HarnessOptions *options;
     Run *run;
     Outcome *outcomes;
-    Progress *progress; /* NULL when quiet */
-    int used_ranks;     /* how many devices, from the first on, have been measured on */
+    Progress *progress;   /* NULL when quiet */
+    int used_ranks;       /* how many devices, from the first on, have been measured on */
+    Inventory *inventory; /* NULL until a case needs several devices */
 } Session;
 
 HarnessOptions harness_default_options(void)
@@ -143,7 +144,7 @@ static bool record_greeting(Session *session, const CrewRequest *request, const 
     return fields_read(&run->env, greeting, "env", error);
 }
 
-static bool check_rank_count(const Session *session, const CrewRequest *request, GError **error)
+static bool check_rank_count(Session *session, const CrewRequest *request, GError **error)
 {
     if (request->launch != NULL) {
         return request->rank_count == request->launch->rank_count ||
@@ -153,7 +154,10 @@ static bool check_rank_count(const Session *session, const CrewRequest *request,
     if (request->uses_mpirun || request->rank_count == 1) {
         return true;
     }
-    g_autoptr(Inventory) inventory = inventory_take(request->backend, error);
+    if (session->inventory == NULL) {
+        session->inventory = inventory_take(request->backend, error);
+    }
+    const Inventory *inventory = session->inventory;
     if (inventory == NULL) {
         return false;
     }
@@ -291,7 +295,7 @@ bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *ru
     g_autofree Outcome *outcomes = g_new0(Outcome, cases->len);
     g_autoptr(Progress) progress =
         options->is_quiet ? NULL : progress_new(cases, options->budget_s);
-    Session session = {cases, options, run, outcomes, progress, 0};
+    Session session = {cases, options, run, outcomes, progress, 0, NULL};
     g_autoptr(GError) first_trouble = NULL;
     for (guint i = 0; i < cases->len;) {
         if (outcomes[i].usual != NULL) {
@@ -312,6 +316,7 @@ bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *ru
         }
     }
 
+    g_clear_pointer(&session.inventory, inventory_free);
     for (guint i = 0; i < cases->len; i++) {
         cJSON_Delete(outcomes[i].avoided);
         g_ptr_array_add(run->results, outcomes[i].usual);

@@ -45,10 +45,9 @@ static bool time_calls(Measurement *measurement, int64_t iterations, double *ela
     return true;
 }
 
-static bool warm_up(Measurement *measurement, double budget_s, int64_t *iterations_per_sample)
+static bool call_until_warm(Measurement *measurement, double budget_s, double *shortest_call_s)
 {
     double total_s = 0;
-    double call_s = INFINITY;
     for (int64_t iterations = 1;
          total_s < fmin(WARM_UP_S, budget_s) && iterations <= ITERATIONS_MAX; iterations *= 2) {
         double elapsed_s = 0;
@@ -56,9 +55,28 @@ static bool warm_up(Measurement *measurement, double budget_s, int64_t *iteratio
             return false;
         }
         total_s += elapsed_s;
-        call_s = fmin(call_s, elapsed_s / (double)iterations);
+        *shortest_call_s = fmin(*shortest_call_s, elapsed_s / (double)iterations);
     }
-    *iterations_per_sample = (int64_t)fmin(ceil(SAMPLE_MIN_S / call_s), ITERATIONS_MAX);
+    return true;
+}
+
+/*
+ * Finds how many calls make a sample, and takes the first. If that is far too short, the warm-up
+ * went on something slow that happens once, such as loading the kernel, and so it starts again.
+ */
+static bool warm_up(Measurement *measurement, double budget_s, int64_t *iterations, double *first_s)
+{
+    double call_s = INFINITY;
+    do {
+        if (!call_until_warm(measurement, budget_s, &call_s)) {
+            return false;
+        }
+        *iterations = (int64_t)CLAMP(ceil(SAMPLE_MIN_S / call_s), 1, ITERATIONS_MAX);
+        if (!time_calls(measurement, *iterations, first_s)) {
+            return false;
+        }
+        call_s = fmin(call_s, *first_s / (double)*iterations);
+    } while (*first_s < SAMPLE_MIN_S / 4 && *iterations < ITERATIONS_MAX);
     return true;
 }
 
@@ -102,25 +120,16 @@ static size_t take_samples(Measurement *measurement, double budget_s, size_t cou
                            double samples[SAMPLES_MAX], Readings *readings)
 {
     int64_t iterations = 1;
-    if (!warm_up(measurement, budget_s, &iterations)) {
+    double elapsed_s = 0;
+    if (!warm_up(measurement, budget_s, &iterations, &elapsed_s)) {
         return 0;
     }
     size_t count = 0;
     double total_s = 0;
     while (count < count_min ||
            (count < SAMPLES_MAX && total_s < budget_s && !is_stable(samples, count))) {
-        double elapsed_s = 0;
-        if (!time_calls(measurement, iterations, &elapsed_s)) {
+        if (count > 0 && !time_calls(measurement, iterations, &elapsed_s)) {
             return 0;
-        }
-        if (elapsed_s < SAMPLE_MIN_S / 4 && count == 0 && iterations < ITERATIONS_MAX) {
-            /* The warm-up went on something slow that happens once, such as loading the kernel. */
-            iterations =
-                (int64_t)fmin(ceil((double)iterations * SAMPLE_MIN_S / elapsed_s), ITERATIONS_MAX);
-            if (!warm_up(measurement, budget_s, &(int64_t){0})) {
-                return 0;
-            }
-            continue;
         }
         samples[count++] = elapsed_s / (double)iterations;
         total_s += elapsed_s;

@@ -20,6 +20,9 @@ bool worker_serve(const char *plan_path, GError **error);
 /* worker_process.c: the parent's side. */
 typedef struct WorkerProcess WorkerProcess;
 
+/* This program's path. After an upgrade the new one stands there, and so do its backends. */
+char *worker_program(void);
+
 /* `backend` is a name or a path. With `mpi_ranks` above 0, that many are started under mpirun. */
 WorkerProcess *worker_start(const char *backend, const cJSON *plan, int mpi_ranks, GError **error);
 Channel *worker_channel(const WorkerProcess *worker);

@@ -47,10 +47,19 @@ static GStrv worker_environment(int mpi_ranks)
     return environment;
 }
 
+char *worker_program(void)
+{
+    char *program = g_file_read_link("/proc/self/exe", NULL);
+    if (g_str_has_suffix(program, " (deleted)")) {
+        *strrchr(program, ' ') = '\0';
+    }
+    return program;
+}
+
 /* The plan is a file in this process's memory, so nothing is left behind however the run ends. */
 static GStrv worker_arguments(const WorkerProcess *worker, int mpi_ranks)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = worker_program();
     g_autofree char *plan_path = g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), worker->plan_fd);
     g_autofree char *ranks = g_strdup_printf("%d", mpi_ranks);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();

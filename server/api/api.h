@@ -9,8 +9,12 @@
 typedef struct {
     DbPool *pool;
     const Tokens *tokens;
-    bool is_private; /* reads need the token too */
+    bool is_private; /* reads need a token too */
+    HttpServer *server;
+    gint64 start_us;
 } Api;
+
+extern const Route *const api_tables[]; /* ends with NULL */
 
 HttpService api_service(Api *api);
 

@@ -6,16 +6,15 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
-#define MIB ((size_t)1024 * 1024)
 #define SETTING_BODY_MAX_BYTES MIB
+#define IMPORT_UNPACKED_MAX_BYTES (256 * MIB)
 
 /* Areas whose routes have a table of their own. */
+extern const Route access_routes[];
 extern const Route dashboard_routes[];
 extern const Route hardware_routes[];
 extern const Route job_routes[];
 extern const Route tuning_routes[];
-
-typedef bool Handler(const HttpRequest *request, HttpResponse *response, GError **error);
 
 Handler alerts_index;
 Handler alerts_get;
@@ -28,11 +27,14 @@ Handler figures_get;
 Handler figures_preview;
 Handler health_get;
 Handler history_get;
+Handler metrics_get;
+Handler openapi_get;
 Handler overview_index;
 Handler overview_get;
 Handler pins_index;
 Handler pins_create;
 Handler pins_remove;
+Handler routes_index;
 Handler runs_create;
 Handler runs_import;
 Handler runs_list;

@@ -1,3 +1,4 @@
+#include "browse.h"
 #include "handlers.h"
 
 #define RUN_BODY_MAX_BYTES (64 * MIB)
@@ -17,26 +18,35 @@ static const Route result_routes[] = {
      .takes_any_query = true,
      .handle = health_get},
 
+    {.method = HTTP_GET, .path = "/metrics", .handle = metrics_get},
+    {.method = HTTP_GET, .path = "/api/openapi.json", .scope = SCOPE_PUBLIC, .handle = openapi_get},
+    {.method = HTTP_GET, .path = "/api/routes", .scope = SCOPE_PUBLIC, .handle = routes_index},
+
     {.method = HTTP_GET,
      .path = "/api/compare",
      .query_names = compare_query,
      .handle = compare_get},
 
-    {.method = HTTP_GET, .path = "/api/runs", .takes_any_query = true, .handle = runs_list},
+    {.method = HTTP_GET,
+     .path = "/api/runs",
+     .takes_any_query = true,
+     .is_browsing = true,
+     .handle = runs_list},
     {.method = HTTP_GET, .path = "/api/runs/*", .handle = runs_get},
     {
         .method = HTTP_POST,
         .path = "/api/runs",
-        .scope = SCOPE_SUBMIT,
+        .scope = SCOPE_SUBMIT_OR_AGENT,
         .max_body_bytes = RUN_BODY_MAX_BYTES,
         .handle = runs_create,
     },
     {
         .method = HTTP_POST,
         .path = "/api/import",
-        .scope = SCOPE_SUBMIT,
+        .scope = SCOPE_SUBMIT_OR_AGENT,
         .takes_any_query = true,
         .max_body_bytes = IMPORT_BODY_MAX_BYTES,
+        .max_unpacked_bytes = IMPORT_UNPACKED_MAX_BYTES,
         .handle = runs_import,
     },
     {.method = HTTP_DELETE, .path = "/api/runs/*", .scope = SCOPE_ADMIN, .handle = runs_remove},
@@ -62,6 +72,7 @@ static const Route result_routes[] = {
     {.method = HTTP_GET,
      .path = "/api/changes",
      .query_names = changes_query,
+     .is_browsing = true,
      .handle = changes_get},
     {.method = HTTP_GET,
      .path = "/api/alerts",
@@ -113,20 +124,20 @@ static const Route result_routes[] = {
     {0},
 };
 
-static bool authorise(void *context, Scope scope, const char *bearer_token, GError **error)
+const Route *const api_tables[] = {result_routes, dashboard_routes, hardware_routes,
+                                   job_routes,    tuning_routes,    access_routes,
+                                   NULL};
+
+static bool authorise(void *context, Scope scope, const char *bearer_token, char **caller,
+                      GError **error)
 {
     const Api *api = context;
-    if (scope == SCOPE_PUBLIC || (scope == SCOPE_READ && !api->is_private)) {
-        return true;
-    }
-    return tokens_check(api->tokens, bearer_token,
-                        scope == SCOPE_READ ? "this server is private, so reading" : "writing",
-                        error);
+    return scope == SCOPE_PUBLIC || (scope == SCOPE_READ && !api->is_private) ||
+           tokens_authorise(api->tokens, api->pool, bearer_token, scope, caller, error);
 }
 
 HttpService api_service(Api *api)
 {
-    static const Route *const tables[] = {result_routes, dashboard_routes, hardware_routes,
-                                          job_routes,    tuning_routes,    NULL};
-    return (HttpService){.tables = tables, .context = api, .authorise = authorise};
+    return (HttpService){
+        .tables = api_tables, .context = api, .authorise = authorise, .browse = browse};
 }

@@ -105,6 +105,7 @@ const Route tuning_routes[] = {
     {.method = HTTP_GET,
      .path = "/api/tuning",
      .query_names = tuning_query,
+     .is_browsing = true,
      .handle = tuning_index},
     {0},
 };

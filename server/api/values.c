@@ -9,7 +9,7 @@
 enum {
     RUNS_SEARCHED = 500,
     PLACES_SEARCHED = 200,
-    OUTLINES_OPENED = 24,
+    CASE_SETS_OPENED = 24,
     RESULTS_OPENED = 4000, /* the run that crosses this is still read whole */
     FIELDS_LISTED = 100,
     VALUES_LISTED = 100,
@@ -69,16 +69,16 @@ static void note_result(Values *values, const Result *result)
     }
 }
 
-/* Runs that share an outline have the same cases, so one of each is opened. */
+/* Runs that share a case set are alike, so one of each is opened. */
 static bool note_results(Db *db, const GArray *found, Values *values, GHashTable *opened,
                          GError **error)
 {
     int64_t result_count = 0;
     for (guint i = 0; i < found->len && result_count < RESULTS_OPENED &&
-                      g_hash_table_size(opened) < OUTLINES_OPENED;
+                      g_hash_table_size(opened) < CASE_SETS_OPENED;
          i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        if (g_hash_table_contains(opened, listing->outline)) {
+        if (g_hash_table_contains(opened, listing->case_set)) {
             continue;
         }
         if (!results_load(db, listing->run, error)) {
@@ -87,7 +87,7 @@ static bool note_results(Db *db, const GArray *found, Values *values, GHashTable
         for (guint j = 0; j < MIN(listing->run->results->len, RESULTS_OPENED); j++) {
             note_result(values, listing->run->results->pdata[j]);
         }
-        g_hash_table_add(opened, listing->outline);
+        g_hash_table_add(opened, listing->case_set);
         result_count += listing->result_count;
     }
     return true;

@@ -70,18 +70,30 @@ void db_copy_text(GByteArray *copy, const char *text)
     }
 }
 
+PGresult *db_copy_outcome(Db *db)
+{
+    PGresult *outcome = PQgetResult(db->connection);
+    ExecStatusType status = PQresultStatus(outcome);
+    if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT) {
+        g_clear_pointer(&outcome, PQclear); /* the connection broke midway */
+    } else {
+        /* libpq is ready for the next statement only once it has given NULL. */
+        PQclear(PQgetResult(db->connection));
+    }
+    return outcome;
+}
+
 bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error)
 {
     db_copy_row(copy, END_OF_ROWS);
     if (!db_run_script(db, db_statement(name), name, error)) {
         return false;
     }
+    watchdog_begin(db);
     bool is_sent = PQputCopyData(db->connection, (const char *)copy->data, (int)copy->len) == 1 &&
                    PQputCopyEnd(db->connection, NULL) == 1;
-    g_autoptr(DbRows) outcome =
-        db_checked(db, is_sent ? PQgetResult(db->connection) : NULL, name, error);
-
-    /* libpq is ready for the next statement only once it has given NULL. */
-    PQclear(is_sent ? PQgetResult(db->connection) : NULL);
-    return outcome != NULL;
+    PGresult *outcome = is_sent ? db_copy_outcome(db) : NULL;
+    watchdog_end(db);
+    g_autoptr(DbRows) rows = db_checked(db, outcome, name, error);
+    return rows != NULL;
 }

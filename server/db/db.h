@@ -8,12 +8,40 @@ typedef struct DbPool DbPool;
 typedef struct Db Db;
 typedef struct pg_result DbRows;
 
-/* `url` is anything that libpq takes. Connections open at first use. */
-DbPool *db_pool_new(const char *url, guint size);
+bool db_url_is_valid(const char *url);
+
+/*
+ * `url` is anything that libpq takes. Connections open at first use. A statement that takes longer
+ * than `time_limit_s`, unless that is 0, is cancelled and fails with ERROR_UNAVAILABLE.
+ */
+DbPool *db_pool_new(const char *url, guint size, int time_limit_s);
 void db_pool_free(DbPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbPool, db_pool_free)
 
-/* Borrows a connection. Giving it back rolls back a transaction that was not committed. */
+/* Lowers the time limit, also for the statements under way. A migration is then rolled back. */
+void db_pool_hurry(DbPool *pool, int time_limit_s);
+
+typedef struct {
+    guint size;
+    guint in_use;
+    guint waiting;       /* threads, for a connection */
+    guint timeout_count; /* of statements, ever */
+} DbPoolUsage;
+
+DbPoolUsage db_pool_usage(DbPool *pool);
+
+void db_pool_add_replica(DbPool *pool, const char *url);
+
+/* The replica's pool, if that has all that the primary has committed; else `pool` itself. */
+DbPool *db_pool_for_browsing(DbPool *pool, GError **error);
+
+/* Leaves the replica alone for a while, after it has failed. */
+void db_pool_rest_replica(DbPool *pool, const GError *trouble);
+
+/*
+ * Borrows a connection, of which a thread may hold one at a time. Giving it back rolls back a
+ * transaction that was not committed.
+ */
 Db *db_acquire(DbPool *pool, GError **error);
 
 /* The same from a share of the pool, so that a crowd of machines cannot keep people waiting. */
@@ -82,7 +110,13 @@ void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes);
 /* Sends the rows to the named COPY ... FROM STDIN statement. */
 bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error);
 
-/* Applies the migrations that the database lacks, and refuses one that is newer than they are. */
+/*
+ * Applies the migrations that the database lacks, and refuses one that is newer than they are.
+ * After a failure, the pool lends no connection until this has succeeded.
+ */
 bool db_migrate(DbPool *pool, GError **error);
+
+/* Whether waiting may mend it, as it will not a wrong password or address. */
+bool db_may_recover(const GError *error);
 
 #endif

@@ -4,6 +4,8 @@
 #include "gemmwatch/core.h"
 #include "gemmwatch/embedded.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/text.h"
+#include "lock.h"
 
 #include <inttypes.h>
 
@@ -19,16 +21,38 @@ static bool check_encoding(Db *db, GError **error)
                          encoding);
 }
 
-static bool read_version(Db *db, int64_t *version, GError **error)
+bool schema_read_version(Db *db, int64_t *version, GError **error)
 {
-    if (!db_run_script(db, db_statement("migration_prepare"), "lock the schema", error)) {
-        return false;
-    }
     g_autoptr(DbRows) rows = db_query(db, "migration_version", NULL, error);
     if (rows != NULL) {
         *version = db_integer((DbRow){rows, 0}, "version");
     }
     return rows != NULL;
+}
+
+bool schema_lock(Db *db, int64_t *version, GError **error)
+{
+    return check_encoding(db, error) &&
+           db_run_script(db, db_statement("migration_prepare"), "lock the schema", error) &&
+           schema_read_version(db, version, error);
+}
+
+int64_t schema_newest_version(void)
+{
+    int64_t newest = 0;
+    while (embedded_migrations[newest].name != NULL) {
+        newest++;
+    }
+    return newest;
+}
+
+bool schema_check_version(const char *holder, int64_t version, GError **error)
+{
+    return version <= schema_newest_version() ||
+           error_fail(error, ERROR_INTERNAL,
+                      "%s has schema version %" PRId64 ", newer than version %" PRId64
+                      " of gemmwatchd " GEMMWATCH_VERSION "; upgrade gemmwatchd",
+                      holder, version, schema_newest_version());
 }
 
 static bool apply(Db *db, int64_t version, GError **error)
@@ -42,30 +66,59 @@ static bool apply(Db *db, int64_t version, GError **error)
            db_execute(db, "migration_record", &params, error);
 }
 
-/* One transaction holds the lock and all the changes, so a failed upgrade changes nothing. */
-bool db_migrate(DbPool *pool, GError **error)
+bool schema_advance(Db *db, int64_t version, int64_t wanted_version, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
-    int64_t version = 0;
-    if (db == NULL || !check_encoding(db, error) || !db_begin(db, error) ||
-        !read_version(db, &version, error)) {
-        return false;
-    }
-
-    int64_t newest = 0;
-    while (embedded_migrations[newest].name != NULL) {
-        newest++;
-    }
-    if (version > newest) {
-        return error_fail(error, ERROR_UNAVAILABLE,
-                          "the database has schema version %" PRId64 ", newer than version %" PRId64
-                          " of gemmwatchd " GEMMWATCH_VERSION "; upgrade gemmwatchd",
-                          version, newest);
-    }
-    while (version < newest) {
+    while (version < wanted_version) {
         if (!apply(db, ++version, error)) {
             return false;
         }
     }
-    return db_commit(db, error);
+    return true;
+}
+
+/* Whoever stops the server during an upgrade expects the old release to start again. */
+static bool check_still_wanted(DbPool *pool, GError **error)
+{
+    return g_atomic_int_get(&pool->hurried_limit_s) == DB_NO_TIME_LIMIT ||
+           error_fail(error, ERROR_UNAVAILABLE, "the server is stopping");
+}
+
+/* One transaction holds the lock and all the changes, so a failed upgrade changes nothing. */
+static bool migrate(DbPool *pool, GError **error)
+{
+    g_autoptr(Db) db = db_borrow(pool, error);
+    int64_t version = 0;
+    if (db == NULL || !db_begin(db, error)) {
+        return false;
+    }
+    db->time_limit_s = DB_NO_TIME_LIMIT;
+    if (!schema_lock(db, &version, error) ||
+        !schema_check_version("the database", version, error)) {
+        return false;
+    }
+    bool is_upgrade = version > 0 && version < schema_newest_version();
+    if (is_upgrade) {
+        g_message("upgrading the database from schema version %" PRId64 " to %" PRId64, version,
+                  schema_newest_version());
+    }
+    if (!schema_advance(db, version, schema_newest_version(), error) ||
+        !check_still_wanted(pool, error) || !db_commit(db, error)) {
+        return false;
+    }
+    if (is_upgrade) {
+        g_message("the database is upgraded");
+    }
+    return true;
+}
+
+bool db_migrate(DbPool *pool, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    bool is_done = migrate(pool, &trouble);
+    LOCK_FOR_BLOCK(&pool->mutex);
+    text_replace(&pool->why_unmigrated, is_done ? NULL : trouble->message);
+    if (!is_done) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+    }
+    return is_done;
 }

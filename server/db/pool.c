@@ -1,76 +1,74 @@
 #include "connection.h"
 
 #include "gemmwatch/error.h"
-
-#include <poll.h>
+#include "lock.h"
 
 enum {
-    ACQUIRE_TIMEOUT_S = 30
+    ACQUIRE_TIMEOUT_S = 30,
+    CONNECT_TIMEOUT_S = 10,
+    CONNECT_TIMEOUT_MIN_S = 2, /* libpq's least */
 };
 
-struct DbPool {
-    char *url;
-    GAsyncQueue *idle;
-    GAsyncQueue *agent_permits;
-};
+static _Thread_local int borrowed_count;
 
-static void db_free(gpointer data)
-{
-    Db *db = data;
-    PQfinish(db->connection);
-    g_free(db);
-}
-
-DbPool *db_pool_new(const char *url, guint size)
+DbPool *db_pool_new(const char *url, guint size, int time_limit_s)
 {
     DbPool *pool = g_new0(DbPool, 1);
     pool->url = g_strdup(url);
-    pool->idle = g_async_queue_new_full(db_free);
+    pool->size = size;
+    pool->time_limit_s = time_limit_s > 0 ? time_limit_s : DB_NO_TIME_LIMIT;
+    pool->hurried_limit_s = DB_NO_TIME_LIMIT;
+    pool->connect_timeout_s = CLAMP(pool->time_limit_s, CONNECT_TIMEOUT_MIN_S, CONNECT_TIMEOUT_S);
+    g_mutex_init(&pool->mutex);
+    pool->connections = g_new0(Db, size);
+    pool->idle = g_async_queue_new();
     for (guint i = 0; i < size; i++) {
-        Db *db = g_new0(Db, 1);
-        db->pool = pool;
-        g_async_queue_push(pool->idle, db);
+        pool->connections[i].pool = pool;
+        g_async_queue_push(pool->idle, &pool->connections[i]);
     }
     pool->agent_permits = g_async_queue_new();
     for (guint i = 0; i < MAX(size / 4, 1); i++) {
         g_async_queue_push(pool->agent_permits, pool);
     }
+    pool->watchdog = watchdog_start(pool);
     return pool;
 }
 
 void db_pool_free(DbPool *pool)
 {
+    g_clear_pointer(&pool->replica, replica_free);
+    watchdog_stop(pool->watchdog);
+    for (guint i = 0; i < pool->size; i++) {
+        db_disconnect(&pool->connections[i]);
+    }
     g_async_queue_unref(pool->idle);
     g_async_queue_unref(pool->agent_permits);
+    g_mutex_clear(&pool->mutex);
+    g_free(pool->connections);
+    g_free(pool->why_unmigrated);
+    g_free(pool->why_silent);
     g_free(pool->url);
     g_free(pool);
 }
 
-/* libpq calls a connection good until a query fails. An idle one has nothing to read, though. */
-static bool is_alive(PGconn *connection)
+void db_pool_hurry(DbPool *pool, int time_limit_s)
 {
-    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
-    return PQstatus(connection) == CONNECTION_OK && poll(&socket, 1, 0) == 0;
-}
-
-static void ignore_notice(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *message)
-{
-}
-
-static bool connect_db(Db *db, GError **error)
-{
-    /* What comes before dbname is a default that the URL can override; what follows is not. */
-    const char *keywords[] = {"connect_timeout", "application_name", "dbname", "client_encoding",
-                              NULL};
-    const char *values[] = {"10", "gemmwatchd", db->pool->url, "UTF8", NULL};
-    PQfinish(db->connection);
-    db->connection = PQconnectdbParams(keywords, values, 1);
-    if (PQstatus(db->connection) != CONNECTION_OK) {
-        g_autofree char *reason = g_strchomp(g_strdup(PQerrorMessage(db->connection)));
-        return error_fail(error, ERROR_UNAVAILABLE, "could not reach the database: %s", reason);
+    g_atomic_int_set(&pool->hurried_limit_s, time_limit_s);
+    if (pool->replica != NULL) {
+        replica_hurry(pool->replica, time_limit_s);
     }
-    PQsetNoticeProcessor(db->connection, ignore_notice, NULL);
-    return true;
+}
+
+DbPoolUsage db_pool_usage(DbPool *pool)
+{
+    /* The queue's length is its items less the threads that wait for one. */
+    int spare = g_async_queue_length(pool->idle);
+    return (DbPoolUsage){
+        .size = pool->size,
+        .in_use = pool->size - (guint)MAX(spare, 0),
+        .waiting = (guint)MAX(-spare, 0),
+        .timeout_count = (guint)g_atomic_int_get(&pool->timeout_count),
+    };
 }
 
 static gpointer wait_for_turn(GAsyncQueue *queue, GError **error)
@@ -83,16 +81,30 @@ static gpointer wait_for_turn(GAsyncQueue *queue, GError **error)
     return item;
 }
 
-Db *db_acquire(DbPool *pool, GError **error)
+Db *db_borrow(DbPool *pool, GError **error)
 {
+    if (borrowed_count > 0) {
+        g_critical("a thread that holds a connection asks for another, which deadlocks "
+                   "a full pool");
+    }
     g_autoptr(Db) db = wait_for_turn(pool->idle, error);
     if (db == NULL) {
         return NULL;
     }
-    if (!is_alive(db->connection) && !connect_db(db, error)) {
-        return NULL;
-    }
-    return g_steal_pointer(&db);
+    borrowed_count++;
+    return db_connect(db, error) ? g_steal_pointer(&db) : NULL;
+}
+
+static bool check_migrated(DbPool *pool, GError **error)
+{
+    LOCK_FOR_BLOCK(&pool->mutex);
+    return pool->why_unmigrated == NULL ||
+           error_fail(error, ERROR_UNAVAILABLE, "%s", pool->why_unmigrated);
+}
+
+Db *db_acquire(DbPool *pool, GError **error)
+{
+    return check_migrated(pool, error) ? db_borrow(pool, error) : NULL;
 }
 
 Db *db_acquire_for_agent(DbPool *pool, GError **error)
@@ -112,10 +124,14 @@ Db *db_acquire_for_agent(DbPool *pool, GError **error)
 void db_release(Db *db)
 {
     PGTransactionStatusType status = PQtransactionStatus(db->connection);
-    bool is_in_transaction = status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
-    if (is_in_transaction ? !db_roll_back(db, NULL) : status != PQTRANS_IDLE) {
-        g_clear_pointer(&db->connection, PQfinish);
+    if (!db->is_spent && (status == PQTRANS_INTRANS || status == PQTRANS_INERROR)) {
+        db_roll_back(db, NULL);
     }
+    if (db->is_spent || PQtransactionStatus(db->connection) != PQTRANS_IDLE) {
+        db_disconnect(db);
+    }
+    db->time_limit_s = 0;
+    borrowed_count--;
 
     if (db->has_permit) {
         db->has_permit = false;

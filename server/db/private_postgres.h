@@ -7,14 +7,17 @@
 
 typedef struct PrivatePostgres PrivatePostgres;
 
-/* Call from the main thread, before any other exists. It listens on no network address. */
+/* It lives no longer than the calling thread, and listens on no network address. */
 PrivatePostgres *private_postgres_start(const char *data_dir, GError **error);
+
+/* Uses the one that a server is running there, which stopping leaves alone; else starts it. */
+PrivatePostgres *private_postgres_join(const char *data_dir, bool may_create, GError **error);
 
 /* What to give libpq. It works in this process alone. */
 const char *private_postgres_url(const PrivatePostgres *postgres);
 
-/* Fails if PostgreSQL has exited. */
-bool private_postgres_check(PrivatePostgres *postgres, GError **error);
+/* Starts it again if it has exited, and does not wait. Call it now and then, from that thread. */
+void private_postgres_revive(PrivatePostgres *postgres);
 
 /* Returns once it has shut down. */
 void private_postgres_stop(PrivatePostgres *postgres);

@@ -1,4 +1,4 @@
-/* Statements, their parameters, and transactions. */
+/* Statements and their parameters. */
 #include "connection.h"
 
 #include "gemmwatch/embedded.h"
@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#define SQLSTATE_READ_ONLY "25006"
 
 enum {
     BINARY_FORMAT = 1
@@ -25,64 +27,79 @@ const char *db_statement(const char *name)
     return file->data;
 }
 
-/* A lost connection, a deadlock, a full disk or a shutdown: the same request may work later. */
+/* The same request may work later. */
 static bool is_passing_trouble(const char *sqlstate)
 {
-    static const char *const classes[] = {"08", "40", "53", "57"};
-    for (size_t i = 0; sqlstate != NULL && i < G_N_ELEMENTS(classes); i++) {
-        if (g_str_has_prefix(sqlstate, classes[i])) {
+    static const char *const prefixes[] = {
+        "08",               /* a lost connection, and whatever PgBouncer refuses */
+        SQLSTATE_READ_ONLY, /* a standby that has yet to be promoted */
+        "25P",              /* a transaction that failed or idled too long */
+        "40",               /* a deadlock, or a conflict with a replica's replay */
+        "53",               /* a full disk */
+        "55P03",            /* lock_timeout */
+        "57",               /* a shutdown, or a cancelled statement */
+        "58",               /* a failing disk */
+    };
+    for (size_t i = 0; sqlstate != NULL && i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(sqlstate, prefixes[i])) {
             return true;
         }
     }
     return sqlstate == NULL;
 }
 
-PGresult *db_checked(Db *db, PGresult *result, const char *doing, GError **error)
+static void explain_failure(Db *db, const PGresult *result, const char *doing, GError **error)
 {
-    ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_IN) {
-        return result;
+    if (db->exceeded_s != 0) {
+        error_set(error, ERROR_UNAVAILABLE,
+                  "the database took longer than the limit of %d s (%s); try again, or raise the "
+                  "server's --query-timeout",
+                  db->exceeded_s, doing);
+        return;
     }
+    const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     g_autofree char *reason =
         g_strchomp(g_strdup(message ? message : PQerrorMessage(db->connection)));
-    bool is_passing = is_passing_trouble(PQresultErrorField(result, PG_DIAG_SQLSTATE));
-    error_set(error, is_passing ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+
+    /* A newer server's migration has changed what a kept statement returns. */
+    bool is_outdated = g_strcmp0(PQresultErrorField(result, PG_DIAG_SOURCE_FUNCTION),
+                                 "RevalidateCachedQuery") == 0;
+    error_set(error,
+              is_outdated || is_passing_trouble(sqlstate) ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
               "the database failed (%s): %s", doing, reason);
+
+    /* A new connection has no kept statements, and may find the new primary. */
+    db->is_spent |= is_outdated || g_strcmp0(sqlstate, SQLSTATE_READ_ONLY) == 0;
+}
+
+PGresult *db_checked(Db *db, PGresult *result, const char *doing, GError **error)
+{
+    ExecStatusType status = PQresultStatus(result);
+    bool is_good = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK ||
+                   status == PGRES_COPY_IN || status == PGRES_COPY_OUT;
+
+    /* A commit that is cancelled while it waits for a synchronous standby claims success. */
+    if (is_good && db->exceeded_s == 0) {
+        return result;
+    }
+    explain_failure(db, result, doing, error);
     PQclear(result);
     return NULL;
 }
 
+DbRows *db_query_script(Db *db, const char *script, const char *doing, GError **error)
+{
+    watchdog_begin(db);
+    PGresult *result = PQexec(db->connection, script);
+    watchdog_end(db);
+    return db_checked(db, result, doing, error);
+}
+
 bool db_run_script(Db *db, const char *script, const char *doing, GError **error)
 {
-    g_autoptr(DbRows) rows = db_checked(db, PQexec(db->connection, script), doing, error);
+    g_autoptr(DbRows) rows = db_query_script(db, script, doing, error);
     return rows != NULL;
-}
-
-bool db_begin(Db *db, GError **error)
-{
-    return db_run_script(db, "BEGIN", "begin", error);
-}
-
-bool db_begin_snapshot(Db *db, GError **error)
-{
-    return db_run_script(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "begin", error);
-}
-
-bool db_commit(Db *db, GError **error)
-{
-    g_autoptr(DbRows) rows = db_checked(db, PQexec(db->connection, "COMMIT"), "commit", error);
-    if (rows == NULL) {
-        return false;
-    }
-    /* After a failed statement, COMMIT succeeds by rolling back. */
-    return g_str_equal(PQcmdStatus(rows), "COMMIT") ||
-           error_fail(error, ERROR_UNAVAILABLE, "the database rolled the change back; try again");
-}
-
-bool db_roll_back(Db *db, GError **error)
-{
-    return db_run_script(db, "ROLLBACK", "roll back", error);
 }
 
 void db_params_clear(DbParams *params)
@@ -155,13 +172,34 @@ void db_bind_list(DbParams *params, const GPtrArray *texts)
     bind_owned(params, g_string_free(literal, FALSE));
 }
 
-/* Unnamed statements pass through PgBouncer, and are planned knowing which filters are NULL. */
+static PGresult *run_prepared(Db *db, const char *name, int count, const char *const *values)
+{
+    if (!g_hash_table_contains(db->prepared, name)) {
+        PGresult *result = PQprepare(db->connection, name, db_statement(name), count, NULL);
+        if (PQresultStatus(result) != PGRES_COMMAND_OK) {
+            return result;
+        }
+        PQclear(result);
+        g_hash_table_add(db->prepared, g_strdup(name));
+    }
+    return PQexecPrepared(db->connection, name, count, values, NULL, NULL, BINARY_FORMAT);
+}
+
+/*
+ * Parsing is a sixth of a small comparison, so a snapshot's statements are kept, unless a pooler
+ * would lose them. Only a snapshot has them planned afresh: elsewhere that would slow foreign keys.
+ */
 DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error)
 {
-    const GPtrArray *values = params != NULL ? params->values : NULL;
-    PGresult *result =
-        PQexecParams(db->connection, db_statement(name), values ? (int)values->len : 0, NULL,
-                     values ? (const char *const *)values->pdata : NULL, NULL, NULL, BINARY_FORMAT);
+    const GPtrArray *bound = params != NULL ? params->values : NULL;
+    int count = bound != NULL ? (int)bound->len : 0;
+    const char *const *values = bound != NULL ? (const char *const *)bound->pdata : NULL;
+    watchdog_begin(db);
+    PGresult *result = db->is_in_snapshot && db->is_direct
+                           ? run_prepared(db, name, count, values)
+                           : PQexecParams(db->connection, db_statement(name), count, NULL, values,
+                                          NULL, NULL, BINARY_FORMAT);
+    watchdog_end(db);
     return db_checked(db, result, name, error);
 }
 

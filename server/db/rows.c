@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    GUESS_COUNT = 251
+};
+
 void db_rows_free(DbRows *rows)
 {
     PQclear(rows);
@@ -13,12 +17,21 @@ int db_row_count(const DbRows *rows)
     return PQntuples(rows);
 }
 
-/* PQfnumber would copy and case-fold the name on every call. */
+/*
+ * PQfnumber would copy and case-fold the name on every call. Each row is asked for the same names,
+ * so a name's last answer is tried first.
+ */
 static int column_number(DbRow row, const char *column)
 {
-    for (int i = 0; i < PQnfields(row.rows); i++) {
-        if (strcmp(PQfname(row.rows, i), column) == 0) {
-            return i;
+    static _Thread_local int guesses[GUESS_COUNT];
+    int *guess = &guesses[(uintptr_t)column % GUESS_COUNT];
+    int count = PQnfields(row.rows);
+    if (*guess < count && strcmp(PQfname(row.rows, *guess), column) == 0) {
+        return *guess;
+    }
+    for (*guess = 0; *guess < count; (*guess)++) {
+        if (strcmp(PQfname(row.rows, *guess), column) == 0) {
+            return *guess;
         }
     }
     g_error("the statement has no column %s", column);

@@ -2,18 +2,47 @@
 #ifndef SERVER_HTTP_EXCHANGE_H
 #define SERVER_HTTP_EXCHANGE_H
 
-#include "http.h"
+#include "body.h"
+#include "peers.h"
+#include "traffic.h"
 
 #include <microhttpd.h>
 
-typedef struct Exchange Exchange;
+/* What all exchanges share. */
+typedef struct {
+    const HttpService *service;
+    const HttpSettings *settings;
+    Budget *budget;
+    Traffic *traffic;
+    gint is_stopping;
+} Site;
 
-/* Finds the route and checks the token, the query and the declared size. */
-Exchange *exchange_new(const HttpService *service, struct MHD_Connection *connection,
+typedef struct {
+    Site *site;
+    Peer *peer;
+    struct MHD_Connection *connection;
+    char *method;
+    char *path;
+    char *path_tail;
+    char *caller; /* for the log; NULL where no token was needed */
+    const Route *route;
+    HttpRequest request;
+    Body body;
+    guint64 declared_bytes;
+    size_t received_bytes;
+    HttpResponse response;
+    bool is_answered;
+    GError *error;
+} Exchange;
+
+/* Admits the request, or keeps the refusal until it can be answered. */
+Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection,
                        const char *method, const char *path);
-void exchange_free(Exchange *exchange);
 
-/* Whether it is refused already and the client is waiting to hear so before it uploads. */
+/* Counts it, logs it and frees it. */
+void exchange_end(Exchange *exchange);
+
+/* Whether it is refused already, and the client is waiting to hear so or has too much to send. */
 bool exchange_can_refuse_early(const Exchange *exchange);
 
 /* False when the client keeps sending long after it was refused. */
@@ -21,5 +50,17 @@ bool exchange_receive(Exchange *exchange, const char *bytes, size_t size_bytes);
 
 /* Runs the handler, unless refused, and queues the answer. */
 enum MHD_Result exchange_answer(Exchange *exchange);
+
+/* admission.c: finds the route, and checks the origin, the token, the query and the declared size.
+ */
+bool exchange_admit(Exchange *exchange, GError **error);
+
+/* answer.c: queues the response, or the error if there is one. */
+enum MHD_Result exchange_send(Exchange *exchange);
+
+static inline const char *exchange_header(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "gemmwatch/fields.h"
 
+#define MIB ((size_t)1024 * 1024)
+
 typedef enum {
     HTTP_GET,
     HTTP_POST,
@@ -11,6 +13,8 @@ typedef enum {
     HTTP_PATCH,
     HTTP_DELETE,
 } HttpMethod;
+
+extern const char *const http_method_names[];
 
 typedef enum {
     HTTP_OK = 200,
@@ -23,6 +27,7 @@ typedef enum {
     SCOPE_SUBMIT,
     SCOPE_AGENT,
     SCOPE_ADMIN,
+    SCOPE_SUBMIT_OR_AGENT,
     SCOPE_PUBLIC, /* open even on a private server */
 } Scope;
 
@@ -31,7 +36,9 @@ typedef struct {
     void *context;
     const char *path_tail; /* what the route's "*" stood for */
     Fields query;          /* text; a name with an empty value is left out */
+    const char *caller;    /* whose token it has, or NULL where none was needed */
     const char *if_none_match;
+    bool accepts_gzip;
     GString *body;
 } HttpRequest;
 
@@ -42,26 +49,45 @@ typedef struct {
     Fields headers;
 } HttpResponse;
 
+typedef bool Handler(const HttpRequest *request, HttpResponse *response, GError **error);
+
 typedef struct {
     HttpMethod method;
     Scope scope;
     const char *path;
     const char *const *query_names; /* others are refused, so that a misspelling is not ignored */
     bool takes_any_query;
-    size_t max_body_bytes;
-    bool (*handle)(const HttpRequest *request, HttpResponse *response, GError **error);
+    bool is_browsing;          /* it only reads, and is run through the service's `browse` */
+    size_t max_body_bytes;     /* as sent, and again after gzip */
+    size_t max_unpacked_bytes; /* for a handler that unpacks gzip itself, how far it goes */
+    Handler *handle;
 } Route;
 
 typedef struct {
     const Route *const *tables; /* ends with NULL, and each table with a NULL path */
     void *context;
-    bool (*authorise)(void *context, Scope scope, const char *bearer_token, GError **error);
+    bool (*authorise)(void *context, Scope scope, const char *bearer_token, char **caller,
+                      GError **error);
+    bool (*browse)(Handler *read, const HttpRequest *request, HttpResponse *response,
+                   GError **error);
 } HttpService;
+
+typedef struct {
+    char *tls_certificate; /* with its key, in PEM; NULL for plain HTTP */
+    char *tls_key;
+    int max_connections;
+    int request_timeout_s;
+    int request_memory_mib;
+    gboolean logs_requests;
+} HttpSettings;
 
 typedef struct HttpServer HttpServer;
 
-/* Takes the address, such as 127.0.0.1:8080 or [::1]:0. Connections wait until http_serve. */
-HttpServer *http_listen(const char *address, GError **error);
+/*
+ * Takes the address, such as 127.0.0.1:8080 or [::1]:0. Connections wait until http_serve.
+ * `settings` must outlive the server.
+ */
+HttpServer *http_listen(const char *address, const HttpSettings *settings, GError **error);
 const char *http_url(const HttpServer *server);
 
 /* Handlers then run on many threads. `service` must outlive http_stop. */
@@ -71,6 +97,9 @@ bool http_serve(HttpServer *server, const HttpService *service, GError **error);
 void http_stop(HttpServer *server);
 void http_free(HttpServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, http_free)
+
+/* Appends its figures for Prometheus. */
+void http_write_metrics(HttpServer *server, GString *out);
 
 void http_respond_json(HttpResponse *response, unsigned status, const cJSON *json);
 

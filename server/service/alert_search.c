@@ -2,6 +2,7 @@
 
 #include "alert_scan.h"
 #include "causes.h"
+#include "gemmwatch/commit.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 #include "store/baselines.h"
@@ -23,7 +24,7 @@ static int *number_commits(const History *history)
     for (guint i = 1; i < history->runs->len; i++) {
         const Run *run = history->runs->pdata[i];
         const Run *previous = history->runs->pdata[i - 1];
-        bool is_same = run->commit != NULL ? g_strcmp0(run->commit, previous->commit) == 0
+        bool is_same = run->commit != NULL ? commit_is_same(run->commit, previous->commit)
                                            : run->rerun_of != NULL;
         numbers[i] = numbers[i - 1] + !is_same;
     }
@@ -183,7 +184,8 @@ static bool explain(const Scan *scan, const Step *step, Alert *alert, GError **e
 {
     Regression regression = {scan_run_at(scan, step->last_before),
                              scan_run_at(scan, step->first_after), alert->place->results};
-    g_autoptr(History) witnesses = causes_load_witnesses(scan->db, regression.bad, error);
+    g_autoptr(History) witnesses =
+        causes_load_witnesses(scan->db, regression.bad, regression.slowed, error);
     if (witnesses != NULL) {
         alert->cause = cause_find(&regression, witnesses);
     }

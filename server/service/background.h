@@ -9,7 +9,8 @@ typedef bool BackgroundTask(DbPool *pool, bool *did_work, GError **error);
 
 typedef struct Background Background;
 
-Background *background_start(DbPool *pool);
+/* It has connections of its own, so that it and the requests cannot keep each other waiting. */
+Background *background_start(const char *url, int query_timeout_s);
 
 /* Waits for the pieces under way. */
 void background_stop(Background *background);

@@ -1,5 +1,6 @@
 #include "baselines.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/text.h"
 #include "store/alerts.h"
 #include "store/baselines.h"
@@ -101,7 +102,7 @@ static bool try_pin(Choice *choice, GError **error)
     }
     choice->comparison->is_pinned = !is_default(choice);
     bool is_own_commit = choice->comparison->is_pinned &&
-                         g_strcmp0(side_run(baseline)->commit, choice->candidate->commit) == 0;
+                         commit_is_same(side_run(baseline)->commit, choice->candidate->commit);
     return is_own_commit ||
            run_search_same_code(search, BASELINE, run_search_filter(search, BASELINE),
                                 baseline->runs, error);
@@ -156,7 +157,7 @@ static bool is_in_force(const Choice *choice, const Alert *alert)
     const Run *candidate = choice->candidate;
     const Run *baseline = side_run(baseline_of(choice));
     if (alert->bad.run_id == candidate->id ||
-        (alert->bad.commit != NULL && g_strcmp0(alert->bad.commit, candidate->commit) == 0)) {
+        (alert->bad.commit != NULL && commit_is_same(alert->bad.commit, candidate->commit))) {
         return true;
     }
     const History *history = choice->comparison->history;
@@ -220,7 +221,7 @@ static bool load_reruns(const Choice *choice, GError **error)
         return false;
     }
     const Run *candidate = choice->candidate;
-    bool is_one_commit = baseline != NULL && g_strcmp0(baseline->commit, candidate->commit) == 0;
+    bool is_one_commit = baseline != NULL && commit_is_same(baseline->commit, candidate->commit);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         bool is_own_rerun = run->rerun_of != NULL && g_strcmp0(run->rerun_of, candidate->key) == 0;

@@ -4,7 +4,7 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/devices.h"
-#include "store/results.h"
+#include "store/medians.h"
 #include "store/runs.h"
 
 enum {
@@ -68,7 +68,7 @@ cJSON *calibrations_propose(Db *db, const char *name, const Selector *selector, 
     const Device *device = devices_match(devices, name);
     g_autoptr(History) matrix = history_new();
     return find_runs(db, devices, device, selector, matrix->runs, error) &&
-                   results_load_matrix(db, matrix, error)
+                   medians_load_matrix(db, NULL, matrix, error)
                ? calibration_propose(device, matrix, error)
                : NULL;
 }

@@ -1,10 +1,11 @@
 #include "causes.h"
 
-#include "store/results.h"
+#include "store/medians.h"
 #include "store/runs.h"
 
 enum {
-    WITNESSES_PER_SEARCH = 32
+    WITNESSES_PER_SEARCH = 32,
+    CASES_HEARD = 256, /* a run stands where its median case does, and so many tell that */
 };
 
 static bool add_runs(Db *db, const Run *run, RunFilter filter, History *witnesses, GError **error)
@@ -21,13 +22,19 @@ static bool add_runs(Db *db, const Run *run, RunFilter filter, History *witnesse
     return found != NULL;
 }
 
-History *causes_load_witnesses(Db *db, const Run *run, GError **error)
+History *causes_load_witnesses(Db *db, const Run *run, const GPtrArray *slowed, GError **error)
 {
+    g_autoptr(GPtrArray) heard = g_ptr_array_new();
+    size_t heard_count = MIN(slowed->len, CASES_HEARD);
+    for (size_t i = 0; i < heard_count; i++) {
+        g_ptr_array_add(heard, slowed->pdata[i * slowed->len / heard_count]);
+    }
+
     g_autoptr(History) witnesses = history_new();
     RunPosition position = {run->time_us, run->id};
     bool is_loaded = add_runs(db, run, (RunFilter){0}, witnesses, error) &&
                      add_runs(db, run, (RunFilter){.before = &position}, witnesses, error) &&
                      add_runs(db, run, (RunFilter){.same_code = run}, witnesses, error) &&
-                     results_load_matrix(db, witnesses, error);
+                     medians_load_matrix(db, heard, witnesses, error);
     return is_loaded ? g_steal_pointer(&witnesses) : NULL;
 }

@@ -55,6 +55,35 @@ static bool resolve_selector(RunSearch *search, SideKind kind, GError **error)
            comparison_fail_unmatched(comparison, kind, "the server", error);
 }
 
+/* Where no run under the suite's name will do. There may be some, with cases that it lacks. */
+static bool resolve_by_cases(RunSearch *search, const RunFilter *under_name, GError **error)
+{
+    const char *name = search->comparison->suite_name;
+    g_autoptr(GArray) named = runs_find(search->db, under_name, 1, error);
+    if (named == NULL ||
+        !try_newest(search, CANDIDATE, run_search_filter(search, CANDIDATE),
+                    named->len > 0
+                        ? "the newest run with cases of the suite; those under its name have none"
+                        : "the newest run with cases of the suite; none was posted under its name",
+                    error)) {
+        return false;
+    }
+    if (is_resolved(search, CANDIDATE)) {
+        return true;
+    }
+    if (named->len > 0 && search->comparison->suite != NULL) {
+        return error_fail(error, ERROR_NOT_FOUND,
+                          "the suite %s has a definition, and no run posted under its name has any "
+                          "of its cases; post under another name, or leave out the suite and ask "
+                          "for the candidate suite:%s",
+                          name, name);
+    }
+    return error_fail(error, ERROR_NOT_FOUND,
+                      "there are no results%s%s yet; post some with `gemmwatch run` or "
+                      "`gemmwatch submit`",
+                      name != NULL ? " for the suite " : "", name != NULL ? name : "");
+}
+
 static bool resolve_default_candidate(RunSearch *search, GError **error)
 {
     const Comparison *comparison = search->comparison;
@@ -66,17 +95,8 @@ static bool resolve_default_candidate(RunSearch *search, GError **error)
     if (!try_newest(search, CANDIDATE, on_main, "the newest run on the main branch", error) ||
         !try_newest(search, CANDIDATE, under_name, "the newest run; none is on the main branch",
                     error) ||
-        !try_newest(search, CANDIDATE, anywhere,
-                    "the newest run with cases of the suite; none was posted under its name",
-                    error)) {
+        (!is_resolved(search, CANDIDATE) && !resolve_by_cases(search, &under_name, error))) {
         return false;
-    }
-    if (!is_resolved(search, CANDIDATE)) {
-        return error_fail(error, ERROR_NOT_FOUND,
-                          "there are no results%s%s yet; post some with `gemmwatch run` or "
-                          "`gemmwatch submit`",
-                          comparison->suite_name ? " for the suite " : "",
-                          comparison->suite_name ? comparison->suite_name : "");
     }
     return run_search_same_code(search, CANDIDATE, anywhere, side_of(search, CANDIDATE)->runs,
                                 error);
@@ -108,13 +128,17 @@ static bool resolve_history(RunSearch *search, GError **error)
 
 static bool resolve_profiles(const RunSearch *search, GError **error)
 {
-    for (SideKind kind = BASELINE; kind <= CANDIDATE; kind++) {
-        Side *side = side_of(search, kind);
-        if (is_resolved(search, kind) &&
-            !devices_find(search->db, side_run(side)->device, &side->profile, error)) {
-            return false;
-        }
+    Side *baseline = side_of(search, BASELINE);
+    Side *candidate = side_of(search, CANDIDATE);
+    const char *device = side_run(candidate)->device;
+    if (!devices_find(search->db, device, &candidate->profile, error)) {
+        return false;
     }
+    if (side_run(baseline) != NULL && g_strcmp0(side_run(baseline)->device, device) != 0) {
+        return devices_find(search->db, side_run(baseline)->device, &baseline->profile, error);
+    }
+    bool is_shared = side_run(baseline) != NULL && candidate->profile != NULL;
+    baseline->profile = is_shared ? device_copy(candidate->profile) : NULL;
     return true;
 }
 
@@ -151,9 +175,11 @@ static bool refine_cause(DbPool *pool, Comparison *comparison, GError **error)
         return true;
     }
     g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(GPtrArray) slowed = comparison_slowed_results(comparison);
     g_autoptr(History) witnesses =
-        db != NULL ? causes_load_witnesses(db, side_run(&comparison->sides[CANDIDATE]), error)
-                   : NULL;
+        db != NULL
+            ? causes_load_witnesses(db, side_run(&comparison->sides[CANDIDATE]), slowed, error)
+            : NULL;
     if (witnesses != NULL) {
         comparison_find_cause(comparison, witnesses);
     }

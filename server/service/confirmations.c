@@ -2,6 +2,7 @@
 
 #include "alerts.h"
 #include "comparisons.h"
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
@@ -159,7 +160,7 @@ static const Run *baseline_to_interleave(const Round *round, const Job *job)
     bool was_given_up = round->last != NULL &&
                         (round->last->is_build_failure || round->last->job->baseline == NULL);
     return job->commit != NULL && !was_given_up && baseline != NULL && baseline->id != 0 &&
-                   job_is_commit(baseline->commit) && !g_str_equal(baseline->commit, job->commit)
+                   job_is_commit(baseline->commit) && !commit_is_same(baseline->commit, job->commit)
                ? baseline
                : NULL;
 }
@@ -228,31 +229,89 @@ static bool decide(const Round *round, Job *plan, GError **error)
     return queue_rerun(round, plan, error);
 }
 
-/* No record is kept of the many posted runs that needed nothing, or that no agent could repeat. */
-static bool take_round(DbPool *pool, Db *db, Confirmation *confirmation, GError **error)
+/* A confirmation on its way through one round. */
+typedef struct {
+    Confirmation confirmation;
+    Run *run; /* NULL when there is nothing to judge */
+    Job *plan;
+} Turn;
+
+static void turn_clear(Turn *turn)
 {
-    g_autoptr(Run) run = runs_load_header(db, confirmation->run_id, error);
-    g_autoptr(Job) plan = NULL;
-    if (run == NULL || ((run->commit != NULL || run->key != NULL) &&
-                        !agents_plan_like_run(db, run, confirmation->from_job_id, &plan, error))) {
+    confirmation_clear(&turn->confirmation);
+    g_clear_pointer(&turn->run, run_unref);
+    g_clear_pointer(&turn->plan, job_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turn, turn_clear)
+
+/* No record is kept of the many posted runs that needed nothing, or that no agent could repeat. */
+static bool is_unasked(const Confirmation *confirmation)
+{
+    return confirmation->from_job_id == 0 && confirmation->rounds == 0;
+}
+
+static bool begin_turn(DbPool *pool, Turn *turn, GError **error)
+{
+    Confirmation *confirmation = &turn->confirmation;
+    g_autoptr(Db) db = db_acquire(pool, error);
+    if (db == NULL || !db_begin(db, error) || !confirmations_take(db, 0, confirmation, error)) {
         return false;
     }
-    bool is_unasked = confirmation->from_job_id == 0 && confirmation->rounds == 0;
-    if (is_unasked && plan == NULL) {
-        return confirmations_delete(db, run->id, error);
+    if (confirmation->run_id == 0) {
+        return true;
     }
-    g_autofree char *candidate = g_strdup_printf("run:%" PRId64, run->id);
+    g_autoptr(Run) run = runs_load_header(db, confirmation->run_id, error);
+    if (run == NULL ||
+        ((run->commit != NULL || run->key != NULL) &&
+         !agents_plan_like_run(db, run, confirmation->from_job_id, &turn->plan, error))) {
+        return false;
+    }
+    if (is_unasked(confirmation) && turn->plan == NULL) {
+        return confirmations_delete(db, run->id, error) && db_commit(db, error);
+    }
+    turn->run = g_steal_pointer(&run);
+    return true;
+}
+
+/* No lock was held while it was judged, so another server may have been quicker. */
+static bool end_turn(DbPool *pool, const Turn *turn, const Comparison *comparison, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_auto(Confirmation) locked = {0};
+    if (db == NULL || !db_begin(db, error) ||
+        !confirmations_take(db, turn->run->id, &locked, error)) {
+        return false;
+    }
+    if (locked.run_id == 0 || locked.rounds != turn->confirmation.rounds ||
+        locked.from_job_id != turn->confirmation.from_job_id) {
+        return true;
+    }
+    bool has_last = locked.rerun_job_id != 0;
+    g_autoptr(StoredJob) last = has_last ? jobs_load(db, locked.rerun_job_id, error) : NULL;
+    if ((has_last && last == NULL) ||
+        !decide(&(Round){db, &locked, turn->run, comparison, last}, turn->plan, error)) {
+        return false;
+    }
+    bool is_recorded = is_unasked(&locked) && locked.state == CONFIRMATION_NOT_NEEDED
+                           ? confirmations_delete(db, locked.run_id, error)
+                           : confirmations_save(db, &locked, error);
+    return is_recorded && db_commit(db, error);
+}
+
+/* The comparison borrows a connection of its own, so none is held meanwhile. */
+static bool take_turn(DbPool *pool, Turn *turn, GError **error)
+{
+    if (!begin_turn(pool, turn, error)) {
+        return false;
+    }
+    if (turn->run == NULL) {
+        return true;
+    }
+    g_autofree char *candidate = g_strdup_printf("run:%" PRId64, turn->run->id);
     g_autoptr(Comparison) comparison =
         comparisons_make(pool, &(CompareRequest){.candidate = candidate}, error);
-    bool has_last = comparison != NULL && confirmation->rerun_job_id != 0;
-    g_autoptr(StoredJob) last = has_last ? jobs_load(db, confirmation->rerun_job_id, error) : NULL;
-    if (comparison == NULL || (has_last && last == NULL) ||
-        !decide(&(Round){db, confirmation, run, comparison, last}, plan, error)) {
-        return false;
-    }
-    return is_unasked && confirmation->state == CONFIRMATION_NOT_NEEDED
-               ? confirmations_delete(db, run->id, error)
-               : confirmations_save(db, confirmation, error);
+    return comparison != NULL && end_turn(pool, turn, comparison, error);
 }
 
 static bool give_up(Db *db, int64_t run_id, const char *reason, bool *was_open, GError **error)
@@ -276,18 +335,17 @@ bool confirmations_cancel(Db *db, int64_t run_id, bool *was_open, GError **error
 /* One that can never go on is given up, or it would hold up all the others. */
 bool confirmations_advance(DbPool *pool, bool *did_work, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
-    g_auto(Confirmation) confirmation = {0};
-    if (db == NULL || !db_begin(db, error) || !confirmations_take(db, 0, &confirmation, error)) {
-        return false;
-    }
-    *did_work = confirmation.run_id != 0;
+    g_auto(Turn) turn = {0};
     g_autoptr(GError) trouble = NULL;
-    if (!*did_work || (take_round(pool, db, &confirmation, &trouble) && db_commit(db, &trouble))) {
+    bool is_taken = take_turn(pool, &turn, &trouble);
+    *did_work = turn.confirmation.run_id != 0;
+    if (is_taken) {
         return true;
     }
-    if (trouble->code != ERROR_UNAVAILABLE && db_roll_back(db, NULL)) {
-        give_up(db, confirmation.run_id, trouble->message, did_work, NULL);
+    g_autoptr(Db) db =
+        *did_work && trouble->code != ERROR_UNAVAILABLE ? db_acquire(pool, NULL) : NULL;
+    if (db != NULL) {
+        give_up(db, turn.confirmation.run_id, trouble->message, did_work, NULL);
     }
     g_propagate_error(error, g_steal_pointer(&trouble));
     return false;

@@ -1,11 +1,15 @@
 #include "fleets.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/devices.h"
-#include "store/results.h"
+#include "store/medians.h"
 #include "store/runs.h"
 #include "store/suites.h"
+
+/* The start of the year 1, before which no time can be written. */
+#define FIRST_TIME_US (INT64_C(-62135596800) * G_USEC_PER_SEC)
 
 enum {
     RUNS_SEARCHED_MAX = 8192,
@@ -37,7 +41,8 @@ static Run *find_newest(Db *db, const Selector *selector, GError **error)
 }
 
 /* A branch may be slow by its own doing, so the main one is used if it has runs. */
-static GArray *find_runs(Db *db, const Selector *selector, const Run *newest, GError **error)
+static GArray *find_runs(Db *db, const Selector *selector, const Run *newest, int64_t days,
+                         GError **error)
 {
     g_autoptr(Suite) suite = NULL;
     if (newest->suite != NULL && !suites_find(db, newest->suite, &suite, error)) {
@@ -47,10 +52,15 @@ static GArray *find_runs(Db *db, const Selector *selector, const Run *newest, GE
     RunFilter filter = {.selector = selector,
                         .device = newest->device != NULL ? newest->device : "",
                         .branches = branches};
-    g_autoptr(GArray) found = runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
-    filter.branches = NULL;
-    return found == NULL || found->len > 0 ? g_steal_pointer(&found)
-                                           : runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
+    g_autoptr(GArray) on_main = runs_find(db, &filter, 1, error);
+    if (on_main == NULL) {
+        return NULL;
+    }
+    int64_t last_us = (on_main->len > 0 ? listed_run(on_main, 0) : newest)->time_us;
+    int64_t since_us = MAX(last_us - days * G_TIME_SPAN_DAY, FIRST_TIME_US);
+    filter.branches = on_main->len > 0 ? branches : NULL;
+    filter.since_us = &since_us;
+    return runs_find(db, &filter, RUNS_SEARCHED_MAX, error);
 }
 
 typedef struct {
@@ -65,20 +75,22 @@ static void entry_clear(gpointer data)
     g_free(((Entry *)data)->work);
 }
 
-static GArray *entries_of(const GArray *listings, const Run *newest, int64_t days)
+static GArray *entries_of(const GArray *listings, const Run *newest)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(entries, entry_clear);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
     for (guint i = 0; i < listings->len; i++) {
         const Run *run = listed_run(listings, i);
         g_autofree char *member = fleet_member_name(run);
-        if (member != NULL && run->origin == newest->origin &&
-            listed_run(listings, 0)->time_us - run->time_us <= days * G_TIME_SPAN_DAY) {
+        if (member != NULL && run->origin == newest->origin) {
             Entry entry = {&g_array_index(listings, RunListing, i), g_steal_pointer(&member),
                            g_strconcat(run->impl ? run->impl : "", "\n", run->suite, NULL)};
             g_array_append_val(entries, entry);
+            g_ptr_array_add(runs, entry.listing->run);
         }
     }
+    commits_spell_alike(runs);
     return entries;
 }
 
@@ -131,7 +143,7 @@ static GHashTable *find_shared_commits(const GArray *entries)
 static bool try_run(const Entry *entry, GHashTable *counts, GPtrArray *runs)
 {
     bool is_wanted =
-        count(counts, 1, "outline", entry->work, entry->member, entry->listing->outline) == 1 &&
+        count(counts, 1, "case_set", entry->work, entry->member, entry->listing->case_set) == 1 &&
         count(counts, 1, "chosen", entry->member, NULL, NULL) <= RUNS_PER_MEMBER_MAX;
     if (is_wanted) {
         g_ptr_array_insert(runs, 0, run_ref(entry->listing->run));
@@ -139,7 +151,7 @@ static bool try_run(const Entry *entry, GHashTable *counts, GPtrArray *runs)
     return is_wanted;
 }
 
-/* Each member's newest run of each outline: of the shared commit, unless it has none of that. */
+/* Each member's newest run of each case set: of the shared commit, unless it has none of that. */
 static void choose_runs(const GArray *entries, GPtrArray *runs, bool *mixes_commits)
 {
     g_autoptr(GHashTable) shared = find_shared_commits(entries);
@@ -215,16 +227,17 @@ Fleet *fleets_judge(Db *db, const Selector *asked, int64_t days, GError **error)
                                        ? with_names_in_use(db, asked, &devices, error)
                                        : NULL;
     g_autoptr(Run) newest = selector != NULL ? find_newest(db, selector, error) : NULL;
-    g_autoptr(GArray) listings = newest != NULL ? find_runs(db, selector, newest, error) : NULL;
+    g_autoptr(GArray) listings =
+        newest != NULL ? find_runs(db, selector, newest, days, error) : NULL;
     if (listings == NULL) {
         return NULL;
     }
-    g_autoptr(GArray) entries = entries_of(listings, newest, days);
+    g_autoptr(GArray) entries = entries_of(listings, newest);
     g_autoptr(History) matrix = history_new();
     bool mixes_commits = false;
     choose_runs(entries, matrix->runs, &mixes_commits);
     g_autoptr(Device) profile = NULL;
-    if (!results_load_matrix(db, matrix, error) ||
+    if (!medians_load_matrix(db, NULL, matrix, error) ||
         !devices_find(db, newest->device, &profile, error)) {
         return NULL;
     }

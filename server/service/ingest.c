@@ -13,20 +13,33 @@
 
 static char *identity_of(const Run *run, const char *sent, guint position)
 {
-    g_autoptr(GChecksum) digest = digest_new();
+    Digest digest = digest_new();
     if (run->key != NULL) {
-        digest_add(digest, "key");
-        digest_add(digest, run->key);
-        return digest_finish(digest);
+        digest_add(&digest, "key");
+        digest_add(&digest, run->key);
+        return digest_finish(&digest);
     }
 
     /* Trimmed, so that a line of `gemmwatch convert` is the same run by any route. */
     g_autofree char *content = sent != NULL ? g_strstrip(g_strdup(sent)) : run_print(run);
     char part[NUMBER_TEXT_BYTES];
-    digest_add(digest, "content");
-    digest_add(digest, content);
-    digest_add(digest, text_from_number(sent != NULL ? position : 0, part));
-    return digest_finish(digest);
+    digest_add(&digest, "content");
+    digest_add(&digest, content);
+    digest_add(&digest, text_from_number(sent != NULL ? position : 0, part));
+    return digest_finish(&digest);
+}
+
+/* Where one has lost its samples, only what is left of them can be compared. */
+static void drop_samples_alike(Run *left, Run *right)
+{
+    for (guint i = 0; i < MIN(left->results->len, right->results->len); i++) {
+        Result *one = left->results->pdata[i];
+        Result *other = right->results->pdata[i];
+        if (one->dropped.count > 0 || other->dropped.count > 0) {
+            result_drop_samples(one);
+            result_drop_samples(other);
+        }
+    }
 }
 
 /* Documents are compared, not bytes, so a retry may come from another serialiser. */
@@ -37,6 +50,7 @@ static bool check_same_content(Db *db, Run *run, bool has_own_time, GError **err
         return false;
     }
     run->time_us = has_own_time ? run->time_us : stored->time_us;
+    drop_samples_alike(stored, run);
     g_autofree char *stored_text = run_print(stored);
     g_autofree char *text = run_print(run);
     return g_str_equal(stored_text, text) ||

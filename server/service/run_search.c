@@ -5,7 +5,7 @@
 #include "store/results.h"
 
 enum {
-    OUTLINES_SEARCHED_MAX = 1000,
+    KINDS_SEARCHED_MAX = 1000,
     SAME_COMMIT_RUNS_MAX = 256,
 };
 
@@ -37,11 +37,25 @@ static void keep(RunSearch *search, Run *run, GPtrArray *runs)
     g_ptr_array_add(search->loaded, run_ref(run));
 }
 
+static bool asks_for_descriptions(const Selector *selector)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        TermKind kind = g_array_index(selector->terms, Term, i).kind;
+        if (kind == TERM_LABEL || kind == TERM_TAG) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One run that does not match answers for all of its kind. */
 bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GError **error)
 {
     g_autoptr(GPtrArray) rejected = g_ptr_array_new_with_free_func(g_free);
-    filter.other_than_outlines = rejected;
-    while (rejected->len < OUTLINES_SEARCHED_MAX) {
+    bool goes_by_outline = asks_for_descriptions(search->comparison->sides[side].selector);
+    filter.other_than_outlines = goes_by_outline ? rejected : NULL;
+    filter.other_than_case_sets = goes_by_outline ? NULL : rejected;
+    while (rejected->len < KINDS_SEARCHED_MAX) {
         g_autoptr(GArray) found = runs_find(search->db, &filter, 1, error);
         if (found == NULL || found->len == 0) {
             return found != NULL;
@@ -55,12 +69,12 @@ bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GErro
             keep(search, run, search->comparison->sides[side].runs);
             return true;
         }
-        g_ptr_array_add(rejected, g_strdup(listing->outline));
+        g_ptr_array_add(rejected, g_strdup(goes_by_outline ? listing->outline : listing->case_set));
     }
     return error_fail(error, ERROR_NOT_FOUND,
                       "%s: none of the newest %d kinds of run has a matching result; narrow the "
                       "search with run:, impl:, device: or commit:",
-                      side_names[side], OUTLINES_SEARCHED_MAX);
+                      side_names[side], KINDS_SEARCHED_MAX);
 }
 
 bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GPtrArray *runs,

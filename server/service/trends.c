@@ -1,5 +1,6 @@
 #include "trends.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/text.h"
 #include "store/places.h"
 #include "store/points.h"
@@ -179,6 +180,7 @@ static GPtrArray *order_runs(const Search *search, GError **error)
         }
     }
     g_ptr_array_sort(order, oldest_first);
+    commits_spell_alike(order);
     g_autoptr(GHashTable) ancestors = runs_find_ancestors(search->db, order, error);
     if (ancestors == NULL) {
         return NULL;

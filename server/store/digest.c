@@ -1,23 +1,38 @@
 #include "digest.h"
 
+#include <nettle/base16.h>
 #include <string.h>
 
 enum {
-    UUID_HEX_DIGITS = 32
+    UUID_BYTES = 16
 };
 
-GChecksum *digest_new(void)
+Digest digest_new(void)
 {
-    return g_checksum_new(G_CHECKSUM_SHA256);
+    Digest digest;
+    sha256_init(&digest);
+    return digest;
 }
 
-void digest_add(GChecksum *digest, const char *part)
+void digest_add(Digest *digest, const char *part)
 {
     const char *text = part != NULL ? part : "";
-    g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+    sha256_update(digest, strlen(text) + 1, (const uint8_t *)text);
 }
 
-char *digest_finish(GChecksum *digest)
+char *digest_finish(Digest *digest)
 {
-    return g_strndup(g_checksum_get_string(digest), UUID_HEX_DIGITS);
+    uint8_t bytes[SHA256_DIGEST_SIZE];
+    sha256_digest(digest, sizeof bytes, bytes);
+    char *text = g_malloc0(2 * UUID_BYTES + 1);
+    base16_encode_update(text, UUID_BYTES, bytes);
+    return text;
+}
+
+char *digest_of_case(const Case *subject)
+{
+    Digest digest = digest_new();
+    g_autofree char *key = case_key(subject);
+    digest_add(&digest, key);
+    return digest_finish(&digest);
 }

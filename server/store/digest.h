@@ -2,14 +2,21 @@
 #ifndef SERVER_STORE_DIGEST_H
 #define SERVER_STORE_DIGEST_H
 
-#include <glib.h>
+#include "gemmwatch/case.h"
 
-GChecksum *digest_new(void);
+#include <nettle/sha2.h>
+
+/* SHA-256. Nettle's uses the processor's instructions for it, and GLib's does not. */
+typedef struct sha256_ctx Digest;
+
+Digest digest_new(void);
 
 /* Each part ends with a NUL, so that no two lists of parts run together. NULL is like "". */
-void digest_add(GChecksum *digest, const char *part);
+void digest_add(Digest *digest, const char *part);
 
 /* The first 16 bytes in hex, which PostgreSQL reads as a uuid. */
-char *digest_finish(GChecksum *digest);
+char *digest_finish(Digest *digest);
+
+char *digest_of_case(const Case *subject);
 
 #endif

@@ -14,10 +14,7 @@ static void bind_cases(DbParams *params, const GPtrArray *cases)
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     for (guint i = 0; i < cases->len; i++) {
         const Result *wanted = cases->pdata[i];
-        g_autofree char *key = case_key(&wanted->subject);
-        g_autoptr(GChecksum) digest = digest_new();
-        digest_add(digest, key);
-        g_ptr_array_add(hashes, digest_finish(digest));
+        g_ptr_array_add(hashes, digest_of_case(&wanted->subject));
         g_ptr_array_add(units, wanted->unit);
     }
     db_bind_list(params, hashes);

@@ -4,12 +4,13 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Samples are stored as they lie in memory, and the schema promises little-endian. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
-    RESULT_COLUMN_COUNT = 10
+    RESULT_COLUMN_COUNT = 12
 };
 
 static void copy_result(GByteArray *copy, const Run *run, guint position, int64_t series_id)
@@ -28,18 +29,40 @@ static void copy_result(GByteArray *copy, const Run *run, guint position, int64_
     db_copy_text(copy, result->label);
     db_copy_text(copy, tags);
     db_copy_text(copy, result->reason);
+    if (result->dropped.count > 0) {
+        db_copy_integer(copy, result->dropped.count, sizeof(int32_t));
+        db_copy_double(copy, result->dropped.deviation);
+    } else {
+        db_copy_text(copy, NULL);
+        db_copy_text(copy, NULL);
+    }
 }
 
+static int by_series(gconstpointer left, gconstpointer right, gpointer series_ids)
+{
+    int64_t first = g_array_index((GArray *)series_ids, int64_t, *(const guint *)left);
+    int64_t second = g_array_index((GArray *)series_ids, int64_t, *(const guint *)right);
+    return (first > second) - (first < second);
+}
+
+/* In the order of the primary key, whose pages then fill up instead of splitting in half. */
 bool results_insert(Db *db, const Run *run, const GArray *series_ids, GError **error)
 {
+    g_autoptr(GArray) positions = g_array_sized_new(FALSE, FALSE, sizeof(guint), series_ids->len);
+    for (guint i = 0; i < series_ids->len; i++) {
+        g_array_append_val(positions, i);
+    }
+    g_array_sort_with_data(positions, by_series, (GArray *)series_ids);
+
     g_autoptr(GByteArray) copy = db_copy_new();
-    for (guint i = 0; i < run->results->len; i++) {
-        copy_result(copy, run, i, g_array_index(series_ids, int64_t, i));
+    for (guint i = 0; i < positions->len; i++) {
+        guint position = g_array_index(positions, guint, i);
+        copy_result(copy, run, position, g_array_index(series_ids, int64_t, position));
     }
     return db_copy_send(db, "result_copy", copy, error);
 }
 
-static Result *read_series(DbRow row)
+Result *results_read_series(DbRow row)
 {
     Result *result = result_new(
         (Case){.op = g_strdup(db_text(row, "op")), .metric = g_strdup(db_text(row, "metric"))});
@@ -52,14 +75,22 @@ static Result *read_series(DbRow row)
     return result;
 }
 
-static Result *read_result(DbRow row)
+static void read_samples(Result *result, DbRow row)
 {
-    Result *result = read_series(row);
-    result_set_check(result, (Check)db_integer(row, "check"), db_text(row, "reason"));
-
     size_t size_bytes = 0;
     const void *samples = db_bytes(row, "samples", &size_bytes);
     g_array_append_vals(result->samples, samples, (guint)(size_bytes / sizeof(double)));
+}
+
+static Result *read_result(DbRow row)
+{
+    Result *result = results_read_series(row);
+    result_set_check(result, (Check)db_integer(row, "check"), db_text(row, "reason"));
+    read_samples(result, row);
+    if (result->samples->len == 1) {
+        result->dropped = (DroppedSamples){(guint)db_integer(row, "dropped_count"),
+                                           db_double(row, "dropped_deviation")};
+    }
     return result;
 }
 
@@ -77,49 +108,56 @@ bool results_load(Db *db, Run *run, GError **error)
     return true;
 }
 
-static void place_points(DbRow row, GHashTable *positions, GArray *samples)
+static char *sample_as_bytea(double sample)
 {
-    size_t size_bytes = 0;
-    const char *bytes = db_bytes(row, "points", &size_bytes);
-    for (uint64_t pair[2]; size_bytes >= sizeof pair;
-         size_bytes -= sizeof pair, bytes += sizeof pair) {
-        memcpy(pair, bytes, sizeof pair);
-        uint64_t run_id = GUINT64_FROM_BE(pair[0]);
-        uint64_t value_bits = GUINT64_FROM_BE(pair[1]);
-        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, &run_id));
-        memcpy(&g_array_index(samples, double, position), &value_bits, sizeof value_bits);
-    }
+    uint64_t bits = 0;
+    memcpy(&bits, &sample, sizeof bits);
+    return g_strdup_printf("\\x%016" PRIx64, GUINT64_SWAP_LE_BE(bits));
 }
 
-static bool load_series(Db *db, const char *statement, History *history, GError **error)
+static bool store_summaries(Db *db, const DbRows *rows, GError **error)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) positions = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GArray) absent = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < history->runs->len; i++) {
-        Run *run = history->runs->pdata[i];
-        text_list_add(ids, "%" PRId64, run->id);
-        g_hash_table_insert(positions, &run->id, GUINT_TO_POINTER(i));
-        g_array_append_val(absent, ((double){NAN}));
+    g_autoptr(GPtrArray) addresses = g_ptr_array_new();
+    g_autoptr(GPtrArray) medians = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) deviations = g_ptr_array_new_with_free_func(g_free);
+    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
+        g_autoptr(Result) result = result_new((Case){0});
+        read_samples(result, row);
+        result_drop_samples(result);
+        if (result->dropped.count > 0) {
+            char text[NUMBER_TEXT_BYTES];
+            g_ptr_array_add(addresses, (char *)db_text(row, "address"));
+            g_ptr_array_add(medians, sample_as_bytea(result_value(result)));
+            g_ptr_array_add(counts, g_strdup_printf("%u", result->dropped.count));
+            g_ptr_array_add(deviations,
+                            g_strdup(text_from_number(result->dropped.deviation, text)));
+        }
     }
     g_auto(DbParams) params = {0};
-    db_bind_list(&params, ids);
-    g_autoptr(DbRows) rows = db_query(db, statement, &params, error);
-    for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
-        Result *series = read_series(row);
-        g_array_append_vals(series->samples, absent->data, absent->len);
-        place_points(row, positions, series->samples);
-        g_ptr_array_add(history->series, series);
+    db_bind_list(&params, addresses);
+    db_bind_list(&params, medians);
+    db_bind_list(&params, counts);
+    db_bind_list(&params, deviations);
+    return db_execute(db, "retention_drop", &params, error);
+}
+
+static bool drop_samples(Db *db, int64_t run_id, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_integer(&params, run_id);
+    g_autoptr(DbRows) rows = db_query(db, "retention_samples", &params, error);
+    return rows != NULL && store_summaries(db, rows, error);
+}
+
+bool results_drop_old_samples(Db *db, int kept_days, bool *was_found, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_integer(&params, kept_days);
+    g_autoptr(DbRows) rows = db_query(db, "retention_take", &params, error);
+    if (rows == NULL) {
+        return false;
     }
-    return rows != NULL;
-}
-
-bool results_load_history(Db *db, History *history, GError **error)
-{
-    return load_series(db, "result_history", history, error);
-}
-
-bool results_load_matrix(Db *db, History *history, GError **error)
-{
-    return load_series(db, "result_matrix", history, error);
+    *was_found = db_row_count(rows) > 0;
+    return !*was_found || drop_samples(db, db_integer((DbRow){rows, 0}, "id"), error);
 }

@@ -1,6 +1,7 @@
 #include "runs.h"
 
 #include "digest.h"
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "results.h"
@@ -43,6 +44,37 @@ static void bind_env(DbParams *params, const Selector *selector)
     }
     db_bind_list(params, names->len > 0 ? names : NULL);
     db_bind_list(params, values);
+}
+
+/* A selector's value is text, which also matches a number or a truth value that reads the same. */
+static void append_env_test(GString *path, const Term *term)
+{
+    g_autoptr(GString) subject = g_string_new("$.");
+    json_append_quoted(subject, term->name);
+    g_string_append_printf(path, "%s(%s == ", path->len > 0 ? " && " : "", subject->str);
+    json_append_quoted(path, term->value);
+
+    double number = 0;
+    char text[NUMBER_TEXT_BYTES];
+    if (text_to_number(term->value, &number)) {
+        g_string_append_printf(path, " || %s == %s", subject->str, text_from_number(number, text));
+    } else if (g_str_equal(term->value, "true") || g_str_equal(term->value, "false")) {
+        g_string_append_printf(path, " || %s == %s", subject->str, term->value);
+    }
+    g_string_append_c(path, ')');
+}
+
+/* A JSON path that every matching run passes. It cannot test for a list or an object. */
+static void bind_env_path(DbParams *params, const Selector *selector)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    for (guint i = 0; selector != NULL && i < selector->terms->len; i++) {
+        const Term *term = &g_array_index(selector->terms, Term, i);
+        if (term->kind == TERM_ENV && term->value[0] != '[' && term->value[0] != '{') {
+            append_env_test(path, term);
+        }
+    }
+    db_bind_text(params, path->len > 0 ? path->str : NULL);
 }
 
 static void bind_selector(DbParams *params, const Selector *selector)
@@ -92,6 +124,10 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
     db_bind_text(params, before_time);
     db_bind_integer(params, filter->before != NULL ? filter->before->id : 0);
     db_bind_list(params, filter->other_than_outlines);
+    db_bind_list(params, filter->other_than_case_sets);
+    g_autofree char *since = filter->since_us != NULL ? text_from_time(*filter->since_us) : NULL;
+    db_bind_text(params, since);
+    bind_env_path(params, filter->selector);
 }
 
 static void read_names(DbRow row, const char *column, GPtrArray *names)
@@ -103,7 +139,8 @@ static void read_names(DbRow row, const char *column, GPtrArray *names)
     }
 }
 
-static Run *read_run(DbRow row)
+/* Most runs have the env of the one before, and can share it. */
+static Run *read_run(DbRow row, const Run *previous)
 {
     Run *run = run_new();
     run->id = db_integer(row, "id");
@@ -113,14 +150,15 @@ static Run *read_run(DbRow row)
     read_names(row, "nodes", run->nodes);
     read_names(row, "ancestry", run->ancestry);
     run->device_index = db_integer(row, "device_index");
-    fields_load(&run->env, db_text(row, "env"));
+    const char *env = db_text(row, "env");
+    if (previous != NULL && g_str_equal(env, db_text((DbRow){row.rows, row.position - 1}, "env"))) {
+        run->env = fields_copy(&previous->env);
+    } else {
+        fields_load(&run->env, env);
+    }
     run->dirty = db_bool(row, "dirty");
     run->time_us = db_time_us(row, "time");
-    for (Origin origin = 0; origin_names[origin] != NULL; origin++) {
-        if (g_str_equal(origin_names[origin], db_text(row, "origin"))) {
-            run->origin = origin;
-        }
-    }
+    run->origin = (Origin)db_choice(row, "origin", origin_names);
     return run;
 }
 
@@ -129,6 +167,7 @@ static void listing_clear(gpointer data)
     RunListing *listing = data;
     run_unref(listing->run);
     g_free(listing->outline);
+    g_free(listing->case_set);
 }
 
 GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error)
@@ -143,9 +182,12 @@ GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error
     GArray *listings = g_array_new(FALSE, FALSE, sizeof(RunListing));
     g_array_set_clear_func(listings, listing_clear);
     for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        RunListing listing = {read_run(row), db_time_us(row, "received"),
-                              db_integer(row, "result_count"), db_integer(row, "failed_count"),
-                              g_strdup(db_text(row, "outline"))};
+        const Run *previous =
+            row.position > 0 ? g_array_index(listings, RunListing, row.position - 1).run : NULL;
+        RunListing listing = {
+            read_run(row, previous),           db_time_us(row, "received"),
+            db_integer(row, "result_count"),   db_integer(row, "failed_count"),
+            g_strdup(db_text(row, "outline")), g_strdup(db_text(row, "case_set"))};
         g_array_append_val(listings, listing);
     }
     return listings;
@@ -175,17 +217,17 @@ Run *runs_load(Db *db, int64_t id, GError **error)
 
 static char *outline_of(const Run *run)
 {
-    g_autoptr(GChecksum) digest = digest_new();
+    Digest digest = digest_new();
     for (guint i = 0; i < run->results->len; i++) {
         const Result *result = run->results->pdata[i];
         g_autofree char *key = case_key(&result->subject);
         g_autofree char *tags = fields_print(&result->tags);
-        digest_add(digest, key);
-        digest_add(digest, result->config);
-        digest_add(digest, result->label);
-        digest_add(digest, tags);
+        digest_add(&digest, key);
+        digest_add(&digest, result->config);
+        digest_add(&digest, result->label);
+        digest_add(&digest, tags);
     }
-    return digest_finish(digest);
+    return digest_finish(&digest);
 }
 
 static bool find_by_identity(Db *db, const char *identity, int64_t *id, GError **error)
@@ -233,56 +275,6 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     }
     run->id = db_integer((DbRow){rows, 0}, "id");
     return true;
-}
-
-bool runs_record_ancestry(Db *db, const Run *run, GError **error)
-{
-    if (run->commit == NULL || run->ancestry->len == 0) {
-        return true;
-    }
-    g_autoptr(GPtrArray) line = g_ptr_array_new();
-    g_ptr_array_add(line, run->commit);
-    g_ptr_array_extend(line, run->ancestry, NULL, NULL);
-    g_auto(DbParams) params = {0};
-    db_bind_list(&params, line);
-    return db_execute(db, "commit_insert", &params, error);
-}
-
-GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
-{
-    g_autoptr(GPtrArray) commits = g_ptr_array_new();
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = runs->pdata[i];
-        if (run->commit != NULL) {
-            g_ptr_array_add(commits, run->commit);
-        }
-    }
-    g_auto(DbParams) params = {0};
-    db_bind_list(&params, commits);
-    g_autoptr(DbRows) rows = db_query(db, "commit_ancestors", &params, error);
-    if (rows == NULL) {
-        return NULL;
-    }
-    GHashTable *ancestors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_hash_table_insert(ancestors, g_strdup(db_text(row, "commit")),
-                            g_strdup(db_text(row, "ancestor")));
-    }
-    return ancestors;
-}
-
-bool runs_find_last_ancestor(Db *db, const Run *run, RunPosition *position, GError **error)
-{
-    g_auto(DbParams) params = {0};
-    db_bind_name(&params, run->commit);
-    db_bind_name(&params, run->impl);
-    db_bind_name(&params, run->device);
-    g_autoptr(DbRows) rows = db_query(db, "commit_last_measured", &params, error);
-    if (rows != NULL && db_row_count(rows) > 0) {
-        *position = (RunPosition){db_time_us((DbRow){rows, 0}, "time"),
-                                  db_integer((DbRow){rows, 0}, "id") + 1};
-    }
-    return rows != NULL;
 }
 
 bool runs_delete(Db *db, int64_t id, GError **error)

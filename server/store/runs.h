@@ -23,7 +23,9 @@ typedef struct {
     bool is_clean_only;
     bool skips_reruns;
     const RunPosition *before;
+    const int64_t *since_us;
     const GPtrArray *other_than_outlines;
+    const GPtrArray *other_than_case_sets;
 } RunFilter;
 
 typedef struct {
@@ -32,6 +34,8 @@ typedef struct {
     int64_t result_count;
     int64_t failed_count;
     char *outline; /* shared by runs whose results differ only in their figures */
+    char *
+        case_set; /* shared by runs of the same cases and configs, whatever their labels and tags */
 } RunListing;
 
 /* At most `limit` RunListing, newest first. */
@@ -55,9 +59,13 @@ bool runs_record_ancestry(Db *db, const Run *run, GError **error);
 /* Maps each of the runs' commits to the nearest of its ancestors that one of them measured. */
 GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error);
 
-/* Moves `*position` to just after the newest run of the nearest measured ancestor, if there is one.
+/*
+ * Follows the ancestry of the filter's `same_impl_and_device` to the nearest commit with runs that
+ * pass its suite, node, branches, `is_clean_only` and `before`. If there is one, `*position` moves
+ * to just after the newest of them.
  */
-bool runs_find_last_ancestor(Db *db, const Run *run, RunPosition *position, GError **error);
+bool runs_find_last_ancestor(Db *db, const RunFilter *filter, RunPosition *position,
+                             GError **error);
 
 bool runs_delete(Db *db, int64_t id, GError **error);
 

@@ -4,14 +4,6 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
-static char *case_hash(const Case *subject)
-{
-    g_autoptr(GChecksum) digest = digest_new();
-    g_autofree char *key = case_key(subject);
-    digest_add(digest, key);
-    return digest_finish(digest);
-}
-
 static char *series_hash(const Run *run, const Result *result)
 {
     char device_index[NUMBER_TEXT_BYTES];
@@ -24,11 +16,11 @@ static char *series_hash(const Run *run, const Result *result)
                            text_from_number((double)run->device_index, device_index),
                            result->unit,
                            result->higher_is_better ? "higher" : "lower"};
-    g_autoptr(GChecksum) digest = digest_new();
+    Digest digest = digest_new();
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        digest_add(digest, parts[i]);
+        digest_add(&digest, parts[i]);
     }
-    return digest_finish(digest);
+    return digest_finish(&digest);
 }
 
 /* Fills in the ids that exist, and says whether all do. */
@@ -56,7 +48,7 @@ static char *describe_missing(const Run *run, const GPtrArray *hashes, const GAr
             continue;
         }
         const Result *result = run->results->pdata[i];
-        g_autofree char *hash = case_hash(&result->subject);
+        g_autofree char *hash = digest_of_case(&result->subject);
         cJSON *item = json_append_object(list);
         cJSON_AddStringToObject(item, "hash", hashes->pdata[i]);
         cJSON_AddStringToObject(item, "case_hash", hash);

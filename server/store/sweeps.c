@@ -8,18 +8,18 @@
 enum {
     RUNS_SEARCHED = 1000,
     RUNS_LISTED = 100,
-    OUTLINES_OPENED = 50,
+    CASE_SETS_OPENED = 50,
     RESULTS_OPENED = 500,
 };
 
-/* Runs that share an outline share their ops, so the first of each stands for the rest. */
+/* Runs that share a case set share their ops, so the first of each stands for the rest. */
 static GHashTable *choose_openers(const GArray *found, GPtrArray *ids)
 {
     GHashTable *openers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < found->len && ids->len < OUTLINES_OPENED; i++) {
+    for (guint i = 0; i < found->len && ids->len < CASE_SETS_OPENED; i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        if (!g_hash_table_contains(openers, listing->outline)) {
-            g_hash_table_insert(openers, listing->outline, listing->run);
+        if (!g_hash_table_contains(openers, listing->case_set)) {
+            g_hash_table_insert(openers, listing->case_set, listing->run);
             text_list_add(ids, "%" PRId64, listing->run->id);
         }
     }
@@ -60,10 +60,10 @@ cJSON *sweeps_list(Db *db, const char *suite, GError **error)
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < found->len && cJSON_GetArraySize(list) < RUNS_LISTED; i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        GPtrArray *ops = g_hash_table_lookup(known, listing->outline);
+        GPtrArray *ops = g_hash_table_lookup(known, listing->case_set);
         if (ops == NULL) {
-            ops = collectives_of(rows, g_hash_table_lookup(openers, listing->outline));
-            g_hash_table_insert(known, listing->outline, ops);
+            ops = collectives_of(rows, g_hash_table_lookup(openers, listing->case_set));
+            g_hash_table_insert(known, listing->case_set, ops);
         }
         if (ops->len > 0) {
             cJSON *json = run_header_to_json(listing->run);

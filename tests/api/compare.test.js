@@ -197,6 +197,13 @@ describe("comparing stored runs", () => {
     }
   });
 
+  test("runs under a defined suite's name that have none of its cases are not denied", async () => {
+    const id = await server.post({ suite: "dense-llm", impl: "stray", results: [gemm(3, 1)] });
+    const answer = await server.request("GET", "/api/compare?suite=dense-llm");
+    assertRefused(answer, 404, /no run posted under its name has any .* suite:dense-llm$/);
+    assert.equal((await server.compare({ candidate: "suite:dense-llm" })).candidate.runs[0].id, id);
+  });
+
   test("a request that cannot be met says why", async () => {
     for (const [query, status, pattern] of [
       ["suite=unheard-of", 404, /no results for the suite unheard-of/],

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { assertClose, gemm, onDay, seededRandom } from "../support/documents.js";
 import { normalFrom, sweep } from "../support/hardware.js";
-import { succeeded } from "../support/programs.js";
-import { assertRefused, serverForSuite } from "../support/server.js";
+import { TOKEN, succeeded } from "../support/programs.js";
+import { Server, assertRefused, serverForSuite } from "../support/server.js";
 
 const normal = normalFrom(seededRandom(11));
 const noisy = (value) => value * (1 + 0.01 * normal());
@@ -192,4 +193,28 @@ describe("fleet health", () => {
       });
     }
   });
+});
+
+test("a fleet's memory grows with its nodes, and not with their square", async (t) => {
+  // What a sanitizer holds back after it is freed would count too.
+  const env = { GEMMWATCH_ADMIN_TOKEN: TOKEN, ASAN_OPTIONS: "quarantine_size_mb=0" };
+  const server = await new Server().start({ env });
+  t.after(() => server.stop());
+  const peakMib = () =>
+    readFileSync(`/proc/${server.process.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] /
+    1024;
+  const waiting = names(600);
+  const results = Array.from({ length: 60 }, (_, i) => gemm(i + 1, 100));
+  const postSome = async () => {
+    while (waiting.length > 0) {
+      await server.post({ device: "many", node: waiting.pop(), branch: "side", results });
+    }
+  };
+  await Promise.all([postSome(), postSome(), postSome(), postSome()]);
+
+  // A place for every run in each node's series would take 165 MiB.
+  const beforeMib = peakMib();
+  const fleet = await server.get("/api/fleet", { device: "many" });
+  assert.equal(fleet.nodes.length, 600);
+  assert.ok(peakMib() - beforeMib < 80, `from ${beforeMib} to ${peakMib()} MiB`);
 });

@@ -56,6 +56,20 @@ describe("the gate", () => {
     }
   });
 
+  test("a pass says what a short history could have missed", async () => {
+    const project = await withHistory("young", { noise: 0.04 }, 5);
+    const young = await project.judge(await project.advance());
+    const blind = young.rows.map((row) => row.smallest_change).filter((change) => change > 0.1);
+    const [, count, percent] = young.gate_reason.match(
+      /history, (\d+) could .* about (\d+)% slower/,
+    );
+    assert.deepEqual([young.gate, Number(count)], ["pass", blind.length]);
+    assertClose(percent / 100, blind.sort((a, b) => a - b)[Math.floor(blind.length / 2)], 0.05);
+
+    await project.advance(15);
+    assert.doesNotMatch((await project.judge(await project.advance())).gate_reason, /unnoticed/);
+  });
+
   test("a second run that disagrees clears the suspect, though the first's figure stands", async () => {
     const project = await withHistory("cleared");
     const id = await project.advance(1, seventh);

@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { waitAt } from "../support/agent-protocol.js";
+import { serverForTest } from "../support/crash.js";
 import { gemm } from "../support/documents.js";
+import { holdLock, waitForBlocked } from "../support/postgres.js";
 import {
   TOKEN,
   fixture,
@@ -50,12 +53,13 @@ describe("a server on its private PostgreSQL", () => {
     await server.stop();
   });
 
-  test("exits, saying why, if PostgreSQL does", async () => {
+  test("starts PostgreSQL again if that exits, and says so", async () => {
     const server = await new Server().start();
+    const id = await server.post({ results: [gemm(1, 1)] });
     process.kill(postgresPid(server), "SIGINT");
-    const { status, stderr } = await server.process.finished;
-    assert.equal(status, 4);
-    assert.match(stderr, /PostgreSQL stopped/);
+    await server.said(/PostgreSQL stopped[^]*starting it again/);
+    await waitAt(server, `/api/runs/${id}`, () => true);
+    await server.stop();
   });
 });
 
@@ -70,6 +74,22 @@ describe("servers on a given database", () => {
     const id = await servers[0].post({ results: [gemm(1, 1)] });
     assert.equal((await servers[2].get(`/api/runs/${id}`)).id, id);
     await Promise.all(servers.map((server) => server.stop()));
+  });
+
+  test("stop when told to, even in the middle of a migration, which is undone", async (t) => {
+    const database = await host.createDatabase("halted");
+    const release = await holdLock(database, "CREATE TABLE run_medians ()");
+    const server = serverForTest(t).launch({ database });
+    await waitForBlocked(database, 1);
+    await server.stop();
+    assert.match(server.process.output.stderr, /stopped while preparing the database/);
+    await release();
+    const tables = "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'";
+    assert.equal(await server.sql(tables), "0");
+
+    await server.start({ database });
+    await server.post({ results: [gemm(1, 1)] });
+    await server.stop();
   });
 
   test("refuse one that a newer server has migrated", async () => {

@@ -242,6 +242,14 @@ describe("runs", () => {
     }
     assert.deepEqual(await find({ commit: "abc" }), []);
     assert.equal((await find({ suite: "paged", branch: "main" })).length, 5);
+    const env = { 'a "b".$': "x\\ y", flag: true, text: "1.50", low: -1.5e-7, list: [1, 2] };
+    const typed = await server.post({ env, results: [gemm(1, 1)] });
+    const asked = { ...env, low: "-0.00000015", list: "[1, 2]" };
+    const terms = Object.entries(asked).map(([name, value]) => [`env.${name}`, value]);
+    for (const query of [terms, ...terms.map((term) => [term])]) {
+      assert.deepEqual(await find(query), [typed], `${query}`);
+    }
+    assert.deepEqual(await find({ "env.text": "1.5" }), []);
     assertRefused(await server.request("GET", "/api/runs?sutie=x"), 400, /"sutie"/);
     assertRefused(await server.request("GET", "/api/runs?cursor=x"), 400, /cursor/);
   });

@@ -156,6 +156,7 @@ describe("specifications as people type them", () => {
     ["64GB，8卡16die", /2 dies per card/],
     ["RoCE 400gb/s", /Gb\/s for bits/],
     ["96GB, grid [8, 1]", /each of 2 or more/],
+    ["64GB, alias: ???", /"\?\?\?": a name .* has a letter or a digit/],
     ["a very fast card", /no figure was found/],
     [" ", /is empty/],
     ["8 cards at 400GB/s", /memory bandwidth, or between cards/],
@@ -181,6 +182,20 @@ describe("specifications as people type them", () => {
       ["Z9 128G", "某厂", "die", 64],
     );
     assert.match(stderr, /no unit: the 800[^]*ignored: 功耗 400W/);
+  });
+
+  test("every alias on a line is kept, and names that could not be stored are refused", async () => {
+    const profile = JSON.parse(await succeeded(preview("name: X, alias: A, alias: B, 64GB")));
+    assert.deepEqual(profile.aliases, ["A", "B"]);
+    const aliases = Array.from({ length: 65 }, (_, index) => `alias: A${index}`).join();
+    for (const [text, pattern] of [
+      ...["name", "vendor", "alias"].map((label) => [`${label}: ${"x".repeat(257)}`, /256 bytes/]),
+      [aliases, /at most 64 aliases/],
+    ]) {
+      const { status, stderr } = await preview("--name", "X", `64GB, ${text}`);
+      assert.match(stderr, pattern);
+      assert.equal(status, 2);
+    }
   });
 
   test("a figure that is per die makes the profile a die's", async () => {

@@ -14,7 +14,7 @@ import {
   waitFor,
 } from "../support/programs.js";
 import { repository } from "../support/repository.js";
-import { COLLECTIVES, PASSES, assertAllPassed, measure } from "../support/runner.js";
+import { COLLECTIVES, PASSES, assertAllPassed, measure, standIn } from "../support/runner.js";
 import { Server } from "../support/server.js";
 
 const FAULTY = join(BUILD, "test-backends/faulty.so");
@@ -157,6 +157,25 @@ describe("the harness", () => {
       const { status, stdout, stderr } = await measure({ cases: [SMALL] }, flags);
       assert.deepEqual([status, stdout], [4, ""]);
       assert.match(stderr, /could not start the backend/);
+    }
+  });
+
+  test("reads a flag's number as decimal, or as hexadecimal after 0x", async () => {
+    for (const [text, index] of [
+      ["010", 10],
+      ["09", 9],
+      ["0xb", 11],
+    ]) {
+      const flags = ["--backend", "cuda", "--device", text];
+      const { run, stderr } = await measure({ cases: [SMALL] }, flags, {
+        env: standIn({ devices: 12 }),
+      });
+      assert.equal(run.device_index, index, stderr);
+    }
+    for (const flag of ["--ranks=2.5", "--device=4294967296", "--seed=", "--budget=1s"]) {
+      const { status, stderr } = await measure({ cases: [SMALL] }, [flag]);
+      assert.equal(status, 2);
+      assert.ok(stderr.includes(`${flag.split("=")[0]} takes a `), stderr);
     }
   });
 

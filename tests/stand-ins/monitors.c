@@ -23,7 +23,7 @@ EXPORT int nvmlSystemGetDriverVersion(char *version, unsigned capacity)
 
 EXPORT int nvmlDeviceGetHandleByPciBusId_v2(const char *address, int **handle)
 {
-    static int indices[RANKS_MAX];
+    static int indices[DEVICES_MAX];
     int index = 0xC0 - (int)strtol(address + strlen("0001:"), NULL, 16);
     indices[index] = index;
     *handle = &indices[index];

@@ -38,6 +38,7 @@
 enum {
     DEVICE_CACHE_BYTES = 1 << 20,
     RANKS_MAX = 8,
+    DEVICES_MAX = 16,
 };
 
 #define DEVICE_MEMORY_BYTES ((size_t)4 << 30)

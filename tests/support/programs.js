@@ -78,8 +78,8 @@ export async function succeeded(promise) {
   return outcome.stdout;
 }
 
-export async function waitFor(condition, describe) {
-  for (let waitedMs = 0; waitedMs < 180_000; waitedMs += 20) {
+export async function waitFor(condition, describe, patienceMs = 180_000) {
+  for (const deadlineMs = performance.now() + patienceMs; performance.now() < deadlineMs;) {
     const value = await condition();
     if (value) {
       return value;

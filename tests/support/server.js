@@ -13,22 +13,38 @@ import {
   waitFor,
 } from "./programs.js";
 
+export async function psql(url, statement) {
+  return (await succeeded(start("psql", ["-XAt", "-c", statement, url]).finished)).trim();
+}
+
 export class Server {
   dataDir = scratchDirectory();
 
-  async start({ database, args = [], port = 0, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN } } = {}) {
+  /** Starts it without waiting until it is ready. */
+  launch({ database, args = [], port = 0, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN }, under = [] }) {
     const storage = database ? ["--database", database] : ["--data-dir", this.dataDir];
     const flags = ["--listen", `127.0.0.1:${port}`, ...storage, ...args];
-    this.process = start(join(BUILD, "gemmwatchd"), flags, { env });
+    const [program, ...words] = [...under, join(BUILD, "gemmwatchd"), ...flags];
+    this.database = database;
+    this.process = start(program, words, { env });
+    return this;
+  }
+
+  async start(options = {}) {
+    this.url = (await this.launch(options).said(/listening on ([^\s"]+)["\n]/))[1];
+    return this;
+  }
+
+  /** Gives the match, once its log has one. */
+  said(pattern) {
     const { child, output } = this.process;
-    this.url = await waitFor(
+    return waitFor(
       () => {
         assert.equal(child.exitCode, null, output.stderr);
-        return output.stderr.match(/listening on (\S+)\n/)?.[1];
+        return output.stderr.match(pattern);
       },
       () => output.stderr,
     );
-    return this;
   }
 
   async stop() {
@@ -41,9 +57,21 @@ export class Server {
     return `host=${this.dataDir}/postgres port=5432 user=gemmwatch dbname=${name}`;
   }
 
-  async sql(statement, name) {
-    const psql = start("psql", ["-XAt", "-c", statement, this.databaseUrl(name)]);
-    return (await succeeded(psql.finished)).trim();
+  /** Gives its URL. */
+  async createDatabase(name) {
+    await this.sql(`CREATE DATABASE ${name}`);
+    return this.databaseUrl(name);
+  }
+
+  sql(statement, name) {
+    return psql(name || !this.database ? this.databaseUrl(name) : this.database, statement);
+  }
+
+  waitForSql(condition) {
+    return waitFor(
+      async () => (await this.sql(condition)) === "t",
+      () => condition,
+    );
   }
 
   async request(method, path, body, { token = TOKEN } = {}) {
@@ -69,6 +97,13 @@ export class Server {
     });
     assert.equal(answer.status, 200, answer.text);
     return answer.json || answer.text;
+  }
+
+  /** Like `get`, with the token, and with the query in the path. */
+  async read(path) {
+    const answer = await this.request("GET", path);
+    assert.equal(answer.status, 200, `${path}: ${answer.text}`);
+    return answer.json;
   }
 
   compare(query) {

@@ -32,6 +32,18 @@ static void defaults_and_spellings_fall_away(void)
                      test_case("grouped_gemm", "{'groups': 2, 'm': 1, 'n': 2, 'k': 3}"));
 }
 
+static void a_data_type_keeps_its_name_when_read_again(void)
+{
+    static const char *const names[][2] = {
+        {"MPI_torch.Half", "fp16"}, {"dt_dt_x", "x"}, {"torch. dt_float", "fp32"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *once = dtype_canonical(names[i][0]);
+        g_autofree char *twice = dtype_canonical(once);
+        g_assert_cmpstr(once, ==, names[i][1]);
+        g_assert_cmpstr(twice, ==, once);
+    }
+}
+
 static void each_pass_has_its_plain_form(void)
 {
     static const char *const forms[][2] = {
@@ -77,6 +89,7 @@ void add_case_tests(void)
 {
     ADD_TEST("case", the_key_never_changes);
     ADD_TEST("case", defaults_and_spellings_fall_away);
+    ADD_TEST("case", a_data_type_keeps_its_name_when_read_again);
     ADD_TEST("case", each_pass_has_its_plain_form);
     ADD_TEST("case", work_counts_groups_batches_and_both_gradients);
     ADD_TEST("case", bus_factors_are_those_of_nccl_tests);

@@ -1,5 +1,6 @@
 #include "tests.h"
 
+#include "../../server/core/stats/segments.h"
 #include "gemmwatch/compare.h"
 #include "gemmwatch/stats.h"
 
@@ -90,8 +91,50 @@ static void robust_summaries_ignore_the_ends(void)
     g_assert_cmpfloat_with_epsilon(stats_deviation(values, 8), 2 * 1.4826, 1e-3);
 }
 
+/* Steps range from none to clear, so that many series lie near where a cut begins to pay. */
+static void the_quick_proof_of_no_step_agrees_with_the_search(void)
+{
+    const SegmentModel models[] = {{0.006, 3, 2, 2}, {0.006, 1, 2.6, CHANGE_MIN_POINTS}};
+    int proved_count = 0;
+    int cut_count = 0;
+    for (guint32 seed = 0; seed < 4000; seed++) {
+        double scores[LENGTH];
+        fill_quiet(scores, seed);
+        for (guint32 i = seed % LENGTH; i < LENGTH; i++) {
+            scores[i] += 0.0002 * (seed % 97);
+        }
+        scores[seed % 37] += seed % 3 == 0 ? 0.05 : 0;
+        SegmentModel model = models[seed / LENGTH % 2];
+        g_autoptr(GArray) cuts = segments_search(scores, LENGTH, model);
+        bool is_proved = segments_is_surely_one(scores, LENGTH, model);
+        g_assert_false(is_proved && cuts->len > 2);
+        proved_count += is_proved;
+        cut_count += cuts->len > 2;
+    }
+    g_assert_cmpint(proved_count, >, 1000);
+    g_assert_cmpint(cut_count, >, 500);
+}
+
+static void the_quick_limit_is_never_above_the_true_one(void)
+{
+    for (guint32 seed = 0; seed < 1000; seed++) {
+        double scores[LENGTH];
+        fill_quiet(scores, seed);
+        for (guint32 i = seed % LENGTH; i < LENGTH; i++) {
+            scores[i] -= 0.001 * (seed % 97);
+        }
+        size_t count = 1 + seed * 7 % LENGTH;
+        double case_count = 1 + seed % 3 * 500;
+        Noise noise = noise_of(scores, count);
+        g_assert_cmpfloat(noise_lowest_limit(scores, count, case_count), <=,
+                          noise.level + noise_bound(&noise, true, case_count));
+    }
+}
+
 void add_noise_tests(void)
 {
+    ADD_TEST("noise", the_quick_limit_is_never_above_the_true_one);
+    ADD_TEST("noise", the_quick_proof_of_no_step_agrees_with_the_search);
     ADD_TEST("noise", a_lone_outlier_hides_no_regression);
     ADD_TEST("noise", a_second_mode_is_noise);
     ADD_TEST("noise", an_earlier_step_is_not_noise);

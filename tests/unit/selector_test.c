@@ -1,5 +1,6 @@
 #include "tests.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/selector.h"
 
 static void quotes_keep_commas_and_colons_need_none(void)
@@ -48,10 +49,23 @@ static void only_seven_hex_digits_abbreviate_a_commit(void)
     g_assert_false(commit_abbreviates("build-1", "build-12"));
 }
 
+static void a_hash_is_the_same_as_its_abbreviation_and_a_number_is_not(void)
+{
+    const char *hash = "9c40653aa0123456789abcdef0123456789abcde";
+    g_assert_true(commit_is_same("9c40653", hash) && commit_is_same(hash, "9c40653aa0"));
+    g_assert_true(commit_is_same(NULL, NULL) && commit_is_same("v1", "v1"));
+    g_assert_false(commit_is_same("9c4065", hash) || commit_is_same(NULL, hash));
+    g_assert_true(commit_is_same("9c40653", "9c40653aa"));
+    g_assert_true(commit_is_same("2026011", "20260112a0123456789abcdef0123456789abcde"));
+    g_assert_false(commit_is_same("2026011", "20260112") || commit_is_same("2026011", "2026011a"));
+    g_assert_false(commit_is_same("9c40653", "9c40653-patched"));
+}
+
 void add_selector_tests(void)
 {
     ADD_TEST("selector", quotes_keep_commas_and_colons_need_none);
     ADD_TEST("selector", any_text_is_refused_or_prints_back_to_itself);
     ADD_TEST("selector", a_default_can_be_selected_although_it_is_left_out);
     ADD_TEST("selector", only_seven_hex_digits_abbreviate_a_commit);
+    ADD_TEST("selector", a_hash_is_the_same_as_its_abbreviation_and_a_number_is_not);
 }

@@ -19,6 +19,40 @@ static void any_double_prints_and_reads_back_exactly(void)
     }
 }
 
+static void assert_printed_as_by_the_c_library(double number)
+{
+    char expected[NUMBER_TEXT_BYTES];
+    char printed[NUMBER_TEXT_BYTES];
+    int digits = 15;
+    do {
+        g_snprintf(expected, sizeof expected, "%.*g", digits++, number);
+    } while (g_ascii_strtod(expected, NULL) != number);
+    if (number != floor(number)) {
+        g_assert_cmpstr(text_from_number(number, printed), ==, expected);
+    }
+}
+
+/* Stored cases are found by the hash of this text. */
+static void a_fraction_is_printed_in_the_fewest_digits_from_15(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int i = 0; i < 50000; i++) {
+        int exponent = g_rand_int_range(random, -50, 55);
+        double ten = pow(10, g_rand_int_range(random, -14, 16));
+        double few_digits = g_rand_int_range(random, 1, 100000);
+        const double numbers[] = {ldexp(g_rand_double_range(random, -1, 1), exponent),
+                                  ldexp(few_digits, exponent),
+                                  few_digits / ten,
+                                  nextafter(few_digits / ten, i % 2 ? INFINITY : 0),
+                                  nextafter(ten, i % 2 ? INFINITY : 0),
+                                  ten,
+                                  ldexp(1, exponent)};
+        for (size_t j = 0; j < G_N_ELEMENTS(numbers); j++) {
+            assert_printed_as_by_the_c_library(numbers[j]);
+        }
+    }
+}
+
 static void only_plain_decimals_are_numbers(void)
 {
     static const char *const refused[] = {"",     " 1",    "1 ",  "nan", "inf",
@@ -73,8 +107,48 @@ static void the_median_of_an_even_count_lies_between(void)
     g_assert_true(isnan(stats_median(values, 0)));
 }
 
+static void a_quantile_has_its_rank_among_ties_too(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    double values[200];
+    for (int round = 0; round < 2000; round++) {
+        size_t count = (size_t)g_rand_int_range(random, 2, G_N_ELEMENTS(values));
+        size_t rank = (size_t)g_rand_int_range(random, 0, (int)count);
+        for (size_t i = 0; i < count; i++) {
+            values[i] = g_rand_int_range(random, 0, 1 + round % 300);
+        }
+        double found = stats_quantile(values, count, (double)rank / (double)(count - 1));
+        size_t below = 0;
+        size_t equal = 0;
+        for (size_t i = 0; i < count; i++) {
+            below += values[i] < found;
+            equal += values[i] == found;
+        }
+        g_assert_true(below <= rank && rank < below + equal);
+    }
+}
+
+static void a_change_to_fields_leaves_their_copies_alone(void)
+{
+    g_auto(Fields) original = {0};
+    fields_set_number(&original, "m", 1);
+    g_auto(Fields) grown = fields_copy(&original);
+    g_auto(Fields) emptied = fields_copy(&original);
+    g_assert_cmpstr(fields_json(&grown), ==, "{\"m\":1}");
+    fields_set_text(&grown, "a", "b");
+    fields_remove(&emptied, "m");
+    g_assert_cmpstr(fields_json(&original), ==, "{\"m\":1}");
+    fields_set_number(&original, "m", 2);
+    g_assert_cmpstr(fields_json(&original), ==, "{\"m\":2}");
+    g_assert_cmpstr(fields_json(&grown), ==, "{\"a\":\"b\",\"m\":1}");
+    g_assert_cmpstr(fields_json(&emptied), ==, "{}");
+}
+
 void add_text_tests(void)
 {
+    ADD_TEST("text", a_fraction_is_printed_in_the_fewest_digits_from_15);
+    ADD_TEST("fields", a_change_to_fields_leaves_their_copies_alone);
+    ADD_TEST("stats", a_quantile_has_its_rank_among_ties_too);
     ADD_TEST("text", any_double_prints_and_reads_back_exactly);
     ADD_TEST("text", only_plain_decimals_are_numbers);
     ADD_TEST("text", a_time_comes_back_in_utc);

@@ -5,6 +5,7 @@
  */
 #include "stages.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/stats.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ static size_t past_indices(const GPtrArray *rows, const GPtrArray *runs, double 
         }
         const char *commit = ((const Run *)runs->pdata[run])->commit;
         if (changes->len < rows->len && commit != NULL && run + 1 < runs->len &&
-            g_strcmp0(commit, ((const Run *)runs->pdata[run + 1])->commit) == 0) {
+            commit_is_same(commit, ((const Run *)runs->pdata[run + 1])->commit)) {
             continue;
         }
         if (changes->len >= CASES_MIN && 2 * changes->len > rows->len) {

@@ -79,7 +79,7 @@ bool comparison_has_two_profiles(const Comparison *comparison)
     return baseline != NULL && candidate != NULL && !g_str_equal(baseline->name, candidate->name);
 }
 
-static GPtrArray *slowed_results(const Comparison *comparison)
+GPtrArray *comparison_slowed_results(const Comparison *comparison)
 {
     GPtrArray *slowed = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     for (guint i = 0; i < comparison->rows->len; i++) {
@@ -115,7 +115,7 @@ static void narrow_to_step(const History *history, Regression *regression)
 
 void comparison_find_cause(Comparison *comparison, const History *witnesses)
 {
-    g_autoptr(GPtrArray) slowed = slowed_results(comparison);
+    g_autoptr(GPtrArray) slowed = comparison_slowed_results(comparison);
     Regression regression = {side_run(&comparison->sides[BASELINE]),
                              side_run(&comparison->sides[CANDIDATE]), slowed};
     if (slowed->len == 0 || comparison_why_not_gated(comparison) != NULL) {

@@ -73,14 +73,12 @@ static Figure pool(const Reruns *reruns, double least_s)
             figure.reported_s = median;
         } else {
             g_array_append_val(figure.run_values, median);
-            figure.sample_count += result->samples->len;
+            figure.sample_count += result_sample_count(result);
         }
     }
     figure.run_count = figure.run_values->len;
     figure.value = stats_median((const double *)figure.run_values->data, figure.run_count);
-    figure.scatter =
-        stats_deviation((const double *)deciding->samples->data, deciding->samples->len) /
-        fabs(figure.value);
+    figure.scatter = result_deviation(deciding) / fabs(figure.value);
     return figure;
 }
 

@@ -1,9 +1,12 @@
 /* One verdict for the whole comparison, and the cases worth measuring again. */
 #include "stages.h"
 
+#include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
+
+#define BLIND_SPOT_MIN 0.1
 
 const char *const gate_names[] = {NULL, "pass", "fail", "inconclusive"};
 
@@ -122,6 +125,27 @@ static Gate weigh(const Comparison *comparison, const Findings *findings, GPtrAr
     return breadth->is_certain || findings->confirmed > 0 ? GATE_FAIL : GATE_INCONCLUSIVE;
 }
 
+/* A pass must not claim more than a short history can show. */
+static void add_blind_spot(const Comparison *comparison, GPtrArray *reasons)
+{
+    g_autofree double *bounds = g_new(double, comparison->rows->len);
+    size_t count = 0;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        if (row->is_counted && row->evidence == EVIDENCE_HISTORY &&
+            row->figures[BASELINE]->noise.count < HISTORY_SETTLED_POINTS &&
+            row->judgement.bound_worse > log1p(fmax(row->threshold, BLIND_SPOT_MIN))) {
+            bounds[count++] = row->judgement.bound_worse;
+        }
+    }
+    if (count > 0) {
+        text_list_add(reasons,
+                      "with under %d runs of history, %zu could have been about %.0f%% slower "
+                      "unnoticed",
+                      HISTORY_SETTLED_POINTS, count, 100 * expm1(stats_median(bounds, count)));
+    }
+}
+
 static Gate judge_timings(Comparison *comparison, GPtrArray *reasons)
 {
     const char *exemption = comparison_why_not_gated(comparison);
@@ -139,6 +163,9 @@ static Gate judge_timings(Comparison *comparison, GPtrArray *reasons)
     }
     Findings findings = gather(comparison);
     Gate gate = weigh(comparison, &findings, reasons);
+    if (gate == GATE_PASS) {
+        add_blind_spot(comparison, reasons);
+    }
     if (findings.weak > 0) {
         text_list_add(reasons, "the evidence is weak for %zu, with under %d runs of history",
                       findings.weak, HISTORY_MIN_POINTS);

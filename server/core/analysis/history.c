@@ -1,5 +1,6 @@
 #include "gemmwatch/history.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
@@ -29,7 +30,7 @@ int history_position(const History *history, int64_t run_id, const char *commit)
         if (run->id == run_id) {
             return (int)i;
         }
-        position = commit != NULL && g_strcmp0(run->commit, commit) == 0 ? (int)i : position;
+        position = commit != NULL && commit_is_same(run->commit, commit) ? (int)i : position;
     }
     return position;
 }

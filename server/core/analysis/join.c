@@ -100,7 +100,19 @@ static void add_single(Comparison *comparison, SideKind side, const Figure *figu
     }
 }
 
-void join_sides(Comparison *comparison)
+/* As two runs of one suite do. Each then fits its own twin, and there is nothing to search for. */
+static bool list_the_same_cases(const GPtrArray *baselines, const GPtrArray *candidates)
+{
+    for (guint i = 0; baselines->len == candidates->len && i < baselines->len; i++) {
+        if (!case_equal(&((const Figure *)baselines->pdata[i])->subject,
+                        &((const Figure *)candidates->pdata[i])->subject)) {
+            return false;
+        }
+    }
+    return baselines->len == candidates->len;
+}
+
+static void join_by_fit(Comparison *comparison)
 {
     const GPtrArray *baselines = comparison->sides[BASELINE].figures;
     const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
@@ -127,5 +139,18 @@ void join_sides(Comparison *comparison)
             add_single(comparison, BASELINE, baselines->pdata[i],
                        case_index_find_from(candidate_index, baseline_index, i));
         }
+    }
+}
+
+void join_sides(Comparison *comparison)
+{
+    const GPtrArray *baselines = comparison->sides[BASELINE].figures;
+    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
+    if (comparison->left_out->len > 0 || !list_the_same_cases(baselines, candidates)) {
+        join_by_fit(comparison);
+        return;
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        add_pair(comparison, baselines->pdata[i], candidates->pdata[i], FIT_EXACT);
     }
 }

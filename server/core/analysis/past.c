@@ -1,6 +1,7 @@
 /* Gives figures their past, and makes a baseline of a history. */
 #include "stages.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
@@ -19,8 +20,8 @@ static guint start_of_last_commits(const History *history)
     for (int commits = 0; position > 0 && commits < EXPECTED_COMMITS; commits++) {
         const Run *last = history->runs->pdata[--position];
         while (position > 0 && last->commit != NULL &&
-               g_strcmp0(((const Run *)history->runs->pdata[position - 1])->commit, last->commit) ==
-                   0) {
+               commit_is_same(((const Run *)history->runs->pdata[position - 1])->commit,
+                              last->commit)) {
             position--;
         }
     }

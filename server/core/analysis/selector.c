@@ -1,14 +1,10 @@
 #include "gemmwatch/selector.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
 #include <string.h>
-
-/* git's shortest default abbreviation. */
-enum {
-    COMMIT_ABBREVIATION_MIN = 7
-};
 
 static const struct {
     const char *field; /* one that ends in a dot is a prefix */
@@ -208,13 +204,6 @@ const char *selector_value(const Selector *selector, TermKind kind, const char *
         }
     }
     return NULL;
-}
-
-bool commit_abbreviates(const char *short_commit, const char *long_commit)
-{
-    return strlen(short_commit) >= COMMIT_ABBREVIATION_MIN &&
-           short_commit[strspn(short_commit, "0123456789abcdef")] == '\0' &&
-           g_str_has_prefix(long_commit, short_commit);
 }
 
 static bool run_text_matches(const Term *term, const Run *run)

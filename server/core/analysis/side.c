@@ -1,6 +1,7 @@
 /* The sides that need no database, and what a side is called. */
 #include "gemmwatch/compare.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
@@ -74,7 +75,7 @@ bool comparison_fail_unmatched(const Comparison *comparison, SideKind side, cons
 static bool belong_together(const Run *left, const Run *right)
 {
     return g_strcmp0(left->impl, right->impl) == 0 && g_strcmp0(left->device, right->device) == 0 &&
-           g_strcmp0(left->commit, right->commit) == 0 && left->origin == right->origin &&
+           commit_is_same(left->commit, right->commit) && left->origin == right->origin &&
            !left->dirty && !right->dirty &&
            (left->commit != NULL || g_strcmp0(left->node, right->node) == 0);
 }

@@ -12,7 +12,6 @@
 #define CLEAR_STEP_SCALES 8
 
 enum {
-
     RESTORING_RUNS = 3,
 };
 
@@ -72,12 +71,19 @@ static size_t find_recent_cut(const Points *points, size_t case_count, double *l
         for (size_t i = cut; i < points->count; i++) {
             mildest = fmin(mildest, points->scores[i]);
         }
-        if (mildest <= points->scores[cut - 1]) {
+        if (mildest <= points->scores[cut - 1] ||
+            mildest < noise_lowest_limit(points->scores, cut, (double)case_count)) {
             continue;
         }
         Noise noise = noise_of(points->scores, cut);
-        if (mildest - noise.level >
-            fmax(noise_bound(&noise, true, (double)case_count), SMALLEST_CHANGE_DEFAULT)) {
+        double limit = noise.level +
+                       fmax(noise_bound(&noise, true, (double)case_count), SMALLEST_CHANGE_DEFAULT);
+        if (mildest > limit) {
+            /* A step just older than the longest tail would have its first run taken for a spike.
+             */
+            while (cut > HISTORY_MIN_POINTS && points->scores[cut - 1] > limit) {
+                cut--;
+            }
             *level_before = noise.level;
             return cut;
         }

@@ -1,5 +1,6 @@
 #include "gemmwatch/trend.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
@@ -119,7 +120,7 @@ static bool is_further_shard(const TrendLine *line, guint run, const double *fig
 {
     const char *commit = ((const Run *)line->history->runs->pdata[run])->commit;
     const Run *previous = line->history->runs->pdata[run - 1];
-    if (commit == NULL || g_strcmp0(commit, previous->commit) != 0) {
+    if (commit == NULL || !commit_is_same(commit, previous->commit)) {
         return false;
     }
     for (guint i = 0; i < line->best->len; i++) {
@@ -214,7 +215,7 @@ static void find_stretches(TrendLine *line, bool higher_is_better)
 
 static bool is_same_moment(const Run *run, const Run *other)
 {
-    return run == other || (run->commit != NULL && g_strcmp0(run->commit, other->commit) == 0);
+    return run == other || (run->commit != NULL && commit_is_same(run->commit, other->commit));
 }
 
 /* Lines share a position where they measured the same commit. */

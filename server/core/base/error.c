@@ -1,5 +1,10 @@
 #include "gemmwatch/error.h"
 
+enum {
+    HTTP_REQUEST_TIMEOUT = 408,
+    HTTP_TOO_MANY_REQUESTS = 429,
+};
+
 typedef struct {
     const char *name;
     unsigned http_status;
@@ -9,10 +14,12 @@ typedef struct {
 static const ErrorMeaning meanings[] = {
     [ERROR_INVALID_INPUT] = {"invalid_input", 400, STATUS_BAD_INPUT},
     [ERROR_UNAUTHORIZED] = {"unauthorized", 401, STATUS_BAD_INPUT},
+    [ERROR_FORBIDDEN] = {"forbidden", 403, STATUS_BAD_INPUT},
     [ERROR_NOT_FOUND] = {"not_found", 404, STATUS_BAD_INPUT},
     [ERROR_METHOD_NOT_ALLOWED] = {"method_not_allowed", 405, STATUS_BAD_INPUT},
     [ERROR_CONFLICT] = {"conflict", 409, STATUS_BAD_INPUT},
     [ERROR_TOO_LARGE] = {"too_large", 413, STATUS_BAD_INPUT},
+    [ERROR_UNSUPPORTED_ENCODING] = {"unsupported_encoding", 415, STATUS_BAD_INPUT},
     [ERROR_UNAVAILABLE] = {"unavailable", 503, STATUS_UNAVAILABLE},
     [ERROR_INTERNAL] = {"internal", 500, STATUS_UNAVAILABLE},
 };
@@ -61,5 +68,6 @@ ErrorCode error_code_for_http_status(long status)
             return (ErrorCode)code;
         }
     }
-    return status / 100 == 4 ? ERROR_INVALID_INPUT : ERROR_UNAVAILABLE;
+    bool may_pass = status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
+    return status / 100 == 4 && !may_pass ? ERROR_INVALID_INPUT : ERROR_UNAVAILABLE;
 }

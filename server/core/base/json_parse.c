@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Objects up to this size are searched for repeated keys without a hash table. */
 enum {
-    SMALL_OBJECT_MEMBERS = 24
+    SMALL_OBJECT_MEMBERS = 24, /* up to this, repeated keys are looked for without a hash table */
+    VALUES_MAX = 20000000,     /* each takes 64 bytes in the tree, and as few as two in the text */
 };
 
 static bool fail_at(const char *text, const char *position, const char *problem, GError **error)
@@ -45,6 +45,7 @@ static bool scan(const char *text, const char *start, const char *end, GError **
 {
     bool in_string = false;
     int depth = 0;
+    int value_count = 1;
     for (const char *at = start; at < end; at++) {
         if (*at == '"') {
             in_string = !in_string;
@@ -55,6 +56,9 @@ static bool scan(const char *text, const char *start, const char *end, GError **
             at += at + 1 < end;
         } else if (in_string) {
             continue;
+        } else if (*at == ',' && ++value_count > VALUES_MAX) {
+            return error_fail(error, ERROR_TOO_LARGE,
+                              "the JSON has more than 20 million values; send it in parts");
         } else if ((*at == '{' || *at == '[') && ++depth > JSON_DEPTH_MAX) {
             return fail_at(text, at, "nested more than 32 deep", error);
         } else if ((*at == '}' || *at == ']') && --depth <= 0) {

@@ -4,45 +4,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
     EXCERPT_CHARACTERS = 60
 };
-
-/* By hand, since a comparison writes a dozen for each row and printf is most of their cost. */
-static void write_integer(int64_t integer, char *buffer)
-{
-    char digits[NUMBER_TEXT_BYTES];
-    char *first = digits + sizeof digits;
-    *--first = '\0';
-    int64_t rest = ABS(integer);
-    do {
-        *--first = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
-    if (integer < 0) {
-        *--first = '-';
-    }
-    memcpy(buffer, first, (size_t)(digits + sizeof digits - first));
-}
-
-const char *text_from_number(double number, char buffer[NUMBER_TEXT_BYTES])
-{
-    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    if (fabs(number) <= EXACT_INTEGER_MAX && number == floor(number)) {
-        write_integer((int64_t)number, buffer);
-        return buffer;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        strfromd(buffer, NUMBER_TEXT_BYTES, formats[i], number);
-        if (i + 1 == G_N_ELEMENTS(formats) || g_ascii_strtod(buffer, NULL) == number) {
-            break;
-        }
-    }
-    return buffer;
-}
 
 bool text_to_number(const char *text, double *number)
 {

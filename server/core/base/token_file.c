@@ -3,7 +3,10 @@
 #include "gemmwatch/error.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/random.h>
+
+#define TOKEN_PREFIX "gw_"
 
 enum {
     TOKEN_RANDOM_BYTES = 24
@@ -31,11 +34,17 @@ char *token_generate(GError **error)
         error_set(error, ERROR_INTERNAL, "could not make a token: %s", g_strerror(errno));
         return NULL;
     }
-    GString *token = g_string_new("gw_");
+    GString *token = g_string_new(TOKEN_PREFIX);
     for (size_t i = 0; i < sizeof bytes; i++) {
         g_string_append_printf(token, "%02x", bytes[i]);
     }
     return g_string_free(token, FALSE);
+}
+
+bool token_is_generated(const char *token)
+{
+    return g_str_has_prefix(token, TOKEN_PREFIX) &&
+           strlen(token) == strlen(TOKEN_PREFIX) + (size_t)2 * TOKEN_RANDOM_BYTES;
 }
 
 char *token_file_read_or_create(GError **error)

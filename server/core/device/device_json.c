@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-enum {
-    ALIASES_MAX = 64
-};
-
 static const char *const granularities[] = {"card", "die", NULL};
 static const char *const topologies[] = {"switched", "full_mesh", NULL};
 
@@ -102,7 +98,7 @@ static bool read_grid(const cJSON *list, Device *device, GError **error)
     return true;
 }
 
-static bool is_name(const char *name)
+bool device_name_is_valid(const char *name)
 {
     g_autofree char *key = device_name_key(name != NULL ? name : "");
     g_autofree char *printable = text_printable(name != NULL ? name : "");
@@ -115,19 +111,19 @@ static bool read_names(const cJSON *json, Device *device, GError **error)
     if (!json_read_text(json, "name", NAME_MAX_BYTES, &device->name, error)) {
         return false;
     }
-    if (!is_name(device->name)) {
+    if (!device_name_is_valid(device->name)) {
         return error_invalid(error, "name: is required, on one line and with a letter or a digit");
     }
     const cJSON *aliases = json_member(json, "aliases");
-    bool are_names =
-        aliases == NULL || (cJSON_IsArray(aliases) && cJSON_GetArraySize(aliases) <= ALIASES_MAX);
+    bool are_names = aliases == NULL ||
+                     (cJSON_IsArray(aliases) && cJSON_GetArraySize(aliases) <= DEVICE_ALIASES_MAX);
     for (int i = 0; are_names && i < cJSON_GetArraySize(aliases); i++) {
         const char *alias = cJSON_GetStringValue(cJSON_GetArrayItem(aliases, i));
-        are_names = is_name(alias);
+        are_names = device_name_is_valid(alias);
         g_ptr_array_add(device->aliases, g_strdup(alias));
     }
     return are_names ||
-           error_invalid(error, "aliases: must be a list of at most %d names", ALIASES_MAX);
+           error_invalid(error, "aliases: must be a list of at most %d names", DEVICE_ALIASES_MAX);
 }
 
 Device *device_from_json(const cJSON *json, GError **error)

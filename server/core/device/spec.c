@@ -1,6 +1,7 @@
 /* Cuts a specification into clauses, and those into figures with their words. */
 #include "spec_reader.h"
 
+#include "gemmwatch/case.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
@@ -86,25 +87,59 @@ static bool take_grid(DeviceSpec *spec, const char *list, GError **error)
     return true;
 }
 
+typedef enum {
+    NAME_OF_DEVICE,
+    NAME_OF_VENDOR,
+    NAME_ALIAS,
+} NameKind;
+
+static bool take_name(Device *device, NameKind kind, const char *name, GError **error)
+{
+    g_autofree char *excerpt = text_excerpt(name);
+    if (strlen(name) > NAME_MAX_BYTES) {
+        return error_invalid(error, "\"%s\": a name is at most %d bytes long; end it with a comma",
+                             excerpt, NAME_MAX_BYTES);
+    }
+    if (kind != NAME_OF_VENDOR && !device_name_is_valid(name)) {
+        return error_invalid(error, "\"%s\": a name is printable, and has a letter or a digit",
+                             excerpt);
+    }
+    if (kind != NAME_ALIAS) {
+        text_replace(kind == NAME_OF_DEVICE ? &device->name : &device->vendor, name);
+        return true;
+    }
+    text_list_add_once(device->aliases, "%s", name);
+    return device->aliases->len <= DEVICE_ALIASES_MAX ||
+           error_invalid(error, "a device has at most %d aliases", DEVICE_ALIASES_MAX);
+}
+
 /* Takes the names out of the line, since "H100 80GB" is no figure. */
-static void take_names(Device *device, char **line)
+static bool take_names(Device *device, char **line, GError **error)
 {
     static const char *const labels[] = {
-        "(?:name|model|device) *[:=]|(?:型号|名称|设备名) *[:=是为]?",
-        "(?:vendor|manufacturer) *[:=]?|(?:厂商|厂家) *[:=是为]?", "alias *[:=]|别名 *[:=是为]?"};
-    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        g_autofree char *pattern = g_strdup_printf("(?:^|[,;])[ *-]*(?:%s)([^,;]+)", labels[i]);
-        g_autofree char *name = capture(*line, pattern);
-        if (name == NULL || name[0] == '\0') {
-            continue;
+        [NAME_OF_DEVICE] = "(?:name|model|device) *[:=]|(?:型号|名称|设备名) *[:=是为]?",
+        [NAME_OF_VENDOR] = "(?:vendor|manufacturer) *[:=]?|(?:厂商|厂家) *[:=是为]?",
+        [NAME_ALIAS] = "alias *[:=]|别名 *[:=是为]?",
+    };
+    for (NameKind kind = 0; kind <= NAME_ALIAS; kind++) {
+        g_autofree char *pattern = g_strdup_printf("(?:^|[,;])[ *-]*(?:%s)([^,;]+)", labels[kind]);
+        g_autoptr(GRegex) regex = regex_of(pattern);
+        g_autoptr(GMatchInfo) match = NULL;
+        bool is_found = false;
+        for (g_regex_match(regex, *line, 0, &match);
+             g_match_info_matches(match) && (!is_found || kind == NAME_ALIAS);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *name = g_strstrip(g_match_info_fetch(match, 1));
+            is_found |= name[0] != '\0';
+            if (name[0] != '\0' && !take_name(device, kind, name, error)) {
+                return false;
+            }
         }
-        if (i < 2) {
-            text_replace(i == 0 ? &device->name : &device->vendor, name);
-        } else {
-            text_list_add(device->aliases, "%s", name);
+        if (is_found) {
+            rewrite(line, pattern, "");
         }
-        rewrite(line, pattern, "");
     }
+    return true;
 }
 
 static bool take_wordy_clause(SpecReader *reader, const char *clause, GError **error)
@@ -221,7 +256,9 @@ static bool take_line(SpecReader *reader, char **line, char **section, GError **
     if (grid != NULL) {
         rewrite(line, "[^,;]*" GRID, "");
     }
-    take_names(reader->spec->stated, line);
+    if (!take_names(reader->spec->stated, line, error)) {
+        return false;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
         rewrite(line, rewrites[i][0], rewrites[i][1]);
     }

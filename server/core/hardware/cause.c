@@ -1,6 +1,7 @@
 /* What changed between the good run and the bad one is suspect, until other runs clear it. */
 #include "gemmwatch/cause.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
@@ -100,7 +101,7 @@ static bool shares_env(const Run *run, const Run *other, const GPtrArray *names)
 
 static bool shares_code(const Run *run, const Run *other)
 {
-    return run->commit != NULL && g_strcmp0(run->commit, other->commit) == 0 && !run->dirty &&
+    return run->commit != NULL && commit_is_same(run->commit, other->commit) && !run->dirty &&
            !other->dirty;
 }
 

@@ -135,11 +135,19 @@ void case_add_to_json(const Case *subject, cJSON *object)
     }
 }
 
+void case_put_json(const Case *subject, GString *out)
+{
+    json_put_text(out, "op", subject->op);
+    json_put_raw(out, "params", fields_json(&subject->params));
+    json_put_text(out, "metric",
+                  g_str_equal(subject->metric, METRIC_TIME) ? NULL : subject->metric);
+}
+
 char *case_key(const Case *subject)
 {
     GString *key = g_string_sized_new(128);
     json_append_quoted(key, subject->op);
-    fields_append_json(&subject->params, key);
+    g_string_append(key, fields_json(&subject->params));
     json_append_quoted(key, subject->metric);
     return g_string_free(key, FALSE);
 }

@@ -6,39 +6,90 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    FIRST_CAPACITY = 8
+};
+
+/* What `items` points into. Copies share it until one of them is changed. */
+typedef struct {
+    gatomicrefcount owner_count;
+    size_t capacity;
+    char *json; /* made at first need, since a case's key is asked for many times */
+    Field items[];
+} Block;
+
+static Block *block_of(const Fields *fields)
+{
+    return (Block *)((char *)fields->items - offsetof(Block, items));
+}
+
+/* The text lies after the name, in one allocation. */
+static Field field_copy(const Field *field)
+{
+    size_t name_bytes = strlen(field->name) + 1;
+    size_t text_bytes = strlen(field->text) + 1;
+    char *name = g_malloc(name_bytes + text_bytes);
+    char *text = mempcpy(name, field->name, name_bytes);
+    memcpy(text, field->text, text_bytes);
+    return (Field){name, field->kind, text, field->number};
+}
+
 static void field_clear(Field *field)
 {
     g_free(field->name);
-    g_free(field->text);
-}
-
-static Field field_copy(const Field *field)
-{
-    return (Field){g_strdup(field->name), field->kind, g_strdup(field->text), field->number};
 }
 
 void fields_clear(Fields *fields)
 {
-    for (size_t i = 0; i < fields->count; i++) {
-        field_clear(&fields->items[i]);
+    if (fields->items != NULL && g_atomic_ref_count_dec(&block_of(fields)->owner_count)) {
+        for (size_t i = 0; i < fields->count; i++) {
+            field_clear(&fields->items[i]);
+        }
+        g_free(block_of(fields)->json);
+        g_free(block_of(fields));
     }
-    g_free(fields->items);
     *fields = (Fields){0};
 }
 
 Fields fields_copy(const Fields *fields)
 {
-    Fields copy = {g_new(Field, fields->count), fields->count};
-    for (size_t i = 0; i < fields->count; i++) {
-        copy.items[i] = field_copy(&fields->items[i]);
+    if (fields->items != NULL) {
+        g_atomic_ref_count_inc(&block_of(fields)->owner_count);
     }
-    return copy;
+    return *fields;
+}
+
+/* Leaves the map with a block of its own that has room for one more. */
+static void prepare_change(Fields *fields)
+{
+    size_t capacity = MAX(fields->count + 1 + fields->count / 2, FIRST_CAPACITY);
+    size_t size_bytes = sizeof(Block) + capacity * sizeof(Field);
+    Block *block = fields->items != NULL ? block_of(fields) : NULL;
+    if (block != NULL && g_atomic_ref_count_compare(&block->owner_count, 1)) {
+        g_clear_pointer(&block->json, g_free);
+        if (block->capacity == fields->count) {
+            block = g_realloc(block, size_bytes);
+            block->capacity = capacity;
+            fields->items = block->items;
+        }
+        return;
+    }
+
+    block = g_malloc(size_bytes);
+    *block = (Block){.capacity = capacity};
+    g_atomic_ref_count_init(&block->owner_count);
+    size_t count = fields->items != NULL ? fields->count : 0;
+    for (size_t i = 0; i < count; i++) {
+        block->items[i] = field_copy(&fields->items[i]);
+    }
+    fields_clear(fields);
+    *fields = (Fields){block->items, count};
 }
 
 const Field *fields_find(const Fields *fields, const char *name)
 {
     for (size_t i = 0; i < fields->count; i++) {
-        if (strcmp(fields->items[i].name, name) == 0) {
+        if (text_equal(fields->items[i].name, name)) {
             return &fields->items[i];
         }
     }
@@ -59,7 +110,8 @@ double fields_number(const Fields *fields, const char *name)
 
 bool fields_equal(const Fields *left, const Fields *right)
 {
-    for (size_t i = 0; left->count == right->count && i < left->count; i++) {
+    for (size_t i = 0;
+         left->items != right->items && left->count == right->count && i < left->count; i++) {
         const Field *first = &left->items[i];
         const Field *second = &right->items[i];
         if (first->kind != second->kind || !g_str_equal(first->text, second->text) ||
@@ -74,6 +126,7 @@ void fields_set(Fields *fields, const Field *field)
 {
     /* Copied first, since `field` may point into the item that it replaces. */
     Field copy = field_copy(field);
+    prepare_change(fields);
     size_t position = 0;
     while (position < fields->count && strcmp(fields->items[position].name, copy.name) < 0) {
         position++;
@@ -81,7 +134,6 @@ void fields_set(Fields *fields, const Field *field)
     if (position < fields->count && strcmp(fields->items[position].name, copy.name) == 0) {
         field_clear(&fields->items[position]);
     } else {
-        fields->items = g_renew(Field, fields->items, fields->count + 1);
         memmove(&fields->items[position + 1], &fields->items[position],
                 (fields->count - position) * sizeof(Field));
         fields->count++;
@@ -120,7 +172,7 @@ static void append_canonical(GString *out, const cJSON *value)
         cJSON_ArrayForEach (child, value) {
             fields_set_json(&members, child->string, child);
         }
-        fields_append_json(&members, out);
+        g_string_append(out, fields_json(&members));
     } else if (cJSON_IsArray(value)) {
         g_string_append_c(out, '[');
         cJSON_ArrayForEach (child, value) {
@@ -175,6 +227,7 @@ void fields_remove(Fields *fields, const char *name)
         return;
     }
     size_t position = (size_t)(field - fields->items);
+    prepare_change(fields);
     field_clear(&fields->items[position]);
     fields->count--;
     memmove(&fields->items[position], &fields->items[position + 1],
@@ -242,12 +295,15 @@ void fields_load(Fields *fields, const char *json_text)
     }
 }
 
-void fields_append_json(const Fields *fields, GString *out)
+static char *write_json(const Fields *fields)
 {
+    GString *out = g_string_sized_new(128);
     g_string_append_c(out, '{');
     for (size_t i = 0; i < fields->count; i++) {
         const Field *field = &fields->items[i];
-        g_string_append(out, i > 0 ? "," : "");
+        if (i > 0) {
+            g_string_append_c(out, ',');
+        }
         json_append_quoted(out, field->name);
         g_string_append_c(out, ':');
         if (field->kind == FIELD_TEXT) {
@@ -257,19 +313,33 @@ void fields_append_json(const Fields *fields, GString *out)
         }
     }
     g_string_append_c(out, '}');
+    return g_string_free(out, FALSE);
+}
+
+const char *fields_json(const Fields *fields)
+{
+    if (fields->count == 0) {
+        return "{}";
+    }
+    /* Threads share the built-in catalogue's. */
+    char **json = &block_of(fields)->json;
+    if (g_atomic_pointer_get(json) == NULL) {
+        char *written = write_json(fields);
+        if (!g_atomic_pointer_compare_and_exchange(json, NULL, written)) {
+            g_free(written);
+        }
+    }
+    return g_atomic_pointer_get(json);
 }
 
 char *fields_print(const Fields *fields)
 {
-    GString *text = g_string_sized_new(128);
-    fields_append_json(fields, text);
-    return g_string_free(text, FALSE);
+    return g_strdup(fields_json(fields));
 }
 
 void fields_add_to_json(const Fields *fields, cJSON *parent, const char *name)
 {
-    g_autofree char *text = fields_print(fields);
-    cJSON_AddRawToObject(parent, name, text);
+    cJSON_AddRawToObject(parent, name, fields_json(fields));
 }
 
 char *fields_describe(const Fields *fields)

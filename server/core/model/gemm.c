@@ -1,6 +1,8 @@
 /* The geometry of GEMM cases: shapes, passes and work. */
 #include "gemmwatch/case.h"
 
+#include "gemmwatch/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -19,7 +21,7 @@ Pass case_pass(const Case *subject)
         return PASS_NONE;
     }
     for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
-        if (g_str_equal(name, pass_names[pass])) {
+        if (text_equal(name, pass_names[pass])) {
             return pass;
         }
     }
@@ -102,7 +104,7 @@ void case_set_gemm_shapes(Case *subject, const GArray *shapes)
 int64_t case_gemm_repeats(const Case *subject)
 {
     bool is_even_grouped =
-        g_str_equal(subject->op, "grouped_gemm") && fields_find(&subject->params, "shapes") == NULL;
+        text_equal(subject->op, "grouped_gemm") && fields_find(&subject->params, "shapes") == NULL;
     double repeats = fields_number(&subject->params, is_even_grouped ? "groups" : "batch");
     if (isnan(repeats)) {
         return is_even_grouped ? 0 : 1;
@@ -154,24 +156,34 @@ Case case_plain_form(const Case *subject)
     return plain;
 }
 
-double case_flop(const Case *subject)
+static double uneven_flop(const Case *subject)
 {
-    if (case_family(subject) != OP_GEMM) {
-        return NAN;
-    }
     g_autoptr(GArray) shapes = case_gemm_shapes(subject);
     double flop = 0;
     for (guint i = 0; i < shapes->len; i++) {
         GemmShape shape = g_array_index(shapes, GemmShape, i);
         flop += 2 * (double)shape.m * (double)shape.n * (double)shape.k;
     }
+    return flop;
+}
+
+double case_flop(const Case *subject)
+{
+    if (case_family(subject) != OP_GEMM) {
+        return NAN;
+    }
+    const Fields *params = &subject->params;
+    double flop = fields_find(params, "shapes") != NULL
+                      ? uneven_flop(subject)
+                      : 2 * fields_number(params, "m") * fields_number(params, "n") *
+                            fields_number(params, "k");
     flop *= (double)case_gemm_repeats(subject) * (case_pass(subject) == PASS_BWD ? 2 : 1);
     return flop > 0 ? flop : NAN;
 }
 
 char *case_shape_key(const Case *subject)
 {
-    if (case_pass(subject) == PASS_NONE) {
+    if (case_pass(subject) == PASS_NONE || case_pass(subject) == PASS_FWD) {
         return case_key(subject);
     }
     g_auto(Case) forward = case_with_pass(subject, PASS_FWD);

@@ -92,7 +92,7 @@ const char *op_canonical(const char *op)
 const Op *op_find(const char *canonical_name)
 {
     for (size_t i = 0; canonical_name != NULL && i < G_N_ELEMENTS(ops); i++) {
-        if (g_str_equal(ops[i].name, canonical_name)) {
+        if (text_equal(ops[i].name, canonical_name)) {
             return &ops[i];
         }
     }
@@ -101,6 +101,12 @@ const Op *op_find(const char *canonical_name)
 
 const ParamRule *op_find_param(const Op *op, const char *name)
 {
+    /* Nearly every name is spelled right, and that is much quicker to tell. */
+    for (const ParamRule *rule = op->params; rule->name != NULL; rule++) {
+        if (text_equal(rule->name, name)) {
+            return rule;
+        }
+    }
     for (const ParamRule *rule = op->params; rule->name != NULL; rule++) {
         if (spelled_alike(rule->name, name)) {
             return rule;

@@ -22,9 +22,11 @@ enum {
 
 static const char *const better_names[] = {"lower", "higher", NULL};
 
-static const char *const result_members[] = {"op",    "params", "metric",  "label", "config",
-                                             "tags",  "unit",   "samples", "value", "better",
-                                             "check", "reason", NULL};
+static const char *const result_members[] = {
+    "op",    "params", "metric", "label",  "config",          "tags", "unit", "samples",
+    "value", "better", "check",  "reason", "dropped_samples", NULL};
+
+static const char *const dropped_members[] = {"count", "deviation", NULL};
 
 static bool read_samples(Result *result, const cJSON *json, GError **error)
 {
@@ -56,6 +58,32 @@ static bool read_samples(Result *result, const cJSON *json, GError **error)
     return true;
 }
 
+static bool read_dropped(Result *result, const cJSON *json, GError **error)
+{
+    int64_t count = 0;
+    if (!json_expect_object(json, dropped_members, error) ||
+        !json_read_integer(json, "count", 2, RESULT_SAMPLES_MAX, &count, error)) {
+        return false;
+    }
+    double deviation = cJSON_GetNumberValue(json_member(json, "deviation"));
+    if (count == 0 || !(deviation >= 0)) {
+        return error_invalid(error, "needs a count, and a deviation of zero or more");
+    }
+    if (result->samples->len != 1) {
+        return error_invalid(error, "goes with one sample, their median, and not with %u",
+                             result->samples->len);
+    }
+    result->dropped = (DroppedSamples){(guint)count, deviation};
+    return true;
+}
+
+static bool read_dropped_if_present(Result *result, const cJSON *json, GError **error)
+{
+    const cJSON *dropped = json_member(json, "dropped_samples");
+    return dropped == NULL || read_dropped(result, dropped, error) ||
+           error_prefix(error, "dropped_samples: ");
+}
+
 static bool convert_to_seconds(Result *result, const Unit *unit, double work, GError **error)
 {
     for (guint i = 0; i < result->samples->len; i++) {
@@ -68,9 +96,13 @@ static bool convert_to_seconds(Result *result, const Unit *unit, double work, GE
                                  "set check to failed or skipped",
                                  i, *sample, unit->name);
         }
+        if (result->dropped.count > 0) {
+            result->dropped.deviation *= time_s / *sample; /* the same share of the median */
+        }
         *sample = time_s;
     }
-    return true;
+    return isfinite(result->dropped.deviation) ||
+           error_invalid(error, "dropped_samples: the deviation is too large to become a time");
 }
 
 static bool keep_other_quantity(Result *result, const char *unit_name, int better, bool has_metric,
@@ -98,6 +130,13 @@ static bool keep_other_quantity(Result *result, const char *unit_name, int bette
     return true;
 }
 
+/* A blank one is none, as case_read takes it. */
+static bool states_metric(const cJSON *json)
+{
+    g_autofree char *metric = NULL;
+    return json_read_text(json, "metric", NAME_MAX_BYTES, &metric, NULL) && metric != NULL;
+}
+
 static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GError **error)
 {
     g_autofree char *name = NULL;
@@ -117,8 +156,7 @@ static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GE
     bool is_own_metric =
         better != BETTER_UNSTATED && !g_str_equal(result->subject.metric, METRIC_TIME);
     if (unit == NULL || (!is_time && (isnan(work) || is_own_metric))) {
-        return keep_other_quantity(result, name, better, json_member(json, "metric") != NULL,
-                                   error);
+        return keep_other_quantity(result, name, better, states_metric(json), error);
     }
     if (better == (is_time ? BETTER_HIGHER : BETTER_LOWER)) {
         return error_invalid(error, "better: %s is never better in %s; leave it out",
@@ -155,8 +193,9 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
                    json_read_text(json, "label", LONG_NAME_MAX_BYTES, &result->label, error) &&
                    json_read_text(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
                    fields_read(&result->tags, json, "tags", error) &&
-                   read_samples(result, json, error) && read_check(result, json, error) &&
-                   read_unit(result, json, warnings, error);
+                   read_samples(result, json, error) &&
+                   read_dropped_if_present(result, json, error) &&
+                   read_check(result, json, error) && read_unit(result, json, warnings, error);
     if (!is_read) {
         return NULL;
     }
@@ -179,11 +218,20 @@ cJSON *result_to_json(const Result *result)
     }
     cJSON_AddStringToObject(json, "unit", result->unit);
     if (!result_is_time(result)) {
+        /* Left out, it would read back as METRIC_UNNAMED. */
+        if (json_member(json, "metric") == NULL) {
+            cJSON_AddStringToObject(json, "metric", result->subject.metric);
+        }
         cJSON_AddStringToObject(json, "better", better_names[result->higher_is_better]);
     }
     cJSON *samples = cJSON_AddArrayToObject(json, "samples");
     for (guint i = 0; i < result->samples->len; i++) {
         cJSON_AddItemToArray(samples, json_number(g_array_index(result->samples, double, i)));
+    }
+    if (result->dropped.count > 0) {
+        cJSON *dropped = cJSON_AddObjectToObject(json, "dropped_samples");
+        json_add_number(dropped, "count", result->dropped.count);
+        json_add_number(dropped, "deviation", result->dropped.deviation);
     }
     cJSON_AddStringToObject(json, "check", check_names[result->check]);
     json_add_text_if_present(json, "reason", result->reason);

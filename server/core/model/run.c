@@ -4,6 +4,8 @@
 #include "gemmwatch/text.h"
 #include "gemmwatch/units.h"
 
+#include <math.h>
+
 const char *const check_names[] = {"unchecked", "passed", "failed", "skipped", NULL};
 const char *const origin_names[] = {"measured", "published", "simulated", NULL};
 
@@ -50,6 +52,7 @@ Result *result_copy(const Result *result)
     text_replace(&copy->unit, result->unit);
     copy->higher_is_better = result->higher_is_better;
     g_array_append_vals(copy->samples, result->samples->data, result->samples->len);
+    copy->dropped = result->dropped;
     result_set_check(copy, result->check, result->reason);
     return copy;
 }
@@ -73,6 +76,31 @@ bool result_is_time(const Result *result)
 double result_value(const Result *result)
 {
     return stats_median((const double *)result->samples->data, result->samples->len);
+}
+
+guint result_sample_count(const Result *result)
+{
+    return result->dropped.count > 0 ? result->dropped.count : result->samples->len;
+}
+
+double result_deviation(const Result *result)
+{
+    return result->dropped.count > 0
+               ? result->dropped.deviation
+               : stats_deviation((const double *)result->samples->data, result->samples->len);
+}
+
+void result_drop_samples(Result *result)
+{
+    double median = result_value(result);
+    double deviation = result_deviation(result);
+
+    /* Values near the largest double have a spread that no document could state. */
+    if (result->samples->len > 1 && isfinite(median) && isfinite(deviation)) {
+        result->dropped = (DroppedSamples){result->samples->len, deviation};
+        g_array_set_size(result->samples, 0);
+        result_add_sample(result, median);
+    }
 }
 
 Run *run_new(void)

@@ -53,6 +53,10 @@ static int check_weight(Check check)
 
 static bool merge_into(Result *first, const Result *repeat, GError **error)
 {
+    if (first->dropped.count > 0 || repeat->dropped.count > 0) {
+        return error_invalid(error, "repeats, and a median with dropped_samples cannot be pooled "
+                                    "with other samples; post them as separate runs");
+    }
     if (first->samples->len == 0) {
         text_replace(&first->unit, repeat->unit);
         first->higher_is_better = repeat->higher_is_better;

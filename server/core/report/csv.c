@@ -31,7 +31,7 @@ static const char *const side_columns[] = {"time_s",
  */
 static bool needs_guard(const char *text)
 {
-    return text != NULL && text[0] != '\0' && strchr("=+-@\t\r' ", text[0]) != NULL;
+    return text != NULL && text[0] != '\0' && strchr("=+-@\t\r\n' ", text[0]) != NULL;
 }
 
 static void add_cell(GString *out, const char *text, bool is_guarded)

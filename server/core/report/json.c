@@ -5,13 +5,6 @@
 
 #include <math.h>
 
-static void add_if_known(cJSON *object, const char *name, double number)
-{
-    if (!isnan(number)) {
-        json_add_number(object, name, number);
-    }
-}
-
 cJSON *report_side_to_json(const Side *side)
 {
     cJSON *json = cJSON_CreateObject();
@@ -26,84 +19,12 @@ cJSON *report_side_to_json(const Side *side)
     return json;
 }
 
-static cJSON *figure_to_json(const Figure *figure, const CompareRow *row)
-{
-    if (figure == NULL || figure->check == CHECK_SKIPPED) {
-        return cJSON_CreateNull();
-    }
-    cJSON *json = cJSON_CreateObject();
-    if (result_is_time(figure->result)) {
-        json_add_number(json, "time_s", figure->value);
-    } else {
-        json_add_number(json, "value", figure->value);
-        cJSON_AddStringToObject(json, "unit", figure->result->unit);
-    }
-    add_if_known(json, "tflops", figure_tflops(figure));
-    add_if_known(json, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
-    report_add_roofline(json, figure);
-    json_add_text_if_present(json, "config", figure->config);
-    json_add_number(json, "config_count", (double)figure->config_count);
-    json_add_number(json, "run_count", (double)figure->run_count);
-    json_add_number(json, "sample_count", (double)figure->sample_count);
-    cJSON_AddStringToObject(json, "check", check_names[figure->check]);
-    json_add_text_if_present(json, "reason", figure->reason);
-    if (figure->is_derived) {
-        cJSON_AddTrueToObject(json, "derived");
-    } else if (figure->result->tags.count > 0) {
-        fields_add_to_json(&figure->result->tags, json, "tags");
-    }
-    if (!fields_equal(&figure->subject.params, &row->subject.params)) {
-        fields_add_to_json(&figure->subject.params, json, "params");
-    }
-    return json;
-}
-
-/* Positive is worse, as a fraction of the baseline. */
-static void add_judgement(cJSON *json, const CompareRow *row)
-{
-    const Judgement *judgement = &row->judgement;
-    g_autofree char *reason = row_explain(row);
-    json_add_number(json, "effect", expm1(judgement->change));
-    cJSON *interval = cJSON_AddArrayToObject(json, "interval");
-    cJSON_AddItemToArray(interval, json_number(expm1(judgement->change - judgement->bound_worse)));
-    cJSON_AddItemToArray(interval, json_number(expm1(judgement->change + judgement->bound_better)));
-    json_add_number(json, "smallest_change", expm1(judgement->bound_worse));
-    cJSON_AddStringToObject(json, "evidence", evidence_names[row->evidence]);
-    cJSON_AddStringToObject(json, "reason", reason);
-}
-
-static cJSON *row_to_json(const Comparison *comparison, const CompareRow *row)
-{
-    cJSON *json = cJSON_CreateObject();
-    json_add_number(json, "rank", row->rank);
-    case_add_to_json(&row->subject, json);
-    json_add_text_if_present(json, "label", row->label);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        cJSON_AddItemToObject(json, side_names[side], figure_to_json(row->figures[side], row));
-    }
-    json_add_number(json, "speedup", row->speedup);
-    if (comparison_has_two_profiles(comparison)) {
-        json_add_number(json, "speedup_per_peak", row_speedup_per_peak(row));
-    }
-    cJSON_AddStringToObject(json, "verdict", verdict_names[row->verdict]);
-    cJSON_AddBoolToObject(json, "counted", row->is_counted);
-    if (row->evidence != EVIDENCE_NONE) {
-        add_judgement(json, row);
-    }
-    if (row->notes->len > 0) {
-        g_autofree char *note = text_list_join(row->notes, "; ");
-        cJSON_AddStringToObject(json, "note", note);
-    }
-    return json;
-}
-
 static void add_rows(cJSON *parent, const char *name, const Comparison *comparison,
                      const GPtrArray *rows)
 {
-    cJSON *list = cJSON_AddArrayToObject(parent, name);
-    for (guint i = 0; i < rows->len; i++) {
-        cJSON_AddItemToArray(list, row_to_json(comparison, rows->pdata[i]));
-    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    report_append_json_rows(list, comparison, rows);
+    cJSON_AddRawToObject(parent, name, list->str);
 }
 
 static bool has_rates(const RateSummary *rates)
@@ -241,6 +162,9 @@ void report_write_json(const Comparison *comparison, GString *out)
     add_env_changes(json, comparison);
     add_available(json, comparison->available);
     cJSON_AddItemToObject(json, "summary", summary_to_json(comparison));
-    add_rows(json, "rows", comparison, comparison->rows);
-    report_append_json(out, json);
+
+    report_append_open_json(out, json);
+    json_put_name(out, "rows");
+    report_append_json_rows(out, comparison, comparison->rows);
+    g_string_append(out, "}\n");
 }

@@ -11,11 +11,14 @@ typedef struct {
     guint skipped;
 } Tests;
 
-/* XML has no way to write most control characters. */
+/* XML has no way to write most control characters, nor U+FFFE and U+FFFF. */
 static char *escaped(const char *text)
 {
     g_autofree char *printable = text_printable(text);
-    return g_markup_escape_text(printable, -1);
+    g_autoptr(GString) allowed = g_string_new(printable);
+    g_string_replace(allowed, "\xEF\xBF\xBE", " ", 0);
+    g_string_replace(allowed, "\xEF\xBF\xBF", " ", 0);
+    return g_markup_escape_text(allowed->str, -1);
 }
 
 static void add_test(Tests *tests, const char *name, Gate outcome, const char *reason,

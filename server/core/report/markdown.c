@@ -25,6 +25,21 @@ static void append_within(GString *out, const GString *section, const char *sepa
     g_string_append(out, "\n\n*Cut short to fit a comment. The other formats have everything.*\n");
 }
 
+/* At the start of a line, text could also begin a list or underline a heading. */
+static void append_continuation(GString *out, const char *text)
+{
+    g_string_append(out, "\\\n  ");
+    size_t start = out->len;
+    markdown_append_text(out, text);
+    size_t first = start + strspn(out->str + start, " ");
+    size_t mark = first + strspn(out->str + first, "0123456789");
+    const char *marks = mark == first ? "-+=" : ".)";
+    if (out->str[mark] != '\0' && strchr(marks, out->str[mark]) != NULL &&
+        (mark == first || !g_ascii_isdigit(out->str[mark + 1]))) {
+        g_string_insert_c(out, (gssize)mark, '\\');
+    }
+}
+
 static void write_trouble(const Comparison *comparison, GString *out)
 {
     g_autoptr(GPtrArray) rows = report_rows_in_trouble(comparison);
@@ -35,8 +50,7 @@ static void write_trouble(const Comparison *comparison, GString *out)
         g_autofree char *command = report_reproduce_command(comparison, row);
         g_string_append_printf(out, "\n- **%s:** ", verdict_names[row->verdict]);
         markdown_append_text(out, name);
-        g_string_append(out, "\\\n  ");
-        markdown_append_text(out, reason);
+        append_continuation(out, reason);
 
         /* Indented and not fenced, so that no name can end the block. */
         g_string_append_printf(out, "\n\n      %s\n", command);
@@ -49,10 +63,10 @@ static void write_facts(GArray *facts, GString *out)
         const Fact *fact = &g_array_index(facts, Fact, i);
         if (fact->heading != NULL) {
             g_string_append_printf(out, "\n- **%s:** ", fact->heading);
+            markdown_append_text(out, fact->text);
         } else {
-            g_string_append(out, "\\\n  ");
+            append_continuation(out, fact->text);
         }
-        markdown_append_text(out, fact->text);
     }
     g_array_unref(facts);
 }

@@ -31,3 +31,9 @@ void report_append_json(GString *out, const cJSON *json)
     g_string_append(out, text);
     g_string_append_c(out, '\n');
 }
+
+void report_append_open_json(GString *out, const cJSON *object)
+{
+    g_autofree char *text = json_print(object);
+    g_string_append_len(out, text, (gssize)strlen(text) - 1);
+}

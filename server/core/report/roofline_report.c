@@ -5,17 +5,17 @@
 
 #include <math.h>
 
-void report_add_roofline(cJSON *json, const Figure *figure)
+void report_put_roofline(GString *out, const Figure *figure)
 {
     if (figure->impossible != NULL) {
-        cJSON_AddStringToObject(json, "impossible", figure->impossible);
-        json_add_number(json, "reported_time_s", figure->reported_s);
+        json_put_text(out, "impossible", figure->impossible);
+        json_put_number(out, "reported_time_s", figure->reported_s);
     }
     if (!isnan(figure_share_of_roofline(figure))) {
-        json_add_number(json, "share_of_peak", figure_share_of_peak(figure));
-        json_add_number(json, "share_of_roofline", figure_share_of_roofline(figure));
-        cJSON_AddStringToObject(json, "bound", bound_names[figure->roofline.bound]);
-        json_add_number(json, "time_lost_s", figure_time_lost_s(figure));
+        json_put_number(out, "share_of_peak", figure_share_of_peak(figure));
+        json_put_number(out, "share_of_roofline", figure_share_of_roofline(figure));
+        json_put_text(out, "bound", bound_names[figure->roofline.bound]);
+        json_put_number(out, "time_lost_s", figure_time_lost_s(figure));
     }
 }
 
@@ -33,25 +33,27 @@ static char *note_on(const Figure *figure, const Side *side)
                : g_strconcat("no roofline: ", trouble->message, NULL);
 }
 
-static void add_case(cJSON *list, const Figure *figure, const Side *side)
+static void put_case(GString *out, const Figure *figure, const Side *side)
 {
     g_autofree char *note = note_on(figure, side);
-    cJSON *json = json_append_object(list);
-    case_add_to_json(&figure->subject, json);
-    json_add_text_if_present(json, "label", figure->label);
-    json_add_text_if_present(json, "config", figure->config);
-    json_add_number(json, "time_s", figure->value);
+    case_put_json(&figure->subject, out);
+    json_put_text(out, "label", figure->label);
+    json_put_text(out, "config", figure->config);
+    json_put_number(out, "time_s", figure->value);
     if (case_family(&figure->subject) == OP_GEMM) {
         PeakType type = peak_type_of(fields_text(&figure->subject.params, "dtype"));
-        json_add_text_or_null(json, "roof", peak_type_names[type]);
-        json_add_number(json, "tflops", figure_tflops(figure));
-        json_add_number(json, "flop_per_byte", figure->roofline.flop_per_byte);
+        json_put_text(out, "roof", peak_type_names[type]);
+        if (type == PEAK_NONE) {
+            json_put_raw(out, "roof", "null");
+        }
+        json_put_number(out, "tflops", figure_tflops(figure));
+        json_put_number(out, "flop_per_byte", figure->roofline.flop_per_byte);
     } else {
-        json_add_number(json, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
+        json_put_number(out, "bus_bytes_per_s", figure_bus_bytes_per_s(figure));
     }
-    json_add_number(json, "roofline_s", figure->roofline.time_s);
-    report_add_roofline(json, figure);
-    json_add_text_if_present(json, "note", note);
+    json_put_number(out, "roofline_s", figure->roofline.time_s);
+    report_put_roofline(out, figure);
+    json_put_text(out, "note", note);
 }
 
 static void add_roofs(cJSON *json, const Device *device)
@@ -100,11 +102,15 @@ static void write_json(const Comparison *comparison, const GPtrArray *figures, G
     add_roofs(json, side->profile);
     json_add_number(json, "time_s", totals_of(figures).time_s);
     json_add_number(json, "time_lost_s", totals_of(figures).lost_s);
-    cJSON *cases = cJSON_AddArrayToObject(json, "cases");
+
+    report_append_open_json(out, json);
+    json_put_raw(out, "cases", "[");
     for (guint i = 0; i < figures->len; i++) {
-        add_case(cases, figures->pdata[i], side);
+        g_string_append(out, i > 0 ? ",{" : "{");
+        put_case(out, figures->pdata[i], side);
+        g_string_append_c(out, '}');
     }
-    report_append_json(out, json);
+    g_string_append(out, "]}\n");
 }
 
 static void add_line(Table *table, const Figure *figure, const Side *side, double all_lost_s)

@@ -28,7 +28,11 @@ int report_speedup_decimals(double speedup);
 cJSON *report_side_to_json(const Side *side);
 
 /* roofline_report.c: the figure's shares and bound, or why it is impossible. */
-void report_add_roofline(cJSON *json, const Figure *figure);
+void report_put_roofline(GString *out, const Figure *figure);
+void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows);
+
+/* Without its closing brace, so that a long list can be put after its members. */
+void report_append_open_json(GString *out, const cJSON *object);
 
 /* roofline_facts.c. The figure and the row may be NULL. */
 void report_add_roofline_cell(Table *table, const Figure *figure);

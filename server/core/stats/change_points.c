@@ -11,6 +11,8 @@
 #define FIRST_PENALTY 3.0
 #define FINAL_PENALTY 2.6
 
+G_STATIC_ASSERT((int)CHANGE_MIN_POINTS <= (int)SEGMENT_MIN_LENGTH_MAX);
+
 static GArray *find_cuts(const double *scores, size_t count, double scale, double penalty)
 {
     SegmentModel model = {.scale = scale,

@@ -19,7 +19,7 @@
 #define RUN_FALSE_ALARMS 0.02
 
 enum {
-    RECENT_POINTS = 20
+    RECENT_POINTS = HISTORY_SETTLED_POINTS
 };
 
 double score_of(double value, bool higher_is_better)
@@ -86,14 +86,29 @@ Noise noise_of(const double *scores, size_t count)
     return noise;
 }
 
+static double bound_in_scales(double case_count)
+{
+    return case_count > 1 ? sqrt(2 * log(case_count / RUN_FALSE_ALARMS)) : 0;
+}
+
+double noise_lowest_limit(const double *scores, size_t count, double case_count)
+{
+    size_t used = MIN(count, HISTORY_USED_POINTS);
+    scores += count - used;
+    double lowest = INFINITY;
+    for (size_t i = 0; i < used; i++) {
+        lowest = MIN(lowest, scores[i]);
+    }
+    return lowest + scale_from_neighbours(scores, used) * bound_in_scales(case_count);
+}
+
 double noise_common_bound(const Noise *noise, bool is_worse, double case_count)
 {
     double common = is_worse ? noise->common_worse : noise->common_better;
     if (case_count <= 1) {
         return common;
     }
-    return fmax(common * (1 + log10(case_count) / 2),
-                noise->scale * sqrt(2 * log(case_count / RUN_FALSE_ALARMS)));
+    return fmax(common * (1 + log10(case_count) / 2), noise->scale * bound_in_scales(case_count));
 }
 
 double noise_bound(const Noise *noise, bool is_worse, double case_count)

@@ -1,17 +1,15 @@
 #include "segments.h"
 
 #include "gemmwatch/stats.h"
+#include "lanes.h"
 
 #include <math.h>
 
 /* The median of |x - y| for two standard normal values. */
 #define MEDIAN_NORMAL_DIFFERENCE 0.954
 
-/* Keeps products of losses far from overflow; by then the point is an outlier to any level. */
-#define LOSS_FACTOR_MAX 1e12
-
 enum {
-    LEVELS_MAX = 512
+    LEVELS_MAX = 512,
 };
 
 double scale_from_neighbours(const double *scores, size_t count)
@@ -38,41 +36,71 @@ typedef struct {
 } Search;
 
 typedef struct {
-    double value;
-    double cost; /* of the best path whose last stretch has this level */
-    size_t start;
-} Level;
-
-static double loss_factor(const Search *search, size_t position, double level)
-{
-    double distance = search->scores[position] - level;
-    double factor = 1 + distance * distance * search->inverse_width;
-    factor = search->model.degrees_of_freedom == 3 ? factor * factor : factor;
-    return factor < LOSS_FACTOR_MAX ? factor : LOSS_FACTOR_MAX;
-}
+    Lanes value;
+    Lanes cost; /* of the best path whose last stretch has this level */
+    Lanes start;
+    /* The last min_length losses. Each is kept twice, so that they can be read in one run. */
+    Lanes losses[2 * SEGMENT_MIN_LENGTH_MAX];
+} Levels;
 
 /* `opening` is the cost of cutting at `end` - min_length, or INFINITY where no cut can be. */
-static void extend(Search *search, Level *levels, size_t level_count, size_t end, double opening)
+WIDEST_LANES static void extend(Search *search, Levels *all, size_t count, size_t end,
+                                double opening)
 {
-    size_t start = end - search->model.min_length;
-    const Level *best = levels;
-    for (Level *level = levels; level < levels + level_count; level++) {
-        level->cost *= loss_factor(search, end - 1, level->value);
-        double fresh = opening;
-        for (size_t i = start; i < end && fresh < level->cost; i++) {
-            fresh *= loss_factor(search, i, level->value);
+    const Lanes zero = {0};
+    const size_t length = search->model.min_length;
+    const size_t slot = (end - 1) % length;
+    const Lanes start = zero + ((double)end - (double)length);
+    const double score = search->scores[end - 1];
+    const double inverse_width = search->inverse_width;
+    const double inverse_best = end > 1 ? 1 / search->advances[end - 1] : 1;
+    const bool is_squared = search->model.degrees_of_freedom == 3;
+    Lanes best_cost = zero + INFINITY;
+    Lanes best_start = zero;
+    for (Levels *levels = all; levels < all + count; levels++) {
+        Lanes loss = score - levels->value;
+        distances_to_losses(&loss, inverse_width, is_squared);
+        levels->losses[slot] = levels->losses[slot + length] = loss;
+
+        Lanes fresh = zero + opening;
+        for (size_t i = 1; i < length; i++) {
+            fresh *= levels->losses[slot + i];
         }
-        if (fresh < level->cost) {
-            *level = (Level){level->value, fresh, start};
+        fresh *= loss;
+        Lanes kept = levels->cost * inverse_best * loss;
+        Lanes cost = levels->cost = CHOOSE(fresh < kept, fresh, kept);
+        Lanes cost_start = levels->start = CHOOSE(fresh < kept, start, levels->start);
+        best_start = CHOOSE(cost < best_cost, cost_start, best_start);
+        best_cost = CHOOSE(cost < best_cost, cost, best_cost);
+    }
+
+    int best = 0;
+    for (int lane = 1; lane < LANE_COUNT; lane++) {
+        best = best_cost[lane] < best_cost[best] ? lane : best;
+    }
+    search->advances[end] = best_cost[best];
+    search->starts[end] = (size_t)best_start[best];
+}
+
+/* Each lane takes a run of levels, so that a tie goes to the first. The last fills what is over. */
+static Levels *levels_new(const double *scores, size_t count, size_t *group_count)
+{
+    size_t level_count = MIN(count, LEVELS_MAX);
+    *group_count = (level_count + LANE_COUNT - 1) / LANE_COUNT;
+    Levels *all = g_new(Levels, *group_count);
+    for (size_t group = 0; group < *group_count; group++) {
+        Levels *levels = &all[group];
+        levels->start = (Lanes){0};
+        levels->cost = levels->start + 1;
+        for (size_t i = 0; i < G_N_ELEMENTS(levels->losses); i++) {
+            levels->losses[i] = levels->cost;
         }
-        best = level->cost < best->cost ? level : best;
+        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+            size_t level = MIN(lane * *group_count + group, level_count - 1);
+            levels->value[lane] = scores[level * count / level_count];
+        }
     }
-    search->advances[end] = best->cost;
-    search->starts[end] = best->start;
-    double inverse_best = 1 / best->cost;
-    for (size_t i = 0; i < level_count; i++) {
-        levels[i].cost *= inverse_best;
-    }
+    return all;
 }
 
 static double opening_cost(const Search *search, size_t end, double penalty_factor)
@@ -88,20 +116,17 @@ static double opening_cost(const Search *search, size_t end, double penalty_fact
     return cost;
 }
 
-GArray *segments_find(const double *scores, size_t count, SegmentModel model)
+GArray *segments_search(const double *scores, size_t count, SegmentModel model)
 {
-    size_t level_count = MIN(count, LEVELS_MAX);
-    g_autofree Level *levels = g_new(Level, level_count);
-    for (size_t i = 0; i < level_count; i++) {
-        levels[i] = (Level){.value = scores[i * count / level_count], .cost = 1};
-    }
+    size_t group_count = 0;
+    g_autofree Levels *levels = levels_new(scores, count, &group_count);
     g_autofree double *advances = g_new0(double, count + 1);
     g_autofree size_t *starts = g_new0(size_t, count + 1);
     Search search = {scores, model, 1 / (model.degrees_of_freedom * model.scale * model.scale),
                      advances, starts};
     double penalty_factor = pow((double)count, model.penalty);
     for (size_t end = 1; end <= count; end++) {
-        extend(&search, levels, level_count, end, opening_cost(&search, end, penalty_factor));
+        extend(&search, levels, group_count, end, opening_cost(&search, end, penalty_factor));
     }
 
     GArray *cuts = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -110,6 +135,15 @@ GArray *segments_find(const double *scores, size_t count, SegmentModel model)
         g_array_prepend_val(cuts, starts[end]);
     }
     return cuts;
+}
+
+GArray *segments_find(const double *scores, size_t count, SegmentModel model)
+{
+    if (count > LEVELS_MAX || !segments_is_surely_one(scores, count, model)) {
+        return segments_search(scores, count, model);
+    }
+    const size_t ends[] = {0, count};
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(size_t)), ends, G_N_ELEMENTS(ends));
 }
 
 double segments_level(const double *scores, const GArray *cuts, guint end)

@@ -3,9 +3,14 @@
 #define CORE_STATS_SEGMENTS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* No timer repeats more closely, and a scale of zero would make every wobble a step. */
 #define SCALE_MIN 5e-4
+
+enum {
+    SEGMENT_MIN_LENGTH_MAX = 7
+};
 
 typedef struct {
     double scale;
@@ -16,6 +21,10 @@ typedef struct {
 
 /* The cuts (size_t) of least total cost, after 0 and before `count`, with both of those. */
 GArray *segments_find(const double *scores, size_t count, SegmentModel model);
+
+/* Its two halves: a quick proof that no cut pays, which may fail to find one, and the search. */
+bool segments_is_surely_one(const double *scores, size_t count, SegmentModel model);
+GArray *segments_search(const double *scores, size_t count, SegmentModel model);
 
 /* The median of the stretch that ends at cut number `end`. */
 double segments_level(const double *scores, const GArray *cuts, guint end);

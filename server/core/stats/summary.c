@@ -2,11 +2,11 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-/* Up to here, insertion beats qsort's calls through a pointer. */
 enum {
-    INSERTION_SORT_MAX = 64
+    SELECT_ROUNDS_MAX = 100 /* far more than any but a contrived order needs */
 };
 
 static int ascending(const void *left, const void *right)
@@ -16,28 +16,57 @@ static int ascending(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static double *sorted_copy(const double *values, size_t count)
+/* Moves those below the pivot (or not above it) to the front, and counts them. It has no branch
+ * on the values, since a mispredicted one costs more than the swap. */
+static size_t partition(double *values, size_t count, double pivot, bool takes_equal)
 {
-    double *sorted = g_memdup2(values, count * sizeof *values);
-    if (count > INSERTION_SORT_MAX) {
-        qsort(sorted, count, sizeof *sorted, ascending);
-        return sorted;
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[taken];
+        values[taken] = value;
+        taken += takes_equal ? !(pivot < value) : value < pivot;
     }
-    for (size_t i = 1; i < count; i++) {
-        size_t place = i;
-        for (; place > 0 && sorted[place - 1] > values[i]; place--) {
-            sorted[place] = sorted[place - 1];
+    return taken;
+}
+
+/* A copy with the value of this rank in its place, and no larger one before it. */
+static double *ranked_copy(const double *values, size_t count, size_t rank)
+{
+    double *copy = g_memdup2(values, count * sizeof *values);
+    size_t start = 0;
+    size_t end = count;
+    for (int round = 0; end - start > 1 && round < SELECT_ROUNDS_MAX; round++) {
+        double first = copy[start];
+        double last = copy[end - 1];
+        double middle = copy[start + (end - start) / 2];
+        double pivot = MAX(MIN(first, last), MIN(MAX(first, last), middle));
+        size_t split = start + partition(copy + start, end - start, pivot, false);
+        if (split == start) {
+            split += partition(copy + start, end - start, pivot, true);
+            end = rank < split ? start : end;
         }
-        sorted[place] = values[i];
+        *(rank < split ? &end : &start) = MIN(split, end);
     }
-    return sorted;
+    if (end - start > 1) {
+        qsort(copy + start, end - start, sizeof *copy, ascending);
+    }
+    return copy;
 }
 
 void stats_middle(const double *values, size_t count, double *lower, double *upper)
 {
-    g_autofree double *sorted = sorted_copy(values, count);
-    *lower = count > 0 ? sorted[(count - 1) / 2] : NAN;
-    *upper = count > 0 ? sorted[count / 2] : NAN;
+    if (count == 0) {
+        *lower = *upper = NAN;
+        return;
+    }
+    g_autofree double *ranked = ranked_copy(values, count, count / 2);
+    *upper = ranked[count / 2];
+    double below = ranked[(count - 1) / 2];
+    for (size_t i = 0; count % 2 == 0 && i < count / 2; i++) {
+        below = MAX(below, ranked[i]);
+    }
+    *lower = below;
 }
 
 double stats_median(const double *values, size_t count)
@@ -60,18 +89,28 @@ double stats_deviation(const double *values, size_t count)
 
 double stats_quantile(const double *values, size_t count, double share)
 {
-    g_autofree double *sorted = sorted_copy(values, count);
-    return count > 0 ? sorted[lround(share * (double)(count - 1))] : NAN;
+    if (count == 0) {
+        return NAN;
+    }
+    size_t rank = (size_t)lround(share * (double)(count - 1));
+    g_autofree double *ranked = ranked_copy(values, count, rank);
+    return ranked[rank];
 }
 
 double stats_midmean(const double *values, size_t count)
 {
-    g_autofree double *sorted = sorted_copy(values, count);
-    Mean mean = {0};
-    for (size_t i = (count + 2) / 4; i + (count + 2) / 4 < count; i++) {
-        mean_add(&mean, sorted[i]);
+    size_t dropped = (count + 2) / 4; /* at each end */
+    if (count <= 2 * dropped) {
+        return stats_median(values, count);
     }
-    return mean.count > 0 ? mean_value(&mean) : stats_median(values, count);
+    size_t kept = count - 2 * dropped;
+    g_autofree double *upper = ranked_copy(values, count, dropped);
+    g_autofree double *middle = ranked_copy(upper + dropped, count - dropped, kept - 1);
+    Mean mean = {0};
+    for (size_t i = 0; i < kept; i++) {
+        mean_add(&mean, middle[i]);
+    }
+    return mean_value(&mean);
 }
 
 size_t stats_keep_present(double *values, size_t count)

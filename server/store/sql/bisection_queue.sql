@@ -5,4 +5,5 @@ SELECT alerts.id
 FROM alerts
 JOIN runs ON runs.id = found_run_id
 JOIN agents ON agents.node = runs.node
-WHERE alerts.id = $1 AND '' NOT IN (good_commit, bad_commit) AND good_commit <> bad_commit;
+WHERE alerts.id = $1 AND '' NOT IN (good_commit, bad_commit)
+  AND NOT commit_is_same(good_commit, bad_commit);

@@ -1,7 +1,12 @@
 -- The devices that runs name, the most lately used first.
-SELECT device, count(*) AS run_count
-FROM runs
-WHERE device <> ''
+SELECT device, sum(run_count)::bigint AS run_count
+FROM (
+    SELECT impl, device, sum(run_count) AS run_count
+    FROM run_tallies
+    WHERE device <> ''
+    GROUP BY impl, device
+    HAVING sum(run_count) > 0
+) AS places
 GROUP BY device
-ORDER BY max(time) DESC
+ORDER BY max((SELECT max(time) FROM runs WHERE (impl, device) = (places.impl, places.device))) DESC
 LIMIT 1000;

@@ -5,10 +5,11 @@
 -- $14 suite, $15 impl, $16 device, $17 node (each exactly, '' for none),
 -- $18 branches, $19 and $20 runs of this commit with no local changes, or with this key or
 -- reruns of it, $21 only runs with no local changes, $22 no reruns,
--- $23 and $24 before this time and id, $25 outlines to pass over, $26 limit
+-- $23 and $24 before this time and id, $25 outlines and $26 case sets to pass over,
+-- $27 from this time on, $28 what $12 and $13 imply, for the index, $29 limit
 SELECT id, key, suite, impl, device, node, nodes::text, coalesce(device_index, -1) AS device_index,
        env::text, commit, branch, rerun_of, dirty, time, origin, credit, received, result_count,
-       failed_count, outline::text,
+       failed_count, outline::text, case_set::text,
        CASE WHEN $1::bigint IS NOT NULL THEN ancestry::text END AS ancestry  -- long, and rarely read
 FROM runs
 WHERE ($1::bigint IS NULL OR id = $1)
@@ -16,7 +17,7 @@ WHERE ($1::bigint IS NULL OR id = $1)
   AND ($3::text IS NULL OR suite = $3)
   AND ($4::text IS NULL OR impl = $4)
   AND ($5::text IS NULL OR device = $5)
-  AND ($6::text IS NULL OR node = $6 OR nodes ? $6)
+  AND ($6::text IS NULL OR node = $6 OR (nodes <> '[]' AND nodes ? $6))
   AND ($7::text IS NULL OR branch = $7 OR (branch = '' AND $7 = 'main'))
   AND ($8::bigint IS NULL OR device_index = $8)
   AND ($9::text IS NULL OR commit = $9 OR commit = ANY ($10::text[]) OR commit LIKE $11::text)
@@ -28,11 +29,17 @@ WHERE ($1::bigint IS NULL OR id = $1)
   AND ($16::text IS NULL OR device = $16)
   AND ($17::text IS NULL OR node = $17)
   AND ($18::text[] IS NULL OR branch = ANY ($18))
-  AND (($19::text IS NULL AND $20::text IS NULL) OR (commit = $19 AND NOT dirty)
+  AND (($19::text IS NULL AND $20::text IS NULL)
+       OR (commit_stem(commit) = commit_stem($19) AND commit_is_same(commit, $19) AND NOT dirty)
        OR (key = $20 AND key <> '') OR (rerun_of = $20 AND rerun_of <> ''))
   AND NOT ($21 AND dirty)
   AND NOT ($22 AND rerun_of <> '')
   AND ($23::timestamptz IS NULL OR (time, id) < ($23, $24::bigint))
   AND ($25::uuid[] IS NULL OR outline <> ALL ($25))
-ORDER BY time DESC, id DESC
-LIMIT $26;
+  AND ($26::bigint[] IS NULL OR case_set <> ALL ($26))
+  AND ($27::timestamptz IS NULL OR time >= $27)
+  AND ($28::jsonpath IS NULL OR env @@ $28)
+-- No index is in the order of the sum, so a commit is looked up. The planner, which counts runs for
+-- each abbreviation, would rather read every run back to it.
+ORDER BY CASE WHEN $9 IS NULL THEN time ELSE time + interval '0' END DESC, id DESC
+LIMIT $29;

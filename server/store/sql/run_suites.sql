@@ -1,2 +1,7 @@
 -- The names that runs have been posted under, with how many.
-SELECT suite, count(*) AS run_count FROM runs WHERE suite <> '' GROUP BY suite ORDER BY suite;
+SELECT suite, sum(run_count)::bigint AS run_count
+FROM run_tallies
+WHERE suite <> ''
+GROUP BY suite
+HAVING sum(run_count) > 0
+ORDER BY suite;

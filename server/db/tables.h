@@ -1,0 +1,22 @@
+/* What export and import share. They learn of tables from the catalog, so none can be forgotten. */
+#ifndef SERVER_DB_TABLES_H
+#define SERVER_DB_TABLES_H
+
+#include "connection.h"
+#include "transfer.h"
+
+/* Binds the names that the migrations give to each `kind` of thing, such as "TABLE". */
+void tables_bind_created(DbParams *params, const char *kind);
+
+/* The rows of transfer_tables.sql. */
+DbRows *tables_list(Db *db, GError **error);
+
+/* The rows' `name` column, as SQL lists names. */
+char *tables_join_names(const DbRows *rows);
+
+/* Fixes how values are spelled, and lifts time limits, until the transaction ends. */
+bool tables_prepare(Db *db, GError **error);
+
+void tables_count(TransferCounts *counts, const char *table, int64_t row_count);
+
+#endif

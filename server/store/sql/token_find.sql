@@ -1,0 +1,6 @@
+-- The token that has a hash.
+-- $1 hash
+SELECT id, name, scope, token_state(tokens) AS state,
+       coalesce(last_used > now() - interval '1 minute', false) AS is_use_noted
+FROM tokens
+WHERE hash = $1;

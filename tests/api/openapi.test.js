@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { before, describe, test } from "node:test";
+import { Validator } from "@seriousme/openapi-schema-validator";
+import Ajv from "ajv/dist/2020.js";
+import { gemm } from "../support/documents.js";
+import { serverForSuite } from "../support/server.js";
+
+const SCOPES = ["read", "submit", "agent", "admin"];
+
+describe("the OpenAPI description", () => {
+  const server = serverForSuite();
+  const validator = new Validator();
+  let verdict, description, operations;
+
+  before(async () => {
+    verdict = await validator.validate(await server.get("/api/openapi.json"));
+    description = validator.resolveRefs();
+    operations = Object.entries(description.paths).flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, operation]) => ({
+        method: method.toUpperCase(),
+        path,
+        parameters: [],
+        security: description.security,
+        ...operation,
+      })),
+    );
+  });
+
+  test("is valid OpenAPI 3.1, of this version of the server", async () => {
+    assert.deepEqual(verdict, { valid: true });
+    assert.equal(description.info.version, (await server.get("/healthz")).version);
+    assert.equal(new Set(operations.map(({ operationId }) => operationId)).size, operations.length);
+  });
+
+  test("and the route tables have the same routes, scopes, query names and bodies", async () => {
+    const described = operations.map(({ method, path, parameters, security, requestBody }) => {
+      const least = security.flatMap(({ token = [] }) => token);
+      const isAllowed = (scope) =>
+        least.includes(scope) || least.includes("read") || (scope === "admin" && least.length > 0);
+      const query = parameters.filter((parameter) => parameter.in === "query");
+      const isFree = query.some(({ schema }) => schema.type === "object");
+      return [
+        `${method} ${path.replace(/{\w+}/, "*")}`,
+        [SCOPES.filter(isAllowed), isFree || query.map(({ name }) => name).sort(), !!requestBody],
+      ];
+    });
+    const served = (await server.get("/api/routes")).routes.map((route) => [
+      `${route.method} ${route.path}`,
+      [route.scopes, route.takes_any_query || route.query.sort(), route.max_body_bytes > 0],
+    ]);
+    assert.deepEqual(Object.fromEntries(described), Object.fromEntries(served));
+  });
+
+  test("has examples that the server takes, and schemas that its answers fit", async () => {
+    const ajv = new Ajv({ validateFormats: false, allowUnionTypes: true });
+    const assertFits = (schema, value, what) =>
+      assert.ok(ajv.validate(schema, value), `${what}: ${ajv.errorsText()}`);
+    const requestSchema = ({ requestBody }) => requestBody?.content["application/json"]?.schema;
+
+    const reduce = (bytes) => ({
+      op: "all_reduce",
+      params: { bytes, ranks: 8 },
+      unit: "us",
+      value: 20 + bytes / 1e5,
+    });
+    const results = [
+      gemm(4096, 40),
+      gemm(1, null, { check: "failed" }),
+      ...[1e6, 2e6, 4e6, 8e6, 16e6, 32e6].map(reduce),
+    ];
+    await server.post({ device: "H100", node: "n1", results });
+    const queries = {
+      fit: "?run=1",
+      predict: "?device=H100&op=gemm&m=512&n=512&k=512&dtype=bf16",
+      compare: "?candidate=run:1&baseline=run:2",
+      calibrate: "?device=H100",
+    };
+
+    const writes = operations.filter((operation) => requestSchema(operation)?.examples);
+    const reads = operations.filter(({ method }) => method === "GET");
+    const refused = [];
+    for (const operation of [...writes, ...reads]) {
+      const { method, path, operationId, responses } = operation;
+      const example = requestSchema(operation)?.examples[0];
+      if (example) {
+        assertFits(requestSchema(operation), example, `the example of ${operationId}`);
+      }
+      const name = path.includes("devices") ? "H100" : "tiny";
+      const url =
+        path.replace(/{(id|run)}/, "1").replace(/{\w+}/, name) + (queries[operationId] ?? "");
+      const { status, headers, json } = await server.request(method, url, example);
+      const { content } = responses[status] ?? responses.default;
+      const media = content[headers.get("content-type").split(";")[0]];
+      assertFits(media.schema ?? {}, json, operationId);
+      if (!responses[status] && operationId !== "getConfirmation") {
+        refused.push(`${operationId}: ${json.error.message}`);
+      }
+    }
+    assert.deepEqual(refused, ["getAlert: there is no alert 1"]);
+  });
+});

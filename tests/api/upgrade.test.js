@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { ScriptedAgent, jobInState } from "../support/agent-protocol.js";
+import { serverForTest } from "../support/crash.js";
+import { assertClose, gemm } from "../support/documents.js";
+import { holdLock, waitForBlocked } from "../support/postgres.js";
+import { ROOT, finish, gemmwatchd, start, succeeded, waitFor } from "../support/programs.js";
+import { Server, serverForSuite } from "../support/server.js";
+
+const KEPT = join(ROOT, "tests/upgrade");
+const COMPUTED = /^\/api\/(compare|history|changes|figures)/;
+const WORDING = ["description", "reason", "gate_reason", "note", "warnings"];
+
+const readLines = (path) => readFileSync(path, "utf8").trim().split("\n").map(JSON.parse);
+
+/** An answer may gain fields. One that is worked out may also be worded and rounded otherwise. */
+function assertKept(today, then, where) {
+  const isComputed = COMPUTED.test(where);
+  if (typeof then === "number" && isComputed) {
+    assert.doesNotThrow(() => assertClose(today, then), where);
+  } else if (then === null || typeof then !== "object") {
+    assert.equal(today, then, `${where} is ${JSON.stringify(today)}, and was ${then}`);
+  } else {
+    assert.ok(today, `${where} is gone`);
+    assert.equal(today.length, then.length, `${where} has another length`);
+    for (const name of Object.keys(then).filter((key) => !isComputed || !WORDING.includes(key))) {
+      assertKept(today[name], then[name], `${where} ${name}`);
+    }
+  }
+}
+
+async function assertWhole(server, directory) {
+  for (const [path, answer] of readLines(join(directory, "answers.jsonl"))) {
+    assertKept(await server.read(path), answer, path);
+  }
+  const posts = readLines(join(directory, "posts.jsonl"));
+  for (const { body, id } of posts) {
+    const { status, json } = await server.request("POST", "/api/runs", body);
+    assert.deepEqual([status, json.id, json.duplicate], [200, id, true], body);
+  }
+
+  // New runs join the old series, and skip the id of the run that was deleted last.
+  const [newestId, seriesCount] = await Promise.all([
+    server.sql("SELECT max(id) FROM runs"),
+    server.sql("SELECT count(*) FROM series"),
+  ]);
+  const time = new Date(Date.parse((await server.read(`/api/runs/${newestId}`)).time) + 1000);
+  const id = await server.post({ ...JSON.parse(posts.at(-1).body), key: "upgraded", time });
+  assert.ok(id > Number(newestId) + 1);
+  assert.equal(await server.sql("SELECT count(*) FROM series"), seriesCount);
+  const { lines } = await server.read("/api/history?suite=kernel&select=m:1");
+  assert.equal(lines[0].points.at(-1).run, id);
+
+  const agent = await new ScriptedAgent(server, "absent").register();
+  const claim = await agent.nextClaim();
+  await agent.report(claim, { runs: [{ results: [gemm(1, 1)] }] });
+  await jobInState(server, claim.id, "done");
+}
+
+describe("what an earlier release stored", () => {
+  const host = serverForSuite();
+
+  for (const version of readdirSync(KEPT).filter((name) => name.startsWith("schema-"))) {
+    const directory = join(KEPT, version);
+
+    const create = (purpose) => host.createDatabase(`${version.replace("-", "_")}_${purpose}`);
+    async function restored(purpose) {
+      const database = await create(purpose);
+      const flags = ["-Xq1", "-v", "ON_ERROR_STOP=1", "-f", join(directory, "dump.sql")];
+      await succeeded(start("psql", [...flags, database]).finished);
+      return database;
+    }
+
+    test(`${version}: gives the answers that it gave then, and goes on from there`, async () => {
+      const server = await new Server().start({ database: await restored("upgraded") });
+      await assertWhole(server, directory);
+      await server.stop();
+    });
+
+    test(`${version}: is left as it was by a server that is stopped while it upgrades`, async (t) => {
+      const database = await restored("stopped");
+      const release = await holdLock(database, "LOCK TABLE runs");
+      const server = serverForTest(t).launch({ database });
+      await waitForBlocked(database, 1);
+      server.process.child.kill("SIGTERM");
+      await waitFor(
+        () => server.process.output.stderr.includes("stopping"),
+        () => server.process.output.stderr,
+      );
+      await release();
+      await succeeded(finish(server.process));
+      const text = await succeeded(gemmwatchd(["export", "--database", database, "-"]));
+      assert.equal(text, readFileSync(join(directory, "export.txt"), "utf8"));
+    });
+
+    test(`${version}: is exported as it is, without an upgrade`, async () => {
+      const text = await succeeded(
+        gemmwatchd(["export", "--database", await restored("exported"), "-"]),
+      );
+      assert.equal(text, readFileSync(join(directory, "export.txt"), "utf8"));
+    });
+
+    test(`${version}: its export is imported where today's server has made its tables`, async () => {
+      const server = await new Server().start({ database: await create("imported") });
+      await succeeded(
+        gemmwatchd(["import", "--database", server.database, join(directory, "export.txt")]),
+      );
+      await assertWhole(server, directory);
+      await server.stop();
+    });
+  }
+});

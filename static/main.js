@@ -63,7 +63,7 @@ function Masthead({ tab, query }) {
   const isSignedIn = token.use() !== null;
   return html`
     <header class="masthead">
-      <${Link} path="/" class="brand"><img src="/static/icon.svg" alt="" />gemmwatch<//>
+      <${Link} path="/" class="brand"><img src=${new URL("icon.svg", import.meta.url).href} alt="" />gemmwatch<//>
       <nav aria-label="Pages">
         ${PAGES.filter((page) => !page.tab).map(
           ({ path, title }) => html`

@@ -21,6 +21,9 @@ const SHAPES = {
 
 const SERIES_COUNT = 8;
 
+/** The share of a text that lies to the left of its spot. */
+const ALIGNMENTS = { left: 0, centre: 0.5, right: 1 };
+
 /**
  * @param {number} position
  * @returns {Look}
@@ -96,13 +99,27 @@ export function createPen(canvas, toPixels) {
       }
     },
 
-    /** @type {(text: string, spot: Spot, look: Look & {dx?: number, dy?: number, align?: "left" | "right"}) => void} */
+    /**
+     * A ring, and a line from it that stops `gap` short of the offset.
+     * @type {(spot: Spot, look: Look & {size: number, dx: number, dy: number, gap: number}) => void}
+     */
+    pointer(spot, { size, dx, dy, gap, ...look }) {
+      const { x, y } = toPixels(spot);
+      const angle = Math.atan2(dy, dx);
+      dip(look);
+      canvas.beginPath();
+      canvas.arc(x, y, size, angle, angle + 2 * Math.PI);
+      canvas.lineTo(x + dx - gap * Math.cos(angle), y + dy - gap * Math.sin(angle));
+      canvas.stroke();
+    },
+
+    /** @type {(text: string, spot: Spot, look: Look & {dx?: number, dy?: number, align?: keyof typeof ALIGNMENTS}) => void} */
     text(text, spot, look) {
       const { x, y } = toPixels(spot);
       canvas.font = `600 11px ${cssValue("font")}`;
       canvas.textAlign = "left";
       canvas.textBaseline = "middle";
-      const shift = look.align === "right" ? canvas.measureText(text).width : 0;
+      const shift = ALIGNMENTS[look.align ?? "left"] * canvas.measureText(text).width;
       const [left, middle] = [Math.max(x + (look.dx ?? 0) - shift, 2), y + (look.dy ?? 0)];
       dip({ colour: "card", width: 3 });
       canvas.strokeText(text, left, middle);

@@ -11,6 +11,7 @@ import {
 } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { rangeOf } from "./axes.js";
+import { drawCallouts } from "./callouts.js";
 import { seriesLook } from "./pen.js";
 import { Legend, Plot } from "./plot.js";
 
@@ -22,6 +23,7 @@ import { Legend, Plot } from "./plot.js";
 /** @typedef {{roof: Roof, cases: RoofCase[], targetOf: (subject: RoofCase) => Target | undefined}} Props */
 
 const WORST_NUMBERED = 5;
+const SLOPE_LABEL_PX = 130;
 const ROOF_LOOK = { colour: "text", width: 1.75 };
 const HALF_LOOK = { colour: "neutral", width: 1, dash: [5, 4] };
 
@@ -71,7 +73,13 @@ function chartOf({ roof, cases, targetOf }) {
         { x: x.max, y: peak },
         words,
       );
-      pen.text(`memory ${formatRound(slope)} TB/s`, { x: ridge / 1.5, y: peak / 1.5 }, words);
+      const onSlope = { x: ridge / 1.3, y: peak / 1.3 };
+      const hasRoom = pen.toPixels(onSlope).x > SLOPE_LABEL_PX;
+      pen.text(
+        `memory ${formatRound(slope)} TB/s`,
+        onSlope,
+        hasRoom ? words : { colour: "text", dx: 10, dy: 6 },
+      );
       passesOf(cases).forEach((pass, position) => {
         const own = ranked.filter(({ subject }) => passOf(subject) === pass);
         pen.dots(own, {
@@ -80,20 +88,11 @@ function chartOf({ roof, cases, targetOf }) {
           alpha: 0.8,
         });
       });
-      drawRanks(pen, ranked.slice(0, WORST_NUMBERED));
+      const worst = ranked.slice(0, WORST_NUMBERED);
+      const callouts = worst.map((mark) => ({ text: `#${mark.subject.rank}`, mark }));
+      drawCallouts(pen, callouts, ranked, { x: x.max, y: y.min });
     },
   };
-}
-
-/** @type {(pen: import("./pen.js").Pen, marks: (Spot & {subject: RoofCase})[]) => void} */
-function drawRanks(pen, marks) {
-  const spots = marks.map(pen.toPixels);
-  marks.forEach((mark, position) => {
-    const { x, y } = spots[position];
-    if (spots.slice(0, position).every((other) => Math.hypot(other.x - x, other.y - y) > 16)) {
-      pen.text(`#${mark.subject.rank}`, mark, { colour: "text", dx: 5, dy: 9 });
-    }
-  });
 }
 
 /** @param {Props} props `cases` have a rate and an intensity, and the most time lost first */

@@ -13,16 +13,24 @@ import { Table, numberColumn, textColumn } from "./table.js";
 const nameEdge = ({ run, commit }) => (commit ? html`<${Commit} hash=${commit} />` : `run ${run}`);
 
 /**
- * Two runs, as a link to their comparison.
+ * `commit:` also selects by the first digits.
+ * @param {Edge["commit"]} one
+ * @param {Edge["commit"]} other
+ */
+const areToldApart = (one, other) =>
+  Boolean(one && other && !one.startsWith(other) && !other.startsWith(one));
+
+/**
+ * Two runs, or their commits, as a link to their comparison.
  * @param {object} props
  * @param {Edge} props.before
  * @param {Edge} props.after
- * @param {Line} [props.line] of an index, whose points stand for all of a commit's shards
+ * @param {Line | Alert} [props.place] with it, each run stands for all of its commit's shards there
  */
-export function Between({ before, after, line }) {
+export function Between({ before, after, place }) {
   const target = comparisonOf(before.run, after.run);
-  if (line && before.commit && after.commit && before.commit !== after.commit) {
-    const { suite, impl, device, node } = line;
+  if (place && areToldApart(before.commit, after.commit)) {
+    const { suite, impl, device, node } = place;
     target.query = {
       baseline: selectorOf({ suite, impl, device, node, commit: before.commit }),
       candidate: selectorOf({ suite, impl, device, node, commit: after.commit }),
@@ -30,6 +38,13 @@ export function Between({ before, after, line }) {
   }
   return html`<${Link} ...${target}>${nameEdge(before)} → ${nameEdge(after)}<//>`;
 }
+
+/**
+ * Unless the code is at fault, the good commit may since have been measured as slow as the bad.
+ * @param {{alert: Alert}} props
+ */
+export const AlertRange = ({ alert }) =>
+  html`<${Between} before=${alert.last_good} after=${alert.first_bad} place=${alert.cause?.kind === "code" ? alert : undefined} />`;
 
 /** @type {Column<Alert>[]} */
 const COLUMNS = [
@@ -55,7 +70,7 @@ const COLUMNS = [
   {
     name: "between",
     title: "Last good → first bad",
-    show: (alert) => html`<${Between} before=${alert.last_good} after=${alert.first_bad} />`,
+    show: (alert) => html`<${AlertRange} alert=${alert} />`,
   },
   {
     name: "bisection",

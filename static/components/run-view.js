@@ -91,16 +91,21 @@ const resultColumns = (results, { historyOf, samplesOf }) => [
   numberColumn(
     "samples",
     "Samples",
-    (result) => result.samples.length,
+    (result) => result.dropped_samples?.count ?? result.samples.length,
     (count, result) =>
-      samplesOf && count > 1
-        ? html`<${Link} ...${samplesOf(result)} aria-label="Show ${count} samples">${count}<//>`
-        : String(count),
+      result.dropped_samples
+        ? `${count}, dropped`
+        : samplesOf && count > 1
+          ? html`<${Link} ...${samplesOf(result)} aria-label="Show ${count} samples">${count}<//>`
+          : String(count),
   ),
   {
     name: "spread",
     title: "Spread",
-    show: ({ samples }) => samples.length > 1 && html`<${Strip} values=${samples} />`,
+    show: ({ samples, dropped_samples: dropped, unit }) =>
+      dropped
+        ? `± ${formatQuantity(dropped.deviation, unit)}`
+        : samples.length > 1 && html`<${Strip} values=${samples} />`,
   },
   {
     name: "check",

@@ -6,8 +6,8 @@ import { fieldsOf } from "./query-form.js";
 
 /** @import { ComponentChildren } from "preact" */
 
-/** @param {{wasRefused: boolean, onDone?: () => void, children?: ComponentChildren}} props */
-function TokenForm({ wasRefused, onDone, children }) {
+/** @param {{wasRefused: boolean, lack?: string, onDone?: () => void, children?: ComponentChildren}} props */
+function TokenForm({ wasRefused, lack, onDone, children }) {
   // A page honours autofocus only once, and a refused token brings the form back.
   const field = useRef(/** @type {HTMLInputElement | null} */ (null));
   useEffect(() => field.current?.focus(), []);
@@ -24,7 +24,8 @@ function TokenForm({ wasRefused, onDone, children }) {
   return html`
     <form class="stack" onSubmit=${submit}>
       <p class="quiet">
-        The token is the server's <code>GEMMWATCH_ADMIN_TOKEN</code>, or else is in the${" "}
+        An admin makes tokens with <code>gemmwatch token add</code>. The first is the server's${" "}
+        <code>GEMMWATCH_ADMIN_TOKEN</code>, or else is in the${" "}
         <code>~/.config/gemmwatch/token</code> of whoever runs it.
       </p>
       <label>
@@ -33,6 +34,7 @@ function TokenForm({ wasRefused, onDone, children }) {
           title="Letters, digits and punctuation" autocomplete="current-password" />
       </label>
       ${wasRefused && html`<p class="problem" role="alert">That token is not valid here.</p>`}
+      ${lack && html`<p class="problem" role="alert">Nothing was changed: ${lack}.</p>`}
       <label class="check"><input type="checkbox" name="lasts" />Remember it in this browser</label>
       <p class="tools"><button class="primary">Sign in</button>${children}</p>
     </form>
@@ -54,8 +56,8 @@ export function TokenPrompt() {
   return (
     asked &&
     html`
-      <${Dialog} title="This needs a token" onClose=${() => asked.settle(false)}>
-        <${TokenForm} wasRefused=${asked.wasRefused} onDone=${() => asked.settle(true)}>
+      <${Dialog} title=${asked.lack ? "This needs another token" : "This needs a token"} onClose=${() => asked.settle(false)}>
+        <${TokenForm} wasRefused=${asked.wasRefused} lack=${asked.lack} onDone=${() => asked.settle(true)}>
           <button type="button" onClick=${() => asked.settle(false)}>Cancel</button>
         <//>
       <//>`

@@ -54,7 +54,11 @@ async function request(url, options, form = "json") {
   try {
     const response = await fetch(url, {
       ...options,
-      headers: held ? { Authorization: `Bearer ${held}` } : {},
+      // Behind a proxy that rewrites Host, the server knows its own page by the first.
+      headers: {
+        "X-Requested-With": "gemmwatch",
+        ...(held && { Authorization: `Bearer ${held}` }),
+      },
     });
     return response.ok
       ? { data: await response[form]() }
@@ -92,6 +96,11 @@ export async function write(method, url, content) {
   const body = content instanceof Blob ? content : JSON.stringify(content);
   for (let wasRefused = false; token.get() || (await askForToken(wasRefused)); wasRefused = true) {
     const answer = await request(url, { method, body });
+    if (answer.error?.code === "forbidden") {
+      return (await askForToken(false, answer.error.message.replaceAll("`", "")))
+        ? write(method, url, content)
+        : answer;
+    }
     if (answer.error?.code !== "unauthorized") {
       kept.clear();
 

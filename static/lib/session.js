@@ -10,7 +10,9 @@ export const lock = createStore(/** @type {{wasRefused: boolean} | null} */ (nul
 
 /** Set while a write waits for a token. */
 export const prompt = createStore(
-  /** @type {{wasRefused: boolean, settle: (isGiven: boolean) => void} | null} */ (null),
+  /** @type {{wasRefused: boolean, lack?: string, settle: (isGiven: boolean) => void} | null} */ (
+    null
+  ),
 );
 
 /**
@@ -30,15 +32,16 @@ export function signOut() {
 
 /**
  * @param {boolean} wasRefused
+ * @param {string} [lack] why the token that is held, though valid, will not do
  * @returns {Promise<boolean>} whether one was given
  */
-export function askForToken(wasRefused) {
+export function askForToken(wasRefused, lack) {
   return new Promise((resolve) => {
     /** @param {boolean} isGiven */
     function settle(isGiven) {
       prompt.set(null);
       resolve(isGiven);
     }
-    prompt.set({ wasRefused, settle });
+    prompt.set({ wasRefused, lack, settle });
   });
 }

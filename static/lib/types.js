@@ -116,6 +116,7 @@
  * @typedef {object} Measured what a result has besides its case
  * @property {string} unit
  * @property {number[]} samples
+ * @property {{count: number, deviation: number}} [dropped_samples] then `samples` is their median
  * @property {number | null} median
  * @property {number | null} tflops
  * @property {number | null} bus_bytes_per_s

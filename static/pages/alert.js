@@ -1,7 +1,7 @@
 /** /alerts/ID: one alert's evidence, and what to do about it. */
 import { useMemo } from "preact/hooks";
 import { HistoryChart } from "../charts/history.js";
-import { Between } from "../components/alerts-table.js";
+import { AlertRange } from "../components/alerts-table.js";
 import { Badge, Origin } from "../components/badge.js";
 import { useAction } from "../components/dialog.js";
 import { BisectionCard } from "../components/jobs/bisection.js";
@@ -131,10 +131,7 @@ function AlertView({ alert, query }) {
   const facts = [
     ["Suite", alert.suite],
     ["Where", [describePlace(alert), alert.node].filter(Boolean).join(", ")],
-    [
-      "Last good → first bad",
-      html`<${Between} before=${alert.last_good} after=${alert.first_bad} />`,
-    ],
+    ["Last good → first bad", html`<${AlertRange} alert=${alert} />`],
     [
       "Rerun",
       confirmation &&

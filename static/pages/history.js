@@ -71,7 +71,7 @@ function Totals({ history }) {
         tone=${verdict && (verdict === "slower" ? "bad" : "good")}>
         ${
           verdict
-            ? html`<${Between} before=${points[first - 1]} after=${points[first]} line=${history.case ? undefined : history.lines[0]} />`
+            ? html`<${Between} before=${points[first - 1]} after=${points[first]} place=${history.case ? undefined : history.lines[0]} />`
             : `in ${counted(points.length, "run")}`
         }
       <//>

@@ -32,6 +32,7 @@ function RunView({ run, query }) {
     [run],
   );
   const sampled = results.filter((result) => result.samples.length > 1);
+  const droppedCount = results.filter((result) => result.dropped_samples).length;
   const chosen = sampled.find((result) => String(positions.get(result)) === asked) ?? sampled[0];
 
   /** @param {Result} result */
@@ -52,6 +53,14 @@ function RunView({ run, query }) {
       <${Card} title="Samples" tools=${html`<span class="quiet">${describeCase(chosen)} ${chosen.config}</span>`}>
         <${SamplesChart} result=${chosen} />
       <//>`
+    }
+    ${
+      droppedCount > 0 &&
+      html`
+      <p class="quiet">
+        The samples of ${counted(droppedCount, "result")} were dropped to save space. Their median,
+        count and spread are kept, so comparisons and verdicts are the same.
+      </p>`
     }
     <${Card} title=${counted(results.length, "result")} look="flush" tools=${tools}>
       <${ResultsTable} results=${results} query=${query} samplesOf=${samplesOf}

@@ -59,6 +59,21 @@ describe("the pages about hardware", () => {
     });
   });
 
+  test("labels for marks that crowd a corner stay apart, inside the plot and off the marks", () =>
+    visit("/devices", async (page) => {
+      const marks = Array.from({ length: 25 }, (_, i) => ({ x: 299 - (i % 5) * 4, y: 199 - i }));
+      const labels = await page.evaluate(async (spots) => {
+        const { placeLabels } = await import("/static/charts/callouts.js");
+        return placeLabels(spots.slice(0, 5), spots, { x: 300, y: 200 });
+      }, marks);
+      assert.equal(labels.length, 5);
+      labels.forEach(({ x, y }, i) => {
+        const gapsTo = (spots) => spots.map((spot) => Math.hypot(spot.x - x, spot.y - y));
+        assert.ok(x < 290 && y < 190, `${x}, ${y}`);
+        assert.ok(Math.min(...gapsTo(marks)) > 15 && Math.min(...gapsTo(labels.slice(0, i))) > 20);
+      });
+    }));
+
   test("the roofline ranks cases by the time that they lose", async () => {
     const square = (size, timeUs, dtype) =>
       gemm(size, timeUs, { params: { n: size, k: size, dtype } });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
+import { waitAt } from "../support/agent-protocol.js";
 import {
   browserForSuite,
   card,
@@ -14,6 +15,7 @@ import {
 import { onDay } from "../support/documents.js";
 import { postHistory, postRegression } from "../support/histories.js";
 import { waitFor } from "../support/programs.js";
+import { Project, slower } from "../support/project.js";
 import { serverForSuite } from "../support/server.js";
 
 const CASE_PAGE = "/history?suite=s&select=impl:mine,m:200";
@@ -65,6 +67,16 @@ describe("from the overview to a regression's samples", () => {
       );
       await follow(card(page, "Last step"), "20202020 → 21212121");
       await shows(rowsOf(page, "Cases").nth(1), /m=200 .* 199\.6 µs .* 250\.0 µs .*slower/);
+    }));
+
+  test("an alert leads to the comparison of its two commits, in its own place", () =>
+    visit("/alerts", async (page) => {
+      await follow(rowsOf(page, "Alerts"), "20202020 → 21212121");
+      await shows(rowsOf(page, "Cases").nth(1), /m=200 .* 199\.6 µs .* 250\.0 µs .*slower/);
+      assert.equal(
+        new URL(page.url()).searchParams.get("candidate"),
+        `suite:s,impl:mine,device:X1,node:n1,commit:${"21".repeat(20)}`,
+      );
     }));
 
   test("a point leads to its run's samples", () =>
@@ -129,6 +141,25 @@ describe("from the overview to a regression's samples", () => {
       await follow(page, "Open");
       await page.getByText("No open alerts").waitFor();
     }));
+});
+
+describe("an alert where the environment changed with the commit", () => {
+  const server = serverForSuite();
+  const visit = browserForSuite(server);
+
+  test("leads to its two runs, since the good commit may have been measured again", async () => {
+    const project = new Project(server, "driver", { caseCount: 3 });
+    const updated = { ...slower(1.3), env: { driver: "2" } };
+    await project.advance(20, { env: { driver: "1" } });
+    await project.advance(2, updated);
+    await waitAt(server, "/api/alerts", ({ alerts }) => alerts.length > 0);
+    await project.measure(20, updated);
+    await project.measure(20, updated);
+    await visit("/alerts/1", async (page) => {
+      await follow(page, /^c020.* → c021/);
+      await shows(card(page, "Speedup"), /0\.7\d\d×/);
+    });
+  });
 });
 
 describe("a figure that is better when it is higher", () => {

@@ -62,7 +62,7 @@ const changeColumns = (isIndex) => [
     name: "between",
     title: "Compare the runs",
     show: ({ line, index }) =>
-      html`<${Between} before=${line.points[index - 1]} after=${line.points[index]} line=${isIndex ? line : undefined} />`,
+      html`<${Between} before=${line.points[index - 1]} after=${line.points[index]} place=${isIndex ? line : undefined} />`,
   },
 ];
 

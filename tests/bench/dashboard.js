@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { launchChromium } from "../support/browser.js";
 import { gemm, seededRandom } from "../support/documents.js";
 import { Server } from "../support/server.js";
+import { quantile } from "./measure.js";
 
 const SIZES = [100, 10_000];
 const ROUNDS = 5;
@@ -12,8 +13,6 @@ const SCROLL_FRAMES = 120;
 const SCROLL_PX_PER_FRAME = 60;
 
 const random = seededRandom(1);
-const quantile = (values, share) =>
-  [...values].sort((left, right) => left - right)[Math.floor(share * values.length)];
 const noisy = (timeUs) => Number((timeUs * (1 + 0.02 * random())).toFixed(3));
 
 async function postComparison(server, size) {
@@ -86,7 +85,7 @@ async function frameTimesMs(scroller, { frames, pixels }) {
 }
 
 async function measure(browser, url, { path, table, button }) {
-  const times = { usable: [], linked: [], server: [], click: [], frames: [] };
+  const times = { usable: [], again: [], linked: [], server: [], click: [], frames: [] };
   for (let round = 0; round < ROUNDS; round++) {
     const startMs = performance.now();
     await (await fetch(`${url}/api${path}`)).arrayBuffer();
@@ -102,10 +101,14 @@ async function measure(browser, url, { path, table, button }) {
     times.click.push(await page.locator(button).evaluate(clickMs));
     await page.goto(`${url}/alerts`, { waitUntil: "networkidle" });
     times.linked.push(await page.evaluate(usableMs, path));
+    await page.goto("about:blank");
+    await page.goto(url + path, { waitUntil: "commit" });
+    times.again.push(await page.evaluate(usableMs));
     await page.close();
   }
   return {
     "usable, in a new browser": quantile(times.usable, 0.5),
+    "usable, from a shared link": quantile(times.again, 0.5),
     "usable, from another page": quantile(times.linked, 0.5),
     "  of which the server": quantile(times.server, 0.5),
     "sort or zoom": quantile(times.click, 0.5),

@@ -2,6 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { BUILD, gemmwatch, start, succeeded } from "../support/programs.js";
+import { median } from "./measure.js";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 11);
 const SHAPES = [
@@ -21,8 +22,6 @@ const MPI_ENV = {
   OMPI_MCA_oob_tcp_if_include: "lo",
   OMPI_MCA_plm_rsh_agent: "false",
 };
-
-const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 function lastLevelCacheBytes() {
   const caches = "/sys/devices/system/cpu/cpu0/cache";

@@ -1,64 +1,157 @@
-/** The server's speed beside bare PostgreSQL doing the least that the same job needs. */
-import { gemm, seededRandom } from "../support/documents.js";
+/** Ingest, comparison and storage, each beside bare PostgreSQL doing the least that the job needs. */
+import { join } from "node:path";
+import { scratchDirectory, start, succeeded } from "../support/programs.js";
 import { Server } from "../support/server.js";
+import { cpuMs, inventedRun, judged, median } from "./measure.js";
 
 const RESULTS_PER_RUN = 1000;
-const SAMPLES_PER_RESULT = 20;
-const ROUNDS = 21;
+const NODES = ["a", "b", "c", "d", "e"];
+const HISTORY_RUNS = 100; // as many as the search for alerts reads
+const FIRST_COMMIT = 200;
+const INGEST_ROUNDS = 9;
+const BURST_RUNS = 20;
+const COPIES_PER_ROUND = 20;
+const COMPARE_ROUNDS = 15;
+const REQUESTS_PER_ROUND = 9;
 
-const random = seededRandom(1);
-const median = (values) => [...values].sort((left, right) => left - right)[values.length >> 1];
-
-function document(suite, resultCount) {
-  const samples = () =>
-    Array.from({ length: SAMPLES_PER_RESULT }, () => Number((100 + random()).toFixed(3)));
-  const results = Array.from({ length: resultCount }, (_, i) => gemm(i + 1, samples()));
-  return JSON.stringify({ suite, results });
+function report(name, figure, beside) {
+  console.log(`${name.padEnd(44)}${figure.padStart(18)}   ${beside}`);
 }
 
-async function elapsedMs(work) {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
+const server = await new Server().start();
+let commit = FIRST_COMMIT;
+const nextBodies = (suite, caseCount, nodes) =>
+  nodes.map((node) => JSON.stringify(inventedRun(commit, caseCount, { suite, node })));
+
+async function postAll(bodies) {
+  for (const body of bodies) {
+    await server.post(body);
+  }
 }
 
-/** PostgreSQL's own figure, so that starting psql is not counted. */
-async function bareMs(server, statement) {
+async function postHistories() {
+  for (; commit < FIRST_COMMIT + HISTORY_RUNS; commit++) {
+    await postAll(nextBodies("large", RESULTS_PER_RUN, NODES));
+  }
+  await judged(server);
+}
+
+async function measureStorage(name) {
+  await server.sql("VACUUM ANALYZE");
+  const bytes = await server.sql(`
+    SELECT sum(pg_total_relation_size(oid)) / (SELECT count(*) FROM results)
+    FROM pg_class
+    WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace`);
+  report(name, `${Math.round(bytes)} bytes`, "every table and index");
+}
+
+/** Loads one run's rows under new ids, in a transaction each, into a table like `results`. */
+async function prepareBareCopies() {
+  await server.sql("CREATE TABLE bare (LIKE results INCLUDING ALL)");
+  await server.sql("INSERT INTO bare SELECT * FROM results");
+  const directory = scratchDirectory();
+  const psql = (commands) =>
+    succeeded(
+      start("psql", ["-Xq", "-v", "ON_ERROR_STOP=1", server.databaseUrl()], {
+        input: commands.join("\n"),
+      }).finished,
+    );
+  const files = Array.from({ length: COPIES_PER_ROUND }, (_, i) => join(directory, `${i}`));
+  let copyCount = 0;
+  return async () => {
+    const rowsOf = (number) =>
+      `SELECT run_id + ${1e6 * number}, series_id, now(), value, position, "check", samples, label
+       FROM results WHERE run_id = ${1 + (number % NODES.length)} ORDER BY series_id`.replace(
+        "\n",
+        "",
+      );
+    await psql(files.map((file) => `\\copy (${rowsOf(++copyCount)}) TO ${file} (FORMAT binary)`));
+    const columns = 'run_id, series_id, time, value, position, "check", samples, label';
+    const loads = files.map((file) => `\\copy bare (${columns}) FROM ${file} (FORMAT binary)`);
+    return (await cpuMs(server, () => psql(loads))) / files.length;
+  };
+}
+
+/** Runs of one node that arrive together share a search for alerts; those of several do not. */
+async function ingestCpuMs(batches) {
+  const totalMs = await cpuMs(server, async () => {
+    for (const bodies of batches) {
+      await postAll(bodies);
+      await judged(server);
+    }
+  });
+  return totalMs / batches.flat().length;
+}
+
+async function measureIngest() {
+  const bareCopyCpuMs = await prepareBareCopies();
+  const nextCommit = (nodes) => (commit++, nextBodies("large", RESULTS_PER_RUN, nodes));
+  const rounds = [];
+  for (let round = 0; round < INGEST_ROUNDS; round++) {
+    const burst = Array.from({ length: BURST_RUNS }, () => nextCommit(NODES.slice(0, 1))).flat();
+    rounds.push({
+      inBursts: await ingestCpuMs([burst]),
+      bare: await bareCopyCpuMs(),
+      alone: await ingestCpuMs([nextCommit(NODES), nextCommit(NODES)]),
+    });
+  }
+  const names = {
+    bare: "Bare COPY",
+    alone: "Ingest, each run judged",
+    inBursts: "Ingest, in bursts",
+  };
+  for (const [way, name] of Object.entries(names)) {
+    const rate = (RESULTS_PER_RUN * 1000) / median(rounds.map((round) => round[way]));
+    const share = median(rounds.map((round) => round.bare / round[way]));
+    report(name, `${rate.toFixed(0)} a CPU-s`, `${share.toFixed(2)} of bare`);
+  }
+  await server.sql("DROP TABLE bare");
+}
+
+/** PostgreSQL's own time to fetch each series' last 50 figures, so starting psql is not counted. */
+async function bareHistoryMs(suite) {
   const plan = JSON.parse(
-    await server.sql(`EXPLAIN (ANALYZE, TIMING false, FORMAT json) ${statement}`),
+    await server.sql(`EXPLAIN (ANALYZE, TIMING false, FORMAT json)
+      SELECT past.value FROM results AS newest, LATERAL (
+        SELECT value FROM results WHERE series_id = newest.series_id ORDER BY time DESC LIMIT 50) AS past
+      WHERE run_id = (SELECT max(id) FROM runs WHERE suite = '${suite}')`),
   );
   return plan[0]["Planning Time"] + plan[0]["Execution Time"];
 }
 
-function report(name, pairs) {
-  const [ours, bare] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-  console.log(
-    `${name.padEnd(26)}${ours.toFixed(1).padStart(8)} ms${(ours / bare).toFixed(1).padStart(8)} x bare`,
+/** By curl, on one connection: Node's own fetch takes 2 ms over a small comparison's JSON. */
+async function requestTimesMs(path) {
+  const requests = Array(REQUESTS_PER_ROUND).fill(["-o", "/dev/null", server.url + path]);
+  const flags = ["-sS", "--fail", "--fail-early", "--noproxy", "*", "-w", "%{time_total}\\n"];
+  const lines = await succeeded(start("curl", [...flags, ...requests.flat()]).finished);
+  return lines
+    .trim()
+    .split("\n")
+    .map((seconds) => 1000 * seconds);
+}
+
+async function measureComparison(name, suite, candidate = "") {
+  await server.sql("VACUUM ANALYZE");
+  const [ours, bare] = [[], []];
+  for (let round = 0; round < COMPARE_ROUNDS; round++) {
+    ours.push(...(await requestTimesMs(`/api/compare?suite=${suite}&candidate=${candidate}`)));
+    bare.push(await bareHistoryMs(suite));
+  }
+  report(
+    `Compare ${name}`,
+    `${median(ours).toFixed(1)} ms`,
+    `${(median(ours) / median(bare)).toFixed(1)} x bare`,
   );
 }
 
-const server = await new Server().start();
-await server.sql("CREATE TABLE bare (LIKE results INCLUDING ALL)");
-for (const count of [90, RESULTS_PER_RUN]) {
-  const suite = `bench-${count}`;
-  const ingests = [];
-  const comparisons = [];
-  await server.post(document(suite, count));
-  for (let round = 0; round < ROUNDS; round++) {
-    const body = document(suite, count);
-    let id;
-    const postMs = await elapsedMs(async () => (id = await server.post(body)));
-    ingests.push([
-      postMs,
-      await bareMs(server, `INSERT INTO bare SELECT * FROM results WHERE run_id = ${id}`),
-    ]);
-    const compareMs = await elapsedMs(async () =>
-      (await fetch(`${server.url}/api/compare?suite=${suite}`)).arrayBuffer(),
-    );
-    const join = `SELECT a.value / b.value FROM results a JOIN results b USING (series_id) WHERE a.run_id = ${id} AND b.run_id = ${id - 1}`;
-    comparisons.push([compareMs, await bareMs(server, join)]);
-  }
-  report(`Store ${count} results`, ingests);
-  report(`Compare ${count} cases`, comparisons);
+await postHistories();
+await measureStorage("A result of 20 samples, with a label");
+await measureIngest();
+await measureComparison("1,000 cases over 50 points", "large", "node:a");
+await measureComparison("the same, pooled over 5 nodes", "large");
+for (let run = 0; run < HISTORY_RUNS; run++, commit++) {
+  await postAll(nextBodies("small", 90, ["f"]));
 }
+await judged(server);
+await measureComparison("90 cases over 50 points", "small");
 await server.stop();

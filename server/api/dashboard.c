@@ -2,7 +2,7 @@
 #include "handlers.h"
 
 #include "gemmwatch/embedded.h"
-#include "http/gzip.h"
+#include "gemmwatch/gzip.h"
 #include "lock.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "exchange.h"
 
 #include "gemmwatch/error.h"
-#include "gzip.h"
+#include "gemmwatch/gzip.h"
 #include "monitor/log.h"
 
 enum {

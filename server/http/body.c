@@ -1,7 +1,7 @@
 #include "body.h"
 
 #include "gemmwatch/error.h"
-#include "gzip.h"
+#include "gemmwatch/gzip.h"
 
 /* Small requests, such as agents' heartbeats, never wait behind large ones. */
 #define BODY_STEP_BYTES (MIB / 2)
@@ -99,26 +99,23 @@ static bool measure_packed(const Body *body, Extent *extent, GError **error)
 {
     const Route *route = body->route;
     size_t max_bytes = MAX(route->max_body_bytes, route->max_unpacked_bytes);
-    GzipOutcome outcome = gzip_unpack(body->bytes, max_bytes, measure, extent);
-    if (outcome == GZIP_TOO_LARGE) {
+    GzipOutcome outcome =
+        gzip_unpack(body->bytes->str, body->bytes->len, max_bytes, measure, extent);
+    if (extent->size_bytes > max_bytes) {
         return error_fail(error, ERROR_TOO_LARGE,
                           "this gzip file holds more than %zu MiB, the route's limit; send it in "
                           "parts",
                           max_bytes / MIB);
     }
-    return outcome == GZIP_WHOLE || route->max_unpacked_bytes > 0 ||
+    bool is_whole = outcome.end == GZIP_FINISHED && outcome.unread_bytes == 0;
+    return is_whole || route->max_unpacked_bytes > 0 ||
            error_invalid(error, "the body starts as gzip, but is damaged or cut off");
-}
-
-static void append(void *data, const char *bytes, size_t size_bytes)
-{
-    g_string_append_len(data, bytes, (gssize)size_bytes);
 }
 
 bool body_finish(Body *body, GError **error)
 {
     Extent extent = {0};
-    bool is_packed = gzip_is_packed(body->bytes);
+    bool is_packed = gzip_is_packed(body->bytes->str, body->bytes->len);
     if (!is_packed) {
         measure(&extent, body->bytes->str, body->bytes->len);
     } else if (!measure_packed(body, &extent, error)) {
@@ -134,7 +131,7 @@ bool body_finish(Body *body, GError **error)
     if (is_packed && body->route->max_unpacked_bytes == 0) {
         g_autoptr(GString) packed = body->bytes;
         body->bytes = g_string_sized_new(extent.size_bytes);
-        gzip_unpack(packed, extent.size_bytes, append, body->bytes);
+        gzip_unpack(packed->str, packed->len, extent.size_bytes, gzip_collect, body->bytes);
     }
     return true;
 }

@@ -2,10 +2,9 @@
 #include "fuzz.h"
 
 #include "core/import/source.h"
+#include "gemmwatch/gzip.h"
 #include "gemmwatch/report.h"
 #include "gemmwatch/sweep.h"
-
-#include <zlib.h>
 
 #define OPTIONS_MARK "#!"
 
@@ -130,15 +129,8 @@ static char *unpacked(const char *bytes, size_t size_bytes)
 /* Appends a gzip member. */
 static void pack(const char *bytes, size_t size_bytes, GString *out)
 {
-    z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)size_bytes};
-    deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, 16 + 9, 1, Z_DEFAULT_STRATEGY);
-    size_t start = out->len;
-    stream.avail_out = (uInt)deflateBound(&stream, size_bytes);
-    g_string_set_size(out, start + stream.avail_out);
-    stream.next_out = (Bytef *)out->str + start;
-    g_assert_cmpint(deflate(&stream, Z_FINISH), ==, Z_STREAM_END);
-    g_string_truncate(out, start + stream.total_out);
-    deflateEnd(&stream);
+    g_autoptr(GString) member = gzip_pack(bytes, size_bytes, 1);
+    g_string_append_len(out, member->str, (gssize)member->len);
 }
 
 /* Checksums stop nearly all mutated gzip, so the input is also packed here, then cut and damaged.

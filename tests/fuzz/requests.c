@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/gzip.h"
 #include "http/exchange.h"
-#include "http/gzip.h"
 #include "monitor/log.h"
 
 #define TOKEN "gw_0123456789abcdef0123456789abcdef0123456789abcdef"

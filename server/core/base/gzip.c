@@ -1,23 +1,43 @@
-#include "gzip.h"
+#include "gemmwatch/gzip.h"
 
 #define ZLIB_CONST
 #include <string.h>
 #include <zlib.h>
 
 enum {
-    PIECE_BYTES = 32768,
+    PIECE_BYTES = 65536,
     WINDOW_BITS = 16 + MAX_WBITS, /* the 16 asks for gzip's header */
     MEMORY_LEVEL = 8,
 };
 
-bool gzip_is_packed(const GString *bytes)
+void gzip_collect(void *data, const char *bytes, size_t size_bytes)
 {
-    return bytes->len >= 2 && memcmp(bytes->str, "\x1F\x8B", 2) == 0;
+    g_string_append_len(data, bytes, (gssize)size_bytes);
 }
 
-GzipOutcome gzip_unpack(const GString *packed, size_t max_bytes, GzipReader *reader, void *data)
+bool gzip_is_packed(const void *bytes, size_t size_bytes)
 {
-    z_stream stream = {.next_in = (const Bytef *)packed->str, .avail_in = (uInt)packed->len};
+    return size_bytes >= 2 && memcmp(bytes, "\x1F\x8B", 2) == 0;
+}
+
+static GzipEnd end_of(int status)
+{
+    switch (status) {
+    case Z_STREAM_END:
+        return GZIP_FINISHED;
+    case Z_OK:
+        return GZIP_STOPPED;
+    case Z_BUF_ERROR:
+        return GZIP_CUT_OFF;
+    default:
+        return GZIP_DAMAGED;
+    }
+}
+
+GzipOutcome gzip_unpack(const char *packed, size_t size_bytes, size_t max_bytes, GzipReader *reader,
+                        void *data)
+{
+    z_stream stream = {.next_in = (const Bytef *)packed, .avail_in = MIN(size_bytes, G_MAXUINT)};
     size_t total_bytes = 0;
     int status = inflateInit2(&stream, WINDOW_BITS);
     while (status == Z_OK && total_bytes <= max_bytes) {
@@ -29,15 +49,12 @@ GzipOutcome gzip_unpack(const GString *packed, size_t max_bytes, GzipReader *rea
         total_bytes += sizeof piece - stream.avail_out;
 
         /* A file that was appended to has several members. */
-        if (status == Z_STREAM_END && stream.avail_in > 0) {
+        if (status == Z_STREAM_END && gzip_is_packed(stream.next_in, stream.avail_in)) {
             status = inflateReset(&stream);
         }
     }
     inflateEnd(&stream);
-    if (total_bytes > max_bytes) {
-        return GZIP_TOO_LARGE;
-    }
-    return status == Z_STREAM_END ? GZIP_WHOLE : GZIP_DAMAGED;
+    return (GzipOutcome){end_of(status), stream.avail_in};
 }
 
 GString *gzip_pack(const char *bytes, size_t size_bytes, int level)

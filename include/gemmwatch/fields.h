@@ -57,7 +57,6 @@ void fields_load(Fields *fields, const char *json_text);
 
 /* Canonical JSON: equal maps give equal text. */
 const char *fields_json(const Fields *fields); /* lasts until a change */
-char *fields_print(const Fields *fields);
 void fields_add_to_json(const Fields *fields, cJSON *parent, const char *name);
 
 /* "k=64 m=128", for people. */

@@ -121,7 +121,7 @@ static bool read_report(const cJSON *json, JobReport *report, GError **error)
         return error_invalid(error, "%s: is required", outcome < 0 ? "outcome" : "node");
     }
     report->outcome = (JobOutcome)outcome;
-    report->device = device.count > 0 ? fields_print(&device) : NULL;
+    report->device = device.count > 0 ? g_strdup(fields_json(&device)) : NULL;
     return (report->outcome == OUTCOME_DONE) == (report->runs->len > 0) ||
            error_invalid(error, "runs: a job that is done has some, and no other has any");
 }

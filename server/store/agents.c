@@ -59,9 +59,8 @@ static bool insert_device(Db *db, const char *node, int position, const cJSON *j
         !json_read_text(json, "busy", LONG_TEXT_MAX_BYTES, &busy, error)) {
         return false;
     }
-    g_autofree char *env_text = fields_print(&env);
     db_bind_integer(&params, index);
-    db_bind_text(&params, env_text);
+    db_bind_text(&params, fields_json(&env));
     db_bind_name(&params, busy);
     return db_execute(db, "agent_device_insert", &params, error);
 }
@@ -118,11 +117,10 @@ static bool save(Db *db, const char *node, const cJSON *registration, GError **e
         !json_read_integer(registration, "lease_s", 1, LEASE_MAX_S, &lease_s, error)) {
         return false;
     }
-    g_autofree char *labels_text = fields_print(&labels);
     g_auto(DbParams) params = {0};
     db_bind_text(&params, node);
     db_bind_text(&params, session);
-    db_bind_text(&params, labels_text);
+    db_bind_text(&params, fields_json(&labels));
     db_bind_integer(&params, lease_s);
     g_autoptr(DbRows) rows = bind_required(&params, registration, "version", error) &&
                                      bind_flag(&params, registration, "is_starting", error)

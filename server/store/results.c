@@ -17,7 +17,7 @@ static void copy_result(GByteArray *copy, const Run *run, guint position, int64_
 {
     const Result *result = run->results->pdata[position];
     bool is_usable = result->check != CHECK_FAILED && result->check != CHECK_SKIPPED;
-    g_autofree char *tags = result->tags.count > 0 ? fields_print(&result->tags) : NULL;
+    const char *tags = result->tags.count > 0 ? fields_json(&result->tags) : NULL;
     db_copy_row(copy, RESULT_COLUMN_COUNT);
     db_copy_integer(copy, run->id, sizeof(int64_t));
     db_copy_integer(copy, series_id, sizeof(int64_t));

@@ -221,11 +221,10 @@ static char *outline_of(const Run *run)
     for (guint i = 0; i < run->results->len; i++) {
         const Result *result = run->results->pdata[i];
         g_autofree char *key = case_key(&result->subject);
-        g_autofree char *tags = fields_print(&result->tags);
         digest_add(&digest, key);
         digest_add(&digest, result->config);
         digest_add(&digest, result->label);
-        digest_add(&digest, tags);
+        digest_add(&digest, fields_json(&result->tags));
     }
     return digest_finish(&digest);
 }
@@ -247,7 +246,6 @@ static bool find_by_identity(Db *db, const char *identity, int64_t *id, GError *
 
 bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, GError **error)
 {
-    g_autofree char *env = fields_print(&run->env);
     g_autofree char *outline = outline_of(run);
     g_auto(DbParams) params = {0};
     for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
@@ -257,7 +255,7 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     db_bind_list(&params, run->nodes);
     db_bind_list(&params, run->ancestry);
     db_bind_integer(&params, run->device_index);
-    db_bind_text(&params, env);
+    db_bind_text(&params, fields_json(&run->env));
     db_bind_bool(&params, run->dirty);
     db_bind_time(&params, run->time_us);
     db_bind_text(&params, origin_names[run->origin]);

@@ -24,7 +24,7 @@ void fuzz_json(const Input *input)
     }
     g_auto(Fields) fields = {0};
     fields_set_json(&fields, "value", json);
-    g_autofree char *text = fields_print(&fields);
+    const char *text = fields_json(&fields);
     g_assert_true(g_utf8_validate(text, -1, NULL));
     g_auto(Fields) again = {0};
     fields_load(&again, text);

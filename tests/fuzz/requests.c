@@ -68,7 +68,7 @@ static bool authorise(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Scope scope,
 static void expect_fit_for_a_handler(const Exchange *exchange)
 {
     g_assert_true(g_utf8_validate(exchange->request.path_tail, -1, NULL));
-    g_autofree char *query = fields_print(&exchange->request.query);
+    const char *query = fields_json(&exchange->request.query);
     g_assert_true(g_utf8_validate(query, -1, NULL));
     g_assert_cmpuint(exchange->body.bytes->len, <=, exchange->route->max_body_bytes);
     const char *site = exchange_header(exchange, "Sec-Fetch-Site");

@@ -332,11 +332,6 @@ const char *fields_json(const Fields *fields)
     return g_atomic_pointer_get(json);
 }
 
-char *fields_print(const Fields *fields)
-{
-    return g_strdup(fields_json(fields));
-}
-
 void fields_add_to_json(const Fields *fields, cJSON *parent, const char *name)
 {
     cJSON_AddRawToObject(parent, name, fields_json(fields));

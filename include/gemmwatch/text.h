@@ -9,6 +9,8 @@
 /* Beyond this a double, and so JSON as most programs read it, no longer holds every integer. */
 #define EXACT_INTEGER_MAX 9007199254740991.0
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum {
     NUMBER_TEXT_BYTES = 32
 };
@@ -49,6 +51,7 @@ void text_replace(char **owner, const char *text);
 void text_list_add(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void text_list_add_once(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool text_list_contains(const GPtrArray *list, const char *text);
+void text_list_sort(GPtrArray *list); /* by bytes */
 char *text_list_join(const GPtrArray *list, const char *separator);
 
 /* "s" unless `count` is one. */

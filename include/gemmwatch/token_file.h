@@ -11,6 +11,9 @@ char *token_generate(GError **error);
 /* Whether token_generate could have made it. */
 bool token_is_generated(const char *token);
 
+/* A regular expression for all that it makes. */
+char *token_pattern(void);
+
 char *token_file_path(void);
 
 /* NULL when there is no saved token. */

@@ -47,11 +47,6 @@ static char *server_directory(void)
     return g_build_filename(root, name, NULL);
 }
 
-static int by_name(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static GPtrArray *list_directory(const char *path)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -59,7 +54,7 @@ static GPtrArray *list_directory(const char *path)
     for (const char *name; directory != NULL && (name = g_dir_read_name(directory)) != NULL;) {
         g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, by_name);
+    text_list_sort(names);
     return names;
 }
 

@@ -7,7 +7,7 @@ static bool read_last_id(Db *db, const char *sequence, int64_t *last_id, GError 
 {
     g_autofree char *statement =
         g_strdup_printf("SELECT last_value - (NOT is_called)::integer FROM %s", sequence);
-    g_autoptr(DbRows) rows = db_checked(db, PQexec(db->connection, statement), sequence, error);
+    g_autoptr(DbRows) rows = db_query_script(db, statement, sequence, error);
     if (rows != NULL) {
         *last_id = g_ascii_strtoll(PQgetvalue(rows, 0, 0), NULL, 10);
     }

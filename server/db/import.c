@@ -25,7 +25,7 @@ static bool check_empty(Db *db, const DbRows *tables, GError **error)
     for (DbRow row = {tables, 0}; row.position < db_row_count(tables); row.position++) {
         const char *name = db_text(row, "name");
         g_autofree char *statement = g_strdup_printf("SELECT FROM %s LIMIT 1", name);
-        g_autoptr(DbRows) rows = db_checked(db, PQexec(db->connection, statement), name, error);
+        g_autoptr(DbRows) rows = db_query_script(db, statement, name, error);
         if (rows == NULL) {
             return false;
         }

@@ -9,6 +9,7 @@
 #define EXPORT_SIGNATURE "gemmwatch export "
 #define EXPORT_FORMAT "1"
 #define EXPORT_END_OF_ROWS "\\."
+#define EXPORT_CHECKSUM_PREFIX "sha256 "
 
 typedef struct {
     char *name;

@@ -10,9 +10,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define CHECKSUM_PREFIX "sha256 "
-
 enum {
     BUFFER_BYTES = 128 * 1024,
     HEADING_MAX_BYTES = 64 * 1024,
@@ -213,7 +210,7 @@ int64_t export_schema_version(const ExportReader *reader)
 static bool check_ending(ExportReader *reader, GError **error)
 {
     g_autofree char *expected =
-        g_strconcat(CHECKSUM_PREFIX, g_checksum_get_string(reader->checksum), "\n", NULL);
+        g_strconcat(EXPORT_CHECKSUM_PREFIX, g_checksum_get_string(reader->checksum), "\n", NULL);
     if (reader->end == 0 && reader->line->len < strlen(expected)) {
         return fail_cut_short(reader, error);
     }
@@ -234,7 +231,7 @@ bool export_read_table(ExportReader *reader, ExportTable *table, GError **error)
     if (!read_line(reader, HEADING_MAX_BYTES, error)) {
         return false;
     }
-    if (reader->end == 0 || g_str_has_prefix(reader->line->str, CHECKSUM_PREFIX)) {
+    if (reader->end == 0 || g_str_has_prefix(reader->line->str, EXPORT_CHECKSUM_PREFIX)) {
         return check_ending(reader, error);
     }
     count_line(reader);

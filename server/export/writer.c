@@ -137,7 +137,8 @@ static bool put_in_place(ExportWriter *writer, GError **error)
 
 bool export_writer_finish(ExportWriter *writer, GError **error)
 {
-    g_autofree char *line = g_strdup_printf("sha256 %s\n", g_checksum_get_string(writer->checksum));
+    g_autofree char *line =
+        g_strdup_printf(EXPORT_CHECKSUM_PREFIX "%s\n", g_checksum_get_string(writer->checksum));
     if (gzputs(writer->file, line) < 0 || gzclose(g_steal_pointer(&writer->file)) != Z_OK) {
         return fail_to_write(writer, error);
     }

@@ -2,6 +2,7 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "gemmwatch/token_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -108,7 +109,8 @@ static void write_glib_message(const char *domain, GLogLevelFlags level, const c
 
 void log_install(void)
 {
-    tokens = g_regex_new("gw_[0-9a-f]{48}", 0, 0, NULL);
+    g_autofree char *pattern = token_pattern();
+    tokens = g_regex_new(pattern, 0, 0, NULL);
     passwords = g_regex_new("://[^:/@ ]*:\\K[^ ]+(?=@)"
                             "|password ?= ?\\K('([^'\\\\]|\\\\.)*'|[^ &\"]+)",
                             0, 0, NULL);

@@ -19,11 +19,6 @@ bool runs_record_ancestry(Db *db, const Run *run, GError **error)
     return db_execute(db, "commit_insert", &params, error);
 }
 
-static int alphabetically(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* `commits` are sorted, so that those with the same first digits are neighbours. */
 static char *print_by_stem(const GPtrArray *commits)
 {
@@ -62,7 +57,7 @@ GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
             g_ptr_array_add(commits, run->commit);
         }
     }
-    g_ptr_array_sort(commits, alphabetically);
+    text_list_sort(commits);
     g_autofree char *by_stem = print_by_stem(commits);
     g_auto(DbParams) params = {0};
     db_bind_list(&params, commits);

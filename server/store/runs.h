@@ -33,9 +33,8 @@ typedef struct {
     int64_t received_us;
     int64_t result_count;
     int64_t failed_count;
-    char *outline; /* shared by runs whose results differ only in their figures */
-    char *
-        case_set; /* shared by runs of the same cases and configs, whatever their labels and tags */
+    char *outline;  /* shared by runs whose results differ only in their figures */
+    char *case_set; /* shared by runs of the same cases and configs, however described */
 } RunListing;
 
 /* At most `limit` RunListing, newest first. */

@@ -146,6 +146,16 @@ bool text_list_contains(const GPtrArray *list, const char *text)
     return false;
 }
 
+static int alphabetically(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void text_list_sort(GPtrArray *list)
+{
+    g_ptr_array_sort(list, alphabetically);
+}
+
 char *text_list_join(const GPtrArray *list, const char *separator)
 {
     GString *joined = g_string_new(NULL);

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 static bool starts_with(const char *bytes, size_t size_bytes, const char *signature)

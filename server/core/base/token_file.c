@@ -47,6 +47,11 @@ bool token_is_generated(const char *token)
            strlen(token) == strlen(TOKEN_PREFIX) + (size_t)2 * TOKEN_RANDOM_BYTES;
 }
 
+char *token_pattern(void)
+{
+    return g_strdup_printf(TOKEN_PREFIX "[0-9a-f]{%d}", 2 * TOKEN_RANDOM_BYTES);
+}
+
 char *token_file_read_or_create(GError **error)
 {
     char *saved = token_file_read();

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { waitAt } from "../support/agent-protocol.js";
 import { serverForTest } from "../support/crash.js";
 import { gemm } from "../support/documents.js";
-import { holdLock, waitForBlocked } from "../support/postgres.js";
+import { holdLock, privatePostgresPid, waitForBlocked } from "../support/postgres.js";
 import {
   TOKEN,
   fixture,
@@ -16,14 +16,11 @@ import {
 } from "../support/programs.js";
 import { Server, assertRefused, serverForSuite } from "../support/server.js";
 
-const postgresPid = (server) =>
-  parseInt(readFileSync(join(server.dataDir, "postgres/postmaster.pid"), "utf8"));
-
 describe("a server on its private PostgreSQL", () => {
   test("keeps its data over a stop and over SIGKILL, and leaves no process", async () => {
     const server = await new Server().start();
     const first = await server.post({ results: [gemm(1, 1)] });
-    const pid = postgresPid(server);
+    const pid = privatePostgresPid(server);
     await server.stop();
     assert.equal(existsSync(`/proc/${pid}`), false);
 
@@ -56,7 +53,7 @@ describe("a server on its private PostgreSQL", () => {
   test("starts PostgreSQL again if that exits, and says so", async () => {
     const server = await new Server().start();
     const id = await server.post({ results: [gemm(1, 1)] });
-    process.kill(postgresPid(server), "SIGINT");
+    process.kill(privatePostgresPid(server), "SIGINT");
     await server.said(/PostgreSQL stopped[^]*starting it again/);
     await waitAt(server, `/api/runs/${id}`, () => true);
     await server.stop();

@@ -6,10 +6,10 @@ import { gemm } from "../support/documents.js";
 import { postRegression } from "../support/histories.js";
 import { Load } from "../support/load.js";
 import { Bouncer, Cluster, clusterForTest, holdLock } from "../support/postgres.js";
-import { waitForBlocked, waitForSql } from "../support/postgres.js";
+import { waitForBlocked } from "../support/postgres.js";
 import { waitFor } from "../support/programs.js";
 import { startReceiver } from "../support/receiver.js";
-import { Server, assertRefused } from "../support/server.js";
+import { Server, assertRefused, waitForSql } from "../support/server.js";
 
 const SCHEMA_LOCK = "SELECT pg_advisory_xact_lock(7450484920431570944)";
 const cases = [{ op: "gemm", params: { m: 1, n: 1, k: 1 } }];

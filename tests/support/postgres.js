@@ -4,7 +4,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { start, succeeded, waitFor } from "./programs.js";
-import { psql } from "./server.js";
+import { psql, waitForSql } from "./server.js";
 
 /** Neither program runs as root. */
 const NOBODY = 65534;
@@ -65,12 +65,6 @@ export function signalAll(pids, signal) {
 
 export const privatePostgresPid = (server) =>
   parseInt(readFileSync(join(server.dataDir, "postgres/postmaster.pid"), "utf8"));
-
-export const waitForSql = (url, condition) =>
-  waitFor(
-    async () => (await psql(url, condition)) === "t",
-    () => condition,
-  );
 
 export const waitForBlocked = (url, count) =>
   waitForSql(

@@ -17,16 +17,21 @@ export async function psql(url, statement) {
   return (await succeeded(start("psql", ["-XAt", "-c", statement, url]).finished)).trim();
 }
 
+export const waitForSql = (url, condition) =>
+  waitFor(
+    async () => (await psql(url, condition)) === "t",
+    () => condition,
+  );
+
 export class Server {
   dataDir = scratchDirectory();
 
   /** Starts it without waiting until it is ready. */
-  launch({ database, args = [], port = 0, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN }, under = [] }) {
+  launch({ database, args = [], port = 0, env = { GEMMWATCH_ADMIN_TOKEN: TOKEN } }) {
     const storage = database ? ["--database", database] : ["--data-dir", this.dataDir];
     const flags = ["--listen", `127.0.0.1:${port}`, ...storage, ...args];
-    const [program, ...words] = [...under, join(BUILD, "gemmwatchd"), ...flags];
     this.database = database;
-    this.process = start(program, words, { env });
+    this.process = start(join(BUILD, "gemmwatchd"), flags, { env });
     return this;
   }
 
@@ -68,10 +73,7 @@ export class Server {
   }
 
   waitForSql(condition) {
-    return waitFor(
-      async () => (await this.sql(condition)) === "t",
-      () => condition,
-    );
+    return waitForSql(this.database ?? this.databaseUrl(), condition);
   }
 
   async request(method, path, body, { token = TOKEN } = {}) {

@@ -1,7 +1,7 @@
 /** The only module that talks to the server. */
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { urlOf } from "./location.js";
-import { askForToken, lock, signOut, token } from "./session.js";
+import { askForToken, lock, signOut, signOutCount, token } from "./session.js";
 import { createStore } from "./store.js";
 
 /** @import { Query } from "./types.js" */
@@ -184,7 +184,9 @@ export function useAnswer(path, query = {}, { refreshS, isQueued } = {}) {
     answer: /** @type {Answer<any>} */ ({}),
     at: "",
   });
-  const asked = `${revision.use()} ${token.use()}`;
+
+  // Not at a sign-in: the read would race the write that the token was given for.
+  const asked = `${revision.use()} ${signOutCount.use()}`;
 
   // A refresh waits for the answer before it, or a slow server would never get to give one.
   const isSettled = latest.url === url && latest.at === asked;

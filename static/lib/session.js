@@ -5,6 +5,8 @@ const SAVED_AS = "gemmwatch.token";
 
 export const token = createStore(saved.read(SAVED_AS));
 
+export const signOutCount = createStore(0);
+
 /** Set when a read is refused: the server is private. */
 export const lock = createStore(/** @type {{wasRefused: boolean} | null} */ (null));
 
@@ -28,6 +30,7 @@ export function signIn(text, lasts) {
 export function signOut() {
   saved.write(SAVED_AS, null);
   token.set(null);
+  signOutCount.set(signOutCount.get() + 1);
 }
 
 /**

@@ -33,8 +33,11 @@ describe("access from a browser", () => {
         await press(page, `Delete run ${id}`);
         await shows(page.getByRole("alert"), /"Wall" has the scope read, and this needs admin/);
         assert.equal(await runCount(), "1");
+        const asked = [];
+        page.on("request", (request) => asked.push(request.url()));
         await giveToken(page);
         await page.waitForURL("**/runs");
+        assert.ok(!asked.some((url) => url.includes("/api/figures")), "the run was read again");
         assert.equal(await runCount(), "0");
       },
       { expected: /status of 40[13]/ },

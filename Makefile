@@ -1,5 +1,6 @@
 # make          build build/gemmwatchd, build/gemmwatch and the backends
 # make run      serve, load the example, measure this CPU and compare (LISTEN=HOST:PORT, DATA_DIR=DIR)
+# make check    the tests that take under a minute, for daily work
 # make test     unit, API, command-line and browser tests
 # make sanitize the same, less the browser's, under ASan and UBSan
 # make fuzz     every parser, on fixed inputs (FUZZ_SECONDS=60 explores; FUZZ_TARGETS='run suite')
@@ -27,11 +28,13 @@ FUZZ_FLAGS := -O1 -gline-tables-only -ffunction-sections -fsanitize=fuzzer-no-li
 	-fno-sanitize-coverage=stack-depth $(SANITIZERS)
 NODE_BIN := tests/node_modules/.bin
 NODE_TEST := node --test --test-reporter=spec
+QUICK_TESTS := tests/cli/compare.test.js tests/cli/convert*.test.js \
+	$(patsubst %,tests/api/%.test.js,compare history runs streams)
 C_FILES = $(shell find include server runner tests deploy -name node_modules -prune -o \
 	\( -name '*.[ch]' -o -name '*.[ch]pp' \) -print)
 WEB_FILES := 'static/**/*.{js,css}' '!static/vendor' 'tests/**/*.js'
 
-.PHONY: all run test sanitize fuzz lint format headers bench bundle clean
+.PHONY: all run check test sanitize fuzz lint format headers bench bundle clean
 .PHONY: install install-server install-runner uninstall packages test-packages
 .NOTPARALLEL:
 
@@ -43,6 +46,12 @@ run:
 	@$(PACKAGES) build server runner
 	@+$(COMPILE) BUILD=$(BUILD)
 	@exec deploy/demo.sh $(BUILD) $(if $(LISTEN),--listen '$(LISTEN)') $(if $(DATA_DIR),--data-dir '$(DATA_DIR)')
+
+check:
+	@$(PACKAGES) build server test
+	@+$(COMPILE) BUILD=$(BUILD) programs $(BUILD)/unit-tests
+	$(BUILD)/unit-tests --quiet
+	GEMMWATCH_BUILD=$(BUILD) node --test --test-reporter=dot $(QUICK_TESTS)
 
 test:
 	@$(PACKAGES) build server runner test

@@ -11,7 +11,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
-CORE_FLAGS := $(call includes,glib-2.0 libcjson zlib)
+CORE_FLAGS := -Iserver/core $(call includes,glib-2.0 libcjson zlib)
 SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl nettle)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl)
 CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
@@ -22,7 +22,7 @@ ALLOCATOR := $(if $(findstring -fsanitize,$(CFLAGS)),,-Xlinker --no-as-needed $(
 CORE := $(call sources,server/core)
 SERVER := $(filter-out $(CORE),$(call sources,server))
 RUNNER := $(filter-out runner/backends/%,$(call sources,runner))
-UNIT_TESTS := $(call sources,tests/unit)
+UNIT_TESTS := $(call sources,tests/unit tests/gate)
 ALL_SOURCES := $(CORE) $(SERVER) $(RUNNER) $(UNIT_TESTS)
 
 compiled = $(call objects,$(1)) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(1))

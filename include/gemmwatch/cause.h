@@ -26,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cause, cause_clear)
 typedef struct {
     const Run *good; /* the runs on either side of it; their results are not read */
     const Run *bad;
-    const GPtrArray *slowed; /* Result *, whose two samples are the levels before and after */
+    const GPtrArray *slowed; /* Shift * */
 } Regression;
 
 /* `witnesses` are other runs of the impl and device, on any node. It may be NULL. */

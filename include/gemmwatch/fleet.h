@@ -11,7 +11,7 @@ enum {
 
 /* A case under one impl and config, which enough members measured. */
 typedef struct {
-    const Result *series;
+    const Series *series;
     const char *impl;
     char *group;    /* the kind of work that it is, such as "memory-bound gemm" */
     double *scores; /* for each member, against `typical`; NAN where it has no figure */
@@ -35,18 +35,18 @@ typedef struct {
     double slow_score;   /* over the cases that show it */
     GArray *evidence;    /* guint: those cases' positions, the worst first */
     GArray *differences; /* Difference */
-} Member;
+} Peer;
 
 typedef struct {
     GPtrArray *cases;   /* FleetCase * */
-    GPtrArray *members; /* Member *, the slow first, and then from the slowest */
+    GPtrArray *members; /* Peer *, the slow first, and then from the slowest */
 } PeerGroup;
 
 typedef struct {
     const char *node;
     int64_t device_index; /* DEVICE_INDEX_NONE for the node as a whole */
     char *reason;
-    const Member *member; /* that shows it best; NULL if only pairs do */
+    const Peer *member; /* that shows it best; NULL if only pairs do */
 } SlowNode;
 
 typedef struct {
@@ -64,6 +64,12 @@ typedef struct {
 
 /* "gpu-07 device 3" or "gpu-07 + gpu-08" in order of name; NULL if the run is of no one member. */
 char *fleet_member_name(const Run *run);
+
+/*
+ * Of runs in order of commit, each member's latest of each case set: of the latest commit that most
+ * members ran, unless it has none of that, which sets `*mixes_commits`.
+ */
+GPtrArray *fleet_choose_runs(const GPtrArray *sorted, bool *mixes_commits);
 
 /* Takes `matrix` over. Where a member has several figures for a case, the last run's counts. */
 Fleet *fleet_judge(History *matrix, const Device *profile);

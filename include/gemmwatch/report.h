@@ -21,6 +21,12 @@ const ReportFormat *report_format_find(const char *name, GError **error);
 /* A computed comparison's candidate alone, against its roofline. */
 void report_write_roofline(const Comparison *comparison, bool as_text, GString *out);
 
+/* Why a computed comparison's gate is what it is. */
+char *report_gate_reason(const Comparison *comparison);
+
+cJSON *report_alert_json(const Alert *alert);
+char *report_alert_sentence(const Alert *alert);
+
 /* On a line of its own. */
 void report_append_json(GString *out, const cJSON *json);
 

@@ -73,7 +73,10 @@ typedef struct {
 } Result;
 
 typedef struct {
-    int64_t id; /* 0 unless stored */
+    int64_t id;          /* 0 unless stored, like the next three */
+    int64_t stream_id;   /* shared by runs of one suite, impl, device, place and origin */
+    int64_t case_set_id; /* shared by runs whose results differ only in figures and tags */
+    int64_t order_us;    /* its place in time, which is `time_us` unless that lay in the future */
     char *key;
     char *suite;
     char *impl;
@@ -87,6 +90,7 @@ typedef struct {
     GPtrArray *ancestry; /* char *: the commit's first parent, then that one's, and so on */
     char *rerun_of;      /* the key of the run whose suspects this one measured again */
     bool dirty;          /* the code differed from the commit */
+    bool partial;        /* it measures some of its suite on purpose */
     int64_t time_us;
     Origin origin;
     char *credit;
@@ -104,6 +108,9 @@ bool result_is_time(const Result *result);
 
 /* The median sample, or NAN. */
 double result_value(const Result *result);
+
+/* The same, but NAN also for a result that failed or was skipped. */
+double result_usable_value(const Result *result);
 
 /* Of the samples as they were measured, whether or not they have been dropped since. */
 guint result_sample_count(const Result *result);

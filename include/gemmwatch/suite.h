@@ -32,6 +32,8 @@ void suite_add_case(Suite *suite, const Case *subject, const char *label);
 /* Borrowed names, with "" for no branch. `suite` may be NULL. */
 GPtrArray *suite_main_branches(const Suite *suite);
 
+bool run_is_on(const Run *run, const GPtrArray *branches);
+
 bool suite_check_name(const char *name, GError **error);
 
 /* Reads a definition and expands its sweeps. Writing gives every case on its own. */

@@ -21,17 +21,18 @@ typedef struct {
 
 typedef struct {
     char *name;       /* what sets it apart from the other lines, or NULL */
-    History *history; /* its series are those of the trend's cases */
-    GPtrArray *best;  /* Result *: each case's best config in each run */
+    History *history; /* a series for each of the trend's cases: its best config in each run */
+    bool is_pooled;   /* its runs are of several streams */
     GArray *points;   /* TrendPoint */
     GArray *stretches;
 } TrendLine;
 
 typedef struct {
-    Result *single;   /* the one case, for its name and unit; NULL for an index of many */
-    GPtrArray *cases; /* Result *, without samples. A single bwd may be its two gradients */
-    GPtrArray *lines; /* TrendLine *; an index is relative to the first */
-    bool has_older;   /* runs were left out */
+    Result *single;         /* the one case, for its name and unit; NULL for an index of many */
+    GPtrArray *cases;       /* Result *, without samples. A single bwd may be its two gradients */
+    GPtrArray *lines;       /* TrendLine *; an index is relative to the first */
+    GHashTable *references; /* by case key, the score that an index is relative to */
+    bool has_older;         /* runs were left out */
 } Trend;
 
 /* Of the candidate's cases in a computed comparison, or of the one that its selector names in full.
@@ -40,11 +41,14 @@ Trend *trend_new(const Comparison *comparison);
 void trend_free(Trend *trend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trend, trend_free)
 
-/* The caller then fills in the line's history. */
-TrendLine *trend_add_line(Trend *trend, const char *name);
+/*
+ * Adds a line of the history's series under one config ("" for none), or for NULL of their best.
+ * One that has no figure is left out.
+ */
+void trend_add_line(Trend *trend, const char *name, const History *history, const char *config);
 
-/* Drops the lines that have no figure. `order` holds every line's runs, in order of commit. */
-void trend_compute(Trend *trend, const GPtrArray *order);
+/* `order` holds every line's runs, in order of commit. */
+void trend_place_points(Trend *trend, const GPtrArray *order);
 
 /* What GET /api/history answers. */
 cJSON *trend_to_json(const Trend *trend);

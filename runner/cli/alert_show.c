@@ -37,10 +37,15 @@ static void print_edge(const char *title, const cJSON *edge)
 static void print_alert(const cJSON *alert)
 {
     const cJSON *confirmation = json_member(alert, "confirmation");
-    cli_say("Alert %s is %s: %s, %.1f%% slower", cli_member_text(alert, "id"),
-            cli_member_text(alert, "state"), cli_member_text(alert, "title"),
-            100 * cJSON_GetNumberValue(json_member(alert, "change")));
-    print_edge("Last good", json_member(alert, "last_good"));
+    const cJSON *change = json_member(alert, "change");
+    g_autofree char *effect = change != NULL
+                                  ? g_strdup_printf("%.1f%% slower", 100 * change->valuedouble)
+                                  : g_strdup("failing");
+    cli_say("Alert %s is %s: %s, %s", cli_member_text(alert, "id"), cli_member_text(alert, "state"),
+            cli_member_text(alert, "title"), effect);
+    if (cJSON_GetNumberValue(json_member(json_member(alert, "last_good"), "run")) > 0) {
+        print_edge("Last good", json_member(alert, "last_good"));
+    }
     print_edge("First bad", json_member(alert, "first_bad"));
     if (json_member(alert, "cause") != NULL) {
         cli_say("Cause      %s: %s", cli_member_text(json_member(alert, "cause"), "kind"),

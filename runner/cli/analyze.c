@@ -1,6 +1,8 @@
 /* gemmwatch analyze: the server's detection code on series in a file. */
 #include "cli.h"
 
+#include "gemmwatch/gate.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -57,8 +59,16 @@ static void add_verdict(cJSON *answer, const GArray *scores)
 {
     const double *history = (const double *)scores->data;
     size_t count = scores->len - 1;
-    Verdict verdict =
-        count > 0 ? judge_against_history(history, count, history[count]).verdict : VERDICT_NEW;
+    Verdict verdict = VERDICT_NEW;
+    if (count > 0) {
+        Noise noise = noise_of(history, count);
+        Trial trial = {.noise = noise,
+                       .level = noise.level,
+                       .scores = &history[count],
+                       .run_count = 1,
+                       .threshold = NAN};
+        verdict = gate_judge_alone(&trial).verdict;
+    }
     cJSON_AddStringToObject(answer, "verdict", verdict_names[verdict]);
 }
 

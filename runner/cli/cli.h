@@ -45,6 +45,9 @@ Command compare_command;
 Command convert_command;
 Command pin_add_command;
 Command pin_delete_command;
+Command removal_accept_command;
+Command removal_list_command;
+Command removal_delete_command;
 Command pin_list_command;
 Command run_command;
 Command runs_delete_command;
@@ -117,11 +120,10 @@ bool cli_flush_spool(GError **error);
 cJSON *cli_post_run(const Run *run, GError **error);
 void cli_report_posted(const char *what, const cJSON *answer);
 
-/* gate.c. `only` narrows the cases, and may be NULL. Where there is no gate, nothing has passed. */
+/* gate.c. Where there is no gate, nothing has passed. */
 ExitStatus cli_status_for_gate(const char *gate);
-cJSON *cli_compare_run(double run_id, const char *only, GError **error);
-bool cli_show_run(const Invocation *invocation, double run_id, const char *only, ExitStatus *status,
-                  GError **error);
+cJSON *cli_compare_run(double run_id, GError **error);
+bool cli_show_run(const Invocation *invocation, double run_id, ExitStatus *status, GError **error);
 
 /* Keeps this node's agent from measuring the suspects while we do. It cannot fail. */
 void cli_call_off_reruns(double run_id);

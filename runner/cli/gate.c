@@ -10,25 +10,23 @@ ExitStatus cli_status_for_gate(const char *gate)
 }
 
 /* No suite is named, so that no definition can hide a result from the gate. */
-static Fields query_for(double run_id, const char *only)
+static Fields query_for(double run_id)
 {
-    g_autofree char *candidate =
-        g_strdup_printf("run:%.0f%s%s", run_id, only != NULL ? "," : "", only != NULL ? only : "");
+    g_autofree char *candidate = g_strdup_printf("run:%.0f", run_id);
     Fields query = {0};
     fields_set_text(&query, "candidate", candidate);
     return query;
 }
 
-cJSON *cli_compare_run(double run_id, const char *only, GError **error)
+cJSON *cli_compare_run(double run_id, GError **error)
 {
-    g_auto(Fields) query = query_for(run_id, only);
+    g_auto(Fields) query = query_for(run_id);
     return client_call_json(&(Call){.path = "/api/compare", .query = &query}, error);
 }
 
-bool cli_show_run(const Invocation *invocation, double run_id, const char *only, ExitStatus *status,
-                  GError **error)
+bool cli_show_run(const Invocation *invocation, double run_id, ExitStatus *status, GError **error)
 {
-    g_auto(Fields) query = query_for(run_id, only);
+    g_auto(Fields) query = query_for(run_id);
     g_autofree char *page = client_url("/compare", &query);
     fields_set_text(&query, "format", invocation->wants_json ? "json" : "text");
     g_autoptr(Reply) reply = client_call(&(Call){.path = "/api/compare", .query = &query}, error);

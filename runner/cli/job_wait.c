@@ -139,7 +139,7 @@ static bool print_verdicts(const Invocation *invocation, const cJSON *job, GErro
     cJSON_ArrayForEach (confirmation, json_member(job, "confirmations")) {
         ExitStatus latest = STATUS_DONE;
         double run_id = cJSON_GetNumberValue(json_member(confirmation, "run"));
-        if (!cli_show_run(invocation, run_id, NULL, &latest, error)) {
+        if (!cli_show_run(invocation, run_id, &latest, error)) {
             return false;
         }
 

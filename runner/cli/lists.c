@@ -9,7 +9,7 @@ static void add_cell(Table *table, const cJSON *item, const ListColumn *column)
     const cJSON *parent = path[1] != NULL ? json_member(item, path[0]) : item;
     const char *text = cli_member_text(parent, path[path[1] != NULL]);
     const cJSON *member = json_member(parent, path[path[1] != NULL]);
-    if (cJSON_IsArray(member)) {
+    if (cJSON_IsArray(member) || cJSON_IsObject(member)) {
         g_autofree char *list = json_print(member);
         table_add_printf(table, "%.*s", (int)strlen(list) - 2, list + 1);
     } else if (text != NULL && column->max_characters == AS_PERCENT) {

@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 enum {
-    RERUNS_MAX = 3,
+    RERUNS_MAX = 7, /* for noise that is wider than a threshold */
+    FAILING_RERUNS = 3,
     PAUSE_MAX_S = 600,
 };
 
@@ -126,6 +127,7 @@ static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *
     g_autoptr(Run) run = run_new();
     run->suite = g_strdup(suite->name);
     run->key = g_uuid_string_random(); /* for a rerun to refer to */
+    run->partial = flags->choice.only != NULL || flags->choice.cases != NULL;
     provenance_record(run);
     g_autoptr(GError) trouble = NULL;
     bool is_whole = harness_measure(suite->cases, &flags->harness, run, &trouble);
@@ -153,19 +155,17 @@ static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *
     return g_steal_pointer(&run);
 }
 
-static Suite *suspects_of(const Run *first, double run_id, const char *only, GError **error)
+static bool add_suspects(const cJSON *comparison, Suite *suspects, GError **error)
 {
-    g_autoptr(cJSON) comparison = cli_compare_run(run_id, only, error);
-    g_autoptr(Suite) suspects = comparison != NULL ? suite_new(first->suite) : NULL;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, json_member(comparison, "suspects")) {
         g_auto(Case) subject = {0};
         if (!case_read(&subject, item, error)) {
-            return NULL;
+            return false;
         }
         suite_add_case(suspects, &subject, cli_member_text(item, "label"));
     }
-    return g_steal_pointer(&suspects);
+    return true;
 }
 
 static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *first,
@@ -191,23 +191,25 @@ static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const 
                            double run_id, GError **error)
 {
     cli_call_off_reruns(run_id);
-    g_autoptr(Suite) suspects = suspects_of(first, run_id, flags->choice.only, error);
-    for (int round = 0; suspects != NULL && suspects->cases->len > 0 && round < RERUNS_MAX;
-         round++) {
-        g_usleep((gulong)(flags->pause_s * round * round * G_USEC_PER_SEC));
-        g_autoptr(cJSON) comparison = rerun(invocation, flags, first, suspects, error)
-                                          ? cli_compare_run(run_id, flags->choice.only, error)
-                                          : NULL;
-        if (comparison == NULL) {
+    g_autoptr(Suite) suspects = suite_new(first->suite);
+    for (int round = 0; round < RERUNS_MAX; round++) {
+        g_autoptr(cJSON) comparison = cli_compare_run(run_id, error);
+        if (comparison == NULL || !add_suspects(comparison, suspects, error)) {
             return false;
         }
-        ExitStatus status = cli_status_for_gate(cli_member_text(comparison, "gate"));
-        if (status == STATUS_DONE || invocation->status == STATUS_FAILED ||
-            (round == 0 && status != STATUS_FAILED)) {
+        bool fails = cli_status_for_gate(cli_member_text(comparison, "gate")) == STATUS_FAILED;
+        bool is_retried = fails && round < FAILING_RERUNS && suspects->cases->len > 0;
+        bool has_suspects = cJSON_GetArraySize(json_member(comparison, "suspects")) > 0;
+        if ((fails ? !is_retried : !has_suspects) ||
+            (round > 0 && invocation->status == STATUS_FAILED)) {
             break;
         }
+        g_usleep((gulong)(fails ? flags->pause_s * round * round * G_USEC_PER_SEC : 0));
+        if (!rerun(invocation, flags, first, suspects, error)) {
+            return false;
+        }
     }
-    return suspects != NULL;
+    return true;
 }
 
 static bool post_and_show(Invocation *invocation, const RunFlags *flags, const Run *run,
@@ -228,7 +230,7 @@ static bool post_and_show(Invocation *invocation, const RunFlags *flags, const R
     double run_id = cJSON_GetNumberValue(json_member(answer, "id"));
     ExitStatus gate_status = STATUS_DONE;
     if ((flags->wants_gate && !rerun_suspects(invocation, flags, run, run_id, error)) ||
-        !cli_show_run(invocation, run_id, flags->choice.only, &gate_status, error)) {
+        !cli_show_run(invocation, run_id, &gate_status, error)) {
         return false;
     }
     if (flags->wants_gate && (invocation->status == STATUS_DONE || gate_status == STATUS_FAILED)) {

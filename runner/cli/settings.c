@@ -1,4 +1,4 @@
-/* gemmwatch alert, pin, threshold and webhook: thin covers over their routes. */
+/* gemmwatch alert, pin, removal, threshold and webhook: thin covers over their routes. */
 #include "cli.h"
 
 /* Takes `body` over. Without --json it says `done`, followed by the answer's member `shown`. */
@@ -22,6 +22,7 @@ bool alert_list_command(Invocation *invocation, GError **error)
     static const ListColumn columns[] = {
         {"id", "Alert", ALIGN_RIGHT, 0},
         {"state", "State", ALIGN_LEFT, 0},
+        {"kind", "Kind", ALIGN_LEFT, 0},
         {"suite", "Suite", ALIGN_LEFT, 0},
         {"impl", "Impl", ALIGN_LEFT, 0},
         {"device", "Device", ALIGN_LEFT, 0},
@@ -98,6 +99,47 @@ bool pin_list_command(Invocation *invocation, GError **error)
 bool pin_delete_command(Invocation *invocation, GError **error)
 {
     return cli_delete(invocation, "/api/pins/", "the pin of run", error);
+}
+
+static const ListColumn removal_columns[] = {
+    {"run", "Run", ALIGN_RIGHT, 0},      {"suite", "Suite", ALIGN_LEFT, 0},
+    {"impl", "Impl", ALIGN_LEFT, 0},     {"device", "Device", ALIGN_LEFT, 0},
+    {"op", "Op", ALIGN_LEFT, 0},         {"params", "Parameters", ALIGN_LEFT, 0},
+    {"config", "Config", ALIGN_LEFT, 0}, {0},
+};
+
+bool removal_accept_command(Invocation *invocation, GError **error)
+{
+    const char *only = NULL;
+    const GOptionEntry entries[] = {
+        {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Only the cases that match, such as dtype:fp16",
+         "SELECTOR"},
+        {0},
+    };
+    cli_add_options(invocation, entries);
+    if (!cli_parse(invocation, 1, 1, error)) {
+        return false;
+    }
+    g_autofree char *candidate = g_strconcat("run:", invocation->words[0], NULL);
+    g_autoptr(cJSON) body = cJSON_CreateObject();
+    cJSON_AddStringToObject(body, "candidate", candidate);
+    json_add_text_if_present(body, "cases", only);
+    g_autofree char *text = json_print(body);
+    Call call = {.method = "POST", .path = "/api/removals", .body = text};
+    return cli_print_list(invocation, &call, "removals", removal_columns, error);
+}
+
+bool removal_list_command(Invocation *invocation, GError **error)
+{
+    const char *suite = NULL;
+    const GOptionEntry entries[] = {
+        {"suite", 0, 0, G_OPTION_ARG_STRING, &suite, "Only this suite's", "NAME"}, {0}};
+    return cli_list(invocation, entries, "/api/removals", "removals", removal_columns, error);
+}
+
+bool removal_delete_command(Invocation *invocation, GError **error)
+{
+    return cli_delete(invocation, "/api/removals/", "the removals of run", error);
 }
 
 bool threshold_set_command(Invocation *invocation, GError **error)

@@ -109,7 +109,7 @@ static bool gate_runs(Invocation *invocation, const GArray *ids, GError **error)
 {
     for (guint i = 0; i < ids->len; i++) {
         ExitStatus status = STATUS_DONE;
-        if (!cli_show_run(invocation, g_array_index(ids, double, i), NULL, &status, error)) {
+        if (!cli_show_run(invocation, g_array_index(ids, double, i), &status, error)) {
             return false;
         }
         if (status != STATUS_DONE && invocation->status != STATUS_FAILED) {

@@ -1,6 +1,7 @@
 /* /api/alerts */
 #include "handlers.h"
 
+#include "gemmwatch/report.h"
 #include "service/alerts.h"
 
 #include <inttypes.h>
@@ -32,7 +33,7 @@ bool alerts_index(const HttpRequest *request, HttpResponse *response, GError **e
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(json, "alerts");
     for (guint i = 0; i < MIN(alerts->len, PAGE_ALERTS); i++) {
-        cJSON_AddItemToArray(list, alert_to_json(alerts->pdata[i]));
+        cJSON_AddItemToArray(list, report_alert_json(alerts->pdata[i]));
     }
     g_autofree char *next =
         alerts->len > PAGE_ALERTS
@@ -48,7 +49,7 @@ bool alerts_get(const HttpRequest *request, HttpResponse *response, GError **err
     int64_t id = 0;
     g_autoptr(Db) db = request_db_for_id(request, "alert", &id, error);
     g_autoptr(Alert) alert = db != NULL ? alerts_load(db, id, error) : NULL;
-    return alert != NULL && respond_with(response, HTTP_OK, NULL, alert_to_json(alert));
+    return alert != NULL && respond_with(response, HTTP_OK, NULL, report_alert_json(alert));
 }
 
 bool alerts_change(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -69,5 +70,5 @@ bool alerts_change(const HttpRequest *request, HttpResponse *response, GError **
     }
     g_autoptr(Alert) alert =
         alerts_triage(request_pool(request), id, (AlertState)state, note, error);
-    return alert != NULL && respond_with(response, HTTP_OK, NULL, alert_to_json(alert));
+    return alert != NULL && respond_with(response, HTTP_OK, NULL, report_alert_json(alert));
 }

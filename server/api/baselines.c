@@ -54,19 +54,6 @@ static bool read_fraction(const cJSON *body, double *fraction, GError **error)
            threshold_parse(cJSON_IsString(given) ? given->valuestring : "", fraction, error);
 }
 
-static Selector *read_cases(const cJSON *body, GError **error)
-{
-    g_autofree char *text = NULL;
-    g_autoptr(Selector) cases = json_read_text(body, "cases", LONG_NAME_MAX_BYTES, &text, error)
-                                    ? selector_parse(text, error)
-                                    : NULL;
-    if (cases != NULL && !selector_is_about_cases(cases)) {
-        error_set(error, ERROR_INVALID_INPUT, "cases: takes op, metric, label and parameters");
-        return NULL;
-    }
-    return g_steal_pointer(&cases);
-}
-
 bool thresholds_set(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     static const char *const members[] = {"suite", "cases", "threshold", NULL};
@@ -81,7 +68,7 @@ bool thresholds_set(const HttpRequest *request, HttpResponse *response, GError *
     if (suite == NULL) {
         return error_invalid(error, "suite: is required; a threshold belongs to one");
     }
-    g_autoptr(Selector) cases = read_cases(body, error);
+    g_autoptr(Selector) cases = body_cases(body, error);
     g_autoptr(Db) db = cases != NULL ? db_acquire(request_pool(request), error) : NULL;
     return db != NULL && thresholds_save(db, suite, &(Threshold){cases, fraction}, error) &&
            respond_with(response, HTTP_OK, "thresholds", thresholds_list(db, suite, error));

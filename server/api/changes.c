@@ -1,6 +1,7 @@
 /* /api/changes: the steps in the history that a run belongs to. */
 #include "handlers.h"
 
+#include "gemmwatch/steps.h"
 #include "service/comparisons.h"
 
 static void add_edge(cJSON *parent, const char *name, const Run *run, double level)
@@ -16,6 +17,7 @@ static void add_step(cJSON *list, const History *history, const Step *step)
     cJSON *json = json_append_object(list);
     case_add_to_json(&step->series->subject, json);
     json_add_text_if_present(json, "label", step->series->label);
+    json_add_text_if_present(json, "config", step->series->config);
     cJSON_AddStringToObject(json, "unit", step->series->unit);
     cJSON_AddStringToObject(json, "verdict",
                             verdict_names[step->is_worse ? VERDICT_SLOWER : VERDICT_FASTER]);
@@ -32,21 +34,23 @@ bool changes_get(const HttpRequest *request, HttpResponse *response, GError **er
     if (comparison == NULL) {
         return false;
     }
-    g_autoptr(Selector) selector = selector_within_run(comparison->sides[CANDIDATE].selector);
-    g_autoptr(GPtrArray) all_series = history_best_series(comparison->history, selector, NULL);
+    const History *history = comparison->context.history;
+    const Selector *selector = comparison->sides[CANDIDATE].selector;
+    const char *config = comparison_config(comparison);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    for (guint i = 0; i < all_series->len; i++) {
-        const Result *series = all_series->pdata[i];
-        if (selector_matches_case(selector, &series->subject, series->label)) {
-            history_find_steps(series, all_series->len, steps);
+    for (guint i = 0; i < history->series->len; i++) {
+        const Series *series = history->series->pdata[i];
+        if (selector_matches_case(selector, &series->subject, series->label) &&
+            (config == NULL || g_strcmp0(config, series->config) == 0)) {
+            series_find_steps(series, history->runs->len, history->series->len, steps);
         }
     }
 
     g_autoptr(cJSON) json = cJSON_CreateObject();
-    json_add_number(json, "run_count", comparison->history->runs->len);
+    json_add_number(json, "run_count", history->runs->len);
     cJSON *list = cJSON_AddArrayToObject(json, "changes");
     for (guint i = 0; i < steps->len; i++) {
-        add_step(list, comparison->history, &g_array_index(steps, Step, i));
+        add_step(list, history, &g_array_index(steps, Step, i));
     }
     http_respond_json(response, HTTP_OK, json);
     return true;

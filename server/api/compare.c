@@ -24,8 +24,9 @@ bool compare_get(const HttpRequest *request, HttpResponse *response, GError **er
 
     response->content_type = format->content_type;
     format->write(comparison, response->body);
-    if (comparison->gate != GATE_NONE) {
-        fields_set_text(&response->headers, REPORT_GATE_HEADER, gate_names[comparison->gate]);
+    if (comparison->decision.gate != GATE_NONE) {
+        fields_set_text(&response->headers, REPORT_GATE_HEADER,
+                        gate_names[comparison->decision.gate]);
     }
     return true;
 }

@@ -9,8 +9,7 @@
 
 static void add_figures(cJSON *json, const Result *result, const Device *profile)
 {
-    bool is_usable = result->check != CHECK_FAILED && result->check != CHECK_SKIPPED;
-    double median = is_usable ? result_value(result) : NAN;
+    double median = result_usable_value(result);
     double time_s = result_is_time(result) ? median : NAN;
     json_add_number(json, "median", median);
     json_add_number(json, "tflops", case_flop(&result->subject) / time_s / 1e12);

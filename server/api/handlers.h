@@ -4,6 +4,7 @@
 
 #include "api.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
 
 #define SETTING_BODY_MAX_BYTES MIB
@@ -34,6 +35,9 @@ Handler overview_get;
 Handler pins_index;
 Handler pins_create;
 Handler pins_remove;
+Handler removals_index;
+Handler removals_accept;
+Handler removals_remove;
 Handler routes_index;
 Handler runs_create;
 Handler runs_import;
@@ -70,6 +74,9 @@ cJSON *request_json(const HttpRequest *request, GPtrArray *warnings, GError **er
 /* The runs in a tool's output, which is the body; the query is the options of `gemmwatch convert`.
  */
 GPtrArray *request_imported_runs(const HttpRequest *request, GPtrArray *warnings, GError **error);
+
+/* The member `cases` of a body: a selector about cases, which is empty if there is none. */
+Selector *body_cases(const cJSON *body, GError **error);
 
 /* Leaves `*limit` alone when the query has none. */
 bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GError **error);

@@ -1,8 +1,11 @@
 /* /api/overview: a quick list of places, and how each stands, which takes a comparison. */
 #include "handlers.h"
 
+#include "gemmwatch/commit.h"
+#include "gemmwatch/report.h"
 #include "service/comparisons.h"
 #include "service/trends.h"
+#include "store/ancestry.h"
 #include "store/places.h"
 #include "store/runs.h"
 #include "store/suites.h"
@@ -15,7 +18,8 @@ enum {
     TREND_RUNS = 40,
 };
 
-/* The newest on the main branch, as a comparison's default candidate is; else the newest. */
+/* The newest of the main branch's latest commit, as a comparison's default candidate is; else the
+ * newest. */
 static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **error)
 {
     g_autoptr(GPtrArray) branches = suite_main_branches(suite);
@@ -27,8 +31,18 @@ static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **
     if (found == NULL) {
         return NULL;
     }
-    return found->len > 0 ? run_ref(g_array_index(found, RunListing, 0).run)
-                          : runs_load_header(db, names->id, error);
+    if (found->len == 0) {
+        return runs_load_header(db, names->id, error);
+    }
+    Run *run = g_array_index(found, RunListing, 0).run;
+    g_auto(Tip) tip = {0};
+    if (run->commit != NULL &&
+        !ancestry_find_tip(db, run, branches, NULL, DEVICE_INDEX_NONE, &tip, error)) {
+        return NULL;
+    }
+    return tip.commit == NULL || commit_is_same(tip.commit, run->commit)
+               ? run_ref(run)
+               : runs_load_header(db, tip.position.id, error);
 }
 
 static bool add_places(Db *db, const GArray *places, guint count, cJSON *list, GError **error)
@@ -134,8 +148,9 @@ static void add_standing(cJSON *json, const Comparison *comparison)
     const Side *baseline = &comparison->sides[BASELINE];
     g_autofree char *description = side_run(baseline) != NULL ? side_describe(baseline) : NULL;
     json_add_text_or_null(json, "baseline", description);
-    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
-    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    json_add_text_or_null(json, "gate", gate_names[comparison->decision.gate]);
+    g_autofree char *reason = report_gate_reason(comparison);
+    cJSON_AddStringToObject(json, "gate_reason", reason);
     json_add_number(json, "geomean_speedup", comparison->summary.geomean_speedup);
     cJSON *verdicts = cJSON_AddObjectToObject(json, "verdicts");
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {

@@ -87,3 +87,16 @@ bool delete_by_id(const HttpRequest *request, const char *noun,
     return db != NULL && erase(db, id, error) &&
            respond_with(response, HTTP_OK, "deleted", json_number((double)id));
 }
+
+Selector *body_cases(const cJSON *body, GError **error)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(Selector) cases = json_read_text(body, "cases", LONG_NAME_MAX_BYTES, &text, error)
+                                    ? selector_parse(text, error)
+                                    : NULL;
+    if (cases != NULL && !selector_is_about_cases(cases)) {
+        error_set(error, ERROR_INVALID_INPUT, "cases: takes op, metric, label and parameters");
+        return NULL;
+    }
+    return g_steal_pointer(&cases);
+}

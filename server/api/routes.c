@@ -7,7 +7,7 @@
 
 static const char *const alerts_query[] = {"suite", "state", "cursor", NULL};
 static const char *const changes_query[] = {"suite", "candidate", NULL};
-static const char *const thresholds_query[] = {"suite", NULL};
+static const char *const suite_query[] = {"suite", NULL};
 static const char *const compare_query[] = {"suite",     "baseline", "candidate",
                                             "threshold", "format",   NULL};
 
@@ -98,8 +98,24 @@ static const Route result_routes[] = {
     {.method = HTTP_DELETE, .path = "/api/pins/*", .scope = SCOPE_ADMIN, .handle = pins_remove},
 
     {.method = HTTP_GET,
+     .path = "/api/removals",
+     .query_names = suite_query,
+     .handle = removals_index},
+    {
+        .method = HTTP_POST,
+        .path = "/api/removals",
+        .scope = SCOPE_ADMIN,
+        .max_body_bytes = SETTING_BODY_MAX_BYTES,
+        .handle = removals_accept,
+    },
+    {.method = HTTP_DELETE,
+     .path = "/api/removals/*",
+     .scope = SCOPE_ADMIN,
+     .handle = removals_remove},
+
+    {.method = HTTP_GET,
      .path = "/api/thresholds",
-     .query_names = thresholds_query,
+     .query_names = suite_query,
      .handle = thresholds_index},
     {
         .method = HTTP_POST,

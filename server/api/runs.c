@@ -93,7 +93,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
 
 static char *print_cursor(const Run *last)
 {
-    g_autofree char *time = text_from_time(last->time_us);
+    g_autofree char *time = text_from_time(last->order_us);
     return g_strdup_printf("%s_%" PRId64, time, last->id);
 }
 

@@ -112,13 +112,36 @@ static Suite *read_worst(DbPool *pool, const cJSON *json, GError **error)
     return g_steal_pointer(&suite);
 }
 
+/* A definition limits what the gate of its name looks at, which is an admin's to decide. */
+static bool check_may_define(const HttpRequest *request, const char *name, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(GArray) runs =
+        db != NULL ? runs_find(db, &(RunFilter){.suite = name}, 1, error) : NULL;
+    g_autoptr(Suite) known = NULL;
+    if (runs == NULL || !suites_find(db, name, &known, error)) {
+        return false;
+    }
+    g_clear_pointer(&db, db_release);
+    const Api *api = request->context;
+    g_autofree char *caller = NULL;
+    return runs->len == 0 || known != NULL ||
+           tokens_authorise(api->tokens, api->pool, request->bearer_token, SCOPE_ADMIN, &caller,
+                            error) ||
+           error_prefix(
+               error, "name: runs were posted under %s, and a definition would change their gate; ",
+               name);
+}
+
 static bool save(const HttpRequest *request, const cJSON *body, bool may_replace,
                  HttpResponse *response, GError **error)
 {
     g_autoptr(Suite) suite = json_member(body, "worst") != NULL
                                  ? read_worst(request_pool(request), body, error)
                                  : suite_from_json(body, error);
-    g_autoptr(Db) db = suite != NULL ? db_acquire(request_pool(request), error) : NULL;
+    g_autoptr(Db) db = suite != NULL && check_may_define(request, suite->name, error)
+                           ? db_acquire(request_pool(request), error)
+                           : NULL;
     bool is_new = false;
     if (db == NULL || !suites_save(db, suite, may_replace, &is_new, error)) {
         return false;

@@ -78,7 +78,7 @@ static bool note_results(Db *db, const GArray *found, Values *values, GHashTable
                       g_hash_table_size(opened) < CASE_SETS_OPENED;
          i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        if (g_hash_table_contains(opened, listing->case_set)) {
+        if (g_hash_table_contains(opened, &listing->run->case_set_id)) {
             continue;
         }
         if (!results_load(db, listing->run, error)) {
@@ -87,7 +87,7 @@ static bool note_results(Db *db, const GArray *found, Values *values, GHashTable
         for (guint j = 0; j < MIN(listing->run->results->len, RESULTS_OPENED); j++) {
             note_result(values, listing->run->results->pdata[j]);
         }
-        g_hash_table_add(opened, listing->case_set);
+        g_hash_table_add(opened, &listing->run->case_set_id);
         result_count += listing->result_count;
     }
     return true;
@@ -120,7 +120,7 @@ bool values_get(const HttpRequest *request, HttpResponse *response, GError **err
     for (guint i = 0; i < places->len; i++) {
         note_run(&values, g_array_index(places, Place, i).names);
     }
-    g_autoptr(GHashTable) opened = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) opened = g_hash_table_new(g_int64_hash, g_int64_equal);
     if (!note_results(db, found, &values, opened, error)) {
         return false;
     }

@@ -1,7 +1,6 @@
 /* Bulk loading in PostgreSQL's binary COPY format. */
 #include "connection.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -37,20 +36,11 @@ void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes)
     append_big_endian(copy, integer, size_bytes);
 }
 
-void db_copy_double(GByteArray *copy, double number)
+void db_pack_double(GByteArray *bytes, double number)
 {
-    if (isnan(number)) {
-        append_big_endian(copy, NULL_LENGTH, sizeof(int32_t));
-        return;
-    }
     int64_t bits = 0;
     memcpy(&bits, &number, sizeof bits);
-    db_copy_integer(copy, bits, sizeof bits);
-}
-
-void db_copy_time(GByteArray *copy, int64_t time_us)
-{
-    db_copy_integer(copy, time_us - POSTGRES_EPOCH_US, sizeof time_us);
+    append_big_endian(bytes, bits, sizeof bits);
 }
 
 void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes)

@@ -98,12 +98,14 @@ int64_t db_time_us(DbRow row, const char *column);
 int db_choice(DbRow row, const char *column, const char *const *names); /* its position there */
 const void *db_bytes(DbRow row, const char *column, size_t *size_bytes);
 
+/* A double within a bytea, as float8send writes it. */
+void db_pack_double(GByteArray *bytes, double number);
+double db_unpack_double(const char *bytes);
+
 /* Rows for a binary COPY. Each value must have exactly its column's type. */
 GByteArray *db_copy_new(void);
 void db_copy_row(GByteArray *copy, int16_t column_count);
 void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes);
-void db_copy_double(GByteArray *copy, double number); /* NAN is NULL */
-void db_copy_time(GByteArray *copy, int64_t time_us);
 void db_copy_text(GByteArray *copy, const char *text);
 void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes);
 

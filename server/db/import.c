@@ -4,8 +4,8 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
-/* The one table in which a migration puts a row. */
-#define SEEDED_TABLE "lease_watch"
+/* The tables in which a migration puts one row. */
+static const char *const seeded_tables[] = {"lease_watch", "projects", NULL};
 
 enum {
     LOCK_ATTEMPTS = 600,
@@ -29,7 +29,7 @@ static bool check_empty(Db *db, const DbRows *tables, GError **error)
         if (rows == NULL) {
             return false;
         }
-        if (db_row_count(rows) > 0 && !g_str_equal(name, SEEDED_TABLE)) {
+        if (db_row_count(rows) > 0 && !g_strv_contains(seeded_tables, name)) {
             return error_invalid(error,
                                  "the database is not empty (it has %s), and an import does not "
                                  "merge; give a new --data-dir or --database",

@@ -61,16 +61,11 @@ static void explain_failure(Db *db, const PGresult *result, const char *doing, G
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     g_autofree char *reason =
         g_strchomp(g_strdup(message ? message : PQerrorMessage(db->connection)));
-
-    /* A newer server's migration has changed what a kept statement returns. */
-    bool is_outdated = g_strcmp0(PQresultErrorField(result, PG_DIAG_SOURCE_FUNCTION),
-                                 "RevalidateCachedQuery") == 0;
-    error_set(error,
-              is_outdated || is_passing_trouble(sqlstate) ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+    error_set(error, is_passing_trouble(sqlstate) ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
               "the database failed (%s): %s", doing, reason);
 
-    /* A new connection has no kept statements, and may find the new primary. */
-    db->is_spent |= is_outdated || g_strcmp0(sqlstate, SQLSTATE_READ_ONLY) == 0;
+    /* A new connection may find the new primary. */
+    db->is_spent |= g_strcmp0(sqlstate, SQLSTATE_READ_ONLY) == 0;
 }
 
 PGresult *db_checked(Db *db, PGresult *result, const char *doing, GError **error)

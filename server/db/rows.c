@@ -62,6 +62,16 @@ int64_t db_integer(DbRow row, const char *column)
     return (int64_t)bits;
 }
 
+double db_unpack_double(const char *bytes)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, sizeof bits);
+    bits = GUINT64_FROM_BE(bits);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 double db_double(DbRow row, const char *column)
 {
     int64_t bits = db_integer(row, column);

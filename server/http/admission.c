@@ -143,11 +143,11 @@ static bool check_origin(const Exchange *exchange, GError **error)
 bool exchange_admit(Exchange *exchange, GError **error)
 {
     const HttpService *service = exchange->site->service;
-    g_autofree char *token = bearer_token(exchange);
+    exchange->token = bearer_token(exchange);
     if (!find_route(exchange, service->tables, error) || !check_room(exchange, error) ||
         !check_origin(exchange, error) ||
-        !service->authorise(service->context, exchange->route->scope, token, &exchange->caller,
-                            error)) {
+        !service->authorise(service->context, exchange->route->scope, exchange->token,
+                            &exchange->caller, error)) {
         return false;
     }
     exchange->body.route = exchange->route;

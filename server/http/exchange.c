@@ -87,6 +87,7 @@ enum MHD_Result exchange_answer(Exchange *exchange)
     if (exchange->error == NULL && body_finish(&exchange->body, &exchange->error)) {
         exchange->request.body = exchange->body.bytes;
         exchange->request.caller = exchange->caller;
+        exchange->request.bearer_token = exchange->token;
         dispatch(exchange);
     }
     body_release(&exchange->body);
@@ -140,6 +141,7 @@ void exchange_end(Exchange *exchange)
     g_free(exchange->method);
     g_free(exchange->path);
     g_free(exchange->path_tail);
+    g_free(exchange->token);
     g_free(exchange->caller);
     fields_clear(&exchange->request.query);
     g_string_free(exchange->response.body, TRUE);

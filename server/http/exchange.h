@@ -24,6 +24,7 @@ typedef struct {
     char *method;
     char *path;
     char *path_tail;
+    char *token;
     char *caller; /* for the log; NULL where no token was needed */
     const Route *route;
     HttpRequest request;

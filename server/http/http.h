@@ -34,9 +34,10 @@ typedef enum {
 /* Everything but the body is valid UTF-8. */
 typedef struct {
     void *context;
-    const char *path_tail; /* what the route's "*" stood for */
-    Fields query;          /* text; a name with an empty value is left out */
-    const char *caller;    /* whose token it has, or NULL where none was needed */
+    const char *path_tail;    /* what the route's "*" stood for */
+    Fields query;             /* text; a name with an empty value is left out */
+    const char *caller;       /* whose token it has, or NULL where none was needed */
+    const char *bearer_token; /* for a handler that needs more than its route's scope; or NULL */
     const char *if_none_match;
     bool accepts_gzip;
     GString *body;

@@ -1,11 +1,14 @@
 #include "alerts.h"
 
-#include "alert_search.h"
+#include "causes.h"
+#include "gate/policy.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "histories.h"
+#include "store/baselines.h"
+#include "store/bisections.h"
 #include "store/runs.h"
 #include "store/suites.h"
-#include "timeline.h"
 #include "webhooks.h"
 
 #include <math.h>
@@ -18,66 +21,101 @@ static bool hide_unsettled_runs(Db *db, int64_t settled_id, History *history, GE
     cJSON_ArrayForEach (id, ids) {
         int position = history_position(history, (int64_t)id->valuedouble, NULL);
         for (guint i = 0; position >= 0 && i < history->series->len; i++) {
-            g_array_index(((Result *)history->series->pdata[i])->samples, double, position) = NAN;
+            ((Series *)history->series->pdata[i])->values[position] = NAN;
         }
     }
     return ids != NULL;
 }
 
-static bool scan_run(Db *db, int64_t run_id, GHashTable *confirmed, GError **error)
+static bool explain(Db *db, const History *history, Alert *alert, GError **error)
 {
-    g_autoptr(Run) run = runs_load_header(db, run_id, error);
-    g_autoptr(Suite) suite = NULL;
-    if (run == NULL || (run->suite != NULL && !suites_find(db, run->suite, &suite, error))) {
-        return false;
-    }
-    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
-    if (run->dirty || !text_list_contains(branches, run->branch != NULL ? run->branch : "")) {
+    int good = history_position(history, alert->good.run_id, NULL);
+    int bad = history_position(history, alert->bad.run_id, NULL);
+    if (alert->kind != ALERT_STEP || good < 0 || bad < 0) {
         return true;
     }
-    g_autoptr(History) history = timeline_load(
-        db, &(TimelineRequest){.run = run, .suite = suite, .span = TIMELINE_WHOLE}, error);
-    return history != NULL &&
-           hide_unsettled_runs(db, confirmed != NULL ? run_id : 0, history, error) &&
-           (history->runs->len == 0 || alert_search(db, run, history, confirmed, error));
+    Regression regression = {history->runs->pdata[good], history->runs->pdata[bad], alert->shifts};
+    g_autoptr(History) witnesses = causes_load_witnesses(db, regression.bad, alert->shifts, error);
+    if (witnesses != NULL) {
+        alert->cause = cause_find(&regression, witnesses);
+    }
+    return witnesses != NULL;
+}
+
+static bool store_change(Db *db, const History *history, const AlertChange *change, GError **error)
+{
+    Alert *alert = change->alert;
+    bool is_new = alert->id == 0;
+    return (!is_new || explain(db, history, alert, error)) && alerts_save(db, alert, error) &&
+           (!is_new || !change->is_announced || bisections_queue(db, alert->id, error)) &&
+           (!change->is_announced || webhooks_announce(db, alert, error));
+}
+
+static bool search_stream(Db *db, const Run *run, const GPtrArray *branches,
+                          const GPtrArray *confirmed, GError **error)
+{
+    g_autoptr(GArray) thresholds = thresholds_new();
+    g_autoptr(History) history = histories_load_newest(db, run, branches, error);
+    if (history == NULL || !thresholds_load(db, run->suite, thresholds, error) ||
+        !hide_unsettled_runs(db, confirmed != NULL ? run->id : 0, history, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) alerts =
+        alerts_find(db, &(AlertFilter){.same_place = run}, ALERTS_KNOWN_MAX, error);
+    if (alerts == NULL || history->runs->len == 0) {
+        return alerts != NULL;
+    }
+    g_autoptr(GArray) changes =
+        alerts_search(&(AlertSearch){history, run, thresholds, confirmed}, alerts);
+    for (guint i = 0; i < changes->len; i++) {
+        if (!store_change(db, history, &g_array_index(changes, AlertChange, i), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The runs are of one stream, which is searched if any of them is on its main branch. */
+static bool scan(Db *db, const GArray *run_ids, const GPtrArray *confirmed, GError **error)
+{
+    g_autoptr(Suite) suite = NULL;
+    for (guint i = 0; i < run_ids->len; i++) {
+        g_autoptr(Run) run = runs_load_header(db, g_array_index(run_ids, int64_t, i), error);
+        if (run == NULL ||
+            (i == 0 && run->suite != NULL && !suites_find(db, run->suite, &suite, error))) {
+            return false;
+        }
+        g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+        if (run_is_on(run, branches) && !run->dirty) {
+            return search_stream(db, run, branches, confirmed, error);
+        }
+    }
+    return true;
 }
 
 bool alerts_raise_confirmed(Db *db, const Comparison *comparison, GError **error)
 {
-    g_autoptr(GHashTable) confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        CompareRow *row = comparison->rows->pdata[i];
-        if (row->fails_gate && !isnan(row->speedup) && row->figures[BASELINE]->is_from_history) {
-            g_hash_table_insert(confirmed, case_key(&row->figures[CANDIDATE]->subject), row);
-        }
-    }
-    return alerts_lock(db, error) &&
-           scan_run(db, side_run(&comparison->sides[CANDIDATE])->id, confirmed, error);
+    g_autoptr(GPtrArray) confirmed = comparison_shifts(comparison, true);
+    g_autoptr(GArray) run_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_array_append_vals(run_ids, &side_run(&comparison->sides[CANDIDATE])->id, 1);
+    return alerts_lock(db, error) && scan(db, run_ids, confirmed, error);
 }
 
-static bool take_scan(DbPool *pool, bool only_drops, bool *did_work, GError **error)
-{
-    g_autoptr(Db) db = db_acquire(pool, error);
-    int64_t run_id = 0;
-    if (db == NULL || !db_begin(db, error) || !alerts_take_scan(db, &run_id, error)) {
-        return false;
-    }
-    *did_work = run_id != 0;
-    return run_id == 0 ||
-           ((only_drops || scan_run(db, run_id, NULL, error)) && db_commit(db, error));
-}
-
-/* A scan that can never succeed is dropped, or it would hold up every other suite's. */
+/* A search that fails is tried again later, after the other streams have had theirs. */
 bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
 {
-    g_autoptr(GError) trouble = NULL;
-    if (take_scan(pool, false, did_work, &trouble)) {
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(GArray) run_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    if (db == NULL || !db_begin(db, error) || !alerts_take_scans(db, run_ids, error)) {
+        return false;
+    }
+    *did_work = run_ids->len > 0;
+    if (!*did_work || (scan(db, run_ids, NULL, error) && db_commit(db, error))) {
         return true;
     }
-    if (*did_work && trouble->code != ERROR_UNAVAILABLE) {
-        take_scan(pool, true, did_work, NULL);
+    if (db_roll_back(db, NULL)) {
+        alerts_defer_scans(db, g_array_index(run_ids, int64_t, 0), NULL);
     }
-    g_propagate_error(error, g_steal_pointer(&trouble));
     return false;
 }
 

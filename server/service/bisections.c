@@ -2,6 +2,7 @@
 
 #include "bisect_search.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 #include "jobs.h"
@@ -25,7 +26,7 @@ typedef struct {
     Alert *alert;
     const Job *plan;  /* NULL if no agent can check commits out */
     int64_t like_id;  /* the run that first showed the step */
-    GPtrArray *cases; /* Result *, borrowed from the alert */
+    GPtrArray *cases; /* Shift *, borrowed from the alert */
     GArray *line;     /* BisectCommit */
     GPtrArray *jobs;  /* StoredJob * */
 } Search;
@@ -35,45 +36,36 @@ static BisectCommit *commit_at(const Search *search, int position)
     return &g_array_index(search->line, BisectCommit, position);
 }
 
-static double score_since_before(const Result *levels, double value)
-{
-    return score_of(value, levels->higher_is_better) -
-           score_of(g_array_index(levels->samples, double, LEVEL_BEFORE), levels->higher_is_better);
-}
-
-static double step_of(const Result *levels)
-{
-    return score_since_before(levels, g_array_index(levels->samples, double, LEVEL_AFTER));
-}
-
 static int by_largest_step(gconstpointer left, gconstpointer right)
 {
-    double difference = step_of(*(Result *const *)right) - step_of(*(Result *const *)left);
+    double difference = shift_size(*(Shift *const *)right) - shift_size(*(Shift *const *)left);
     return (difference > 0) - (difference < 0);
 }
 
 static GPtrArray *clearest_cases(const Alert *alert, int64_t case_count)
 {
     GPtrArray *cases = g_ptr_array_new();
-    for (guint i = 0; i < MIN(alert->place->results->len, case_count); i++) {
-        g_ptr_array_add(cases, alert->place->results->pdata[i]);
+    for (guint i = 0; i < MIN(alert->shifts->len, case_count); i++) {
+        g_ptr_array_add(cases, alert->shifts->pdata[i]);
     }
     g_ptr_array_sort(cases, by_largest_step);
     g_ptr_array_set_size(cases, (gint)MIN(cases->len, CASES_MAX));
     return cases;
 }
 
-/* The median case's, each by its best config. A NULL run gives the alert's own step. */
+/* The median case's, each by its own config or else its best. A NULL run gives the alert's step. */
 static double score_run(const Search *search, const Run *run)
 {
     double scores[CASES_MAX];
     for (guint i = 0; i < search->cases->len; i++) {
-        const Result *levels = search->cases->pdata[i];
-        scores[i] = run == NULL ? step_of(levels) : NAN;
+        const Shift *shift = search->cases->pdata[i];
+        scores[i] = run == NULL ? shift_size(shift) : NAN;
         for (guint j = 0; run != NULL && j < run->results->len; j++) {
             const Result *result = run->results->pdata[j];
-            if (case_equal(&result->subject, &levels->subject) && result->check != CHECK_FAILED) {
-                scores[i] = fmin(scores[i], score_since_before(levels, result_value(result)));
+            if (case_equal(&result->subject, &shift->subject) &&
+                (shift->config == NULL || g_strcmp0(shift->config, result->config) == 0)) {
+                scores[i] = fmin(scores[i], score_of(result_usable_value(result) / shift->before,
+                                                     shift->higher_is_better));
             }
         }
     }
@@ -179,8 +171,8 @@ static bool queue_step(const Search *search, const BisectPlan *plan, GError **er
     job->repeats = BISECT_RUNS_PER_JOB;
     job->priority = BISECTION_PRIORITY;
     for (guint i = 0; i < search->cases->len; i++) {
-        const Result *levels = search->cases->pdata[i];
-        job_add_case(job, &levels->subject, levels->label);
+        const Shift *shift = search->cases->pdata[i];
+        job_add_case(job, &shift->subject, shift->label);
     }
     JobCause cause = {.purpose = PURPOSE_BISECTION,
                       .alert_id = search->alert->id,
@@ -285,7 +277,7 @@ static bool take_step(Db *db, Bisection *bisection, GError **error)
         return false;
     }
     if (bisection->state == BISECTION_PENDING) {
-        bisection->case_count = alert->place->results->len;
+        bisection->case_count = alert->shifts->len;
         if (!bisections_find_line(db, alert->good.commit, alert->bad.commit, bisection->commits,
                                   error)) {
             return false;

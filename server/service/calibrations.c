@@ -4,7 +4,7 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/devices.h"
-#include "store/medians.h"
+#include "store/history.h"
 #include "store/runs.h"
 
 enum {
@@ -66,9 +66,9 @@ cJSON *calibrations_propose(Db *db, const char *name, const Selector *selector, 
         g_ptr_array_add(devices, unknown);
     }
     const Device *device = devices_match(devices, name);
-    g_autoptr(History) matrix = history_new();
-    return find_runs(db, devices, device, selector, matrix->runs, error) &&
-                   medians_load_matrix(db, NULL, matrix, error)
-               ? calibration_propose(device, matrix, error)
-               : NULL;
+    g_autoptr(GPtrArray) runs = run_list_new();
+    g_autoptr(History) matrix = find_runs(db, devices, device, selector, runs, error)
+                                    ? history_load(db, runs, NULL, error)
+                                    : NULL;
+    return matrix != NULL ? calibration_propose(device, matrix, error) : NULL;
 }

@@ -2,12 +2,14 @@
 
 #include "baselines.h"
 #include "causes.h"
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "histories.h"
 #include "run_search.h"
+#include "store/ancestry.h"
 #include "store/devices.h"
 #include "store/suites.h"
-#include "timeline.h"
 
 static Side *side_of(const RunSearch *search, SideKind kind)
 {
@@ -30,6 +32,51 @@ static bool try_newest(RunSearch *search, SideKind kind, RunFilter filter, const
     return run_search_newest(search, kind, filter, error);
 }
 
+static bool names_its_code(const Selector *selector)
+{
+    return selector_value(selector, TERM_RUN_ID, "run") != NULL ||
+           selector_value(selector, TERM_RUN_TEXT, "key") != NULL ||
+           selector_value(selector, TERM_RUN_TEXT, "commit") != NULL;
+}
+
+/* Where the newest run by time is of an old commit, moves the side on to the latest one. */
+static bool move_to_tip(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
+{
+    Side *side = side_of(search, kind);
+    const Run *run = side_run(side);
+    if (run == NULL || run->commit == NULL || names_its_code(side->selector)) {
+        return true;
+    }
+    const Suite *suite = NULL;
+    if (!run_search_suite_of(search, run, &suite, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    bool names_device = selector_value(side->selector, TERM_DEVICE_INDEX, "device_index") != NULL;
+    bool names_node = selector_value(side->selector, TERM_RUN_TEXT, "node") != NULL;
+    g_auto(Tip) tip = {0};
+    if (run_is_on(run, branches) &&
+        !ancestry_find_tip(search->db, run, branches, names_node ? run->node : NULL,
+                           names_device ? run->device_index : DEVICE_INDEX_NONE, &tip, error)) {
+        return false;
+    }
+    if (tip.commit == NULL || commit_is_same(tip.commit, run->commit)) {
+        return true;
+    }
+    filter.suite = run->suite != NULL ? run->suite : "";
+    filter.same_impl_and_device = run;
+    filter.origin = origin_names[run->origin];
+    filter.branches = branches;
+    filter.same_code = &(Run){.commit = tip.commit};
+    if (!run_search_newest(search, kind, filter, error)) {
+        return false;
+    }
+    if (side->runs->len > 1) {
+        g_ptr_array_remove_index(side->runs, 0);
+    }
+    return true;
+}
+
 static bool resolve_selector(RunSearch *search, SideKind kind, GError **error)
 {
     Comparison *comparison = search->comparison;
@@ -46,6 +93,7 @@ static bool resolve_selector(RunSearch *search, SideKind kind, GError **error)
     preferred.skips_reruns = true;
     if (!selector->is_reference &&
         (!try_newest(search, kind, preferred, reason, error) ||
+         !move_to_tip(search, kind, preferred, error) ||
          !try_newest(search, kind, filter, reason, error) ||
          !run_search_same_code(search, kind, filter, side_of(search, kind)->runs, error))) {
         return false;
@@ -93,6 +141,7 @@ static bool resolve_default_candidate(RunSearch *search, GError **error)
         .suite = comparison->suite_name, .branches = branches, .skips_reruns = true};
     RunFilter anywhere = run_search_filter(search, CANDIDATE);
     if (!try_newest(search, CANDIDATE, on_main, "the newest run on the main branch", error) ||
+        !move_to_tip(search, CANDIDATE, on_main, error) ||
         !try_newest(search, CANDIDATE, under_name, "the newest run; none is on the main branch",
                     error) ||
         (!is_resolved(search, CANDIDATE) && !resolve_by_cases(search, &under_name, error))) {
@@ -118,12 +167,14 @@ static bool resolve_baseline(RunSearch *search, GError **error)
 
 static bool resolve_history(RunSearch *search, GError **error)
 {
-    Comparison *comparison = search->comparison;
-    TimelineRequest request = {.run = side_run(side_of(search, CANDIDATE)),
-                               .suite = comparison->suite,
-                               .span = TIMELINE_WHOLE};
-    comparison->history = timeline_load(search->db, &request, error);
-    return comparison->history != NULL;
+    const Run *run = side_run(side_of(search, CANDIDATE));
+    const Suite *suite = NULL;
+    if (!run_search_suite_of(search, run, &suite, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    search->comparison->context.history = histories_load_newest(search->db, run, branches, error);
+    return search->comparison->context.history != NULL;
 }
 
 static bool resolve_profiles(const RunSearch *search, GError **error)
@@ -175,7 +226,7 @@ static bool refine_cause(DbPool *pool, Comparison *comparison, GError **error)
         return true;
     }
     g_autoptr(Db) db = db_acquire(pool, error);
-    g_autoptr(GPtrArray) slowed = comparison_slowed_results(comparison);
+    g_autoptr(GPtrArray) slowed = comparison_shifts(comparison, false);
     g_autoptr(History) witnesses =
         db != NULL
             ? causes_load_witnesses(db, side_run(&comparison->sides[CANDIDATE]), slowed, error)

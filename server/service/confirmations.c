@@ -4,7 +4,7 @@
 #include "comparisons.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
-#include "gemmwatch/stats.h"
+#include "gemmwatch/report.h"
 #include "gemmwatch/text.h"
 #include "jobs.h"
 #include "store/agents.h"
@@ -12,11 +12,8 @@
 #include "store/runs.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #define PAUSE_S 5.0
-#define GAP_MIN 0.05
-#define QUARTILE 0.25
 
 enum {
     ROUNDS_MAX = 3,
@@ -37,87 +34,42 @@ static void settle(const Round *round, ConfirmationState state, const char *rema
 {
     const Comparison *comparison = round->comparison;
     round->confirmation->state = state;
-    round->confirmation->gate = comparison->gate;
+    round->confirmation->gate = comparison->decision.gate;
+    g_autofree char *reason = report_gate_reason(comparison);
     g_free(round->confirmation->reason);
-    round->confirmation->reason = g_strjoin("; ", comparison->gate_reason, remark, NULL);
+    round->confirmation->reason = g_strjoin("; ", reason, remark, NULL);
 }
 
-/* A quantile of the scores of the last `count` values that are there. */
-static double recent_quantile(const Figure *figure, const GArray *values, size_t count,
-                              double share)
+static size_t count_of(const Round *round, Reason reason)
 {
-    g_autofree double *scores = g_new(double, values->len);
-    for (guint i = 0; i < values->len; i++) {
-        scores[i] = score_of(g_array_index(values, double, i), figure->result->higher_is_better);
-    }
-    size_t present = stats_keep_present(scores, values->len);
-    count = MIN(count, present);
-    return stats_quantile(scores + present - count, count, share);
+    return round->comparison->decision.counts[reason];
 }
 
-/* The baseline's runs that were made in turn with the candidate's reruns end its history. */
-static bool is_apart(const CompareRow *row)
-{
-    const Figure *baseline = row->figures[BASELINE];
-    const GArray *values = row->figures[CANDIDATE]->run_values;
-    return baseline->is_from_history && values->len > INTERLEAVED_REPEATS &&
-           recent_quantile(baseline, values, values->len, QUARTILE) -
-                   recent_quantile(baseline, baseline->past, values->len - 1, 1 - QUARTILE) >
-               log1p(fmax(GAP_MIN, row->threshold));
-}
-
-/*
- * A short history has a wide bound, within which a case can be slower in every turn. That is not a
- * spike, and more of the baseline's runs narrow the bound.
+/* Measuring the baseline in turn lengthens its history, which may settle what reruns alone do not.
  */
-static bool has_gap(const Round *round)
-{
-    const GPtrArray *rows = round->comparison->rows;
-    for (guint i = 0; round->last->job->baseline != NULL && i < rows->len; i++) {
-        const CompareRow *row = rows->pdata[i];
-        if (row->verdict == VERDICT_SAME && row->is_counted && is_apart(row)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Whether more runs could change the verdict: they disagree, the history is too short, or the
- * baseline's last run was slow too. */
 static bool is_open_to_more(const Round *round)
 {
-    const GPtrArray *rows = round->comparison->rows;
-    for (guint i = 0; i < rows->len; i++) {
-        const CompareRow *row = rows->pdata[i];
-        if (row->verdict == VERDICT_SLOWER && !row->fails_gate &&
-            (round->last->job->baseline != NULL ||
-             (row->evidence == EVIDENCE_HISTORY && !row->was_already_slow))) {
-            return true;
-        }
-    }
-    return (round->comparison->breadth.is_slower && !round->comparison->breadth.is_certain) ||
-           has_gap(round);
+    size_t undecided = count_of(round, REASON_DISPUTED) + count_of(round, REASON_INHERITED) +
+                       count_of(round, REASON_SHORT_HISTORY) + count_of(round, REASON_UNSETTLED);
+    return round->comparison->suspects->len > 0 ||
+           (round->last->job->baseline != NULL && undecided > 0);
 }
 
-/* Whether the last job's runs were pooled with the first: a suspect that was rerun is one no more.
- */
+/* Whether the runs of the last job, or of one before it that was done, joined the first. */
 static bool was_rerun(const Round *round)
 {
     const StoredJob *last = round->last;
-    const Comparison *comparison = round->comparison;
+    const GPtrArray *reruns = round->comparison->context.reruns;
     return last->state == JOB_DONE
-               ? run_list_has_id(comparison->reruns, g_array_index(last->run_ids, int64_t, 0))
-               : round->confirmation->rounds > 1 && comparison->suspects->len == 0;
+               ? run_list_has_id(reruns, g_array_index(last->run_ids, int64_t, 0))
+               : round->confirmation->rounds > 1 && reruns->len > 0;
 }
 
-static bool has_confirmed_slowdown(const Comparison *comparison)
+static bool has_confirmed_slowdown(const Round *round)
 {
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        if (((const CompareRow *)comparison->rows->pdata[i])->fails_gate) {
-            return true;
-        }
-    }
-    return comparison->breadth.is_certain;
+    return count_of(round, REASON_CONFIRMED) + count_of(round, REASON_SUITE_SLOWER) +
+               count_of(round, REASON_OVER_THRESHOLD) >
+           0;
 }
 
 /*
@@ -136,8 +88,7 @@ static bool wants_another(const Round *round)
     if (last->state != JOB_DONE || !was_rerun(round)) {
         return last->is_build_failure && last->job->baseline != NULL;
     }
-    return has_confirmed_slowdown(round->comparison) ? last->job->baseline == NULL
-                                                     : is_open_to_more(round);
+    return has_confirmed_slowdown(round) ? last->job->baseline == NULL : is_open_to_more(round);
 }
 
 static void add_cases(const Round *round, Job *job)
@@ -192,7 +143,7 @@ static bool conclude(const Round *round, GError **error)
         settle(round, CONFIRMATION_NOT_NEEDED, NULL);
         return true;
     }
-    if (was_rerun(round) && has_confirmed_slowdown(round->comparison)) {
+    if (was_rerun(round) && has_confirmed_slowdown(round)) {
         settle(round, CONFIRMATION_CONFIRMED, NULL);
         return alerts_raise_confirmed(round->db, round->comparison, error);
     }
@@ -204,15 +155,7 @@ static bool conclude(const Round *round, GError **error)
         remark =
             g_strdup_printf("its rerun, job %" PRId64 ", names another impl or device", last->id);
     }
-    bool is_cleared = round->comparison->summary.verdicts[VERDICT_SLOWER] == 0 &&
-                      !round->comparison->breadth.is_slower;
-    if (is_cleared && has_gap(round)) {
-        settle(round, CONFIRMATION_UNRESOLVED,
-               "yet it was slower when measured in turn with the baseline");
-        round->confirmation->gate =
-            round->comparison->gate == GATE_PASS ? GATE_INCONCLUSIVE : round->comparison->gate;
-        return true;
-    }
+    bool is_cleared = was_rerun(round) && round->comparison->decision.gate == GATE_PASS;
     settle(round, is_cleared ? CONFIRMATION_CLEARED : CONFIRMATION_UNRESOLVED, remark);
     return true;
 }

@@ -3,11 +3,11 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/alerts.h"
+#include "store/case_sets.h"
 #include "store/confirmations.h"
 #include "store/digest.h"
 #include "store/results.h"
 #include "store/runs.h"
-#include "store/series.h"
 
 #include <inttypes.h>
 
@@ -60,8 +60,8 @@ static bool check_same_content(Db *db, Run *run, bool has_own_time, GError **err
                       run->key, run->id);
 }
 
-static bool store_run(Db *db, Run *run, const char *identity, const GArray *series_ids,
-                      bool *is_new, GError **error)
+static bool store_run(Db *db, Run *run, const char *identity, const GArray *slots, bool *is_new,
+                      GError **error)
 {
     bool has_own_time = run->time_us != RUN_TIME_NONE;
     run->time_us = has_own_time ? run->time_us : g_get_real_time();
@@ -71,7 +71,7 @@ static bool store_run(Db *db, Run *run, const char *identity, const GArray *seri
     }
     *is_new = existing_id == 0;
     if (*is_new) {
-        return results_insert(db, run, series_ids, error);
+        return results_insert(db, run, slots, error);
     }
     run->id = existing_id;
     return run->key == NULL || check_same_content(db, run, has_own_time, error);
@@ -79,49 +79,51 @@ static bool store_run(Db *db, Run *run, const char *identity, const GArray *seri
 
 GPtrArray *ingest_prepare(Db *db, const GPtrArray *runs, GError **error)
 {
-    g_autoptr(GPtrArray) series_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < runs->len; i++) {
-        GArray *ids = runs_record_ancestry(db, runs->pdata[i], error)
-                          ? series_resolve(db, runs->pdata[i], error)
-                          : NULL;
-        if (ids == NULL) {
+        GArray *positions = runs_resolve_stream(db, runs->pdata[i], error)
+                                ? case_sets_resolve(db, runs->pdata[i], error)
+                                : NULL;
+        if (positions == NULL) {
             return NULL;
         }
-        g_ptr_array_add(series_ids, ids);
+        g_ptr_array_add(slots, positions);
     }
-    return g_steal_pointer(&series_ids);
+    return g_steal_pointer(&slots);
 }
 
-static bool store_all(Db *db, GPtrArray *runs, const GPtrArray *series_ids, const char *sent,
+static bool store_all(Db *db, GPtrArray *runs, const GPtrArray *slots, const char *sent,
                       bool is_watched, bool *is_duplicate, GError **error)
 {
-    *is_duplicate = true;
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         g_autofree char *identity = identity_of(run, sent, i);
         bool is_new = false;
-        if (!store_run(db, run, identity, series_ids->pdata[i], &is_new, error) ||
+        if (!store_run(db, run, identity, slots->pdata[i], &is_new, error) ||
             (is_new && is_watched &&
              (!alerts_queue_scan(db, run->id, error) || !confirmations_queue(db, run, 0, error)))) {
             return false;
         }
-        *is_duplicate = *is_duplicate && !is_new;
+        if (is_new) {
+            g_ptr_array_add(added, run);
+        }
     }
-    return true;
+    *is_duplicate = added->len == 0;
+    return *is_duplicate || runs_link(db, added, error);
 }
 
-bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *series_ids, bool is_watched,
-                  GError **error)
+bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *slots, bool is_watched, GError **error)
 {
     bool is_duplicate = false;
-    return store_all(db, runs, series_ids, NULL, is_watched, &is_duplicate, error);
+    return store_all(db, runs, slots, NULL, is_watched, &is_duplicate, error);
 }
 
 bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_duplicate,
                  GError **error)
 {
     g_autoptr(Db) db = db_acquire(pool, error);
-    g_autoptr(GPtrArray) series_ids = db != NULL ? ingest_prepare(db, runs, error) : NULL;
-    return series_ids != NULL && db_begin(db, error) &&
-           store_all(db, runs, series_ids, sent, true, is_duplicate, error) && db_commit(db, error);
+    g_autoptr(GPtrArray) slots = db != NULL ? ingest_prepare(db, runs, error) : NULL;
+    return slots != NULL && db_begin(db, error) &&
+           store_all(db, runs, slots, sent, true, is_duplicate, error) && db_commit(db, error);
 }

@@ -13,11 +13,10 @@ bool ingest_runs(DbPool *pool, GPtrArray *runs, const char *sent, bool *is_dupli
                  GError **error);
 
 /*
- * Its halves, for a caller with a transaction of its own: the first goes before that begins. Only
- * runs that are watched lead to alerts and reruns.
+ * Its halves, for a caller with a transaction of its own: the first goes before that begins, and
+ * gives each run's slots. Only runs that are watched lead to alerts and reruns.
  */
 GPtrArray *ingest_prepare(Db *db, const GPtrArray *runs, GError **error);
-bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *series_ids, bool is_watched,
-                  GError **error);
+bool ingest_store(Db *db, GPtrArray *runs, const GPtrArray *slots, bool is_watched, GError **error);
 
 #endif

@@ -165,10 +165,10 @@ static int by_time(gconstpointer left, gconstpointer right)
 
 /* The loop's own runs are not searched for steps until it has finished with them. */
 static bool complete(Db *db, const StoredJob *stored, const JobReport *report, GPtrArray *runs,
-                     const GPtrArray *series_ids, GError **error)
+                     const GPtrArray *slots, GError **error)
 {
     int64_t id = stored->id;
-    if (!ingest_store(db, runs, series_ids, stored->cause.like_run_id == 0, error)) {
+    if (!ingest_store(db, runs, slots, stored->cause.like_run_id == 0, error)) {
         return false;
     }
     for (guint i = 0; i < report->runs->len; i++) {
@@ -193,19 +193,22 @@ bool jobs_take_report(DbPool *pool, int64_t id, const JobReport *report, bool *i
     g_ptr_array_extend(runs, report->baseline_runs, NULL, NULL);
     g_ptr_array_extend(runs, report->runs, NULL, NULL);
     g_ptr_array_sort(runs, by_time);
-    g_autoptr(GPtrArray) series_ids = ingest_prepare(db, runs, error);
+    for (guint i = 0; i < runs->len; i++) {
+        ((Run *)runs->pdata[i])->partial |= stored->job->only != NULL || stored->job->cases != NULL;
+    }
+    g_autoptr(GPtrArray) slots = ingest_prepare(db, runs, error);
     bool is_current = false;
-    g_autoptr(StoredJob) locked = series_ids != NULL && db_begin(db, error) &&
-                                          jobs_lock(db, id, report->lease, &is_current, error)
-                                      ? jobs_load(db, id, error)
-                                      : NULL;
+    g_autoptr(StoredJob) locked =
+        slots != NULL && db_begin(db, error) && jobs_lock(db, id, report->lease, &is_current, error)
+            ? jobs_load(db, id, error)
+            : NULL;
     if (locked == NULL) {
         return false;
     }
     bool has_runs = report->outcome == OUTCOME_DONE;
     *is_counted =
         has_runs ? locked->state != JOB_DONE && locked->state != JOB_CANCELLED : is_current;
-    return !*is_counted || ((has_runs ? complete(db, locked, report, runs, series_ids, error)
+    return !*is_counted || ((has_runs ? complete(db, locked, report, runs, slots, error)
                                       : jobs_give_back(db, id, report, error)) &&
                             db_commit(db, error));
 }

@@ -3,6 +3,9 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/results.h"
+#include "store/suites.h"
+
+#include <inttypes.h>
 
 enum {
     KINDS_SEARCHED_MAX = 1000,
@@ -11,12 +14,33 @@ enum {
 
 RunSearch run_search_new(Db *db, Comparison *comparison)
 {
-    return (RunSearch){db, comparison, run_list_new()};
+    return (RunSearch){db, comparison, run_list_new(), NULL};
 }
 
 void run_search_clear(RunSearch *search)
 {
     g_ptr_array_unref(search->loaded);
+    g_clear_pointer(&search->other_suite, suite_free);
+}
+
+bool run_search_suite_of(RunSearch *search, const Run *run, const Suite **suite, GError **error)
+{
+    *suite = NULL;
+    if (run->suite == NULL) {
+        return true;
+    }
+    if (g_strcmp0(run->suite, search->comparison->suite_name) == 0) {
+        *suite = search->comparison->suite;
+        return true;
+    }
+    if (search->other_suite == NULL || !g_str_equal(search->other_suite->name, run->suite)) {
+        g_clear_pointer(&search->other_suite, suite_free);
+        if (!suites_find(search->db, run->suite, &search->other_suite, error)) {
+            return false;
+        }
+    }
+    *suite = search->other_suite;
+    return true;
 }
 
 /* A new reference to the run, with its results. */
@@ -37,11 +61,10 @@ static void keep(RunSearch *search, Run *run, GPtrArray *runs)
     g_ptr_array_add(search->loaded, run_ref(run));
 }
 
-static bool asks_for_descriptions(const Selector *selector)
+static bool asks_for_tags(const Selector *selector)
 {
     for (guint i = 0; i < selector->terms->len; i++) {
-        TermKind kind = g_array_index(selector->terms, Term, i).kind;
-        if (kind == TERM_LABEL || kind == TERM_TAG) {
+        if (g_array_index(selector->terms, Term, i).kind == TERM_TAG) {
             return true;
         }
     }
@@ -52,7 +75,7 @@ static bool asks_for_descriptions(const Selector *selector)
 bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GError **error)
 {
     g_autoptr(GPtrArray) rejected = g_ptr_array_new_with_free_func(g_free);
-    bool goes_by_outline = asks_for_descriptions(search->comparison->sides[side].selector);
+    bool goes_by_outline = asks_for_tags(search->comparison->sides[side].selector);
     filter.other_than_outlines = goes_by_outline ? rejected : NULL;
     filter.other_than_case_sets = goes_by_outline ? NULL : rejected;
     while (rejected->len < KINDS_SEARCHED_MAX) {
@@ -69,7 +92,8 @@ bool run_search_newest(RunSearch *search, SideKind side, RunFilter filter, GErro
             keep(search, run, search->comparison->sides[side].runs);
             return true;
         }
-        g_ptr_array_add(rejected, g_strdup(goes_by_outline ? listing->outline : listing->case_set));
+        g_ptr_array_add(rejected, goes_by_outline ? g_strdup(listing->outline)
+                                                  : g_strdup_printf("%" PRId64, run->case_set_id));
     }
     return error_fail(error, ERROR_NOT_FOUND,
                       "%s: none of the newest %d kinds of run has a matching result; narrow the "
@@ -87,6 +111,12 @@ bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GP
     }
     filter.same_impl_and_device = newest;
     filter.same_code = newest;
+    filter.origin = origin_names[newest->origin];
+
+    /* Other names' runs stand in for a defined suite's own, and never beside them. */
+    if (newest->suite != NULL && g_strcmp0(newest->suite, search->comparison->suite_name) == 0) {
+        filter.suite = newest->suite;
+    }
     g_autoptr(GArray) found = runs_find(search->db, &filter, SAME_COMMIT_RUNS_MAX, error);
     if (found == NULL) {
         return false;
@@ -99,8 +129,7 @@ bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GP
 
     for (guint i = 0; i < found->len; i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
-        if (run_list_has_id(side->runs, listing->run->id) ||
-            listing->run->origin != newest->origin) {
+        if (run_list_has_id(side->runs, listing->run->id)) {
             continue;
         }
         g_autoptr(Run) run = load(search, listing, error);

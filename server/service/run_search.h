@@ -7,12 +7,16 @@
 typedef struct {
     Db *db;
     Comparison *comparison;
-    GPtrArray *loaded; /* each run once, so that both sides can tell when they share one */
+    GPtrArray *loaded;  /* each run once, so that both sides can tell when they share one */
+    Suite *other_suite; /* the last that run_search_suite_of had to load */
 } RunSearch;
 
 RunSearch run_search_new(Db *db, Comparison *comparison);
 void run_search_clear(RunSearch *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunSearch, run_search_clear)
+
+/* The definition of the name that a run was posted under, or NULL. It lasts until the next call. */
+bool run_search_suite_of(RunSearch *search, const Run *run, const Suite **suite, GError **error);
 
 /* What the side's selector and the suite say about runs. */
 RunFilter run_search_filter(const RunSearch *search, SideKind kind);

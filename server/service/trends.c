@@ -1,10 +1,10 @@
 #include "trends.h"
 
-#include "gemmwatch/commit.h"
+#include "gate/policy.h"
 #include "gemmwatch/text.h"
+#include "histories.h"
+#include "store/ancestry.h"
 #include "store/places.h"
-#include "store/points.h"
-#include "store/runs.h"
 #include "store/suites.h"
 
 enum {
@@ -13,7 +13,7 @@ enum {
     RUNS_SEARCHED_FOR_NODES = 1000,
 
     /* Over all the lines. A large suite gets fewer runs, not a slower answer. */
-    RUNS_MAX = 20000,
+    LOADED_RUNS_MAX = 20000,
     FIGURES_MAX = 300000,
 };
 
@@ -24,9 +24,8 @@ typedef struct {
     Trend *trend;
     Split split;
     const Side *side;
-    const Run *anchor;  /* the run that the selector picked */
-    Selector *narrowed; /* the selector's terms that every run must match too */
-    RunFilter filter;
+    const Run *anchor; /* the run that the selector picked */
+    RunFilter filter;  /* what the runs of every line must pass */
     int64_t run_limit;
 } Search;
 
@@ -46,17 +45,22 @@ static Selector *narrowing_terms(const Selector *selector, Split split)
     return narrowed;
 }
 
-static const char *split_value(const Search *search, const Run *run)
+static char *line_name(const Search *search, const Run *run)
 {
-    return search->split < SPLIT_CONFIG
-               ? run_text(run, run_text_field_find(split_names[search->split]))
+    if (search->split == SPLIT_NODE) {
+        return run->node != NULL || run->nodes->len > 1 ? run_describe_place(run) : NULL;
+    }
+    return search->split < SPLIT_NODE
+               ? g_strdup(run_text(run, run_text_field_find(split_names[search->split])))
                : NULL;
 }
 
 static void add_leader(const Search *search, GPtrArray *leaders, Run *run)
 {
+    g_autofree char *name = line_name(search, run);
     for (guint i = 0; i < leaders->len; i++) {
-        if (g_strcmp0(split_value(search, leaders->pdata[i]), split_value(search, run)) == 0) {
+        g_autofree char *taken = line_name(search, leaders->pdata[i]);
+        if (g_strcmp0(taken, name) == 0) {
             return;
         }
     }
@@ -116,159 +120,89 @@ static int64_t affordable_runs(const Search *search, guint line_count)
         configs = MAX(configs, ((const Figure *)search->side->figures->pdata[i])->config_count);
     }
     size_t figures_per_run = MAX(search->trend->cases->len, 1) * configs;
-    int64_t affordable = (int64_t)(MIN(RUNS_MAX, FIGURES_MAX / figures_per_run) / line_count);
+    int64_t affordable =
+        (int64_t)(MIN(LOADED_RUNS_MAX, FIGURES_MAX / figures_per_run) / line_count);
     return MIN(search->run_limit, MAX(affordable, HISTORY_MIN_POINTS));
 }
 
-static GArray *find_runs(const Search *search, const Run *leader, bool is_one_node, int64_t limit,
-                         GError **error)
+static History *load_history(const Search *search, const Run *leader, guint line_count,
+                             GError **error)
 {
-    RunFilter filter = search->filter;
-    filter.same_impl_and_device = leader;
-    filter.same_node = is_one_node ? leader : NULL;
-    filter.is_clean_only = !leader->dirty;
-    return runs_find(search->db, &filter, limit, error);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_add(runs, (Run *)leader);
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    for (guint i = 0; i < search->trend->cases->len; i++) {
+        g_ptr_array_add(cases, &((Result *)search->trend->cases->pdata[i])->subject);
+    }
+    HistoryRequest request = {.runs = runs,
+                              .branches = search->filter.branches,
+                              .span = HISTORY_NEWEST,
+                              .depth = (guint)affordable_runs(search, line_count),
+                              .enough = search->split != SPLIT_NODE ? HISTORY_MIN_POINTS : 0,
+                              .narrowing = search->filter.selector,
+                              .cases = cases};
+    return histories_load(search->db, &request, error);
 }
 
-/* As in the gate: the node's own runs once it has enough, and until then every node's. */
-static bool add_line(const Search *search, const Run *leader, int64_t limit, GError **error)
+/* The one that the selector names comes first. */
+static void add_config_lines(Trend *trend, const History *history, const char *named)
 {
-    History *history = trend_add_line(search->trend, split_value(search, leader))->history;
-    int64_t asked = MAX(limit + 1, HISTORY_MIN_POINTS);
-    g_autoptr(GArray) found = find_runs(search, leader, true, asked, error);
-    history->is_one_node = true;
-    if (found != NULL && found->len < HISTORY_MIN_POINTS && search->split != SPLIT_NODE) {
-        g_autoptr(GArray) own = g_steal_pointer(&found);
-        found = find_runs(search, leader, false, asked, error);
-        history->is_one_node = found != NULL && found->len == own->len;
-    }
-    if (found == NULL) {
-        return false;
-    }
-    search->trend->has_older = search->trend->has_older || found->len > limit;
-    for (guint i = (guint)MIN(found->len, limit); i-- > 0;) {
-        Run *run = g_array_index(found, RunListing, i).run;
-        if (run->origin == leader->origin) {
-            g_ptr_array_add(history->runs, run_ref(run));
+    g_autoptr(GPtrArray) configs = g_ptr_array_new();
+    g_ptr_array_add(configs, (char *)(named != NULL ? named : ""));
+    for (guint i = 0; i < history->series->len && configs->len < LINES_MAX; i++) {
+        char *config = ((const Series *)history->series->pdata[i])->config;
+        if (!text_list_contains(configs, config != NULL ? config : "")) {
+            g_ptr_array_add(configs, config != NULL ? config : "");
         }
     }
-    return true;
-}
-
-static int oldest_first(gconstpointer left, gconstpointer right)
-{
-    const Run *const runs[] = {*(Run *const *)left, *(Run *const *)right};
-    bool is_tie = runs[0]->time_us == runs[1]->time_us;
-    return (is_tie ? runs[0]->id < runs[1]->id : runs[0]->time_us < runs[1]->time_us) ? -1 : 1;
-}
-
-static int by_rank(gconstpointer left, gconstpointer right, gpointer ranks)
-{
-    return GPOINTER_TO_INT(g_hash_table_lookup(ranks, *(Run *const *)left)) -
-           GPOINTER_TO_INT(g_hash_table_lookup(ranks, *(Run *const *)right));
-}
-
-/* Every line's runs in one order of commit, which each line then follows. */
-static GPtrArray *order_runs(const Search *search, GError **error)
-{
-    const GPtrArray *lines = search->trend->lines;
-    g_autoptr(GPtrArray) order = run_list_new();
-    for (guint i = 0; i < lines->len; i++) {
-        const GPtrArray *runs = ((const TrendLine *)lines->pdata[i])->history->runs;
-        for (guint j = 0; j < runs->len; j++) {
-            g_ptr_array_add(order, run_ref(runs->pdata[j]));
-        }
-    }
-    g_ptr_array_sort(order, oldest_first);
-    commits_spell_alike(order);
-    g_autoptr(GHashTable) ancestors = runs_find_ancestors(search->db, order, error);
-    if (ancestors == NULL) {
-        return NULL;
-    }
-    history_order_runs(order, ancestors);
-
-    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < order->len; i++) {
-        g_hash_table_insert(ranks, order->pdata[i], GUINT_TO_POINTER(i));
-    }
-    for (guint i = 0; i < lines->len; i++) {
-        g_ptr_array_sort_with_data(((TrendLine *)lines->pdata[i])->history->runs, by_rank, ranks);
-    }
-    return g_steal_pointer(&order);
-}
-
-static TrendLine *config_line(Trend *trend, const History *whole, const char *config)
-{
-    for (guint i = 0; i < trend->lines->len; i++) {
-        if (g_strcmp0(((const TrendLine *)trend->lines->pdata[i])->name, config) == 0) {
-            return trend->lines->pdata[i];
-        }
-    }
-    if (trend->lines->len == LINES_MAX) {
-        return NULL;
-    }
-    TrendLine *line = trend_add_line(trend, config);
-    line->history->is_one_node = whole->is_one_node;
-    for (guint i = 0; i < whole->runs->len; i++) {
-        g_ptr_array_add(line->history->runs, run_ref(whole->runs->pdata[i]));
-    }
-    return line;
-}
-
-static void split_by_config(Trend *trend, const char *first_config)
-{
-    TrendLine *only = trend->lines->pdata[0];
-    g_autoptr(History) whole = only->history;
-    only->history = history_new();
-    g_ptr_array_set_size(trend->lines, 0);
-    config_line(trend, whole, first_config);
-    for (guint i = 0; i < whole->series->len; i++) {
-        const Result *series = whole->series->pdata[i];
-        TrendLine *line = config_line(trend, whole, series->config);
-        if (line != NULL) {
-            g_ptr_array_add(line->history->series, result_copy(series));
-        }
+    for (guint i = 0; i < configs->len; i++) {
+        const char *config = configs->pdata[i];
+        trend_add_line(trend, config[0] != '\0' ? config : NULL, history, config);
     }
 }
 
 static bool load_lines(const Search *search, GError **error)
 {
-    Trend *trend = search->trend;
-    g_autoptr(GPtrArray) leaders = find_leaders(search, error);
-    for (guint i = 0; leaders != NULL && i < leaders->len; i++) {
-        if (!add_line(search, leaders->pdata[i], affordable_runs(search, leaders->len), error)) {
-            return false;
-        }
-    }
-    g_autoptr(GPtrArray) order = leaders != NULL ? order_runs(search, error) : NULL;
-    if (order == NULL) {
-        return false;
-    }
     const char *config = selector_value(search->side->selector, TERM_CONFIG, "config");
-    for (guint i = 0; i < trend->lines->len; i++) {
-        if (!points_load(search->db, trend->cases, search->split == SPLIT_CONFIG ? NULL : config,
-                         ((TrendLine *)trend->lines->pdata[i])->history, error)) {
+    g_autoptr(GPtrArray) leaders = find_leaders(search, error);
+    g_autoptr(GPtrArray) order = run_list_new();
+    for (guint i = 0; leaders != NULL && i < leaders->len; i++) {
+        g_autoptr(History) history = load_history(search, leaders->pdata[i], leaders->len, error);
+        if (history == NULL) {
             return false;
         }
+        g_autofree char *name = line_name(search, leaders->pdata[i]);
+        if (search->split == SPLIT_CONFIG) {
+            add_config_lines(search->trend, history, config);
+        } else {
+            trend_add_line(search->trend, name, history, config);
+        }
+        for (guint j = 0; j < history->runs->len; j++) {
+            g_ptr_array_add(order, run_ref(history->runs->pdata[j]));
+        }
     }
-    if (search->split == SPLIT_CONFIG) {
-        split_by_config(trend, config);
+    if (leaders != NULL && leaders->len > 1) {
+        g_autoptr(Lineage) lineage = ancestry_load(search->db, &search->filter, order, error);
+        if (lineage == NULL) {
+            return false;
+        }
+        lineage_sort(lineage, order);
     }
-    trend_compute(trend, order);
-    return true;
+    trend_place_points(search->trend, order);
+    return leaders != NULL;
 }
 
 /* The main branch, unless one was asked for or this place has only been run on others. */
 static bool choose_branches(Search *search, const GPtrArray *main_branches, GError **error)
 {
-    if (selector_value(search->narrowed, TERM_RUN_TEXT, "branch") != NULL) {
+    if (selector_value(search->filter.selector, TERM_RUN_TEXT, "branch") != NULL) {
         return true;
     }
-    search->filter.branches = main_branches;
-    g_autoptr(GArray) found = find_runs(search, search->anchor, false, 1, error);
-    if (found != NULL && found->len == 0) {
-        search->filter.branches = NULL;
-    }
+    RunFilter filter = search->filter;
+    filter.same_impl_and_device = search->anchor;
+    filter.branches = main_branches;
+    g_autoptr(GArray) found = runs_find(search->db, &filter, 1, error);
+    search->filter.branches = found != NULL && found->len > 0 ? main_branches : NULL;
     return found != NULL;
 }
 
@@ -292,8 +226,7 @@ Trend *trends_load(DbPool *pool, const Comparison *comparison, Split split, int6
                      .split = split,
                      .side = side,
                      .anchor = anchor,
-                     .narrowed = narrowed,
-                     .filter = {.selector = narrowed, .suite = suite_name},
+                     .filter = {.selector = narrowed, .suite = suite_name, .is_clean_only = true},
                      .run_limit = run_limit};
     return choose_branches(&search, main_branches, error) && load_lines(&search, error)
                ? g_steal_pointer(&trend)

@@ -2,6 +2,7 @@
 
 #include "gemmwatch/core.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/report.h"
 #include "gemmwatch/text.h"
 
 #include <curl/curl.h>
@@ -15,7 +16,6 @@
 enum {
     TIMEOUT_S = 10,
     ATTEMPTS_MAX = 36, /* about a day */
-    COMMIT_DIGITS = 12,
 };
 
 static bool queue(Db *db, int64_t webhook_id, const char *event, const char *text,
@@ -29,7 +29,7 @@ static bool queue(Db *db, int64_t webhook_id, const char *event, const char *tex
         if (with_progress == NULL) {
             return false;
         }
-        cJSON_AddItemToObject(body, "alert", alert_to_json(with_progress));
+        cJSON_AddItemToObject(body, "alert", report_alert_json(with_progress));
     }
 
     /* Unescaped, "<!channel>" in a label would page everyone. */
@@ -56,32 +56,10 @@ bool webhooks_add(DbPool *pool, const Webhook *webhook, int64_t *id, GError **er
            db_commit(db, error);
 }
 
-static char *describe_edge(const AlertEdge *edge)
-{
-    if (edge->commit == NULL) {
-        return g_strdup_printf("run %" PRId64, edge->run_id);
-    }
-    return g_utf8_substring(edge->commit, 0, MIN(g_utf8_strlen(edge->commit, -1), COMMIT_DIGITS));
-}
-
 bool webhooks_announce(Db *db, const Alert *alert, GError **error)
 {
-    g_autoptr(GPtrArray) place = g_ptr_array_new();
-    char *names[] = {alert->place->suite, alert->place->impl, alert->place->device,
-                     alert->place->node};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (names[i] != NULL) {
-            g_ptr_array_add(place, names[i]);
-        }
-    }
-    const char *state = alert_state_names[alert->state];
-    g_autofree char *where = text_list_join(place, ", ");
-    g_autofree char *good = describe_edge(&alert->good);
-    g_autofree char *bad = describe_edge(&alert->bad);
-    g_autofree char *event = g_strconcat("alert.", state, NULL);
-    g_autofree char *text = g_strdup_printf(
-        "Alert %" PRId64 " is %s: %s, %.1f%% slower after %s and by %s%s%s", alert->id, state,
-        alert->title, 100 * alert->change, good, bad, place->len > 0 ? ", in " : "", where);
+    g_autofree char *event = g_strconcat("alert.", alert_state_names[alert->state], NULL);
+    g_autofree char *text = report_alert_sentence(alert);
     return queue(db, 0, event, text, alert, error);
 }
 

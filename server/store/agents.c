@@ -129,7 +129,6 @@ static bool save(Db *db, const char *node, const cJSON *registration, GError **e
     return rows != NULL && (db_row_count(rows) > 0 || fail_replaced(node, error));
 }
 
-/* Unknown members are passed over, so that a newer agent can work for an older server. */
 bool agents_register(Db *db, const char *node, const cJSON *registration, GError **error)
 {
     g_auto(DbParams) params = {0};

@@ -4,81 +4,52 @@
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
-
-const char *const alert_state_names[] = {"open", "acknowledged", "expected", "resolved", NULL};
+#include <math.h>
 
 static const char *const place_fields[] = {"suite", "impl", "device", "node"};
 
-Alert *alert_new(void)
+/* A shift is stored as a result whose two samples are its levels, or as one that failed. */
+static char *print_shifts(const GPtrArray *shifts)
 {
-    Alert *alert = g_new0(Alert, 1);
-    alert->place = run_new();
-    return alert;
-}
-
-void alert_free(Alert *alert)
-{
-    run_unref(alert->place);
-    g_free(alert->title);
-    g_free(alert->good.commit);
-    g_free(alert->bad.commit);
-    cause_clear(&alert->cause);
-    g_free(alert->note);
-    g_free(alert->confirmation);
-    g_free(alert->bisection);
-    g_free(alert);
-}
-
-bool alert_is_wanted(const Alert *alert)
-{
-    return alert->state == ALERT_OPEN || alert->state == ALERT_ACKNOWLEDGED;
-}
-
-static void add_edge(cJSON *parent, const char *name, const AlertEdge *edge)
-{
-    cJSON *json = cJSON_AddObjectToObject(parent, name);
-    json_add_number(json, "run", (double)edge->run_id);
-    json_add_text_or_null(json, "commit", edge->commit);
-}
-
-static void add_cases(cJSON *parent, const GPtrArray *cases)
-{
-    cJSON *list = cJSON_AddArrayToObject(parent, "cases");
-    for (guint i = 0; i < cases->len; i++) {
-        const Result *levels = cases->pdata[i];
-        cJSON *json = json_append_object(list);
-        case_add_to_json(&levels->subject, json);
-        json_add_text_if_present(json, "label", levels->label);
-        cJSON_AddStringToObject(json, "unit", levels->unit);
-        json_add_number(json, "before", g_array_index(levels->samples, double, LEVEL_BEFORE));
-        json_add_number(json, "after", g_array_index(levels->samples, double, LEVEL_AFTER));
+    g_autoptr(cJSON) list = cJSON_CreateArray();
+    for (guint i = 0; i < shifts->len; i++) {
+        const Shift *shift = shifts->pdata[i];
+        g_autoptr(Result) result = result_new(case_copy(&shift->subject));
+        result->label = g_strdup(shift->label);
+        result->config = g_strdup(shift->config);
+        if (isnan(shift->after)) {
+            result->check = CHECK_FAILED;
+        } else {
+            text_replace(&result->unit, shift->unit);
+            result->higher_is_better = shift->higher_is_better;
+            result_add_sample(result, shift->before);
+            result_add_sample(result, shift->after);
+        }
+        cJSON_AddItemToArray(list, result_to_json(result));
     }
+    return json_print(list);
 }
 
-cJSON *alert_to_json(const Alert *alert)
+static bool read_shifts(const char *text, GPtrArray *shifts, GError **error)
 {
-    cJSON *json = cJSON_CreateObject();
-    json_add_number(json, "id", (double)alert->id);
-    cJSON_AddStringToObject(json, "state", alert_state_names[alert->state]);
-    cJSON_AddStringToObject(json, "title", alert->title);
-    json_add_number(json, "change", alert->change);
-    for (size_t i = 0; i < G_N_ELEMENTS(place_fields); i++) {
-        json_add_text_or_null(json, place_fields[i],
-                              run_text(alert->place, run_text_field_find(place_fields[i])));
+    g_autoptr(cJSON) list = cJSON_Parse(text);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        g_autoptr(Result) result = result_from_json(item, NULL, error);
+        if (result == NULL) {
+            return false;
+        }
+        const double *levels = (const double *)result->samples->data;
+        bool has_levels = result->samples->len == 2;
+        Series series = {.subject = result->subject,
+                         .label = result->label,
+                         .config = result->config,
+                         .unit = result->unit,
+                         .higher_is_better = result->higher_is_better};
+        g_ptr_array_add(
+            shifts, shift_new(&series, has_levels ? levels[0] : NAN, has_levels ? levels[1] : NAN));
     }
-    cJSON_AddStringToObject(json, "origin", origin_names[alert->place->origin]);
-    cause_add_to_json(&alert->cause, json, "cause");
-    add_edge(json, "last_good", &alert->good);
-    add_edge(json, "first_bad", &alert->bad);
-    json_add_text_or_null(json, "note", alert->note);
-    g_autofree char *created = text_from_time(alert->created_us);
-    g_autofree char *updated = text_from_time(alert->updated_us);
-    cJSON_AddStringToObject(json, "created", created);
-    cJSON_AddStringToObject(json, "updated", updated);
-    cJSON_AddRawToObject(json, "confirmation", alert->confirmation ? alert->confirmation : "null");
-    cJSON_AddRawToObject(json, "bisection", alert->bisection ? alert->bisection : "null");
-    add_cases(json, alert->place->results);
-    return json;
+    return true;
 }
 
 static void read_stamps(DbRow row, Alert *alert)
@@ -97,6 +68,10 @@ static Alert *read_alert(DbRow row, GError **error)
         text_replace(run_text_slot(alert->place, run_text_field_find(place_fields[i])),
                      db_text(row, place_fields[i]));
     }
+    alert->kind = (AlertKind)db_choice(row, "kind", alert_kind_names);
+    alert->is_pooled = db_bool(row, "is_pooled");
+    alert->place->stream_id = db_integer(row, "stream_id");
+    alert->place->device_index = db_integer(row, "device_index");
     alert->place->origin = (Origin)db_choice(row, "origin", origin_names);
     if (db_text(row, "cause") != NULL) {
         alert->cause.kind =
@@ -113,17 +88,8 @@ static Alert *read_alert(DbRow row, GError **error)
     alert->note = g_strdup(db_text(row, "note"));
     alert->confirmation = g_strdup(db_text(row, "confirmation"));
     alert->bisection = g_strdup(db_text(row, "bisection"));
-
-    g_autoptr(cJSON) cases = cJSON_Parse(db_text(row, "cases"));
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, cases) {
-        Result *levels = result_from_json(item, NULL, error);
-        if (levels == NULL) {
-            return NULL;
-        }
-        g_ptr_array_add(alert->place->results, levels);
-    }
-    return g_steal_pointer(&alert);
+    return read_shifts(db_text(row, "cases"), alert->shifts, error) ? g_steal_pointer(&alert)
+                                                                    : NULL;
 }
 
 GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError **error)
@@ -139,6 +105,8 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
     db_bind_id(&params, filter->below_id);
     db_bind_integer(&params, limit);
     db_bind_bool(&params, filter->adds_progress);
+    db_bind_text(&params, place != NULL ? origin_names[place->origin] : NULL);
+    db_bind_bool(&params, filter->skips_resolved);
     g_autoptr(DbRows) rows = db_query(db, "alert_find", &params, error);
     if (rows == NULL) {
         return NULL;
@@ -167,9 +135,9 @@ Alert *alerts_load(Db *db, int64_t id, GError **error)
 
 static void bind_place_and_range(DbParams *params, const Alert *alert)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(place_fields); i++) {
-        db_bind_name(params, run_text(alert->place, run_text_field_find(place_fields[i])));
-    }
+    db_bind_integer(params, alert->place->stream_id);
+    db_bind_bool(params, alert->is_pooled);
+    db_bind_text(params, alert_kind_names[alert->kind]);
     db_bind_integer(params, alert->good.run_id);
     db_bind_name(params, alert->good.commit);
     db_bind_integer(params, alert->bad.run_id);
@@ -178,8 +146,7 @@ static void bind_place_and_range(DbParams *params, const Alert *alert)
 
 bool alerts_save(Db *db, Alert *alert, GError **error)
 {
-    g_autoptr(cJSON) document = run_to_json(alert->place);
-    g_autofree char *cases = json_print(json_member(document, "results"));
+    g_autofree char *cases = print_shifts(alert->shifts);
     g_auto(DbParams) params = {0};
     db_bind_id(&params, alert->id);
     db_bind_text(&params, alert_state_names[alert->state]);
@@ -215,9 +182,17 @@ cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error)
     return db_query_json(db, "scan_unsettled_runs", &params, error);
 }
 
-bool alerts_take_scan(Db *db, int64_t *run_id, GError **error)
+bool alerts_take_scans(Db *db, GArray *run_ids, GError **error)
 {
     g_autoptr(DbRows) rows = db_query(db, "scan_take", NULL, error);
-    *run_id = rows != NULL && db_row_count(rows) > 0 ? db_integer((DbRow){rows, 0}, "run_id") : 0;
+    for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
+        int64_t id = db_integer(row, "run_id");
+        g_array_append_val(run_ids, id);
+    }
     return rows != NULL;
+}
+
+bool alerts_defer_scans(Db *db, int64_t run_id, GError **error)
+{
+    return db_execute_on_id(db, "scan_defer", run_id, NULL, error);
 }

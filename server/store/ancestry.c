@@ -1,23 +1,9 @@
-/* The part of runs.h that concerns which commit came from which. */
-#include "runs.h"
+#include "ancestry.h"
 
 #include "gemmwatch/commit.h"
 #include "gemmwatch/text.h"
 
 #include <string.h>
-
-bool runs_record_ancestry(Db *db, const Run *run, GError **error)
-{
-    if (run->commit == NULL || run->ancestry->len == 0) {
-        return true;
-    }
-    g_autoptr(GPtrArray) line = g_ptr_array_new();
-    g_ptr_array_add(line, run->commit);
-    g_ptr_array_extend(line, run->ancestry, NULL, NULL);
-    g_auto(DbParams) params = {0};
-    db_bind_list(&params, line);
-    return db_execute(db, "commit_insert", &params, error);
-}
 
 /* `commits` are sorted, so that those with the same first digits are neighbours. */
 static char *print_by_stem(const GPtrArray *commits)
@@ -47,7 +33,8 @@ static size_t shared_length(const GPtrArray *commits)
     return length;
 }
 
-GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
+static DbRows *find_ancestors(Db *db, const RunFilter *filter, const GPtrArray *runs,
+                              GError **error)
 {
     g_autoptr(GPtrArray) commits = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -63,19 +50,25 @@ GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error)
     db_bind_list(&params, commits);
     db_bind_text(&params, by_stem);
     db_bind_integer(&params, (int64_t)shared_length(commits));
-    g_autoptr(DbRows) rows = db_query(db, "commit_ancestors", &params, error);
-    if (rows == NULL) {
-        return NULL;
-    }
-    GHashTable *ancestors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_hash_table_insert(ancestors, g_strdup(db_text(row, "commit")),
-                            g_strdup(db_text(row, "ancestor")));
-    }
-    return ancestors;
+    db_bind_text(&params, filter->suite);
+    db_bind_list(&params, filter->branches);
+    return db_query(db, "commit_ancestors", &params, error);
 }
 
-bool runs_find_last_ancestor(Db *db, const RunFilter *filter, RunPosition *position, GError **error)
+Lineage *ancestry_load(Db *db, const RunFilter *filter, const GPtrArray *runs, GError **error)
+{
+    commits_spell_alike(runs);
+    g_autoptr(DbRows) rows = find_ancestors(db, filter, runs, error);
+    Lineage *lineage = rows != NULL ? lineage_new() : NULL;
+    for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
+        lineage_add(lineage, db_text(row, "commit"), db_text(row, "ancestor"),
+                    db_text(row, "first_time") != NULL ? db_time_us(row, "first_time") : INT64_MAX);
+    }
+    return lineage;
+}
+
+bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *position,
+                                 GError **error)
 {
     const Run *run = filter->same_impl_and_device;
     g_autofree char *before_time = filter->before ? text_from_time(filter->before->time_us) : NULL;
@@ -84,19 +77,43 @@ bool runs_find_last_ancestor(Db *db, const RunFilter *filter, RunPosition *posit
     db_bind_name(&params, run->impl);
     db_bind_name(&params, run->device);
     db_bind_text(&params, filter->suite);
-    if (filter->same_node != NULL) {
-        db_bind_name(&params, filter->same_node->node);
-    } else {
-        db_bind_text(&params, NULL);
-    }
+    db_bind_id(&params, filter->stream_id);
     db_bind_list(&params, filter->branches);
-    db_bind_bool(&params, filter->is_clean_only);
+    db_bind_text(&params, filter->origin);
     db_bind_text(&params, before_time);
     db_bind_integer(&params, filter->before != NULL ? filter->before->id : 0);
     g_autoptr(DbRows) rows = db_query(db, "commit_last_measured", &params, error);
     if (rows != NULL && db_row_count(rows) > 0) {
         *position = (RunPosition){db_time_us((DbRow){rows, 0}, "time"),
                                   db_integer((DbRow){rows, 0}, "id") + 1};
+    }
+    return rows != NULL;
+}
+
+void tip_clear(Tip *tip)
+{
+    g_free(tip->commit);
+}
+
+bool ancestry_find_tip(Db *db, const Run *run, const GPtrArray *branches, const char *node,
+                       int64_t device_index, Tip *tip, GError **error)
+{
+    char index[NUMBER_TEXT_BYTES];
+    g_auto(DbParams) params = {0};
+    db_bind_name(&params, run->suite);
+    db_bind_name(&params, run->impl);
+    db_bind_name(&params, run->device);
+    db_bind_text(&params, origin_names[run->origin]);
+    db_bind_list(&params, branches);
+    db_bind_text(&params, node);
+    db_bind_text(&params, device_index != DEVICE_INDEX_NONE
+                              ? text_from_number((double)device_index, index)
+                              : NULL);
+    g_autoptr(DbRows) rows = db_query(db, "commit_tip", &params, error);
+    if (rows != NULL && db_row_count(rows) > 0) {
+        DbRow row = {rows, 0};
+        *tip = (Tip){{db_time_us(row, "time"), db_integer(row, "id")},
+                     g_strdup(db_text(row, "commit"))};
     }
     return rows != NULL;
 }

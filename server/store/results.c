@@ -1,5 +1,6 @@
 #include "results.h"
 
+#include "case_sets.h"
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
@@ -10,69 +11,54 @@
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
-    RESULT_COLUMN_COUNT = 12
+    RESULT_COLUMN_COUNT = 8,
+    MEDIAN_COLUMN_COUNT = 2,
 };
 
-static void copy_result(GByteArray *copy, const Run *run, guint position, int64_t series_id)
+static void copy_dropped(GByteArray *copy, const DroppedSamples *dropped)
+{
+    if (dropped->count == 0) {
+        db_copy_text(copy, NULL);
+        return;
+    }
+    guint32 count = GUINT32_TO_BE(dropped->count);
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    g_byte_array_append(packed, (const guint8 *)&count, sizeof count);
+    db_pack_double(packed, dropped->deviation);
+    db_copy_bytes(copy, packed->data, packed->len);
+}
+
+static void copy_result(GByteArray *copy, const Run *run, guint slot, guint position)
 {
     const Result *result = run->results->pdata[position];
-    bool is_usable = result->check != CHECK_FAILED && result->check != CHECK_SKIPPED;
-    const char *tags = result->tags.count > 0 ? fields_json(&result->tags) : NULL;
     db_copy_row(copy, RESULT_COLUMN_COUNT);
     db_copy_integer(copy, run->id, sizeof(int64_t));
-    db_copy_integer(copy, series_id, sizeof(int64_t));
-    db_copy_time(copy, run->time_us);
-    db_copy_double(copy, is_usable ? result_value(result) : NAN);
+    db_copy_integer(copy, slot, sizeof(int32_t));
     db_copy_integer(copy, position, sizeof(int32_t));
     db_copy_integer(copy, result->check, sizeof(int16_t));
     db_copy_bytes(copy, result->samples->data, result->samples->len * sizeof(double));
-    db_copy_text(copy, result->label);
-    db_copy_text(copy, tags);
+    db_copy_text(copy, result->tags.count > 0 ? fields_json(&result->tags) : NULL);
     db_copy_text(copy, result->reason);
-    if (result->dropped.count > 0) {
-        db_copy_integer(copy, result->dropped.count, sizeof(int32_t));
-        db_copy_double(copy, result->dropped.deviation);
-    } else {
-        db_copy_text(copy, NULL);
-        db_copy_text(copy, NULL);
-    }
+    copy_dropped(copy, &result->dropped);
 }
 
-static int by_series(gconstpointer left, gconstpointer right, gpointer series_ids)
+bool results_insert(Db *db, const Run *run, const GArray *positions, GError **error)
 {
-    int64_t first = g_array_index((GArray *)series_ids, int64_t, *(const guint *)left);
-    int64_t second = g_array_index((GArray *)series_ids, int64_t, *(const guint *)right);
-    return (first > second) - (first < second);
-}
-
-/* In the order of the primary key, whose pages then fill up instead of splitting in half. */
-bool results_insert(Db *db, const Run *run, const GArray *series_ids, GError **error)
-{
-    g_autoptr(GArray) positions = g_array_sized_new(FALSE, FALSE, sizeof(guint), series_ids->len);
-    for (guint i = 0; i < series_ids->len; i++) {
-        g_array_append_val(positions, i);
+    g_autoptr(GByteArray) results = db_copy_new();
+    g_autoptr(GByteArray) medians = g_byte_array_new();
+    for (guint slot = 0; slot < positions->len; slot++) {
+        guint position = g_array_index(positions, guint, slot);
+        const Result *result = run->results->pdata[position];
+        copy_result(results, run, slot, position);
+        db_pack_double(medians,
+                       result->check == CHECK_FAILED ? INFINITY : result_usable_value(result));
     }
-    g_array_sort_with_data(positions, by_series, (GArray *)series_ids);
-
-    g_autoptr(GByteArray) copy = db_copy_new();
-    for (guint i = 0; i < positions->len; i++) {
-        guint position = g_array_index(positions, guint, i);
-        copy_result(copy, run, position, g_array_index(series_ids, int64_t, position));
-    }
-    return db_copy_send(db, "result_copy", copy, error);
-}
-
-Result *results_read_series(DbRow row)
-{
-    Result *result = result_new(
-        (Case){.op = g_strdup(db_text(row, "op")), .metric = g_strdup(db_text(row, "metric"))});
-    fields_load(&result->subject.params, db_text(row, "params"));
-    result->config = g_strdup(db_text(row, "config"));
-    result->label = g_strdup(db_text(row, "label"));
-    fields_load(&result->tags, db_text(row, "tags"));
-    text_replace(&result->unit, db_text(row, "unit"));
-    result->higher_is_better = db_bool(row, "higher_is_better");
-    return result;
+    g_autoptr(GByteArray) packed = db_copy_new();
+    db_copy_row(packed, MEDIAN_COLUMN_COUNT);
+    db_copy_integer(packed, run->id, sizeof(int64_t));
+    db_copy_bytes(packed, medians->data, medians->len);
+    return db_copy_send(db, "result_copy", results, error) &&
+           db_copy_send(db, "median_copy", packed, error);
 }
 
 static void read_samples(Result *result, DbRow row)
@@ -82,14 +68,19 @@ static void read_samples(Result *result, DbRow row)
     g_array_append_vals(result->samples, samples, (guint)(size_bytes / sizeof(double)));
 }
 
-static Result *read_result(DbRow row)
+Result *results_read(DbRow row)
 {
-    Result *result = results_read_series(row);
+    Result *result = case_sets_read_slot(row);
+    fields_load(&result->tags, db_text(row, "tags"));
     result_set_check(result, (Check)db_integer(row, "check"), db_text(row, "reason"));
     read_samples(result, row);
-    if (result->samples->len == 1) {
-        result->dropped = (DroppedSamples){(guint)db_integer(row, "dropped_count"),
-                                           db_double(row, "dropped_deviation")};
+    size_t size_bytes = 0;
+    const char *dropped = db_bytes(row, "dropped", &size_bytes);
+    if (size_bytes > 0) {
+        guint32 count = 0;
+        memcpy(&count, dropped, sizeof count);
+        result->dropped =
+            (DroppedSamples){GUINT32_FROM_BE(count), db_unpack_double(dropped + sizeof count)};
     }
     return result;
 }
@@ -98,12 +89,13 @@ bool results_load(Db *db, Run *run, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, run->id);
+    db_bind_integer(&params, run->case_set_id);
     g_autoptr(DbRows) rows = db_query(db, "result_find", &params, error);
     if (rows == NULL) {
         return false;
     }
     for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_ptr_array_add(run->results, read_result(row));
+        g_ptr_array_add(run->results, results_read(row));
     }
     return true;
 }

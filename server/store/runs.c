@@ -109,7 +109,7 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
     } else {
         bind_same_as(params, filter->same_impl_and_device, "device");
     }
-    bind_same_as(params, filter->same_node, "node");
+    db_bind_id(params, filter->stream_id);
     db_bind_list(params, filter->branches);
     const Run *code = filter->same_code;
     db_bind_text(params, code != NULL && !code->dirty ? code->commit : NULL);
@@ -128,6 +128,8 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
     g_autofree char *since = filter->since_us != NULL ? text_from_time(*filter->since_us) : NULL;
     db_bind_text(params, since);
     bind_env_path(params, filter->selector);
+    db_bind_text(params, filter->origin);
+    db_bind_list(params, filter->case_sets);
 }
 
 static void read_names(DbRow row, const char *column, GPtrArray *names)
@@ -157,7 +159,11 @@ static Run *read_run(DbRow row, const Run *previous)
         fields_load(&run->env, env);
     }
     run->dirty = db_bool(row, "dirty");
-    run->time_us = db_time_us(row, "time");
+    run->partial = db_bool(row, "partial");
+    run->time_us = db_time_us(row, "stated_time");
+    run->order_us = db_time_us(row, "order_time");
+    run->stream_id = db_integer(row, "stream_id");
+    run->case_set_id = db_integer(row, "case_set_id");
     run->origin = (Origin)db_choice(row, "origin", origin_names);
     return run;
 }
@@ -167,7 +173,6 @@ static void listing_clear(gpointer data)
     RunListing *listing = data;
     run_unref(listing->run);
     g_free(listing->outline);
-    g_free(listing->case_set);
 }
 
 GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error)
@@ -184,10 +189,9 @@ GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error
     for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
         const Run *previous =
             row.position > 0 ? g_array_index(listings, RunListing, row.position - 1).run : NULL;
-        RunListing listing = {
-            read_run(row, previous),           db_time_us(row, "received"),
-            db_integer(row, "result_count"),   db_integer(row, "failed_count"),
-            g_strdup(db_text(row, "outline")), g_strdup(db_text(row, "case_set"))};
+        RunListing listing = {read_run(row, previous), db_time_us(row, "received"),
+                              db_integer(row, "result_count"), db_integer(row, "failed_count"),
+                              g_strdup(db_text(row, "outline"))};
         g_array_append_val(listings, listing);
     }
     return listings;
@@ -217,14 +221,11 @@ Run *runs_load(Db *db, int64_t id, GError **error)
 
 static char *outline_of(const Run *run)
 {
+    char id[NUMBER_TEXT_BYTES];
     Digest digest = digest_new();
+    digest_add(&digest, text_from_number((double)run->case_set_id, id));
     for (guint i = 0; i < run->results->len; i++) {
-        const Result *result = run->results->pdata[i];
-        g_autofree char *key = case_key(&result->subject);
-        digest_add(&digest, key);
-        digest_add(&digest, result->config);
-        digest_add(&digest, result->label);
-        digest_add(&digest, fields_json(&result->tags));
+        digest_add(&digest, fields_json(&((const Result *)run->results->pdata[i])->tags));
     }
     return digest_finish(&digest);
 }
@@ -242,6 +243,21 @@ static bool find_by_identity(Db *db, const char *identity, int64_t *id, GError *
     }
     *id = db_integer((DbRow){rows, 0}, "id");
     return true;
+}
+
+bool runs_resolve_stream(Db *db, Run *run, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_name(&params, run->suite);
+    db_bind_name(&params, run->impl);
+    db_bind_name(&params, run->device);
+    db_bind_name(&params, run->node);
+    db_bind_list(&params, run->nodes);
+    db_bind_integer(&params, run->device_index);
+    db_bind_text(&params, origin_names[run->origin]);
+    g_autoptr(DbRows) rows = db_query(db, "stream_intern", &params, error);
+    run->stream_id = rows != NULL ? db_integer((DbRow){rows, 0}, "id") : 0;
+    return rows != NULL;
 }
 
 bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, GError **error)
@@ -262,6 +278,10 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     db_bind_integer(&params, run->results->len);
     db_bind_integer(&params, (int64_t)run_count_checks(run, CHECK_FAILED));
     db_bind_text(&params, outline);
+    db_bind_integer(&params, run->stream_id);
+    db_bind_integer(&params, run->case_set_id);
+    db_bind_bool(&params, run->partial);
+    db_bind_time(&params, g_get_real_time());
 
     *existing_id = 0;
     g_autoptr(DbRows) rows = db_query(db, "run_insert", &params, error);
@@ -275,11 +295,49 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     return true;
 }
 
+static bool count_in_streams(Db *db, const GPtrArray *stream_ids, int change, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_list(&params, stream_ids);
+    db_bind_integer(&params, change);
+    return db_execute(db, "stream_count", &params, error);
+}
+
+bool runs_link(Db *db, const GPtrArray *runs, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) stream_ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        text_list_add(ids, "%" PRId64, run->id);
+        text_list_add(stream_ids, "%" PRId64, run->stream_id);
+    }
+    g_auto(DbParams) params = {0};
+    db_bind_list(&params, ids);
+    return db_execute(db, "commit_insert", &params, error) &&
+           count_in_streams(db, stream_ids, 1, error);
+}
+
 bool runs_delete(Db *db, int64_t id, GError **error)
 {
-    bool was_found = false;
-    return db_execute_on_id(db, "run_delete", id, &was_found, error) &&
-           (was_found || fail_no_such_run(id, error));
+    g_auto(DbParams) params = {0};
+    db_bind_integer(&params, id);
+    g_autoptr(DbRows) rows =
+        db_begin(db, error) ? db_query(db, "run_delete", &params, error) : NULL;
+    if (rows == NULL || (db_row_count(rows) == 0 && !fail_no_such_run(id, error))) {
+        return false;
+    }
+    DbRow row = {rows, 0};
+    if (db_bool(row, "is_pinned")) {
+        return error_fail(error, ERROR_CONFLICT,
+                          "run %" PRId64 " is pinned as a baseline; pin another run, or use "
+                          "`gemmwatch pin delete %" PRId64 "` first",
+                          id, id);
+    }
+    g_autoptr(GPtrArray) stream_ids = g_ptr_array_new_with_free_func(g_free);
+    text_list_add(stream_ids, "%" PRId64, db_integer(row, "stream_id"));
+    return db_execute(db, "commit_forget", &params, error) &&
+           count_in_streams(db, stream_ids, -1, error) && db_commit(db, error);
 }
 
 bool runs_list_places(Db *db, const char *suite, GArray *available, GError **error)

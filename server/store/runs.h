@@ -5,7 +5,7 @@
 #include "db/db.h"
 #include "gemmwatch/compare.h"
 
-/* Runs are ordered by time, and within one time by id. */
+/* Runs are ordered by `order_us`, and within one time by id. */
 typedef struct {
     int64_t time_us;
     int64_t id;
@@ -17,7 +17,8 @@ typedef struct {
     const char *suite;        /* "" for runs posted under no name */
     const Run *same_impl_and_device;
     const char *device; /* in place of that run's */
-    const Run *same_node;
+    int64_t stream_id;
+    const char *origin;
     const GPtrArray *branches; /* "" stands for no branch */
     const Run *same_code; /* of its commit with no local changes, or reruns that belong with it */
     bool is_clean_only;
@@ -25,7 +26,8 @@ typedef struct {
     const RunPosition *before;
     const int64_t *since_us;
     const GPtrArray *other_than_outlines;
-    const GPtrArray *other_than_case_sets;
+    const GPtrArray *other_than_case_sets; /* ids as text, like the next */
+    const GPtrArray *case_sets;
 } RunFilter;
 
 typedef struct {
@@ -33,8 +35,7 @@ typedef struct {
     int64_t received_us;
     int64_t result_count;
     int64_t failed_count;
-    char *outline;  /* shared by runs whose results differ only in their figures */
-    char *case_set; /* shared by runs of the same cases and configs, however described */
+    char *outline; /* shared by runs of one case set whose tags are alike too */
 } RunListing;
 
 /* At most `limit` RunListing, newest first. */
@@ -46,26 +47,20 @@ Run *runs_load_header(Db *db, int64_t id, GError **error);
 /* With its results. Use a transaction or snapshot, or a run being deleted may come back empty. */
 Run *runs_load(Db *db, int64_t id, GError **error);
 
+/* Sets the run's `stream_id`, adding the stream if it is new. It belongs outside a transaction. */
+bool runs_resolve_stream(Db *db, Run *run, GError **error);
+
 /*
- * Stores the run, less its results, and sets its id. If `identity` is taken, it stores nothing and
- * gives the id of the run that has it in `*existing_id`; otherwise that is 0.
+ * Stores a run that has its stream and case set, less its results, and sets its id. If `identity`
+ * is taken, it stores nothing and gives the id of the run that has it in `*existing_id`; otherwise
+ * that is 0.
  */
 bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, GError **error);
 
-/* Records the run's line of commits. Like series_resolve, it belongs outside the transaction. */
-bool runs_record_ancestry(Db *db, const Run *run, GError **error);
+/* Records new runs' ancestry, and counts them. Others wait for this, so it comes last. */
+bool runs_link(Db *db, const GPtrArray *runs, GError **error);
 
-/* Maps each of the runs' commits to the nearest of its ancestors that one of them measured. */
-GHashTable *runs_find_ancestors(Db *db, const GPtrArray *runs, GError **error);
-
-/*
- * Follows the ancestry of the filter's `same_impl_and_device` to the nearest commit with runs that
- * pass its suite, node, branches, `is_clean_only` and `before`. If there is one, `*position` moves
- * to just after the newest of them.
- */
-bool runs_find_last_ancestor(Db *db, const RunFilter *filter, RunPosition *position,
-                             GError **error);
-
+/* In a transaction of its own, with the ancestry that only this run told of. */
 bool runs_delete(Db *db, int64_t id, GError **error);
 
 /* Appends an Available for each impl and device under a suite's name; NULL is any name. */

@@ -1,22 +1,15 @@
 #include "tuning.h"
 
-#include <math.h>
+#include "results.h"
 
 static Run *read_run(DbRow row)
 {
-    Result *result = result_new(case_new(db_text(row, "op")));
-    fields_load(&result->subject.params, db_text(row, "params"));
-    fields_load(&result->tags, db_text(row, "tags"));
-    result->config = g_strdup(db_text(row, "config"));
-    if (!isnan(db_double(row, "value"))) {
-        result_add_sample(result, db_double(row, "value"));
-    }
     Run *run = run_new();
     run->id = db_integer(row, "run_id");
     run->impl = g_strdup(db_text(row, "impl"));
     run->device = g_strdup(db_text(row, "device"));
     fields_load(&run->env, db_text(row, "env"));
-    g_ptr_array_add(run->results, result);
+    g_ptr_array_add(run->results, results_read(row));
     return run;
 }
 

@@ -1,6 +1,6 @@
 import { describePlace, formatShare } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { comparisonOf, selectorOf } from "../lib/selector.js";
+import { comparisonOf, selectorOf, streamOf } from "../lib/selector.js";
 import { Badge, Origin } from "./badge.js";
 import { BisectionBadge } from "./jobs/bisection.js";
 import { Age, Commit, Link } from "./link.js";
@@ -30,10 +30,9 @@ const areToldApart = (one, other) =>
 export function Between({ before, after, place }) {
   const target = comparisonOf(before.run, after.run);
   if (place && areToldApart(before.commit, after.commit)) {
-    const { suite, impl, device, node } = place;
     target.query = {
-      baseline: selectorOf({ suite, impl, device, node, commit: before.commit }),
-      candidate: selectorOf({ suite, impl, device, node, commit: after.commit }),
+      baseline: selectorOf({ ...streamOf(place), commit: before.commit }),
+      candidate: selectorOf({ ...streamOf(place), commit: after.commit }),
     };
   }
   return html`<${Link} ...${target}>${nameEdge(before)} → ${nameEdge(after)}<//>`;
@@ -44,7 +43,19 @@ export function Between({ before, after, place }) {
  * @param {{alert: Alert}} props
  */
 export const AlertRange = ({ alert }) =>
-  html`<${Between} before=${alert.last_good} after=${alert.first_bad} place=${alert.cause?.kind === "code" ? alert : undefined} />`;
+  alert.last_good.run === 0
+    ? html`<${Link} path="/runs/${alert.first_bad.run}">${nameEdge(alert.first_bad)}<//>`
+    : html`<${Between} before=${alert.last_good} after=${alert.first_bad} place=${alert.cause?.kind === "code" ? alert : undefined} />`;
+
+/** @param {Alert} alert */
+export const describeAlertPlace = (alert) =>
+  [
+    describePlace(alert),
+    alert.node,
+    alert.device_index !== undefined && `device ${alert.device_index}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 /** @type {Column<Alert>[]} */
 const COLUMNS = [
@@ -57,16 +68,14 @@ const COLUMNS = [
   },
   {
     name: "title",
-    title: "What got slower",
+    title: "What got worse",
     style: "wraps",
-    show: ({ id, title, origin }) =>
-      html`<${Link} path="/alerts/${id}">${title}<//> <${Origin} origin=${origin} />`,
+    show: ({ id, title, kind, origin }) =>
+      html`<${Link} path="/alerts/${id}">${title}<//> ${kind === "failure" && html`<${Badge} word="failed" />`} <${Origin} origin=${origin} />`,
   },
   numberColumn("change", "Slower by", (alert) => alert.change, formatShare, "strong"),
   textColumn("suite", "Suite", (alert) => alert.suite),
-  textColumn("place", "Where", (alert) =>
-    [describePlace(alert), alert.node].filter(Boolean).join(", "),
-  ),
+  textColumn("place", "Where", describeAlertPlace),
   {
     name: "between",
     title: "Last good → first bad",

@@ -22,6 +22,7 @@ export function RunFacts({ run }) {
         `${run.device}${run.device_index === undefined ? "" : `, number ${run.device_index}`}`,
     ],
     ["Node", run.node ?? run.nodes?.join(", ")],
+    ["Cases", run.partial && "some of its suite, on purpose"],
     ["Commit", run.commit && html`<code>${run.commit}</code>${run.dirty && " with local changes"}`],
     ["Branch", run.branch],
     ["Time", run.time && formatWhen(run.time)],

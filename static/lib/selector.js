@@ -45,6 +45,18 @@ export const selectorOf = (fields) =>
     .flatMap(([field, value]) => (value ? [term(field, value)] : []))
     .join(",");
 
+/**
+ * The selector fields that pick one stream.
+ * @param {import("./types.js").Line | import("./types.js").Alert} place
+ */
+export const streamOf = ({ suite, impl, device, node, device_index: index }) => ({
+  suite,
+  impl,
+  device,
+  node,
+  device_index: index?.toString(),
+});
+
 /** @param {Case} subject */
 export function caseSelector({ op, params, metric }) {
   const named = Object.entries(params).map(([name, value]) => [paramField(name), textOf(value)]);

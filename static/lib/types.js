@@ -19,6 +19,7 @@
  * @property {string} [commit]
  * @property {string} [branch]
  * @property {boolean} [dirty]
+ * @property {boolean} [partial]
  * @property {string} [origin]
  * @property {string} [credit]
  * @property {string} [key]
@@ -65,6 +66,7 @@
  * @property {number | null} speedup
  * @property {number} [speedup_per_peak]
  * @property {Verdict} verdict
+ * @property {string} code why the verdict is what it is
  * @property {boolean} counted
  * @property {string} [note]
  * @property {number | null} [smallest_change]
@@ -104,6 +106,8 @@
  * @property {Side} candidate
  * @property {"pass" | "fail" | "inconclusive" | null} gate
  * @property {string} gate_reason
+ * @property {{code: string, gate: string | null, count: number, text: string}[]} findings
+ * @property {number[]} open_alerts
  * @property {{kind: string, reason: string} | null} cause
  * @property {string[]} warnings
  * @property {{name: string, baseline: string | null, candidate: string | null}[]} env_changes
@@ -165,6 +169,7 @@
  * @property {string | null} impl
  * @property {string | null} device
  * @property {string | null} node
+ * @property {number} [device_index]
  * @property {string} origin
  * @property {string} [credit]
  * @property {Point[]} points
@@ -189,12 +194,14 @@
  * @typedef {object} Alert
  * @property {number} id
  * @property {string} state
+ * @property {"step" | "drift" | "failure"} kind
  * @property {string} title
- * @property {number} change
+ * @property {number | null} change
  * @property {string | null} suite
  * @property {string | null} impl
  * @property {string | null} device
  * @property {string | null} node
+ * @property {number} [device_index]
  * @property {Edge} last_good
  * @property {Edge} first_bad
  * @property {string | null} note
@@ -203,7 +210,7 @@
  * @property {import("./job-types.js").Confirmation | null} confirmation
  * @property {import("./job-types.js").Bisection | null} bisection
  * @property {string} [origin]
- * @property {(Case & {unit: string, before: number, after: number})[]} cases
+ * @property {(Case & {config?: string, unit: string, before: number, after: number})[]} cases
  */
 
 export {};

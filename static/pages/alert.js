@@ -1,7 +1,7 @@
 /** /alerts/ID: one alert's evidence, and what to do about it. */
 import { useMemo } from "preact/hooks";
 import { HistoryChart } from "../charts/history.js";
-import { AlertRange } from "../components/alerts-table.js";
+import { AlertRange, describeAlertPlace } from "../components/alerts-table.js";
 import { Badge, Origin } from "../components/badge.js";
 import { useAction } from "../components/dialog.js";
 import { BisectionCard } from "../components/jobs/bisection.js";
@@ -9,17 +9,11 @@ import { Card, Facts, PageHead } from "../components/layout.js";
 import { Age, Link } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
 import { fieldsOf } from "../components/query-form.js";
-import { Table, caseColumns, numberColumn } from "../components/table.js";
+import { Table, caseColumns, numberColumn, textColumn } from "../components/table.js";
 import { useAnswer, write } from "../lib/api.js";
-import {
-  counted,
-  describeCase,
-  describePlace,
-  formatShare,
-  formatQuantity,
-} from "../lib/format.js";
+import { counted, describeCase, formatShare, formatQuantity } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { caseSelector, selectorOf } from "../lib/selector.js";
+import { caseSelector, selectorOf, streamOf } from "../lib/selector.js";
 
 /** @import { Alert, History, PageProps, Query, Target } from "../lib/types.js" */
 /** @import { Column } from "../components/table.js" */
@@ -27,6 +21,11 @@ import { caseSelector, selectorOf } from "../lib/selector.js";
 /** @typedef {Alert["cases"][number]} MovedCase */
 
 const REFRESH_S = 5;
+const ABOUT_KIND = {
+  step: "in the median case",
+  drift: "little by little, in the median case",
+  failure: "with a wrong answer, a crash or a time-out",
+};
 const TRIAGE = [
   ["acknowledged", "Acknowledge", "Someone is on it"],
   ["expected", "Mark as expected", "The new level becomes the baseline at once"],
@@ -41,8 +40,8 @@ const changeOf = ({ before, after }) => Math.max(after / before, before / after)
  * By its place, since its runs may be gone, or be a bisection's with only some of the cases.
  * @type {(alert: Alert, moved: MovedCase) => Target}
  */
-function historyOf({ suite, impl, device, node }, moved) {
-  const terms = [selectorOf({ suite, impl, device, node }), caseSelector(moved)];
+function historyOf(alert, moved) {
+  const terms = [selectorOf({ ...streamOf(alert), config: moved.config }), caseSelector(moved)];
   return { path: "/history", query: { select: terms.filter(Boolean).join(",") } };
 }
 
@@ -95,6 +94,26 @@ function WorstHistory({ alert }) {
   `;
 }
 
+/** @type {Column<MovedCase>} */
+const CONFIG_COLUMN = textColumn("config", "Config", (moved) => moved.config);
+
+/** @type {Column<MovedCase>[]} */
+const LEVEL_COLUMNS = [
+  numberColumn(
+    "before",
+    "Before",
+    (moved) => moved.before,
+    (level, { unit }) => formatQuantity(level, unit),
+  ),
+  numberColumn(
+    "after",
+    "After",
+    (moved) => moved.after,
+    (level, { unit }) => formatQuantity(level, unit),
+  ),
+  numberColumn("change", "Slower by", changeOf, formatShare, "strong"),
+];
+
 /** @param {{alert: Alert, query: Query}} props */
 function MovedCases({ alert, query }) {
   const { cases } = alert;
@@ -102,19 +121,8 @@ function MovedCases({ alert, query }) {
   const columns = useMemo(
     () => [
       ...caseColumns(cases, (moved) => historyOf(alert, moved)),
-      numberColumn(
-        "before",
-        "Before",
-        (moved) => moved.before,
-        (level, { unit }) => formatQuantity(level, unit),
-      ),
-      numberColumn(
-        "after",
-        "After",
-        (moved) => moved.after,
-        (level, { unit }) => formatQuantity(level, unit),
-      ),
-      numberColumn("change", "Slower by", changeOf, formatShare, "strong"),
+      ...(cases.some(({ config }) => config) ? [CONFIG_COLUMN] : []),
+      ...(alert.kind === "failure" ? [] : LEVEL_COLUMNS),
     ],
     [cases],
   );
@@ -128,9 +136,13 @@ function MovedCases({ alert, query }) {
 /** @param {{alert: Alert, query: Query}} props */
 function AlertView({ alert, query }) {
   const { confirmation, bisection } = alert;
+  const isFailure = alert.kind === "failure";
+  const headline = isFailure
+    ? `${counted(alert.cases.length, "case")} failed`
+    : `${formatShare(alert.change)} slower`;
   const facts = [
     ["Suite", alert.suite],
-    ["Where", [describePlace(alert), alert.node].filter(Boolean).join(", ")],
+    ["Where", describeAlertPlace(alert)],
     ["Last good → first bad", html`<${AlertRange} alert=${alert} />`],
     [
       "Rerun",
@@ -146,13 +158,13 @@ function AlertView({ alert, query }) {
   return html`
     <div class="columns">
       <${Card} title="What happened" tools=${html`<${Origin} origin=${alert.origin} /><${Badge} word=${alert.state} />`}>
-        <p class="headline">${formatShare(alert.change)} slower<span class="quiet">in the median case</span></p>
+        <p class="headline">${headline}<span class="quiet">${ABOUT_KIND[alert.kind]}</span></p>
         <${Facts} facts=${facts} />
       <//>
       <${Triage} alert=${alert} />
     </div>
     ${bisection && html`<${BisectionCard} bisection=${bisection} />`}
-    ${alert.cases.length > 0 && html`<${WorstHistory} alert=${alert} />`}
+    ${alert.cases.length > 0 && !isFailure && html`<${WorstHistory} alert=${alert} />`}
     <${MovedCases} alert=${alert} query=${query} />
   `;
 }

@@ -1,6 +1,7 @@
 /** /compare: summary first, then the charts, then every row. */
 import { useCallback, useMemo } from "preact/hooks";
 import { SpeedupChart } from "../charts/speedup.js";
+import { Attention } from "../components/compare/attention.js";
 import { RowsTable, ShapesTable, rowHistory } from "../components/compare/rows-table.js";
 import { SaveWorst } from "../components/compare/save-worst.js";
 import { ShapeMap } from "../components/compare/shape-map.js";
@@ -149,6 +150,7 @@ export function ComparePage({ query }) {
       ${(/** @type {Comparison} */ comparison) => html`
         <${Sides} comparison=${comparison} query=${query} />
         <${Summary} comparison=${comparison} query=${query} />
+        <${Attention} comparison=${comparison} query=${query} />
         <${Cases} comparison=${comparison} query=${query} />`}
     <//>
   `;

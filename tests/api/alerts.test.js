@@ -74,7 +74,7 @@ describe("alerts", () => {
       (await alertsOf("together")).map(({ state }) => state),
       ["resolved"],
     );
-    await project.advance(2);
+    await project.advance(12);
     await project.advance(2, thirds);
     assert.deepEqual(
       (await alertsOf("together")).map(({ state }) => state),

@@ -18,7 +18,7 @@ describe("where a branch left the main one", () => {
     assert.equal(answer.gate, "fail");
   }
 
-  describe("is found beyond the newest 200 runs", () => {
+  describe("is found beyond the newest runs", () => {
     const project = newProject("far");
 
     test("past the branch's own commits", async () => {
@@ -58,7 +58,7 @@ describe("where a branch left the main one", () => {
     await assertJudgedBy(20, project, { commit: hash.slice(0, 7), ancestry });
   });
 
-  test("is found for a suite in shards, which keeps 200 runs of history", async () => {
+  test("is found for a suite in shards", async () => {
     const project = newProject("shards");
     const measureShards = async (number, options) => {
       let id;
@@ -76,7 +76,7 @@ describe("where a branch left the main one", () => {
     await measureShards(23, { ...first, commit: project.commit(902), ancestry });
     const id = await measureShards(23, { ...first, commit: project.commit(902), ancestry });
     const answer = await project.judge(id);
-    assert.match(answer.baseline.description, /history of 200 runs/);
+    assert.equal(answer.rows[0].baseline.run_count, 22);
     assert.equal(answer.gate, "fail");
   });
 

@@ -61,7 +61,7 @@ describe("comparing stored runs", () => {
       });
     const newest = await post(5, 130, { branch: "master", env: { driver: "2" } });
     const previous = await post(2, 100, { env: { driver: "1" } });
-    await post(1, 500);
+    await post(1, 100);
     await post(3, 500, { branch: "topic" });
     await post(4, 500, { device: "Y" });
     await post(4, 500, { impl: "b" });

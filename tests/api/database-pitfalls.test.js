@@ -23,8 +23,8 @@ describe("writes that meet in the database", () => {
   const server = serverForSuite();
   const sql = (statement) => server.sql(statement);
 
-  test("runs that wait on each other's new cases and series find them all", async () => {
-    for (const [round, table] of ["cases", "series"].entries()) {
+  test("runs that wait on each other's new cases and case sets find them all", async () => {
+    for (const [round, table] of ["cases", "case_sets"].entries()) {
       const results = gemms(1000 * (round + 1), 300);
       const release = await holdLock(server.databaseUrl(), `LOCK ${table} IN SHARE MODE`);
       const orders = [results, [...results].reverse()];
@@ -40,16 +40,18 @@ describe("writes that meet in the database", () => {
     await assertUndamaged(sql);
   });
 
-  test("cases and series that are known use up no ids", async () => {
+  test("cases and case sets that are known use up no ids", async () => {
     const lastIds = async () =>
-      (await sql("SELECT (SELECT max(id) FROM cases), max(id) FROM series")).split("|").map(Number);
+      (await sql("SELECT (SELECT max(id) FROM cases), max(id) FROM case_sets"))
+        .split("|")
+        .map(Number);
     await server.post({ results: gemms(5000, 100) });
-    const [caseId, seriesId] = await lastIds();
-    await server.post({ node: "another", results: gemms(5000, 100) });
+    const [caseId, setId] = await lastIds();
+    await server.post({ node: "another", results: gemms(5000, 100).reverse() });
     for (let added = 1; added <= 5; added++) {
       await server.post({ results: gemms(5000, 100 + added) });
     }
-    assert.deepEqual(await lastIds(), [caseId + 5, seriesId + 105]);
+    assert.deepEqual(await lastIds(), [caseId + 5, setId + 5]);
   });
 
   test("the longest names and parameters fit the indexes", async () => {
@@ -95,9 +97,9 @@ describe("a query that takes too long", () => {
   const host = serverForSuite();
   const run = { key: "slow", results: gemms(1, 3) };
 
-  /** The lock holds the run up before its results, and then inside its commit. */
+  /** The lock holds the run up before its results, and then just before its commit. */
   async function assertRefusedThenStored(server, pattern) {
-    for (const table of ["results", "run_medians"]) {
+    for (const table of ["results", "commits"]) {
       const release = await holdLock(server.database, `LOCK ${table} IN SHARE MODE`);
       const answer = await server.request("POST", "/api/runs", run);
       assertRefused(answer, 503, pattern);
@@ -219,16 +221,6 @@ describe("the private PostgreSQL", () => {
     await server.post({ commit: "c", results: [gemm(1, 1)] });
     await server.post({ commit: "c", results: [gemm(2, 1)] });
     assert.equal((await server.compare({})).candidate.runs.length, 2);
-    await server.stop();
-  });
-
-  test("has its statements kept, and parsed again once a column has changed its type", async (t) => {
-    const server = await serverForTest(t).start({ args: ["--connections", "1"] });
-    const id = await server.post({ results: [gemm(1, 1)] });
-    await server.compare({});
-    await server.sql("ALTER TABLE runs ALTER result_count TYPE bigint");
-    assertRefused(await server.request("GET", "/api/compare"), 503, /run_find.*cached plan/);
-    assert.equal((await server.compare({})).candidate.runs[0].id, id);
     await server.stop();
   });
 

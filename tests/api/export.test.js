@@ -147,8 +147,8 @@ describe("a copy of everything", () => {
       const isConsistent = await psql(
         database,
         `SELECT
-        (SELECT sum(result_count) FROM runs) = (SELECT count(*) FROM results JOIN series ON id = series_id)
-        AND (SELECT count(*) FROM runs) = (SELECT sum(run_count) FROM run_tallies)
+        (SELECT sum(result_count) FROM runs) = (SELECT count(*) FROM results JOIN runs ON id = run_id JOIN slots USING (case_set_id, slot))
+        AND (SELECT count(*) FROM runs) = (SELECT sum(run_count) FROM streams)
         AND (SELECT max(id) FROM runs) <= (SELECT last_value FROM runs_id_seq)`,
       );
       assert.equal(isConsistent, "t");

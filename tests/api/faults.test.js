@@ -14,8 +14,8 @@ import { mountSmallDisk } from "../support/small-disk.js";
 
 const sqlOf = (server) => (statement) => server.sql(statement);
 
-/** Where a run can be caught: before its results, and inside its commit. */
-const MIDWAY = ["LOCK results IN SHARE MODE", "LOCK run_medians IN SHARE MODE"];
+/** Where a run can be caught: before its results, and just before its commit. */
+const MIDWAY = ["LOCK results IN SHARE MODE", "LOCK commits IN SHARE MODE"];
 
 describe("under load, on the private PostgreSQL", () => {
   test("no run is lost, doubled or torn when the server is killed", async (t) => {

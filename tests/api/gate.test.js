@@ -56,18 +56,16 @@ describe("the gate", () => {
     }
   });
 
-  test("a pass says what a short history could have missed", async () => {
-    const project = await withHistory("young", { noise: 0.04 }, 5);
-    const young = await project.judge(await project.advance());
-    const blind = young.rows.map((row) => row.smallest_change).filter((change) => change > 0.1);
-    const [, count, percent] = young.gate_reason.match(
-      /history, (\d+) could .* about (\d+)% slower/,
-    );
-    assert.deepEqual([young.gate, Number(count)], ["pass", blind.length]);
+  test("a pass says what it could have missed", async () => {
+    const project = await withHistory("rough", { noise: 0.04, caseCount: 10 });
+    const rough = await project.judge(await project.advance());
+    const blind = rough.rows.map((row) => row.smallest_change).filter((change) => change > 0.1);
+    const [, count, percent] = rough.gate_reason.match(/though (\d+) could .* about (\d+)% slower/);
+    assert.deepEqual([rough.gate, Number(count)], ["pass", blind.length]);
     assertClose(percent / 100, blind.sort((a, b) => a - b)[Math.floor(blind.length / 2)], 0.05);
 
-    await project.advance(15);
-    assert.doesNotMatch((await project.judge(await project.advance())).gate_reason, /unnoticed/);
+    const quiet = await withHistory("quiet", { caseCount: 10 });
+    assert.doesNotMatch((await quiet.judge(await quiet.advance())).gate_reason, /unnoticed/);
   });
 
   test("a second run that disagrees clears the suspect, though the first's figure stands", async () => {
@@ -83,12 +81,12 @@ describe("the gate", () => {
     assert.match(answer.rows[6].reason, /slower in 1 of 2 runs/);
   });
 
-  test("a wrong answer fails, also in a rerun, and a missing case is reported", async () => {
+  test("a wrong answer fails, also in a rerun, and a missing case does not pass", async () => {
     const project = await withHistory("wrong", { caseCount: 3 }, 6);
     const id = await project.advance(1, { cases: [1, 2] });
     const partial = await project.judge(id);
-    assert.deepEqual([partial.gate, partial.rows[2].verdict], ["pass", "missing"]);
-    assert.match(partial.gate_reason, /1 missing/);
+    assert.deepEqual([partial.gate, partial.rows[2].verdict], ["inconclusive", "missing"]);
+    assert.match(partial.gate_reason, /1 of 3 cases missing.*m=3 /);
     await project.measure(project.tip, {
       results: [gemm(1, 100), gemm(1, 100, { config: "other", check: "failed", reason: "NaN" })],
     });

@@ -257,7 +257,9 @@ describe("the loop", { concurrency: true }, () => {
       [3, 20],
     ]) {
       await story.workUntil(async () => (await server.get(path)).rounds === round);
-      await server.sql(`INSERT INTO pending_scans VALUES (${story.runId}) ON CONFLICT DO NOTHING`);
+      await server.sql(
+        `INSERT INTO pending_scans SELECT id, stream_id FROM runs WHERE id = ${story.runId} ON CONFLICT DO NOTHING`,
+      );
       assert.deepEqual(await story.alerts(), []);
       const pause = `not_before = created + interval '${pauseS} s'`;
       assert.equal(

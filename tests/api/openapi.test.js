@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
+import { waitAt } from "../support/agent-protocol.js";
 import { gemm } from "../support/documents.js";
 import { serverForSuite } from "../support/server.js";
 
@@ -69,6 +70,7 @@ describe("the OpenAPI description", () => {
       ...[1e6, 2e6, 4e6, 8e6, 16e6, 32e6].map(reduce),
     ];
     await server.post({ device: "H100", node: "n1", results });
+    await waitAt(server, "/api/alerts", ({ alerts }) => alerts.length > 0);
     const queries = {
       fit: "?run=1",
       predict: "?device=H100&op=gemm&m=512&n=512&k=512&dtype=bf16",
@@ -96,6 +98,8 @@ describe("the OpenAPI description", () => {
         refused.push(`${operationId}: ${json.error.message}`);
       }
     }
-    assert.deepEqual(refused, ["getAlert: there is no alert 1"]);
+    assert.deepEqual(refused, [
+      "acceptRemovals: the candidate misses no such case that its history expects of it",
+    ]);
   });
 });

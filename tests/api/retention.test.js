@@ -107,7 +107,7 @@ describe("retention", () => {
       assert.equal(status, 200, `${path}: ${text}`);
       answers.set(`/api/${path}`, text);
     }
-    assert.equal(await plain.sql("SELECT count(dropped_count) FROM results"), "0");
+    assert.equal(await plain.sql("SELECT count(dropped) FROM results"), "0");
 
     const options = { database: bouncer.url, args: ["--keep-samples", "30"] };
     await Promise.all(keepers.map((keeper) => keeper.start(options)));
@@ -193,9 +193,9 @@ describe("retention", () => {
     }
   });
 
-  test("its columns add no byte to a whole result", async () => {
+  test("its column adds no byte to a whole result", async () => {
     await plain.sql(`CREATE TABLE narrow AS
-      SELECT run_id, series_id, time, value, position, "check", samples, label, tags, reason
+      SELECT run_id, slot, position, "check", samples, tags, reason
       FROM results WHERE run_id = ${ids.published}`);
     assert.equal(
       await plain.sql(

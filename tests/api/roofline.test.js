@@ -85,7 +85,7 @@ describe("rooflines", () => {
     assert.deepEqual([rows[1].verdict, rows[1].candidate.time_s], ["missing", null]);
     assertClose(rows[1].candidate.reported_time_s, (2 * 4096 ** 3) / 5000e12);
     assert.match(rows[1].candidate.impossible, /5000 TFLOPS is impossible/);
-    assert.deepEqual([gate, /impossibly fast/.test(gate_reason)], ["inconclusive", true]);
+    assert.deepEqual([gate, /implausibly fast/.test(gate_reason)], ["inconclusive", true]);
     const after = await compareRuns(run(5001), run(602));
     assert.deepEqual([after.rows[1].verdict, after.gate], ["new", "pass"]);
   });

@@ -175,12 +175,16 @@ describe("runs", () => {
   }
 
   test("a run whose results cannot be written is not stored at all", async () => {
-    await server.sql("ALTER TABLE results ADD CONSTRAINT refuse CHECK (label <> 'refused')");
+    await server.sql("ALTER TABLE results ADD CONSTRAINT refuse CHECK (reason <> 'refused')");
     const before = await counts();
-    assertRefused(await post(withSecond(gemm(2, 5, { label: "refused" }))), 500, /database failed/);
+    assertRefused(
+      await post(withSecond(gemm(2, 5, { check: "failed", reason: "refused" }))),
+      500,
+      /database failed/,
+    );
     assert.equal(await counts(), before);
     await server.sql("ALTER TABLE results DROP CONSTRAINT refuse");
-    await server.post(withSecond(gemm(2, 5, { label: "refused" })));
+    await server.post(withSecond(gemm(2, 5, { check: "failed", reason: "refused" })));
   });
 
   test("every write needs the token", async () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { gemm, onDay, seededRandom } from "../support/documents.js";
+import { assertUndamaged } from "../support/load.js";
 import { serverForSuite } from "../support/server.js";
 
 describe("summaries of runs", () => {
@@ -28,12 +29,12 @@ describe("summaries of runs", () => {
     };
     await Promise.all([churn(), churn(), churn(), churn()]);
 
-    const wrongCount = await server.sql(`
-      SELECT count(*) FROM runs FULL JOIN run_medians ON run_id = id
-      WHERE medians IS DISTINCT FROM (
-        SELECT coalesce(string_agg(int8send(series_id) || float8send(value), '' ORDER BY position), '')
-        FROM results WHERE results.run_id = runs.id)`);
-    assert.equal(wrongCount, "0");
+    await assertUndamaged((statement) => server.sql(statement));
+    const history = await server.get("/api/history", { select: "suite:a,impl:x,device:P,m:3" });
+    for (const { run, value } of history.lines[0].points) {
+      const { results } = await server.get(`/api/figures/${run}`);
+      assert.equal(value, results.find(({ params }) => params.m === 3).median);
+    }
 
     const { runs } = await server.get("/api/runs", { limit: 1000 });
     const { suites } = await server.get("/api/suites");
@@ -44,7 +45,6 @@ describe("summaries of runs", () => {
       );
     }
     assert.ok(runs.length > 80);
-    assert.ok(Number(await server.sql("SELECT count(*) FROM run_tallies")) < runs.length);
   });
 
   test("a suite whose last run is deleted is no longer listed", async () => {

@@ -12,6 +12,7 @@ import { Server, serverForSuite } from "../support/server.js";
 const KEPT = join(ROOT, "tests/upgrade");
 const COMPUTED = /^\/api\/(compare|history|changes|figures)/;
 const WORDING = ["description", "reason", "gate_reason", "note", "warnings"];
+const KNOWN = "SELECT count(*), (SELECT count(*) FROM streams) FROM case_sets";
 
 const readLines = (path) => readFileSync(path, "utf8").trim().split("\n").map(JSON.parse);
 
@@ -41,15 +42,15 @@ async function assertWhole(server, directory) {
     assert.deepEqual([status, json.id, json.duplicate], [200, id, true], body);
   }
 
-  // New runs join the old series, and skip the id of the run that was deleted last.
-  const [newestId, seriesCount] = await Promise.all([
+  // New runs join the old case sets and streams, and skip the id of the run that was deleted last.
+  const [newestId, known] = await Promise.all([
     server.sql("SELECT max(id) FROM runs"),
-    server.sql("SELECT count(*) FROM series"),
+    server.sql(KNOWN),
   ]);
   const time = new Date(Date.parse((await server.read(`/api/runs/${newestId}`)).time) + 1000);
   const id = await server.post({ ...JSON.parse(posts.at(-1).body), key: "upgraded", time });
   assert.ok(id > Number(newestId) + 1);
-  assert.equal(await server.sql("SELECT count(*) FROM series"), seriesCount);
+  assert.equal(await server.sql(KNOWN), known);
   const { lines } = await server.read("/api/history?suite=kernel&select=m:1");
   assert.equal(lines[0].points.at(-1).run, id);
 

@@ -34,9 +34,9 @@ const insertLike = (table, changes, source) => `
   SELECT copy.* FROM ${source}, jsonb_populate_record(model, jsonb_build_object(
       'id', nextval(pg_get_serial_sequence('${table}', 'id')), ${changes})) AS copy`;
 
-/** Posting would take an hour, so the first runs are copied to later commits, with new noise. */
+/** Posting would take an hour, so the first runs are copied to later commits. */
 const copyCommits = (modelCount, first, last) => `
-  INSERT INTO commits SELECT md5(n::text), md5((n - 1)::text) FROM generate_series(${first}, ${last}) AS n;
+  INSERT INTO commits SELECT md5(n::text), md5((n - 1)::text), 1 FROM generate_series(${first}, ${last}) AS n;
   WITH copies AS (
     ${insertLike(
       "runs",
@@ -45,11 +45,12 @@ const copyCommits = (modelCount, first, last) => `
       `generate_series(${first}, ${last}) AS n, LATERAL (
          SELECT runs AS model FROM runs WHERE id <= ${modelCount} + n - n ORDER BY id) AS models`,
     )}
-    RETURNING id, time, key)
-  INSERT INTO results (run_id, series_id, time, value, position, "check", samples, label)
-  SELECT id, series_id, copies.time, value * (1 + hashtext(key || position) / 1.2e11), position, "check", samples, label
-  FROM copies, LATERAL (
-    SELECT * FROM results WHERE run_id = split_part(key, '/', 1)::bigint ORDER BY series_id) AS model`;
+    RETURNING id, split_part(key, '/', 1)::bigint AS model_id
+  ), medians AS (
+    INSERT INTO run_medians SELECT id, medians FROM copies JOIN run_medians ON run_id = model_id)
+  INSERT INTO results (run_id, slot, position, "check", samples)
+  SELECT id, slot, position, "check", samples
+  FROM copies, LATERAL (SELECT * FROM results WHERE run_id = model_id ORDER BY slot) AS model`;
 
 async function addAlertsAndJobs(server, commitCount) {
   await postRegression(server, "regressed");
@@ -59,7 +60,7 @@ async function addAlertsAndJobs(server, commitCount) {
   const copies = (table, count) =>
     `(SELECT ${table} AS model FROM ${table} LIMIT 1) AS models, generate_series(1, ${count}) AS n`;
   await server.sql(`
-    ${insertLike("alerts", "'note', n, 'state', 'resolved', 'suite', 'large', 'impl', 'mine', 'device', 'H100 SXM'", copies("alerts", commitCount / COMMITS_PER_ALERT))};
+    ${insertLike("alerts", "'note', n, 'state', 'resolved', 'stream_id', 1", copies("alerts", commitCount / COMMITS_PER_ALERT))};
     ${insertLike("jobs", "'key', n", copies("jobs", 12 * commitCount))}`);
 }
 

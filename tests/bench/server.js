@@ -45,10 +45,20 @@ async function measureStorage(name) {
   report(name, `${Math.round(bytes)} bytes`, "every table and index");
 }
 
-/** Loads one run's rows under new ids, in a transaction each, into a table like `results`. */
+/** The plain way to keep results: a row for each, with an index on each series' history. */
+const createBare = (name, suite) =>
+  server.sql(`
+    CREATE TABLE ${name} AS
+    SELECT run_id, stream_id * 1000000 + slot AS series_id, time, random() AS value,
+           results.position, "check", samples, label
+    FROM runs JOIN results ON run_id = id JOIN slots USING (case_set_id, slot)
+    WHERE suite = '${suite}' ORDER BY 1, 2;
+    ALTER TABLE ${name} ADD PRIMARY KEY (run_id, series_id);
+    CREATE INDEX ON ${name} (series_id, time, run_id) INCLUDE (value) WITH (fillfactor = 70)`);
+
+/** Loads one run's rows under new ids, in a transaction each. */
 async function prepareBareCopies() {
-  await server.sql("CREATE TABLE bare (LIKE results INCLUDING ALL)");
-  await server.sql("INSERT INTO bare SELECT * FROM results");
+  await createBare("bare", "large");
   const directory = scratchDirectory();
   const psql = (commands) =>
     succeeded(
@@ -61,7 +71,7 @@ async function prepareBareCopies() {
   return async () => {
     const rowsOf = (number) =>
       `SELECT run_id + ${1e6 * number}, series_id, now(), value, position, "check", samples, label
-       FROM results WHERE run_id = ${1 + (number % NODES.length)} ORDER BY series_id`.replace(
+       FROM bare WHERE run_id = ${1 + (number % NODES.length)} ORDER BY series_id`.replace(
         "\n",
         "",
       );
@@ -112,8 +122,8 @@ async function measureIngest() {
 async function bareHistoryMs(suite) {
   const plan = JSON.parse(
     await server.sql(`EXPLAIN (ANALYZE, TIMING false, FORMAT json)
-      SELECT past.value FROM results AS newest, LATERAL (
-        SELECT value FROM results WHERE series_id = newest.series_id ORDER BY time DESC LIMIT 50) AS past
+      SELECT past.value FROM bare AS newest, LATERAL (
+        SELECT value FROM bare WHERE series_id = newest.series_id ORDER BY time DESC LIMIT 50) AS past
       WHERE run_id = (SELECT max(id) FROM runs WHERE suite = '${suite}')`),
   );
   return plan[0]["Planning Time"] + plan[0]["Execution Time"];
@@ -131,12 +141,14 @@ async function requestTimesMs(path) {
 }
 
 async function measureComparison(name, suite, candidate = "") {
+  await createBare("bare", suite);
   await server.sql("VACUUM ANALYZE");
   const [ours, bare] = [[], []];
   for (let round = 0; round < COMPARE_ROUNDS; round++) {
     ours.push(...(await requestTimesMs(`/api/compare?suite=${suite}&candidate=${candidate}`)));
     bare.push(await bareHistoryMs(suite));
   }
+  await server.sql("DROP TABLE bare");
   report(
     `Compare ${name}`,
     `${median(ours).toFixed(1)} ms`,

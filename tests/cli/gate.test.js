@@ -73,6 +73,18 @@ describe("--gate", () => {
     assert.deepEqual([status, JSON.parse(stdout).gate], [1, "fail"]);
   });
 
+  test("a run of some cases says that it is partial, and so misses none", async () => {
+    const cases = [9, 10].map((m) => ({ op: "gemm", params: { m, n: 7, k: 33, fault: "none" } }));
+    const suite = scratchFile("suite.json", { name: "halves", cases });
+    const run = (...flags) =>
+      server.client(["run", "--gate", "--suite", suite, "--backend", FAULTY, ...flags], {
+        env: scriptedTimes(100, 100),
+      });
+    await run();
+    const { status, stdout } = await run("--only", "m:9", "--json");
+    assert.deepEqual([status, JSON.parse(stdout).candidate.runs[0].partial], [0, true]);
+  });
+
   test("submit names the suspects, and sends the ancestry that git knows", async () => {
     const project = new Project(server, "submitted", { caseCount: 10 });
     await project.advance(12);

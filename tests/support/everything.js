@@ -150,6 +150,9 @@ export async function fillWithEverything(server) {
   }
   await addSettings(server, posts[0].id);
   await addJobs(server, await addRegression(server, post));
+  await server.post({ suite: "shrunk", results: [gemm(1, 1), gemm(2, 2)] });
+  const shrunk = await server.post({ suite: "shrunk", results: [gemm(1, 1)] });
+  await send(server, "POST", "/api/removals", { candidate: `run:${shrunk}` });
   // Ids are not given out again.
   await send(server, "DELETE", `/api/runs/${await server.post({ results: [gemm(9, 9)] })}`);
 
@@ -169,7 +172,7 @@ export async function fillWithEverything(server) {
 export async function pathsOfEverything(server) {
   const lists = ["runs", "jobs", "alerts"];
   const paths = [
-    ...[...lists, "agents", "schedules", "pins", "thresholds", "webhooks", "overview"],
+    ...[...lists, "agents", "schedules", "pins", "removals", "thresholds", "webhooks", "overview"],
     ...["suites/我的", "devices/w-nine", "values?suite=odd", "sweeps", "figures/1"],
     ...["history?suite=kernel", "history?suite=kernel&select=m:1", "changes?suite=kernel"],
     ...["compare?candidate=run:13", "compare?baseline=run:3&candidate=run:1"],

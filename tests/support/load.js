@@ -13,16 +13,13 @@ const RETRY_PAUSE_MS = 50;
 const DAMAGE = {
   "runs that lack results": `FROM runs
     WHERE result_count <> (SELECT count(*) FROM results WHERE run_id = id)`,
-  "results without a run or a series": `FROM results
-    WHERE run_id NOT IN (SELECT id FROM runs) OR series_id NOT IN (SELECT id FROM series)`,
-  "medians that differ from the results": `FROM runs LEFT JOIN run_medians ON run_id = id
-    WHERE medians IS DISTINCT FROM (
-      SELECT string_agg(int8send(series_id) || float8send(value), '' ORDER BY position)
-      FROM results WHERE results.run_id = id)`,
-  "tallies that differ from the runs": `FROM (
-    SELECT FROM (SELECT suite, impl, device, run_count FROM run_tallies
-                 UNION ALL SELECT suite, impl, device, -1 FROM runs) AS signed
-    GROUP BY suite, impl, device HAVING sum(run_count) <> 0) AS wrong`,
+  "results without a run or a slot": `FROM results LEFT JOIN runs ON id = run_id
+    WHERE NOT EXISTS (SELECT FROM slots WHERE (case_set_id, slot) = (runs.case_set_id, results.slot))`,
+  "runs that lack medians": `FROM runs LEFT JOIN run_medians ON run_id = id
+    WHERE length(medians) IS DISTINCT FROM 8 * result_count`,
+  "counts that differ from the runs": `FROM streams
+    WHERE run_count <> (SELECT count(*) FROM runs WHERE stream_id = streams.id)`,
+  "ancestry that no run tells of": "FROM commits WHERE run_id NOT IN (SELECT id FROM runs)",
 };
 
 export async function assertUndamaged(sql) {

@@ -20,21 +20,6 @@ static const Figure *more_doubtful(const Figure *left, const Figure *right)
     return doubt[right->check] > doubt[left->check] ? right : left;
 }
 
-/* Run by run. A gradient that was not run again keeps its first time. */
-static GArray *add_times(const GArray *left, const GArray *right)
-{
-    if (left == NULL || right == NULL || left->len == 0 || right->len == 0) {
-        return NULL;
-    }
-    GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < MAX(left->len, right->len); i++) {
-        double sum = g_array_index(left, double, i < left->len ? i : 0) +
-                     g_array_index(right, double, i < right->len ? i : 0);
-        g_array_append_val(sums, sum);
-    }
-    return sums;
-}
-
 static Figure *combine(const Figure *grad_a, const Figure *grad_b)
 {
     const Figure *doubtful = more_doubtful(grad_a, grad_b);
@@ -55,11 +40,7 @@ static Figure *combine(const Figure *grad_a, const Figure *grad_b)
         .run_count = MIN(grad_a->run_count, grad_b->run_count),
         .config_count = MAX(grad_a->config_count, grad_b->config_count),
         .suite_rank = grad_a->suite_rank,
-        .run_values = add_times(grad_a->run_values, grad_b->run_values),
         .scatter = fmax(grad_a->scatter, grad_b->scatter),
-        .past = add_times(grad_a->past, grad_b->past),
-        .is_from_history = grad_a->is_from_history && grad_b->is_from_history,
-        .is_accepted = grad_a->is_accepted || grad_b->is_accepted,
     };
     return g_memdup2(&backward, sizeof backward);
 }
@@ -138,4 +119,33 @@ void backward_derive_for(GPtrArray *figures, const GPtrArray *others, const GPtr
         }
     }
     backward_derive(figures);
+}
+
+void backward_follow_gradients(const CompareShape *shape)
+{
+    CompareRow *row = shape->rows[PASS_BWD];
+    if (row == NULL || row->is_counted || isnan(row->speedup)) {
+        return;
+    }
+    const Ruling *grad_a = &shape->rows[PASS_GRAD_A]->ruling;
+    const Ruling *grad_b = &shape->rows[PASS_GRAD_B]->ruling;
+    if (grad_a->evidence == EVIDENCE_NONE || grad_b->evidence == EVIDENCE_NONE) {
+        return;
+    }
+    double change = -log(row->speedup);
+    const Ruling *leader =
+        (grad_a->judgement.change > grad_b->judgement.change) == (change > 0) ? grad_a : grad_b;
+    Judgement judgement = {
+        .verdict = VERDICT_SAME,
+        .reason = REASON_WITHIN_NOISE,
+        .change = change,
+        .bound_worse = fmax(grad_a->judgement.bound_worse, grad_b->judgement.bound_worse),
+        .bound_better = fmax(grad_a->judgement.bound_better, grad_b->judgement.bound_better)};
+    if (change > judgement.bound_worse || -change > judgement.bound_better) {
+        judgement.verdict = leader->judgement.verdict;
+        judgement.reason = leader->judgement.reason;
+    }
+    row->ruling.judgement = judgement;
+    row->ruling.evidence = MIN(grad_a->evidence, grad_b->evidence);
+    row->ruling.history_count = MIN(grad_a->history_count, grad_b->history_count);
 }

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
-
 static void available_clear(gpointer data)
 {
     Available *available = data;
@@ -21,9 +19,9 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
     comparison->suite_name = g_strdup(request->suite);
     comparison->baseline_asked = g_strdup(request->baseline);
     comparison->threshold = NAN;
-    comparison->reruns = run_list_new();
-    comparison->accepted = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    comparison->thresholds = thresholds_new();
+    comparison->context = (GateContext){
+        .reruns = run_list_new(), .thresholds = thresholds_new(), .removals = removals_new()};
+    comparison->history_results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     comparison->suspects = g_ptr_array_new();
     comparison->warnings = g_ptr_array_new_with_free_func(g_free);
     comparison->available = g_array_new(FALSE, FALSE, sizeof(Available));
@@ -59,6 +57,15 @@ static void side_clear(Side *side)
     g_free(side->description);
 }
 
+static void context_clear(GateContext *context)
+{
+    g_clear_pointer(&context->history, history_free);
+    g_ptr_array_unref(context->reruns);
+    g_clear_pointer(&context->alerts, g_ptr_array_unref);
+    g_array_unref(context->thresholds);
+    g_hash_table_unref(context->removals);
+}
+
 void comparison_free(Comparison *comparison)
 {
     g_free(comparison->suite_name);
@@ -71,87 +78,85 @@ void comparison_free(Comparison *comparison)
     g_ptr_array_unref(comparison->left_out);
     g_ptr_array_unref(comparison->rows);
     g_ptr_array_unref(comparison->shapes);
-    g_clear_pointer(&comparison->history, history_free);
-    g_clear_pointer(&comparison->past_series, g_ptr_array_unref);
-    g_ptr_array_unref(comparison->reruns);
-    g_ptr_array_unref(comparison->accepted);
-    g_array_unref(comparison->thresholds);
+    g_clear_pointer(&comparison->members, g_ptr_array_unref);
+    g_ptr_array_unref(comparison->history_results);
+    context_clear(&comparison->context);
     g_ptr_array_unref(comparison->suspects);
     summary_clear(&comparison->summary);
-    g_free(comparison->gate_reason);
+    decision_clear(&comparison->decision);
     cause_clear(&comparison->cause);
     g_free(comparison);
 }
 
-static GPtrArray *narrow(const Comparison *comparison, SideKind side, GPtrArray *figures)
+/* Against a history, the baseline's one run has no results, and only says where and when. */
+static void find_figures(Comparison *comparison, const Accepted *accepted)
 {
-    backward_derive(figures);
-    scope_filter(comparison, side, figures);
-    return figures;
-}
-
-bool comparison_selects(const Comparison *comparison, SideKind side, const Run *run)
-{
-    g_autoptr(Selector) within_run = selector_within_run(comparison->sides[side].selector);
-    if (comparison->suite == NULL && selector_is_empty(within_run)) {
-        return true;
+    const GateContext *context = &comparison->context;
+    for (int kind = 0; kind < SIDE_COUNT; kind++) {
+        Side *side = &comparison->sides[kind];
+        side->figures = figures_from_runs(side->runs, side->selector, side->profile);
     }
-    g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    g_ptr_array_add(runs, (Run *)run);
-    g_autoptr(GPtrArray) figures =
-        narrow(comparison, side, figures_from_runs(runs, within_run, NULL));
-    return figures->len > 0;
+    GPtrArray *baselines = comparison->sides[BASELINE].figures;
+    GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
+    figures_add_reruns(candidates, context->reruns, &comparison->sides[CANDIDATE]);
+    if (context->history != NULL && context->basis != BASIS_CHOSEN) {
+        past_add_figures(comparison, candidates, baselines);
+    }
+    for (guint i = 0; i < baselines->len; i++) {
+        Figure *figure = baselines->pdata[i];
+        figure->value = accepted_level(accepted, &figure->subject, figure->config, figure->value,
+                                       figure->history != NULL);
+    }
+
+    scope_narrow(comparison, BASELINE, baselines);
+    scope_narrow(comparison, CANDIDATE, candidates);
+    scope_reconcile(comparison);
+    backward_derive_for(baselines, candidates, comparison->left_out);
+    backward_derive_for(candidates, baselines, comparison->left_out);
+    context_add_rooflines(comparison);
 }
 
-static GPtrArray *candidate_figures(const Comparison *comparison)
+static void decide(Comparison *comparison, const Accepted *accepted)
 {
-    const Side *side = &comparison->sides[CANDIDATE];
-    GPtrArray *figures = figures_from_runs(side->runs, side->selector, side->profile);
-    past_add_reruns(comparison, figures);
-    return narrow(comparison, CANDIDATE, figures);
-}
-
-static GPtrArray *baseline_figures(Comparison *comparison)
-{
-    /* Against a history, the side's one run has no results, and only says where and when. */
-    const Side *side = &comparison->sides[BASELINE];
-    GPtrArray *figures = figures_from_runs(side->runs, side->selector, side->profile);
-    if (comparison->history != NULL) {
-        past_find_series(comparison);
-        past_attach(comparison, figures);
-        if (comparison->is_against_history || comparison->is_pinned) {
-            past_add_figures(comparison, figures);
+    GateQuestion question = {.context = &comparison->context,
+                             .rows = comparison->rows,
+                             .members = comparison->members,
+                             .accepted = accepted,
+                             .config = comparison_config(comparison),
+                             .threshold = comparison->threshold,
+                             .is_gated = comparison_why_not_gated(comparison) == NULL,
+                             .is_against_itself = comparison->is_against_itself};
+    g_autofree Ruling *rulings = g_new(Ruling, comparison->rows->len + 1);
+    comparison->decision = gate_decide(&question, rulings);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        row->ruling = rulings[i];
+        if (row->is_counted && rulings[i].judgement.is_suspect) {
+            g_ptr_array_add(comparison->suspects, row);
         }
     }
-
-    /* Twice: a derived bwd adds up its gradients' levels, and then has noise of its own. */
-    verdict_settle_noise(figures);
-    past_accept_levels(comparison, figures);
-    verdict_settle_noise(narrow(comparison, BASELINE, figures));
-    return figures;
+    for (guint i = 0; i < comparison->shapes->len; i++) {
+        backward_follow_gradients(comparison->shapes->pdata[i]);
+    }
 }
 
 void comparison_compute(Comparison *comparison)
 {
-    Side *baseline = &comparison->sides[BASELINE];
-    Side *candidate = &comparison->sides[CANDIDATE];
+    const GateContext *context = &comparison->context;
+    const Side *candidate = &comparison->sides[CANDIDATE];
     sides_separate(comparison);
     sides_warn_of_mixed_env(comparison);
     context_find_profiles(comparison);
-    candidate->figures = candidate_figures(comparison);
-    baseline->figures = baseline_figures(comparison);
-    scope_reconcile(comparison);
-    backward_derive_for(baseline->figures, candidate->figures, comparison->left_out);
-    backward_derive_for(candidate->figures, baseline->figures, comparison->left_out);
-    context_add_rooflines(comparison);
+    comparison->members =
+        members_new(context->history, candidate->runs, context->reruns, context->removals);
+    g_autoptr(GHashTable) accepted =
+        accepted_find(context, side_run(&comparison->sides[BASELINE]), side_run(candidate));
 
+    find_figures(comparison, accepted);
     join_sides(comparison);
     shapes_arrange(comparison);
     scope_warn_of_unmeasured(comparison);
-    verdict_prepare_rows(comparison);
-    breadth_judge(comparison);
-    verdict_judge_rows(comparison);
+    decide(comparison, accepted);
     summary_compute(comparison);
-    gate_judge(comparison);
-    comparison_find_cause(comparison, comparison->history);
+    comparison_find_cause(comparison, context->history);
 }

@@ -1,4 +1,4 @@
-/* A comparison's physical context: each figure's roofline, and the likely cause of a regression. */
+/* A comparison's physical context: each figure's roofline. */
 #include "stages.h"
 
 #include <math.h>
@@ -77,58 +77,4 @@ bool comparison_has_two_profiles(const Comparison *comparison)
     const Device *baseline = comparison->sides[BASELINE].profile;
     const Device *candidate = comparison->sides[CANDIDATE].profile;
     return baseline != NULL && candidate != NULL && !g_str_equal(baseline->name, candidate->name);
-}
-
-GPtrArray *comparison_slowed_results(const Comparison *comparison)
-{
-    GPtrArray *slowed = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const CompareRow *row = comparison->rows->pdata[i];
-        if (row->is_counted && !isnan(row->speedup) &&
-            (row->verdict == VERDICT_SLOWER ||
-             (comparison->breadth.is_slower && row->speedup < 1))) {
-            const Figure *candidate = row->figures[CANDIDATE];
-            Result *step = result_new(case_copy(&candidate->subject));
-            step->config = g_strdup(candidate->config);
-            result_add_sample(step, row->figures[BASELINE]->value);
-            result_add_sample(step, candidate->value);
-            g_ptr_array_add(slowed, step);
-        }
-    }
-    return slowed;
-}
-
-/* A history's last runs may be slow already, and then the change came before them. */
-static void narrow_to_step(const History *history, Regression *regression)
-{
-    g_autofree double *standings = history_standings(history, regression->slowed);
-    const Run *first_slow = regression->bad;
-    for (guint i = history->runs->len; i-- > 0;) {
-        if (standings[i] <= 0.5) {
-            regression->good = history->runs->pdata[i];
-            regression->bad = first_slow;
-            return;
-        }
-        first_slow = standings[i] > 0.5 ? history->runs->pdata[i] : first_slow;
-    }
-}
-
-void comparison_find_cause(Comparison *comparison, const History *witnesses)
-{
-    g_autoptr(GPtrArray) slowed = comparison_slowed_results(comparison);
-    Regression regression = {side_run(&comparison->sides[BASELINE]),
-                             side_run(&comparison->sides[CANDIDATE]), slowed};
-    if (slowed->len == 0 || comparison_why_not_gated(comparison) != NULL) {
-        return;
-    }
-    cause_clear(&comparison->cause);
-    if (regression.good == regression.bad && sides_pick_different_results(comparison)) {
-        comparison->cause =
-            (Cause){CAUSE_CODE, g_strdup("the selectors pick different configurations")};
-        return;
-    }
-    if (comparison->is_against_history) {
-        narrow_to_step(comparison->history, &regression);
-    }
-    comparison->cause = cause_find(&regression, witnesses);
 }

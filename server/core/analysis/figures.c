@@ -6,8 +6,13 @@
 
 #include <math.h>
 
-/* The results of one case under one configuration, newest first. */
-typedef GPtrArray Reruns;
+/* The readings of one case under one configuration, newest first, before they have values. */
+typedef GArray Reruns;
+
+static const Result *result_at(const Reruns *reruns, guint position)
+{
+    return g_array_index(reruns, Reading, position).result;
+}
 
 void figure_free(Figure *figure)
 {
@@ -16,8 +21,8 @@ void figure_free(Figure *figure)
     g_free(figure->config);
     g_free(figure->reason);
     g_free(figure->impossible);
-    g_clear_pointer(&figure->run_values, g_array_unref);
-    g_clear_pointer(&figure->past, g_array_unref);
+    g_clear_pointer(&figure->readings, g_array_unref);
+    g_clear_pointer(&figure->history, g_ptr_array_unref);
     g_free(figure);
 }
 
@@ -44,9 +49,9 @@ double figure_bus_bytes_per_s(const Figure *figure)
 /* A wrong answer in any run stands. Otherwise it is the newest that measured something. */
 static const Result *deciding_result(const Reruns *reruns)
 {
-    const Result *deciding = reruns->pdata[0];
+    const Result *deciding = result_at(reruns, 0);
     for (guint i = 0; i < reruns->len && deciding->check != CHECK_FAILED; i++) {
-        const Result *result = reruns->pdata[i];
+        const Result *result = result_at(reruns, i);
         if (result->check == CHECK_FAILED || deciding->check == CHECK_SKIPPED) {
             deciding = result;
         }
@@ -55,29 +60,31 @@ static const Result *deciding_result(const Reruns *reruns)
 }
 
 /* The median of the runs' medians, so that a run with many samples does not outvote the rest. */
-static Figure pool(const Reruns *reruns, double least_s)
+static Figure pool(const Reruns *reruns, double least_s, GArray *readings)
 {
     const Result *deciding = deciding_result(reruns);
     Figure figure = {.result = deciding, .check = deciding->check, .value = NAN, .reported_s = NAN};
     if (deciding->check == CHECK_FAILED || deciding->check == CHECK_SKIPPED) {
         return figure;
     }
-    figure.run_values = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autofree double *values = g_new(double, reruns->len);
     for (guint i = 0; i < reruns->len; i++) {
-        const Result *result = reruns->pdata[i];
+        Reading reading = g_array_index(reruns, Reading, i);
+        const Result *result = reading.result;
         if (result->check == CHECK_SKIPPED || !g_str_equal(result->unit, deciding->unit)) {
             continue;
         }
-        double median = result_value(result);
-        if (least_s > 0 && median < least_s && result_is_time(result)) {
-            figure.reported_s = median;
+        reading.value = result_value(result);
+        reading.is_impossible = least_s > 0 && reading.value < least_s && result_is_time(result);
+        g_array_append_val(readings, reading);
+        if (reading.is_impossible) {
+            figure.reported_s = reading.value;
         } else {
-            g_array_append_val(figure.run_values, median);
+            values[figure.run_count++] = reading.value;
             figure.sample_count += result_sample_count(result);
         }
     }
-    figure.run_count = figure.run_values->len;
-    figure.value = stats_median((const double *)figure.run_values->data, figure.run_count);
+    figure.value = stats_median(values, figure.run_count);
     figure.scatter = result_deviation(deciding) / fabs(figure.value);
     return figure;
 }
@@ -104,22 +111,19 @@ static Figure *best_of(const GPtrArray *configs, const Device *profile)
     Figure best = {0};
     size_t checks[CHECK_COUNT] = {0};
     const Result *failure = NULL;
-    const Result *first = ((const Reruns *)configs->pdata[0])->pdata[0];
+    const Result *first = result_at(configs->pdata[0], 0);
+    GArray *readings = g_array_new(FALSE, FALSE, sizeof(Reading));
     double least_s = least_possible_time_s(profile, &first->subject);
     double impossible_s = NAN;
     for (guint i = 0; i < configs->len; i++) {
-        Figure pooled = pool(configs->pdata[i], least_s);
+        Figure pooled = pool(configs->pdata[i], least_s, readings);
         impossible_s = fmin(impossible_s, pooled.reported_s);
         checks[pooled.check]++;
         failure = pooled.check == CHECK_FAILED ? pooled.result : failure;
-        Figure loser = pooled;
-        if (i == 0 || beats(&pooled, &best)) {
-            loser = best;
-            best = pooled;
-        }
-        g_clear_pointer(&loser.run_values, g_array_unref);
+        best = i == 0 || beats(&pooled, &best) ? pooled : best;
     }
 
+    best.readings = readings;
     best.subject = case_copy(&best.result->subject);
     best.label = g_strdup(best.result->label);
     best.config = g_strdup(best.result->config);
@@ -139,44 +143,47 @@ static Figure *best_of(const GPtrArray *configs, const Device *profile)
     return g_memdup2(&best, sizeof best);
 }
 
-/* Finds the array under `key`, or adds a new one to `parent`. Takes `key` over. */
-static GPtrArray *child_array(GHashTable *by_key, char *key, GPtrArray *parent,
-                              GDestroyNotify free_element)
-{
-    GPtrArray *child = g_hash_table_lookup(by_key, key);
-    if (child == NULL) {
-        child = g_ptr_array_new_with_free_func(free_element);
-        g_ptr_array_add(parent, child);
-    }
-    g_hash_table_insert(by_key, key, child);
-    return child;
-}
-
 static bool is_same_problem(const Result *left, const Result *right)
 {
     return g_strcmp0(fields_text(&left->tags, TAG_REPEAT), fields_text(&right->tags, TAG_REPEAT)) ==
            0;
 }
 
+/* The readings of the result's configuration among those of its case, which are added if new. */
+static Reruns *reruns_for(GPtrArray *configs, const Result *result)
+{
+    for (guint i = configs->len; i-- > 0;) {
+        if (g_strcmp0(result_at(configs->pdata[i], 0)->config, result->config) == 0) {
+            return configs->pdata[i];
+        }
+    }
+    g_ptr_array_add(configs, g_array_new(FALSE, FALSE, sizeof(Reading)));
+    return configs->pdata[configs->len - 1];
+}
+
 GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector, const Device *profile)
 {
-    GDestroyNotify free_array = (GDestroyNotify)g_ptr_array_unref;
-    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(free_array);
+    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         for (guint j = 0; j < run->results->len; j++) {
-            Result *result = run->results->pdata[j];
+            const Result *result = run->results->pdata[j];
             if (!selector_matches_result(selector, result)) {
                 continue;
             }
-            char *key = case_key(&result->subject);
-            char *config_key = g_strconcat(key, "/", result->config, NULL);
-            GPtrArray *configs = child_array(by_key, key, cases, free_array);
-            Reruns *reruns = child_array(by_key, config_key, configs, NULL);
+            g_autofree char *key = case_key(&result->subject);
+            GPtrArray *configs = g_hash_table_lookup(by_key, key);
+            if (configs == NULL) {
+                configs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+                g_ptr_array_add(cases, configs);
+                g_hash_table_insert(by_key, g_steal_pointer(&key), configs);
+            }
+            Reruns *reruns = reruns_for(configs, result);
+            Reading reading = {.run = run, .result = result};
             if (reruns->len == 0 || result->check == CHECK_FAILED ||
-                is_same_problem(reruns->pdata[0], result)) {
-                g_ptr_array_add(reruns, result);
+                is_same_problem(result_at(reruns, 0), result)) {
+                g_array_append_val(reruns, reading);
             }
         }
     }
@@ -186,6 +193,53 @@ GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector, co
         g_ptr_array_add(figures, best_of(cases->pdata[i], profile));
     }
     return figures;
+}
+
+static void add_rerun(Figure *figure, const Figure *rerun)
+{
+    if (rerun->check == CHECK_FAILED) {
+        figure->check = CHECK_FAILED;
+        figure->value = NAN;
+        g_free(figure->reason);
+        figure->reason = g_strconcat("in a rerun: ", rerun->reason, NULL);
+    } else if (rerun->checks[CHECK_FAILED] > 0 && figure->checks[CHECK_FAILED] == 0) {
+        figure->checks[CHECK_FAILED] = rerun->checks[CHECK_FAILED];
+        text_replace(&figure->reason, rerun->reason);
+    }
+
+    /* A run of some other configuration alone says nothing about these. */
+    guint own_count = figure->readings->len;
+    for (guint i = 0; i < rerun->readings->len; i++) {
+        const Reading *reading = &g_array_index(rerun->readings, Reading, i);
+        bool is_alike = false;
+        for (guint j = 0; j < own_count && !is_alike; j++) {
+            const Result *own = result_at(figure->readings, j);
+            is_alike = g_strcmp0(own->config, reading->result->config) == 0 &&
+                       g_str_equal(own->unit, reading->result->unit) &&
+                       is_same_problem(own, reading->result);
+        }
+        if (is_alike) {
+            g_array_append_vals(figure->readings, reading, 1);
+        }
+    }
+}
+
+void figures_add_reruns(GPtrArray *figures, const GPtrArray *reruns, const Side *side)
+{
+    g_autoptr(GPtrArray) others = figures_from_runs(reruns, side->selector, side->profile);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < others->len; i++) {
+        g_hash_table_insert(by_key, case_key(&((Figure *)others->pdata[i])->subject),
+                            others->pdata[i]);
+    }
+    for (guint i = 0; i < figures->len && others->len > 0; i++) {
+        Figure *figure = figures->pdata[i];
+        g_autofree char *key = case_key(&figure->subject);
+        const Figure *rerun = g_hash_table_lookup(by_key, key);
+        if (rerun != NULL && figure->check != CHECK_FAILED) {
+            add_rerun(figure, rerun);
+        }
+    }
 }
 
 CaseIndex *figures_index(const GPtrArray *figures, const GPtrArray *left_out)

@@ -22,6 +22,51 @@ static const Figure *naming_figure(const Figure *baseline, const Figure *candida
     return candidate;
 }
 
+static void note_trouble(CompareRow *row, SideKind side)
+{
+    const Figure *figure = row->figures[side];
+    if (figure == NULL || (figure->is_derived && !row->is_counted)) {
+        return;
+    }
+    if (figure->impossible != NULL) {
+        text_list_add(row->notes, "the %s is left out: %s", side_names[side], figure->impossible);
+    } else if (!figure_has_value(figure)) {
+        text_list_add(row->notes, "the %s %s: %s", side_names[side],
+                      figure->check == CHECK_FAILED ? "failed" : "skipped it",
+                      figure->reason != NULL ? figure->reason : "no reason given");
+    } else if (figure->checks[CHECK_FAILED] > 0) {
+        text_list_add(row->notes, "the %s's %s", side_names[side], figure->reason);
+    }
+    if (figure_has_value(figure) && figure->reported_s > 0) {
+        text_list_add(row->notes, "an impossible time of the %s is left out", side_names[side]);
+    }
+    const char *excuse = roofline_excuse(&figure->roofline, &figure->subject, figure->value);
+    if (excuse != NULL) {
+        text_list_add(row->notes, "the %s is %s", side_names[side], excuse);
+    }
+}
+
+void row_compare_figures(CompareRow *row)
+{
+    note_trouble(row, BASELINE);
+    note_trouble(row, CANDIDATE);
+    const Figure *baseline = row->figures[BASELINE];
+    const Figure *candidate = row->figures[CANDIDATE];
+    if (!figure_has_value(baseline) || !figure_has_value(candidate)) {
+        return;
+    }
+    if (!g_str_equal(baseline->result->unit, candidate->result->unit) ||
+        baseline->result->higher_is_better != candidate->result->higher_is_better) {
+        text_list_add(row->notes, "not comparable: the sides differ in unit (%s, %s) or in better",
+                      baseline->result->unit, candidate->result->unit);
+        return;
+    }
+    double ratio = candidate->result->higher_is_better ? candidate->value / baseline->value
+                                                       : baseline->value / candidate->value;
+    row->is_pair = true;
+    row->speedup = baseline->value > 0 && candidate->value > 0 && isnormal(ratio) ? ratio : NAN;
+}
+
 static CompareRow *add_row(Comparison *comparison, const Figure *baseline, const Figure *candidate)
 {
     g_assert(baseline != NULL || candidate != NULL);

@@ -28,6 +28,22 @@ bool sides_pick_different_results(const Comparison *comparison)
            pick_different_results(candidate, baseline);
 }
 
+const char *comparison_why_not_gated(const Comparison *comparison)
+{
+    const Run *baseline = side_run(&comparison->sides[BASELINE]);
+    const Run *candidate = side_run(&comparison->sides[CANDIDATE]);
+    if (baseline == NULL) {
+        return NULL;
+    }
+    if (g_strcmp0(baseline->impl, candidate->impl) != 0) {
+        return "the sides are different implementations";
+    }
+    if (g_strcmp0(baseline->device, candidate->device) != 0) {
+        return "the sides are different devices";
+    }
+    return comparison->left_out->len > 0 ? "the sides compute different problems" : NULL;
+}
+
 /* With baseline=run:1, a candidate that is "the newest commit" must not be averaged with run 1. */
 void sides_separate(Comparison *comparison)
 {

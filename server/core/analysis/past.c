@@ -1,180 +1,126 @@
-/* Gives figures their past, and makes a baseline of a history. */
+/* Makes a baseline's figures of a history. */
 #include "stages.h"
 
-#include "gemmwatch/commit.h"
-#include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
 
-/* A case is still expected, and so reported as missing, for this many commits after its last. */
-enum {
-    EXPECTED_COMMITS = 3
-};
-
-/* Runs without a commit count as one each. */
-static guint start_of_last_commits(const History *history)
+static GPtrArray *configs_asked(const Comparison *comparison, const GPtrArray *configs)
 {
-    guint position = history->runs->len;
-    for (int commits = 0; position > 0 && commits < EXPECTED_COMMITS; commits++) {
-        const Run *last = history->runs->pdata[--position];
-        while (position > 0 && last->commit != NULL &&
-               commit_is_same(((const Run *)history->runs->pdata[position - 1])->commit,
-                              last->commit)) {
-            position--;
+    const char *config = comparison_config(comparison);
+    GPtrArray *asked = g_ptr_array_new();
+    for (guint i = 0; i < configs->len; i++) {
+        Series *series = configs->pdata[i];
+        if (series->unit != NULL && (config == NULL || g_strcmp0(config, series->config) == 0)) {
+            g_ptr_array_add(asked, series);
         }
     }
-    return position;
+    return asked;
 }
 
-static bool has_figure_from(const Result *series, guint start)
+static bool is_missing(const GPtrArray *members, const GPtrArray *configs)
 {
-    for (guint i = start; i < series->samples->len; i++) {
-        if (!isnan(g_array_index(series->samples, double, i))) {
-            return true;
+    for (guint i = 0; i < members->len; i++) {
+        const Coverage *coverage = ((const Member *)members->pdata[i])->coverage;
+        for (guint j = 0; j < configs->len; j++) {
+            if (coverage[((const Series *)configs->pdata[j])->number] == COVERAGE_MISSING) {
+                return true;
+            }
         }
     }
     return false;
 }
 
-static GHashTable *figures_by_key(const GPtrArray *figures)
+/* The median of the members' levels, as a side's figure is the median of its runs'. */
+static void find_level(const GPtrArray *members, bool takes_best, Figure *figure)
 {
-    GHashTable *by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < figures->len; i++) {
-        g_hash_table_insert(by_key, case_key(&((Figure *)figures->pdata[i])->subject),
-                            figures->pdata[i]);
+    g_autofree double *levels = g_new(double, members->len);
+    size_t count = 0;
+    for (guint i = 0; i < members->len; i++) {
+        const Past *past =
+            member_past(members->pdata[i], figure->history, figure->result, takes_best);
+        if (past != NULL) {
+            levels[count++] = past->level;
+            figure->run_count = MAX(figure->run_count, MIN(past->count, HISTORY_USED_POINTS));
+        }
     }
-    return by_key;
+    figure->value = stats_median(levels, count);
 }
 
-/* Where there are too few runs to find a level in, the median of the last three has to do. */
-static Figure *figure_of_series(const Result *series)
+/* Under the configuration that the candidate shows, or else the best. Takes `configs` over. */
+static Figure *figure_of(Comparison *comparison, GPtrArray *configs, const Figure *candidate)
 {
-    g_autofree double *values =
-        g_memdup2(series->samples->data, series->samples->len * sizeof(double));
-    size_t count = stats_keep_present(values, series->samples->len);
-    size_t recent = count >= 3 ? 3 : 1;
-    Figure figure = {
-        .subject = case_copy(&series->subject),
-        .label = g_strdup(series->label),
-        .config = g_strdup(series->config),
-        .result = series,
-        .value = stats_median(values + count - recent, recent),
-        .run_count = MIN(count, HISTORY_USED_POINTS),
-        .config_count = 1,
-        .is_from_history = true,
-        .past = g_array_ref(series->samples),
-    };
-    figure.scatter = stats_deviation(values + count - recent, recent) / fabs(figure.value);
+    const Series *shown = candidate != NULL ? series_with_config(configs, candidate->config) : NULL;
+    const Series *series = shown != NULL ? shown : configs->pdata[0];
+    Result *result = result_new((Case){0});
+    result->config = g_strdup(shown != NULL || configs->len == 1 ? series->config : NULL);
+    text_replace(&result->unit, series->unit);
+    result->higher_is_better = series->higher_is_better;
+    g_ptr_array_add(comparison->history_results, result);
+
+    const char *label =
+        series->label == NULL && candidate != NULL ? candidate->label : series->label;
+    Figure figure = {.subject = case_copy(&series->subject),
+                     .label = g_strdup(label),
+                     .config = g_strdup(result->config),
+                     .result = result,
+                     .config_count = 1,
+                     .history = configs};
+    find_level(comparison->members, shown == NULL, &figure);
+    if (isnan(figure.value) && shown != NULL) {
+        text_replace(&figure.config, NULL);
+        find_level(comparison->members, true, &figure);
+    }
     return g_memdup2(&figure, sizeof figure);
 }
 
-void past_find_series(Comparison *comparison)
+/* For each case of the history, the figure that is of it, or NULL. */
+static const Figure **by_case_number(const History *history, const GPtrArray *figures)
 {
-    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
-    g_autoptr(GHashTable) configs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < candidates->len; i++) {
-        const Figure *figure = candidates->pdata[i];
-        g_hash_table_insert(configs, case_key(&figure->subject), figure->config);
-    }
-    comparison->past_series =
-        history_best_series(comparison->history, comparison->sides[BASELINE].selector, configs);
-}
-
-void past_add_figures(const Comparison *comparison, GPtrArray *figures)
-{
-    const Side *candidate = &comparison->sides[CANDIDATE];
-    g_autoptr(GHashTable) wanted = figures_by_key(candidate->figures);
-    g_autoptr(GHashTable) present = figures_by_key(figures);
-    g_autoptr(GPtrArray) of_reruns =
-        figures_from_runs(comparison->reruns, candidate->selector, candidate->profile);
-    g_autoptr(GHashTable) in_other_shards = figures_by_key(of_reruns);
-    guint start = start_of_last_commits(comparison->history);
-    for (guint i = 0; i < comparison->past_series->len; i++) {
-        const Result *series = comparison->past_series->pdata[i];
-        g_autofree char *key = case_key(&series->subject);
-        bool is_wanted = g_hash_table_contains(wanted, key);
-        if (!g_hash_table_contains(present, key) &&
-            (is_wanted || !g_hash_table_contains(in_other_shards, key)) &&
-            has_figure_from(series, is_wanted ? 0 : start)) {
-            g_ptr_array_add(figures, figure_of_series(series));
+    const Figure **found = g_new0(const Figure *, history->cases->len + 1);
+    for (guint i = 0; i < figures->len; i++) {
+        const Figure *figure = figures->pdata[i];
+        const GPtrArray *configs = history_find_case(history, &figure->subject);
+        if (configs != NULL) {
+            found[((const Series *)configs->pdata[0])->case_number] = figure;
         }
     }
+    return found;
 }
 
-void past_attach(const Comparison *comparison, GPtrArray *figures)
+void past_add_figures(Comparison *comparison, const GPtrArray *candidates, GPtrArray *figures)
 {
-    g_autoptr(GHashTable) by_key = figures_by_key(figures);
-    for (guint i = 0; i < comparison->past_series->len; i++) {
-        const Result *series = comparison->past_series->pdata[i];
-        g_autofree char *key = case_key(&series->subject);
-        Figure *figure = g_hash_table_lookup(by_key, key);
-        if (figure != NULL && g_str_equal(figure->result->unit, series->unit)) {
-            figure->past = g_array_ref(series->samples);
+    const History *history = comparison->context.history;
+    g_autofree const Figure **wanted = by_case_number(history, candidates);
+    g_autofree const Figure **pinned = by_case_number(history, figures);
+    for (guint i = 0; i < history->cases->len; i++) {
+        g_autoptr(GPtrArray) configs = configs_asked(comparison, history->cases->pdata[i]);
+        if (configs->len == 0 || figure_has_value(pinned[i]) ||
+            (wanted[i] == NULL && !is_missing(comparison->members, configs))) {
+            continue;
         }
-    }
-}
-
-/* A history follows a step by itself after two runs, and is then nearer its end than its start. */
-static bool has_made_step(const Figure *figure, const Result *step)
-{
-    double before = g_array_index(step->samples, double, 0);
-    double after = g_array_index(step->samples, double, 1);
-    return figure->is_from_history &&
-           fabs(log(figure->value / after)) < fabs(log(figure->value / before));
-}
-
-void past_accept_levels(const Comparison *comparison, GPtrArray *figures)
-{
-    g_autoptr(GHashTable) by_key = comparison->accepted->len > 0 ? figures_by_key(figures) : NULL;
-    for (guint i = 0; i < comparison->accepted->len; i++) {
-        const Result *level = comparison->accepted->pdata[i];
-        g_autofree char *key = case_key(&level->subject);
-        Figure *figure = g_hash_table_lookup(by_key, key);
-        if (figure_has_value(figure) && !has_made_step(figure, level)) {
-            /* By the step alone, so that a pin still catches whatever drift came before. */
-            figure->value *=
-                g_array_index(level->samples, double, 1) / g_array_index(level->samples, double, 0);
-            figure->is_accepted = true;
-        }
-    }
-}
-
-void past_add_reruns(const Comparison *comparison, GPtrArray *figures)
-{
-    const Side *side = &comparison->sides[CANDIDATE];
-    if (comparison->reruns->len == 0) {
-        return;
-    }
-    g_autoptr(GHashTable) by_key = figures_by_key(figures);
-    g_autoptr(GPtrArray) others =
-        figures_from_runs(comparison->reruns, side->selector, side->profile);
-    for (guint i = 0; i < others->len; i++) {
-        const Figure *other = others->pdata[i];
-        g_autofree char *key = case_key(&other->subject);
-        Figure *figure = g_hash_table_lookup(by_key, key);
+        Figure *figure = figure_of(comparison, g_steal_pointer(&configs), wanted[i]);
         if (!figure_has_value(figure)) {
+            figure_free(figure);
             continue;
         }
-        if (other->check == CHECK_FAILED) {
-            figure->check = CHECK_FAILED;
-            figure->value = NAN;
-            g_free(figure->reason);
-            figure->reason = g_strconcat("in a rerun: ", other->reason, NULL);
-            continue;
+        if (pinned[i] != NULL) {
+            g_ptr_array_remove(figures, (Figure *)pinned[i]);
         }
-        if (other->checks[CHECK_FAILED] > 0 && figure->checks[CHECK_FAILED] == 0) {
-            figure->checks[CHECK_FAILED] = other->checks[CHECK_FAILED];
-            text_replace(&figure->reason, other->reason);
-        }
+        g_ptr_array_add(figures, figure);
+    }
+}
 
-        /* A run of some other configuration alone says nothing about this one. */
-        bool is_alike = other->config_count > 1 || g_strcmp0(other->config, figure->config) == 0;
-        if (is_alike && figure_has_value(other) &&
-            g_str_equal(other->result->unit, figure->result->unit)) {
-            g_array_append_vals(figure->run_values, other->run_values->data,
-                                other->run_values->len);
+GPtrArray *comparison_missing_series(const Comparison *comparison, const Selector *cases)
+{
+    GPtrArray *missing = g_ptr_array_new();
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        if (selector_matches_case(cases, &row->subject, row->label)) {
+            gate_add_missing_series(comparison->members, row, comparison_config(comparison),
+                                    missing);
         }
     }
+    return missing;
 }

@@ -102,8 +102,9 @@ static void filter_by_suite(const Comparison *comparison, GPtrArray *figures)
     keep_only(figures, is_kept);
 }
 
-void scope_filter(const Comparison *comparison, SideKind side, GPtrArray *figures)
+void scope_narrow(const Comparison *comparison, SideKind side, GPtrArray *figures)
 {
+    backward_derive(figures);
     if (comparison->suite != NULL) {
         filter_by_suite(comparison, figures);
     }
@@ -113,6 +114,24 @@ void scope_filter(const Comparison *comparison, SideKind side, GPtrArray *figure
             filter_by_term(figures, term);
         }
     }
+}
+
+bool comparison_selects(const Comparison *comparison, SideKind side, const Run *run)
+{
+    g_autoptr(Selector) within_run = selector_within_run(comparison->sides[side].selector);
+    if (comparison->suite == NULL && selector_is_empty(within_run)) {
+        return true;
+    }
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_add(runs, (Run *)run);
+    g_autoptr(GPtrArray) figures = figures_from_runs(runs, within_run, NULL);
+    scope_narrow(comparison, side, figures);
+    return figures->len > 0;
+}
+
+const char *comparison_config(const Comparison *comparison)
+{
+    return selector_value(comparison->sides[CANDIDATE].selector, TERM_CONFIG, "config");
 }
 
 static bool any_matches(const GPtrArray *figures, const Term *term)

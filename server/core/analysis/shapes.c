@@ -70,6 +70,7 @@ void shapes_arrange(Comparison *comparison)
         for (size_t pass = 0; pass < G_N_ELEMENTS(shape->rows); pass++) {
             if (shape->rows[pass] != NULL) {
                 shape->rows[pass]->rank = shape->rank;
+                row_compare_figures(shape->rows[pass]);
                 comparison->rows->pdata[position++] = shape->rows[pass];
             }
         }

@@ -14,6 +14,8 @@ enum {
     RUN_IDS_SHOWN = 4,
 };
 
+const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
+
 static bool side_accepts(const Comparison *comparison, SideKind side, const Run *run)
 {
     return selector_matches_run(comparison->sides[side].selector, run) &&
@@ -129,7 +131,7 @@ static char *describe_run_ids(const GPtrArray *runs)
     return g_string_free(text, FALSE);
 }
 
-bool side_is_on_one_node(const Side *side)
+static bool side_is_on_one_node(const Side *side)
 {
     for (guint i = 0; i < side->runs->len; i++) {
         if (g_strcmp0(((const Run *)side->runs->pdata[i])->node, side_run(side)->node) != 0) {

@@ -3,6 +3,7 @@
 #define CORE_ANALYSIS_STAGES_H
 
 #include "case_index.h"
+#include "gate/policy.h"
 #include "gemmwatch/compare.h"
 
 /* overlap.c: keeps one run from standing on both sides, and says what a side has pooled. */
@@ -17,8 +18,13 @@ void context_add_rooflines(Comparison *comparison);
 /* figures.c: one figure for each case, from the results that the selector lets through. */
 GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector,
                              const Device *profile);
+
+/* Adds the readings and failures of further runs, and leaves the figures' values alone. */
+void figures_add_reruns(GPtrArray *figures, const GPtrArray *reruns, const Side *side);
 CaseIndex *figures_index(const GPtrArray *figures, const GPtrArray *left_out);
-void figure_free(Figure *figure);
+
+/* past.c: adds the history's level of each case that the candidate has or misses. */
+void past_add_figures(Comparison *comparison, const GPtrArray *candidates, GPtrArray *figures);
 
 /* backward.c: adds a bwd figure wherever both gradients are there and bwd was not measured. */
 void backward_derive(GPtrArray *figures);
@@ -26,8 +32,11 @@ void backward_derive(GPtrArray *figures);
 /* The same for gradients in plain form, which only a bwd on the other side identifies as such. */
 void backward_derive_for(GPtrArray *figures, const GPtrArray *others, const GPtrArray *left_out);
 
-/* scope.c: drops the figures that the side's selector or the suite excludes. */
-void scope_filter(const Comparison *comparison, SideKind side, GPtrArray *figures);
+/* Gives a bwd row that only adds up its gradients' rows a ruling that agrees with theirs. */
+void backward_follow_gradients(const CompareShape *shape);
+
+/* scope.c: derives bwd, then drops the figures that the side's selector or the suite excludes. */
+void scope_narrow(const Comparison *comparison, SideKind side, GPtrArray *figures);
 
 /* Settles `left_out`, and applies what only one selector says about cases to the other side. */
 void scope_reconcile(Comparison *comparison);
@@ -37,30 +46,13 @@ void scope_warn_of_unmeasured(Comparison *comparison);
 void join_sides(Comparison *comparison);
 void row_free(CompareRow *row);
 
+/* Once it is known whether the row counts: its speedup, and notes on what a side lacks. */
+void row_compare_figures(CompareRow *row);
+
 /* shapes.c: groups and orders the rows, and settles which of them count. */
 void shapes_arrange(Comparison *comparison);
 
-/* past.c: figures for a baseline that is the history; or the history behind another baseline's. */
-void past_find_series(Comparison *comparison);
-void past_add_figures(const Comparison *comparison, GPtrArray *figures);
-void past_attach(const Comparison *comparison, GPtrArray *figures);
-void past_accept_levels(const Comparison *comparison, GPtrArray *figures);
-void past_add_reruns(const Comparison *comparison, GPtrArray *figures);
-
-/* verdict.c: finds each baseline's noise, and makes a history's level its value. */
-void verdict_settle_noise(GPtrArray *baselines);
-void verdict_prepare_rows(Comparison *comparison);
-void verdict_judge_rows(Comparison *comparison);
-
-/* A baseline of few runs has noise of its own, which widens a bound by this factor. */
-double verdict_baseline_allowance(const Figure *baseline);
-double *scores_of(const GArray *values, bool higher_is_better);
-
-/* breadth.c, between preparing the rows and judging them; gate.c, after the summary. */
-void breadth_judge(Comparison *comparison);
-void gate_judge(Comparison *comparison);
-
-/* summary.c */
+/* summary.c, once the rows have their rulings. */
 void summary_compute(Comparison *comparison);
 void summary_clear(Summary *summary);
 

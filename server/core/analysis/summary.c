@@ -14,19 +14,13 @@ typedef struct {
     Mean all[SIDE_COUNT];
 } RateMeans;
 
-static bool is_paired(const CompareRow *row)
-{
-    return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER ||
-           row->verdict == VERDICT_SAME;
-}
-
 static void add_rates(RateMeans *means, const CompareRow *row)
 {
     double tflops[SIDE_COUNT] = {figure_tflops(row->figures[BASELINE]),
                                  figure_tflops(row->figures[CANDIDATE])};
     for (int side = 0; side < SIDE_COUNT; side++) {
         mean_add(&means->all[side], tflops[side]);
-        if (is_paired(row) && !isnan(tflops[!side])) {
+        if (row->is_pair && !isnan(tflops[!side])) {
             mean_add(&means->paired[side], tflops[side]);
         }
     }
@@ -55,8 +49,8 @@ static void compute_means(Summary *summary, const GPtrArray *rows)
         if (row->is_counted) {
             add_rates(&overall, row);
             mean_add(&log_speedup, log(row->speedup));
-            summary->paired += is_paired(row);
-            summary->verdicts[row->verdict]++;
+            summary->paired += row->is_pair;
+            summary->verdicts[row_verdict(row)]++;
         }
     }
     for (int pass = 0; pass < PASS_COUNT; pass++) {

@@ -1,10 +1,13 @@
 #include "gemmwatch/trend.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/stats.h"
+#include "gemmwatch/steps.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
+#include <string.h>
 
 static Result *describe(const Figure *figure, Case subject)
 {
@@ -47,7 +50,6 @@ static void line_free(gpointer data)
     TrendLine *line = data;
     g_free(line->name);
     history_free(line->history);
-    g_clear_pointer(&line->best, g_ptr_array_unref);
     g_array_unref(line->points);
     g_array_unref(line->stretches);
     g_free(line);
@@ -58,6 +60,7 @@ Trend *trend_new(const Comparison *comparison)
     Trend *trend = g_new0(Trend, 1);
     trend->cases = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     trend->lines = g_ptr_array_new_with_free_func(line_free);
+    trend->references = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     const Side *side = &comparison->sides[CANDIDATE];
     for (guint i = 0; i < side->figures->len && trend->single == NULL; i++) {
         const Figure *figure = side->figures->pdata[i];
@@ -75,95 +78,92 @@ void trend_free(Trend *trend)
     g_clear_pointer(&trend->single, result_free);
     g_ptr_array_unref(trend->cases);
     g_ptr_array_unref(trend->lines);
+    g_hash_table_unref(trend->references);
     g_free(trend);
 }
 
-TrendLine *trend_add_line(Trend *trend, const char *name)
+/* A matrix of the trend's cases alone, in their units, with one series each. */
+static History *best_of_cases(const Trend *trend, const History *history, const char *config)
 {
-    TrendLine *line = g_new0(TrendLine, 1);
-    line->name = g_strdup(name);
-    line->history = history_new();
-    line->points = g_array_new(FALSE, FALSE, sizeof(TrendPoint));
-    line->stretches = g_array_new(FALSE, FALSE, sizeof(TrendStretch));
-    g_ptr_array_add(trend->lines, line);
-    return line;
-}
-
-static double figure_in(const TrendLine *line, guint series, guint run)
-{
-    return g_array_index(((const Result *)line->best->pdata[series])->samples, double, run);
-}
-
-/* Each case's median score in the first line that has it, which `known` keeps by case key. */
-static double *reference_scores(const TrendLine *line, GHashTable *known)
-{
-    double *scores = g_new0(double, line->best->len);
-    for (guint i = 0; i < line->best->len; i++) {
-        const Result *series = line->best->pdata[i];
-        g_autofree char *key = case_key(&series->subject);
-        const double *held = g_hash_table_lookup(known, key);
-        if (held != NULL) {
-            scores[i] = *held;
-            continue;
-        }
-        g_autofree double *values =
-            g_memdup2(series->samples->data, series->samples->len * sizeof(double));
-        size_t count = stats_keep_present(values, series->samples->len);
-        scores[i] = score_of(stats_median(values, count), series->higher_is_better);
-        g_hash_table_insert(known, g_steal_pointer(&key), g_memdup2(&scores[i], sizeof(double)));
-    }
-    return scores;
-}
-
-/* The shards of a commit make one point between them: runs of it that share no case. */
-static bool is_further_shard(const TrendLine *line, guint run, const double *figures)
-{
-    const char *commit = ((const Run *)line->history->runs->pdata[run])->commit;
-    const Run *previous = line->history->runs->pdata[run - 1];
-    if (commit == NULL || !commit_is_same(commit, previous->commit)) {
-        return false;
-    }
-    for (guint i = 0; i < line->best->len; i++) {
-        if (!isnan(figures[i]) && !isnan(figure_in(line, i, run))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* NAN for a run with too few of the cases, such as a rerun of suspects. */
-static double combine(const Trend *trend, const TrendLine *line, const double *figures,
-                      const double *references)
-{
-    Mean mean = {0};
-    for (guint i = 0; i < line->best->len; i++) {
-        const Result *series = line->best->pdata[i];
-        mean_add(&mean, trend->single != NULL
-                            ? figures[i]
-                            : score_of(figures[i], series->higher_is_better) - references[i]);
-    }
-    if (trend->single != NULL) {
-        return mean.count == trend->cases->len ? mean.sum : NAN;
-    }
-    return 2 * mean.count > line->best->len ? exp(mean_value(&mean)) : NAN;
-}
-
-static void find_points(const Trend *trend, TrendLine *line, const double *references)
-{
-    const GPtrArray *runs = line->history->runs;
-    g_autofree double *figures = g_new0(double, line->best->len);
-    for (guint run = 0; run < runs->len;) {
-        TrendPoint point = {0};
-        for (guint first = run;
-             run < runs->len && (run == first || is_further_shard(line, run, figures)); run++) {
-            for (guint i = 0; i < line->best->len; i++) {
-                double figure = figure_in(line, i, run);
-                figures[i] = run == first || !isnan(figure) ? figure : figures[i];
-                point.run = isnan(figure) ? point.run : runs->pdata[run];
+    History *best = history_new(history->runs);
+    for (guint i = 0; i < trend->cases->len; i++) {
+        const Result *wanted = trend->cases->pdata[i];
+        const GPtrArray *configs = history_find_case(history, &wanted->subject);
+        g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+        for (guint j = 0; configs != NULL && j < configs->len; j++) {
+            Series *series = configs->pdata[j];
+            if (series_has_unit_of(series, wanted) &&
+                (config == NULL || g_str_equal(config, series->config ? series->config : ""))) {
+                g_ptr_array_add(chosen, series);
             }
         }
-        point.value = combine(trend, line, figures, references);
-        if (!isnan(point.value)) {
+        if (chosen->len > 0) {
+            g_autoptr(Series) merged = series_best_of(chosen, history->runs->len);
+            Series *series = history_intern(best, &wanted->subject, NULL, wanted->label);
+            series->unit = g_steal_pointer(&merged->unit);
+            series->higher_is_better = merged->higher_is_better;
+            memcpy(series->values, merged->values, history->runs->len * sizeof(double));
+        }
+    }
+    return best;
+}
+
+/* A case's median score in the first line that has it. */
+static double reference_score(Trend *trend, const Series *series, guint run_count)
+{
+    g_autofree char *key = case_key(&series->subject);
+    const double *held = g_hash_table_lookup(trend->references, key);
+    if (held != NULL && !isnan(*held)) {
+        return *held;
+    }
+    g_autofree double *values = g_memdup2(series->values, run_count * sizeof(double));
+    double score = score_of(stats_median(values, stats_keep_present(values, run_count)),
+                            series->higher_is_better);
+    g_hash_table_replace(trend->references, g_steal_pointer(&key), g_memdup2(&score, sizeof score));
+    return score;
+}
+
+/* Adds each case's figure at each point to that point's mean, and notes the point's last run. */
+static void sum_cases(Trend *trend, const History *best, const guint *points, Mean *means,
+                      const Run **runs)
+{
+    guint run_count = best->runs->len;
+    for (guint i = 0; i < best->series->len; i++) {
+        const Series *series = best->series->pdata[i];
+        double reference = trend->single != NULL ? 0 : reference_score(trend, series, run_count);
+        double figure = NAN;
+        for (guint run = 0; run < run_count; run++) {
+            if (!isnan(series->values[run])) {
+                figure = (series->higher_is_better ? fmax : fmin)(figure, series->values[run]);
+                runs[points[run]] = best->runs->pdata[run];
+            }
+            if (run + 1 == run_count || points[run + 1] != points[run]) {
+                mean_add(&means[points[run]],
+                         trend->single != NULL
+                             ? figure
+                             : score_of(figure, series->higher_is_better) - reference);
+                figure = NAN;
+            }
+        }
+    }
+}
+
+/* A point with too few of the cases, such as a rerun of suspects, is left out. */
+static void find_points(Trend *trend, const History *history, TrendLine *line)
+{
+    g_autoptr(GArray) rows = history_rows_of_stream(history, 0);
+    guint count = 0;
+    g_autofree guint *points = history_number_points(history, rows, &count);
+    g_autofree Mean *means = g_new0(Mean, count + 1);
+    g_autofree const Run **runs = g_new0(const Run *, count + 1);
+    sum_cases(trend, line->history, points, means, runs);
+    for (guint i = 0; i < count; i++) {
+        bool is_whole = trend->single != NULL ? means[i].count == trend->cases->len
+                                              : 2 * means[i].count > line->history->series->len;
+        TrendPoint point = {.run = runs[i],
+                            .value =
+                                trend->single != NULL ? means[i].sum : exp(mean_value(&means[i]))};
+        if (is_whole && point.run != NULL) {
             g_array_append_val(line->points, point);
         }
     }
@@ -173,88 +173,94 @@ static void find_points(const Trend *trend, TrendLine *line, const double *refer
  * The bound that the stretch's last run was held to, which that run had no say in. In a long
  * stretch, the median of several along it.
  */
-static double usual_bound(const double *scores, const TrendStretch *stretch, bool is_worse)
+static void find_bounds(const double *scores, bool higher_is_better, TrendStretch *stretch)
 {
-    g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autofree double *worse = g_new(double, stretch->last + 1);
+    g_autofree double *better = g_new(double, stretch->last + 1);
+    size_t bound_count = 0;
     for (int64_t end = stretch->last; end > stretch->first; end -= HISTORY_USED_POINTS) {
         size_t count = MIN(end, HISTORY_USED_POINTS);
         g_autofree double *recent = g_memdup2(scores + end - count, count * sizeof(double));
         count = stats_keep_present(recent, count);
         if (count >= HISTORY_MIN_POINTS) {
             Noise noise = noise_of(recent, count);
-            double bound = fmax(noise_bound(&noise, is_worse, 1), log1p(SMALLEST_CHANGE_DEFAULT));
-            g_array_append_val(bounds, bound);
+            Judgement judgement = gate_judge_alone(&(Trial){.noise = noise,
+                                                            .level = noise.level,
+                                                            .scores = &noise.level,
+                                                            .run_count = 1,
+                                                            .threshold = NAN});
+            worse[bound_count] = judgement.bound_worse;
+            better[bound_count++] = judgement.bound_better;
         }
     }
-    return stats_median((const double *)bounds->data, bounds->len);
+    stretch->low =
+        stretch->level / exp(stats_median(higher_is_better ? worse : better, bound_count));
+    stretch->high =
+        stretch->level * exp(stats_median(higher_is_better ? better : worse, bound_count));
 }
 
 static void find_stretches(TrendLine *line, bool higher_is_better)
 {
-    g_autoptr(Result) series = result_new(case_new(NULL));
-    series->higher_is_better = higher_is_better;
-    g_autofree double *scores = g_new0(double, line->points->len);
-    for (guint i = 0; i < line->points->len; i++) {
-        double value = g_array_index(line->points, TrendPoint, i).value;
-        result_add_sample(series, value);
-        scores[i] = score_of(value, higher_is_better);
+    guint count = line->points->len;
+    g_autofree double *values = g_new0(double, count);
+    g_autofree double *scores = g_new0(double, count);
+    for (guint i = 0; i < count; i++) {
+        values[i] = g_array_index(line->points, TrendPoint, i).value;
+        scores[i] = score_of(values[i], higher_is_better);
     }
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    history_find_steps(series, 1, steps);
+    series_find_steps(&(Series){.higher_is_better = higher_is_better, .values = values}, count, 1,
+                      steps);
 
     for (guint i = 0; i <= steps->len; i++) {
         guint first = i > 0 ? g_array_index(steps, Step, i - 1).first_after : 0;
-        guint end = i < steps->len ? g_array_index(steps, Step, i).first_after : line->points->len;
-        TrendStretch stretch = {.first = first, .last = end - 1};
-        stretch.level = stats_median(&g_array_index(series->samples, double, first), end - first);
-        stretch.low = stretch.level / exp(usual_bound(scores, &stretch, higher_is_better));
-        stretch.high = stretch.level * exp(usual_bound(scores, &stretch, !higher_is_better));
+        guint end = i < steps->len ? g_array_index(steps, Step, i).first_after : count;
+        TrendStretch stretch = {first, end - 1, stats_median(values + first, end - first), NAN,
+                                NAN};
+        find_bounds(scores, higher_is_better, &stretch);
         g_array_append_val(line->stretches, stretch);
     }
 }
 
-static bool is_same_moment(const Run *run, const Run *other)
+void trend_add_line(Trend *trend, const char *name, const History *history, const char *config)
 {
-    return run == other || (run->commit != NULL && commit_is_same(run->commit, other->commit));
+    TrendLine *line = g_new0(TrendLine, 1);
+    line->name = g_strdup(name);
+    line->history = best_of_cases(trend, history, config);
+    line->is_pooled = !history_is_one_stream(history);
+    line->points = g_array_new(FALSE, FALSE, sizeof(TrendPoint));
+    line->stretches = g_array_new(FALSE, FALSE, sizeof(TrendStretch));
+    trend->has_older |= history->has_older;
+    find_points(trend, history, line);
+    if (line->points->len == 0) {
+        line_free(line);
+        return;
+    }
+    find_stretches(line, trend->single != NULL && trend->single->higher_is_better);
+    g_ptr_array_add(trend->lines, line);
 }
 
 /* Lines share a position where they measured the same commit. */
-static void place_points(Trend *trend, const GPtrArray *order)
+void trend_place_points(Trend *trend, const GPtrArray *order)
 {
+    g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
     g_autofree guint *placed = g_new0(guint, trend->lines->len);
-    const Run *previous = NULL;
     guint commit_start = 0;
     guint end = 0;
     for (guint i = 0; i < order->len; i++) {
-        const Run *run = order->pdata[i];
-        commit_start = previous != NULL && is_same_moment(run, previous) ? commit_start : end;
-        previous = run;
+        Run *run = order->pdata[i];
+        bool is_same_commit = i > 0 && run->commit != NULL &&
+                              commit_is_same(run->commit, ((Run *)order->pdata[i - 1])->commit);
+        commit_start = is_same_commit ? commit_start : end;
+        g_hash_table_add(passed, run);
         for (guint j = 0; j < trend->lines->len; j++) {
             const GArray *points = ((const TrendLine *)trend->lines->pdata[j])->points;
             TrendPoint *point = (TrendPoint *)points->data + placed[j];
-            if (placed[j] < points->len && point->run == run) {
+            for (; placed[j] < points->len && g_hash_table_contains(passed, point->run); point++) {
                 point->position = MAX(commit_start, placed[j] > 0 ? point[-1].position + 1 : 0);
-                end = MAX(end, point->position + 1);
                 placed[j]++;
+                end = MAX(end, point->position + 1);
             }
         }
     }
-}
-
-void trend_compute(Trend *trend, const GPtrArray *order)
-{
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (guint i = 0; i < trend->lines->len;) {
-        TrendLine *line = trend->lines->pdata[i];
-        line->best = history_best_series(line->history, NULL, NULL);
-        g_autofree double *references = reference_scores(line, known);
-        find_points(trend, line, references);
-        if (line->points->len == 0) {
-            g_ptr_array_remove_index(trend->lines, i);
-            continue;
-        }
-        find_stretches(line, trend->single != NULL && trend->single->higher_is_better);
-        i++;
-    }
-    place_points(trend, order);
 }

@@ -55,7 +55,7 @@ static ScoreShape choose_score(const Comparison *comparison)
 static bool has_failed(const CompareShape *shape)
 {
     for (size_t pass = 0; pass < G_N_ELEMENTS(shape->rows); pass++) {
-        if (shape->rows[pass] != NULL && shape->rows[pass]->verdict == VERDICT_FAILED) {
+        if (shape->rows[pass] != NULL && row_verdict(shape->rows[pass]) == VERDICT_FAILED) {
             return true;
         }
     }

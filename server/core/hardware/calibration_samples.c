@@ -13,13 +13,11 @@ static bool spans_nodes(const Run *run)
 }
 
 /* The median over the runs that span nodes, or over those that do not. */
-static double typical_time_s(const History *matrix, const Result *series, bool is_spanning)
+static double typical_time_s(const History *matrix, const Series *series, bool is_spanning)
 {
     g_autofree double *times = g_new(double, matrix->runs->len);
     for (guint i = 0; i < matrix->runs->len; i++) {
-        times[i] = spans_nodes(matrix->runs->pdata[i]) == is_spanning
-                       ? g_array_index(series->samples, double, i)
-                       : NAN;
+        times[i] = spans_nodes(matrix->runs->pdata[i]) == is_spanning ? series->values[i] : NAN;
     }
     return stats_median(times, stats_keep_present(times, matrix->runs->len));
 }
@@ -30,9 +28,9 @@ static Run *typical_run(const History *matrix, bool is_spanning, GHashTable *ori
     Run *run = run_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < matrix->series->len; i++) {
-        Result *series = matrix->series->pdata[i];
+        Series *series = matrix->series->pdata[i];
         double time_s = typical_time_s(matrix, series, is_spanning);
-        if (!(time_s > 0) || !result_is_time(series) || case_family(&series->subject) == OP_OTHER ||
+        if (!(time_s > 0) || !series_is_time(series) || case_family(&series->subject) == OP_OTHER ||
             !g_str_equal(series->subject.metric, METRIC_TIME)) {
             continue;
         }
@@ -57,9 +55,9 @@ static size_t drop_flagged_points(const Device *device, History *matrix, guint p
     g_autoptr(Run) run = run_new();
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < matrix->series->len; i++) {
-        Result *series = matrix->series->pdata[i];
-        double *value = &g_array_index(series->samples, double, position);
-        if (!isnan(*value) && result_is_time(series) &&
+        Series *series = matrix->series->pdata[i];
+        double *value = &series->values[position];
+        if (!isnan(*value) && series_is_time(series) &&
             case_family(&series->subject) == OP_COLLECTIVE) {
             Result *result = result_new(case_copy(&series->subject));
             result->config = g_strdup(series->config);

@@ -10,7 +10,6 @@
 enum {
     ENV_CHANGES_SHOWN = 4,
     COMMIT_DIGITS_SHOWN = 10,
-    VOLATILE_MIN_RUNS = 4,
 };
 
 const char *const cause_names[] = {NULL, "code", "node", "environment", "unclear"};
@@ -33,59 +32,25 @@ void cause_add_to_json(const Cause *cause, cJSON *parent, const char *name)
 
 double *history_standings(const History *history, const GPtrArray *slowed)
 {
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) shifts = g_ptr_array_new();
+    g_autoptr(GPtrArray) series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
     for (guint i = 0; i < slowed->len; i++) {
-        g_hash_table_insert(by_key, case_key(&((Result *)slowed->pdata[i])->subject),
-                            slowed->pdata[i]);
-    }
-    g_autoptr(GPtrArray) pairs = g_ptr_array_new();
-    for (guint i = 0; i < history->series->len; i++) {
-        Result *series = history->series->pdata[i];
-        g_autofree char *key = case_key(&series->subject);
-        Result *step = g_hash_table_lookup(by_key, key);
-        if (step != NULL &&
-            (step->config == NULL || g_strcmp0(step->config, series->config) == 0)) {
-            g_ptr_array_add(pairs, series);
-            g_ptr_array_add(pairs, step);
+        Shift *shift = slowed->pdata[i];
+        Series *found = shift_series(shift, history);
+        if (found != NULL) {
+            g_ptr_array_add(shifts, shift);
+            g_ptr_array_add(series, found);
         }
     }
     double *standings = g_new(double, history->runs->len);
-    g_autofree double *places = g_new(double, pairs->len / 2);
+    g_autofree double *places = g_new(double, series->len);
     for (guint run = 0; run < history->runs->len; run++) {
-        for (guint i = 0; i < pairs->len; i += 2) {
-            double value = g_array_index(((Result *)pairs->pdata[i])->samples, double, run);
-            const double *levels = (const double *)((Result *)pairs->pdata[i + 1])->samples->data;
-            places[i / 2] = log(value / levels[0]) / log(levels[1] / levels[0]);
+        for (guint i = 0; i < series->len; i++) {
+            places[i] = shift_progress(shifts->pdata[i], ((Series *)series->pdata[i])->values[run]);
         }
-        standings[run] = stats_median(places, stats_keep_present(places, pairs->len / 2));
+        standings[run] = stats_median(places, stats_keep_present(places, series->len));
     }
     return standings;
-}
-
-/* A job's id or a temperature differs from run to run, and explains nothing. */
-static bool is_volatile(const char *name, const History *witnesses)
-{
-    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
-    guint count = 0;
-    for (guint i = 0; witnesses != NULL && i < witnesses->runs->len; i++) {
-        const char *value = fields_text(&((const Run *)witnesses->runs->pdata[i])->env, name);
-        if (value != NULL) {
-            g_hash_table_add(values, (char *)value);
-            count++;
-        }
-    }
-    return count >= VOLATILE_MIN_RUNS && 2 * g_hash_table_size(values) > count;
-}
-
-static GPtrArray *changed_env_names(const Regression *regression, const History *witnesses)
-{
-    GPtrArray *names = run_env_changes(regression->good, regression->bad);
-    for (guint i = names->len; i-- > 0;) {
-        if (is_volatile(names->pdata[i], witnesses)) {
-            g_ptr_array_remove_index(names, i);
-        }
-    }
-    return names;
 }
 
 static bool shares_env(const Run *run, const Run *other, const GPtrArray *names)
@@ -154,11 +119,12 @@ static Testimony hear(const Regression *regression, const History *witnesses, co
         bool has_new_env = shares_env(run, bad, env);
 
         /* A later run of some other commit may well carry a fix, or lack the fault. */
-        bool is_since = has_new_code || (bad->commit == NULL && run->time_us > good->time_us);
-        bool is_before = run->time_us < bad->time_us && !is_since;
+        bool is_since = has_new_code || (bad->commit == NULL && run->order_us > good->order_us);
+        bool is_before = run->order_us < bad->order_us && !is_since;
         vote(&heard.new_code, is_peer && is_since, is_slow);
         vote(&heard.new_code_old_env, is_since && !has_new_env, is_slow);
-        vote(&heard.old_code_since, shares_code(run, good) && run->time_us > bad->time_us, is_slow);
+        vote(&heard.old_code_since, shares_code(run, good) && run->order_us > bad->order_us,
+             is_slow);
         vote(&heard.new_env, has_new_env && (is_since || is_before || shares_code(run, good)),
              is_slow);
         vote(&heard.old_env_since, is_peer && is_since && !has_new_env, is_slow);
@@ -256,7 +222,7 @@ static bool suspects_node(const Regression *regression, const Testimony *heard, 
 
 Cause cause_find(const Regression *regression, const History *witnesses)
 {
-    g_autoptr(GPtrArray) env = changed_env_names(regression, witnesses);
+    g_autoptr(GPtrArray) env = history_env_changes(witnesses, regression->good, regression->bad);
     Testimony heard = witnesses != NULL ? hear(regression, witnesses, env) : (Testimony){0};
     g_autoptr(GPtrArray) suspicions = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) evidence = g_ptr_array_new_with_free_func(g_free);

@@ -6,7 +6,7 @@ static GPtrArray *newest_of_impl(const GPtrArray *members, const char *impl)
 {
     GPtrArray *runs = g_ptr_array_new();
     for (guint i = 0; i < members->len; i++) {
-        const GPtrArray *own = ((const Member *)members->pdata[i])->runs;
+        const GPtrArray *own = ((const Peer *)members->pdata[i])->runs;
         Run *newest = NULL;
         for (guint j = 0; j < own->len; j++) {
             newest = g_strcmp0(((Run *)own->pdata[j])->impl, impl) == 0 ? own->pdata[j] : newest;
@@ -44,7 +44,7 @@ static bool find_majority(const GPtrArray *runs, const char *name, const char **
     return 2 * agreeing > count;
 }
 
-static void add_once(Member *member, Difference difference)
+static void add_once(Peer *member, Difference difference)
 {
     for (guint i = 0; i < member->differences->len; i++) {
         if (g_str_equal(g_array_index(member->differences, Difference, i).name, difference.name)) {
@@ -85,7 +85,7 @@ void members_find_differences(const GPtrArray *members)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < members->len; i++) {
-        const GPtrArray *runs = ((const Member *)members->pdata[i])->runs;
+        const GPtrArray *runs = ((const Peer *)members->pdata[i])->runs;
         for (guint j = 0; j < runs->len; j++) {
             char *impl = ((const Run *)runs->pdata[j])->impl;
             if (g_hash_table_add(seen, impl != NULL ? impl : "")) {

@@ -27,7 +27,7 @@ static guint count_if_all_slow(const Fleet *fleet, const char *node)
 {
     guint count = 0;
     for (guint i = 0; i < fleet->nodes.members->len; i++) {
-        const Member *member = fleet->nodes.members->pdata[i];
+        const Peer *member = fleet->nodes.members->pdata[i];
         const Run *run = member_run(member);
         if (g_str_equal(run->node, node) && run->device_index != DEVICE_INDEX_NONE &&
             !isnan(member->score)) {
@@ -43,7 +43,7 @@ static guint count_if_all_slow(const Fleet *fleet, const char *node)
 static void name_slow_members(Fleet *fleet)
 {
     for (guint i = 0; i < fleet->nodes.members->len; i++) {
-        const Member *member = fleet->nodes.members->pdata[i];
+        const Peer *member = fleet->nodes.members->pdata[i];
         const Run *run = member_run(member);
         if (!member->is_slow || find_named(fleet, run->node) != NULL) {
             continue;
@@ -70,7 +70,7 @@ static PairCount count_pairs(const PeerGroup *pairs, const char *node, const GPt
 {
     PairCount count = {node, 0, 0};
     for (guint i = 0; i < pairs->members->len; i++) {
-        const Member *pair = pairs->members->pdata[i];
+        const Peer *pair = pairs->members->pdata[i];
         const GPtrArray *nodes = member_run(pair)->nodes;
         if (!isnan(pair->score) && text_list_contains(nodes, node) &&
             !text_list_contains(blamed, nodes->pdata[0]) &&
@@ -88,7 +88,7 @@ static PairCount find_common_node(const PeerGroup *pairs, const GPtrArray *blame
     PairCount most = {NULL, 1, 0};
     g_autoptr(GHashTable) tried = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < pairs->members->len; i++) {
-        const Member *pair = pairs->members->pdata[i];
+        const Peer *pair = pairs->members->pdata[i];
         for (guint j = 0; pair->is_slow && j < 2; j++) {
             char *node = member_run(pair)->nodes->pdata[j];
             PairCount count =

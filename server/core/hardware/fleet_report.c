@@ -38,7 +38,7 @@ static void add_place(cJSON *json, const char *node, int64_t device_index)
                     device_index != DEVICE_INDEX_NONE ? (double)device_index : NAN);
 }
 
-static void add_differences(cJSON *parent, const Member *member)
+static void add_differences(cJSON *parent, const Peer *member)
 {
     cJSON *list = cJSON_AddArrayToObject(parent, "env_differences");
     for (guint i = 0; i < member->differences->len; i++) {
@@ -50,7 +50,7 @@ static void add_differences(cJSON *parent, const Member *member)
     }
 }
 
-static void add_member(cJSON *list, const Member *member, const GPtrArray *cases)
+static void add_member(cJSON *list, const Peer *member, const GPtrArray *cases)
 {
     const Run *run = member_run(member);
     cJSON *json = json_append_object(list);
@@ -107,7 +107,7 @@ static void write_json(const Fleet *fleet, GString *out)
     report_append_json(out, json);
 }
 
-static char *describe_differences(const Member *member)
+static char *describe_differences(const Peer *member)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < member->differences->len; i++) {
@@ -125,7 +125,7 @@ static void write_members(const PeerGroup *peers, const char *title, GString *ou
         table_with_titles(title, ">Time against peers", "Verdict", ">Run", "Differs in", NULL);
     guint shown = 0;
     for (; shown < peers->members->len; shown++) {
-        const Member *member = peers->members->pdata[shown];
+        const Peer *member = peers->members->pdata[shown];
         if (shown >= MEMBERS_SHOWN && !member->is_slow) {
             break;
         }
@@ -149,7 +149,7 @@ static void write_members(const PeerGroup *peers, const char *title, GString *ou
 
 static void write_slow_node(const Fleet *fleet, const SlowNode *slow, GString *out)
 {
-    const Member *member = slow->member;
+    const Peer *member = slow->member;
     table_write_fact(out, "Slow", "%s: %s",
                      slow->device_index != DEVICE_INDEX_NONE ? member->name : slow->node,
                      slow->reason);

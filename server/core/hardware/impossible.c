@@ -161,24 +161,14 @@ void run_warn_of_impossible(const Device *device, const Run *run, GPtrArray *war
     }
 }
 
-/* Whether anything is left. */
-static bool drop_from_series(const Device *device, Result *series)
-{
-    double least_s = result_is_time(series) ? least_possible_time_s(device, &series->subject) : 0;
-    bool has_figure = false;
-    for (guint i = 0; i < series->samples->len; i++) {
-        double *value = &g_array_index(series->samples, double, i);
-        *value = least_s > 0 && *value < least_s ? NAN : *value;
-        has_figure = has_figure || !isnan(*value);
-    }
-    return has_figure;
-}
-
 void history_drop_impossible(const Device *device, History *history)
 {
-    for (guint i = history->series->len; i-- > 0;) {
-        if (!drop_from_series(device, history->series->pdata[i])) {
-            g_ptr_array_remove_index(history->series, i);
+    for (guint i = 0; device != NULL && i < history->series->len; i++) {
+        Series *series = history->series->pdata[i];
+        double least_s =
+            series_is_time(series) ? least_possible_time_s(device, &series->subject) : 0;
+        for (guint run = 0; least_s > 0 && run < history->runs->len; run++) {
+            series->values[run] = series->values[run] < least_s ? NAN : series->values[run];
         }
     }
 }

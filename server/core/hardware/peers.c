@@ -26,7 +26,7 @@ char *fleet_member_name(const Run *run)
     return g_strjoin(" + ", run->nodes->pdata[is_reversed], run->nodes->pdata[!is_reversed], NULL);
 }
 
-static void member_free(Member *member)
+static void member_free(Peer *member)
 {
     g_free(member->name);
     g_ptr_array_unref(member->runs);
@@ -50,9 +50,9 @@ void peers_clear(PeerGroup *peers)
 }
 
 /* Gives each run's member, or NULL for a run of the other group. */
-static Member **gather_members(const History *matrix, bool takes_pairs, GPtrArray *members)
+static Peer **gather_members(const History *matrix, bool takes_pairs, GPtrArray *members)
 {
-    Member **owners = g_new0(Member *, matrix->runs->len);
+    Peer **owners = g_new0(Peer *, matrix->runs->len);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < matrix->runs->len; i++) {
         Run *run = matrix->runs->pdata[i];
@@ -62,12 +62,12 @@ static Member **gather_members(const History *matrix, bool takes_pairs, GPtrArra
         }
         owners[i] = g_hash_table_lookup(by_name, name);
         if (owners[i] == NULL) {
-            Member member = {.name = g_steal_pointer(&name),
-                             .position = members->len,
-                             .runs = g_ptr_array_new(),
-                             .score = NAN,
-                             .evidence = g_array_new(FALSE, FALSE, sizeof(guint)),
-                             .differences = g_array_new(FALSE, FALSE, sizeof(Difference))};
+            Peer member = {.name = g_steal_pointer(&name),
+                           .position = members->len,
+                           .runs = g_ptr_array_new(),
+                           .score = NAN,
+                           .evidence = g_array_new(FALSE, FALSE, sizeof(guint)),
+                           .differences = g_array_new(FALSE, FALSE, sizeof(Difference))};
             owners[i] = g_memdup2(&member, sizeof member);
             g_ptr_array_add(members, owners[i]);
             g_hash_table_insert(by_name, member.name, owners[i]);
@@ -103,15 +103,15 @@ static char *group_of(const Case *subject, const Device *profile)
                        NULL);
 }
 
-static void add_case(PeerGroup *peers, const History *matrix, Member *const *owners,
-                     FleetCase column, const Device *profile)
+static void add_case(PeerGroup *peers, const History *matrix, Peer *const *owners, FleetCase column,
+                     const Device *profile)
 {
     g_autofree double *scores = g_new(double, peers->members->len);
     for (guint i = 0; i < peers->members->len; i++) {
         scores[i] = NAN;
     }
     for (guint i = 0; i < matrix->runs->len; i++) {
-        double value = g_array_index(column.series->samples, double, i);
+        double value = column.series->values[i];
         if (owners[i] != NULL && value > 0 &&
             g_strcmp0(((const Run *)matrix->runs->pdata[i])->impl, column.impl) == 0) {
             scores[owners[i]->position] = score_of(value, column.series->higher_is_better);
@@ -131,7 +131,7 @@ static void add_case(PeerGroup *peers, const History *matrix, Member *const *own
     g_ptr_array_add(peers->cases, g_memdup2(&column, sizeof column));
 }
 
-static void gather_cases(PeerGroup *peers, const History *matrix, Member *const *owners,
+static void gather_cases(PeerGroup *peers, const History *matrix, Peer *const *owners,
                          const Device *profile)
 {
     g_autoptr(GPtrArray) impls = g_ptr_array_new();
@@ -150,14 +150,14 @@ static void gather_cases(PeerGroup *peers, const History *matrix, Member *const 
     }
 }
 
-static double score_at(const PeerGroup *peers, guint case_position, const Member *member)
+static double score_at(const PeerGroup *peers, guint case_position, const Peer *member)
 {
     return ((const FleetCase *)peers->cases->pdata[case_position])->scores[member->position];
 }
 
 typedef struct {
     const PeerGroup *peers;
-    const Member *member;
+    const Peer *member;
 } Ranking;
 
 static int worst_case_first(gconstpointer left, gconstpointer right, gpointer data)
@@ -168,8 +168,8 @@ static int worst_case_first(gconstpointer left, gconstpointer right, gpointer da
     return (first < second) - (first > second);
 }
 
-static void accuse(const PeerGroup *peers, Member *member, const char *group,
-                   const GArray *positions, double score, double bound)
+static void accuse(const PeerGroup *peers, Peer *member, const char *group, const GArray *positions,
+                   double score, double bound)
 {
     size_t measured = 0;
     g_array_set_size(member->evidence, 0);
@@ -229,7 +229,7 @@ static void judge_group(const PeerGroup *peers, const char *group, guint group_c
     double least = log1p(SMALLEST_SLOWDOWN) * (1 + 0.5 / positions->len);
     double bound = fmax(least, spreads * spread);
     for (guint i = 0; i < member_count; i++) {
-        Member *member = peers->members->pdata[i];
+        Peer *member = peers->members->pdata[i];
         double score = medians[i] - middle;
         member->score = group == NULL ? score : member->score;
         if (score > bound && (!member->is_slow || score > 2 * member->slow_score)) {
@@ -240,8 +240,8 @@ static void judge_group(const PeerGroup *peers, const char *group, guint group_c
 
 static int slowest_first(gconstpointer left, gconstpointer right)
 {
-    const Member *first = *(Member *const *)left;
-    const Member *second = *(Member *const *)right;
+    const Peer *first = *(Peer *const *)left;
+    const Peer *second = *(Peer *const *)right;
     if (first->is_slow != second->is_slow) {
         return first->is_slow ? -1 : 1;
     }
@@ -254,7 +254,7 @@ PeerGroup peers_judge(const History *matrix, const Device *profile, bool takes_p
 {
     PeerGroup peers = {g_ptr_array_new_with_free_func((GDestroyNotify)case_free),
                        g_ptr_array_new_with_free_func((GDestroyNotify)member_free)};
-    g_autofree Member **owners = gather_members(matrix, takes_pairs, peers.members);
+    g_autofree Peer **owners = gather_members(matrix, takes_pairs, peers.members);
     gather_cases(&peers, matrix, owners, profile);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     for (guint i = 0; i < peers.cases->len; i++) {

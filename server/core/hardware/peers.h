@@ -8,7 +8,7 @@
 PeerGroup peers_judge(const History *matrix, const Device *profile, bool takes_pairs);
 void peers_clear(PeerGroup *peers);
 
-static inline const Run *member_run(const Member *member)
+static inline const Run *member_run(const Peer *member)
 {
     return member->runs->pdata[member->runs->len - 1];
 }

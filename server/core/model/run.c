@@ -78,6 +78,12 @@ double result_value(const Result *result)
     return stats_median((const double *)result->samples->data, result->samples->len);
 }
 
+double result_usable_value(const Result *result)
+{
+    bool is_usable = result->check != CHECK_FAILED && result->check != CHECK_SKIPPED;
+    return is_usable ? result_value(result) : NAN;
+}
+
 guint result_sample_count(const Result *result)
 {
     return result->dropped.count > 0 ? result->dropped.count : result->samples->len;
@@ -166,6 +172,7 @@ Run *run_copy_header(const Run *run)
     copy->device_index = run->device_index;
     copy->env = fields_copy(&run->env);
     copy->dirty = run->dirty;
+    copy->partial = run->partial;
     copy->time_us = run->time_us;
     copy->origin = run->origin;
     return copy;

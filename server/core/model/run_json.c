@@ -9,10 +9,10 @@
 #define ENV_PREFIX "env."
 
 /* `id` is passed over, so that a document read from one server can be posted to another. */
-static const char *const run_members[] = {"id",     "key",      "suite",        "impl",  "device",
-                                          "node",   "nodes",    "device_index", "env",   "commit",
-                                          "branch", "ancestry", "rerun_of",     "dirty", "time",
-                                          "origin", "credit",   "results",      NULL};
+static const char *const run_members[] = {
+    "id",           "key",  "suite",  "impl",   "device",   "node",     "nodes",
+    "device_index", "env",  "commit", "branch", "ancestry", "rerun_of", "dirty",
+    "partial",      "time", "origin", "credit", "results",  NULL};
 
 static bool read_names(const cJSON *json, const char *member, GPtrArray *names, GError **error)
 {
@@ -62,6 +62,7 @@ static bool read_header(Run *run, const cJSON *json, GError **error)
         json_read_integer(json, "device_index", 0, G_MAXINT16, &run->device_index, error) &&
         fields_read(&run->env, json, "env", error) &&
         json_read_bool(json, "dirty", &run->dirty, error) &&
+        json_read_bool(json, "partial", &run->partial, error) &&
         json_read_choice(json, "origin", origin_names, &origin, error);
     run->origin = (Origin)origin;
     return is_read;
@@ -118,7 +119,8 @@ bool run_set(Run *run, const char *name, const char *text, GError **error)
         cJSON_AddItemToObject(
             json, name,
             cJSON_CreateStringArray((const char *const *)names, (int)g_strv_length(names)));
-    } else if (g_str_equal(name, "device_index") || g_str_equal(name, "dirty")) {
+    } else if (g_str_equal(name, "device_index") || g_str_equal(name, "dirty") ||
+               g_str_equal(name, "partial")) {
         cJSON *value = json_parse(text, strlen(text), NULL);
         cJSON_AddItemToObject(json, name, value != NULL ? value : cJSON_CreateString(text));
     } else {
@@ -144,6 +146,9 @@ cJSON *run_header_to_json(const Run *run)
     }
     if (run->dirty) {
         cJSON_AddTrueToObject(json, "dirty");
+    }
+    if (run->partial) {
+        cJSON_AddTrueToObject(json, "partial");
     }
     if (run->time_us != RUN_TIME_NONE) {
         g_autofree char *time = text_from_time(run->time_us);

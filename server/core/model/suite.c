@@ -85,6 +85,11 @@ bool suite_check_name(const char *name, GError **error)
     return true;
 }
 
+bool run_is_on(const Run *run, const GPtrArray *branches)
+{
+    return text_list_contains(branches, run->branch != NULL ? run->branch : "");
+}
+
 GPtrArray *suite_main_branches(const Suite *suite)
 {
     static const char *const usual[] = {"main", "master", "develop"};

@@ -130,7 +130,7 @@ static void write_row(const CompareRow *row, const Side *sides, const Fields *pa
     add_figure(out, row->figures[BASELINE], &sides[BASELINE]);
     add_figure(out, row->figures[CANDIDATE], &sides[CANDIDATE]);
     add_number(out, row->speedup);
-    add_text(out, verdict_names[row->verdict]);
+    add_text(out, verdict_names[row_verdict(row)]);
     add_text(out, row->is_counted ? "true" : "false");
     g_autofree char *note = text_list_join(row->notes, "; ");
     add_text(out, note);

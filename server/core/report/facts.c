@@ -164,8 +164,8 @@ static void add_checks(GArray *facts, const Comparison *comparison)
 {
     for (int side = CANDIDATE; side >= BASELINE; side--) {
         const size_t *checks = comparison->summary.checks[side];
-        if (side == CANDIDATE ||
-            (side_run(&comparison->sides[side]) != NULL && !comparison->is_against_history)) {
+        if (side == CANDIDATE || (side_run(&comparison->sides[side]) != NULL &&
+                                  comparison->context.basis != BASIS_HISTORY)) {
             add_fact(facts, side == CANDIDATE ? "Checks" : NULL,
                      "%s: %zu passed, %zu failed, %zu unchecked, %zu skipped", side_names[side],
                      checks[CHECK_PASSED], checks[CHECK_FAILED], checks[CHECK_UNCHECKED],
@@ -269,7 +269,7 @@ GArray *report_summary_facts(const Comparison *comparison)
     }
     g_autofree char *verdicts = describe_counts(summary->verdicts, verdict_names, VERDICT_COUNT);
     add_fact(facts, "Verdicts", "%s", verdicts);
-    add_breadth(facts, &comparison->breadth);
+    add_breadth(facts, &comparison->decision.breadth);
     add_extremes(facts, "Best", summary->best);
     add_extremes(facts, "Worst", summary->worst);
     g_autoptr(GPtrArray) shares = report_roofline_lines(comparison);

@@ -123,10 +123,32 @@ static void add_available(cJSON *parent, const GArray *available)
     }
 }
 
+static void add_findings(cJSON *parent, const Comparison *comparison)
+{
+    cJSON *list = cJSON_AddArrayToObject(parent, "findings");
+    for (int reason = 0; reason < REASON_COUNT; reason++) {
+        g_autofree char *text = report_finding(comparison, (Reason)reason);
+        if (text != NULL) {
+            cJSON *json = json_append_object(list);
+            cJSON_AddStringToObject(json, "code", report_reason_code((Reason)reason));
+            json_add_text_or_null(json, "gate", gate_names[reason_gate((Reason)reason)]);
+            json_add_number(json, "count", (double)comparison->decision.counts[reason]);
+            cJSON_AddStringToObject(json, "text", text);
+        }
+    }
+    cJSON *alerts = cJSON_AddArrayToObject(parent, "open_alerts");
+    for (guint i = 0; i < comparison->decision.open_alerts->len; i++) {
+        const Alert *alert = comparison->decision.open_alerts->pdata[i];
+        cJSON_AddItemToArray(alerts, json_number((double)alert->id));
+    }
+}
+
 static void add_gate(cJSON *json, const Comparison *comparison)
 {
-    json_add_text_or_null(json, "gate", gate_names[comparison->gate]);
-    cJSON_AddStringToObject(json, "gate_reason", comparison->gate_reason);
+    g_autofree char *reason = report_gate_reason(comparison);
+    json_add_text_or_null(json, "gate", gate_names[comparison->decision.gate]);
+    cJSON_AddStringToObject(json, "gate_reason", reason);
+    add_findings(json, comparison);
     cause_add_to_json(&comparison->cause, json, "cause");
     cJSON *suspects = cJSON_AddArrayToObject(json, "suspects");
     for (guint i = 0; i < comparison->suspects->len; i++) {
@@ -136,7 +158,7 @@ static void add_gate(cJSON *json, const Comparison *comparison)
         json_add_text_if_present(suspect, "label", row->label);
     }
 
-    const Breadth *breadth = &comparison->breadth;
+    const Breadth *breadth = &comparison->decision.breadth;
     if (breadth->case_count == 0) {
         cJSON_AddNullToObject(json, "whole_suite");
         return;
@@ -144,7 +166,7 @@ static void add_gate(cJSON *json, const Comparison *comparison)
     cJSON *whole = cJSON_AddObjectToObject(json, "whole_suite");
     json_add_number(whole, "effect", expm1(breadth->change));
     json_add_number(whole, "smallest_change", expm1(breadth->bound));
-    cJSON_AddBoolToObject(whole, "slower", breadth->is_slower);
+    cJSON_AddBoolToObject(whole, "slower", breadth->reason != REASON_WITHIN_NOISE);
 }
 
 void report_write_json(const Comparison *comparison, GString *out)

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const char *const evidence_names[] = {NULL, "single values", "samples", "history"};
+
 static void put_if_known(GString *out, const char *name, double number)
 {
     if (!isnan(number)) {
@@ -47,10 +49,10 @@ static void put_figure(GString *out, const char *name, const Figure *figure, con
 }
 
 /* Positive is worse, as a fraction of the baseline. */
-static void put_judgement(GString *out, const CompareRow *row)
+static void put_judgement(GString *out, const Comparison *comparison, const CompareRow *row)
 {
-    const Judgement *judgement = &row->judgement;
-    g_autofree char *reason = row_explain(row);
+    const Judgement *judgement = &row->ruling.judgement;
+    g_autofree char *reason = report_row_reason(comparison, row);
     json_put_number(out, "effect", expm1(judgement->change));
     json_put_raw(out, "interval", "[");
     json_append_number(out, expm1(judgement->change - judgement->bound_worse));
@@ -58,7 +60,7 @@ static void put_judgement(GString *out, const CompareRow *row)
     json_append_number(out, expm1(judgement->change + judgement->bound_better));
     g_string_append_c(out, ']');
     json_put_number(out, "smallest_change", expm1(judgement->bound_worse));
-    json_put_text(out, "evidence", evidence_names[row->evidence]);
+    json_put_text(out, "evidence", evidence_names[row->ruling.evidence]);
     json_put_text(out, "reason", reason);
 }
 
@@ -74,10 +76,11 @@ static void put_row(GString *out, const Comparison *comparison, const CompareRow
     if (comparison_has_two_profiles(comparison)) {
         json_put_number(out, "speedup_per_peak", row_speedup_per_peak(row));
     }
-    json_put_text(out, "verdict", verdict_names[row->verdict]);
+    json_put_text(out, "verdict", verdict_names[row_verdict(row)]);
+    json_put_text(out, "code", report_reason_code(row_reason(row)));
     json_put_raw(out, "counted", row->is_counted ? "true" : "false");
-    if (row->evidence != EVIDENCE_NONE) {
-        put_judgement(out, row);
+    if (row->is_pair) {
+        put_judgement(out, comparison, row);
     }
     if (row->notes->len > 0) {
         g_autofree char *note = text_list_join(row->notes, "; ");

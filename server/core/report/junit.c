@@ -43,15 +43,10 @@ static void add_test(Tests *tests, const char *name, Gate outcome, const char *r
     tests->skipped += outcome != GATE_FAIL && outcome != GATE_PASS;
 }
 
-static Gate outcome_of(const Comparison *comparison, const CompareRow *row)
+static Gate outcome_of(const CompareRow *row)
 {
-    if (row->verdict == VERDICT_FAILED) {
-        return GATE_FAIL;
-    }
-    if (row->verdict == VERDICT_SLOWER && comparison_why_not_gated(comparison) == NULL) {
-        return row->fails_gate ? GATE_FAIL : GATE_INCONCLUSIVE;
-    }
-    return row->evidence == EVIDENCE_NONE ? GATE_INCONCLUSIVE : GATE_PASS;
+    Gate gate = MAX(reason_gate(row_reason(row)), GATE_PASS);
+    return gate == GATE_PASS && !row->is_pair ? GATE_INCONCLUSIVE : gate;
 }
 
 void report_write_junit(const Comparison *comparison, GString *out)
@@ -62,15 +57,16 @@ void report_write_junit(const Comparison *comparison, GString *out)
     g_autofree char *suite = escaped(name != NULL ? name : "gemmwatch");
     g_autoptr(GString) cases = g_string_new(NULL);
     Tests tests = {.cases = cases, .suite = suite};
-    add_test(&tests, "gate", comparison->gate, comparison->gate_reason, NULL);
+    g_autofree char *gate_reason = report_gate_reason(comparison);
+    add_test(&tests, "gate", comparison->decision.gate, gate_reason, NULL);
     for (guint i = 0; i < comparison->rows->len; i++) {
         const CompareRow *row = comparison->rows->pdata[i];
         if (!row->is_counted) {
             continue;
         }
-        Gate outcome = outcome_of(comparison, row);
+        Gate outcome = outcome_of(row);
         g_autofree char *row_name = report_row_name(row);
-        g_autofree char *reason = report_row_reason(row);
+        g_autofree char *reason = report_row_reason(comparison, row);
         g_autofree char *command =
             outcome == GATE_FAIL ? report_reproduce_command(comparison, row) : NULL;
         add_test(&tests, row_name, outcome, reason, command);

@@ -46,14 +46,15 @@ static void write_trouble(const Comparison *comparison, GString *out)
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
         g_autofree char *name = report_row_name(row);
-        g_autofree char *reason = report_row_reason(row);
+        g_autofree char *reason = report_row_reason(comparison, row);
         g_autofree char *command = report_reproduce_command(comparison, row);
-        g_string_append_printf(out, "\n- **%s:** ", verdict_names[row->verdict]);
+        g_string_append_printf(out, "\n- **%s:** ", report_trouble_name(row));
         markdown_append_text(out, name);
         append_continuation(out, reason);
 
         /* Indented and not fenced, so that no name can end the block. */
-        g_string_append_printf(out, "\n\n      %s\n", command);
+        g_string_append_printf(out, "%s%s\n", command != NULL ? "\n\n      " : "",
+                               command != NULL ? command : "");
     }
 }
 
@@ -73,10 +74,12 @@ static void write_facts(GArray *facts, GString *out)
 
 static void write_heading(const Comparison *comparison, GString *out)
 {
-    g_string_append_printf(out, "## %s%s", comparison->gate != GATE_NONE ? "Gate: " : "No gate",
-                           comparison->gate != GATE_NONE ? gate_names[comparison->gate] : "");
-    g_string_append_printf(out, "\n\n%c", g_ascii_toupper(comparison->gate_reason[0]));
-    markdown_append_text(out, comparison->gate_reason + 1);
+    Gate gate = comparison->decision.gate;
+    g_autofree char *reason = report_gate_reason(comparison);
+    g_string_append_printf(out, "## %s%s", gate != GATE_NONE ? "Gate: " : "No gate",
+                           gate != GATE_NONE ? gate_names[gate] : "");
+    g_string_append_printf(out, "\n\n%c", g_ascii_toupper(reason[0]));
+    markdown_append_text(out, reason + 1);
     g_string_append(out, ".\n");
 }
 

@@ -41,14 +41,14 @@ static void add_shape_verdict(Table *table, const CompareShape *shape)
     guint counted = 0;
     for (int pass = 0; pass < PASS_COUNT; pass++) {
         if (shape->rows[pass] != NULL && shape->rows[pass]->is_counted) {
-            worst = MIN(worst, shape->rows[pass]->verdict);
+            worst = MIN(worst, row_verdict(shape->rows[pass]));
             counted++;
         }
     }
     g_autoptr(GPtrArray) passes = g_ptr_array_new();
     for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
         const CompareRow *row = shape->rows[pass];
-        if (row != NULL && row->is_counted && row->verdict == worst) {
+        if (row != NULL && row->is_counted && row_verdict(row) == worst) {
             g_ptr_array_add(passes, (char *)pass_name(pass));
         }
     }

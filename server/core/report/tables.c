@@ -137,7 +137,7 @@ static void add_case_line(Table *table, const Comparison *comparison, const Comp
     report_add_number(table, row->speedup, report_speedup_decimals(row->speedup), "x");
     report_add_per_peak_cell(table, comparison, row);
     report_add_roofline_cell(table, row->figures[CANDIDATE]);
-    table_add(table, verdict_names[row->verdict]);
+    table_add(table, verdict_names[row_verdict(row)]);
     table_add(table, config_if_chosen(row->figures[CANDIDATE]));
     table_add(table, config_if_chosen(row->figures[BASELINE]));
 }

@@ -3,6 +3,8 @@
 
 #include "gemmwatch/text.h"
 
+#include <inttypes.h>
+
 enum {
     TROUBLE_SHOWN = 20
 };
@@ -26,15 +28,22 @@ static void write_trouble(const Comparison *comparison, GString *out)
     for (guint i = 0; i < MIN(rows->len, TROUBLE_SHOWN); i++) {
         const CompareRow *row = rows->pdata[i];
         g_autofree char *name = report_row_name(row);
-        g_autofree char *reason = report_row_reason(row);
-        const char *heading =
-            g_ptr_array_find(comparison->suspects, row, NULL) ? "Suspect" : "Slower";
-        write_line(out, row->verdict == VERDICT_FAILED ? "Failed" : heading, name);
+        g_autofree char *reason = report_row_reason(comparison, row);
+        g_autofree char *heading = g_strdup(report_trouble_name(row));
+        heading[0] = g_ascii_toupper(heading[0]);
+        write_line(out, heading, name);
         write_line(out, NULL, reason);
     }
     if (rows->len > TROUBLE_SHOWN) {
         g_autofree char *rest = g_strdup_printf("and %u more", rows->len - TROUBLE_SHOWN);
         write_line(out, NULL, rest);
+    }
+    if (comparison->decision.counts[REASON_MISSING] > 0 &&
+        comparison->context.basis != BASIS_CHOSEN) {
+        table_write_fact(out, "On purpose?",
+                         "gemmwatch removal accept %" PRId64
+                         ", or mark a run of some cases with --set partial=true",
+                         side_run(&comparison->sides[CANDIDATE])->id);
     }
 }
 
@@ -45,8 +54,7 @@ void report_write_text(const Comparison *comparison, GString *out)
     g_string_append_c(out, '\n');
     write_facts(report_summary_facts(comparison), out);
     write_trouble(comparison, out);
-    g_autofree char *gate = g_strdup_printf(
-        "%s: %s", comparison->gate != GATE_NONE ? gate_names[comparison->gate] : "none",
-        comparison->gate_reason);
-    write_line(out, "Gate", gate);
+    Gate gate = comparison->decision.gate;
+    g_autofree char *reason = report_gate_reason(comparison);
+    table_write_fact(out, "Gate", "%s: %s", gate != GATE_NONE ? gate_names[gate] : "none", reason);
 }

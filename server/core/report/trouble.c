@@ -1,4 +1,4 @@
-/* The rows that a gate is about: what to call them, what is wrong, and how to see it again. */
+/* The rows that a gate is about: which they are, and how to see each again. */
 #include "writers.h"
 
 #include "gemmwatch/text.h"
@@ -9,20 +9,19 @@ static int most_serious_first(gconstpointer left, gconstpointer right)
 {
     const CompareRow *first = *(CompareRow *const *)left;
     const CompareRow *second = *(CompareRow *const *)right;
-    if (first->verdict != second->verdict) {
-        return (int)first->verdict - (int)second->verdict;
+    if (row_reason(first) != row_reason(second)) {
+        return (int)row_reason(first) - (int)row_reason(second);
     }
-    return (first->speedup > second->speedup) - (first->speedup < second->speedup);
+    double changes[] = {first->ruling.judgement.change, second->ruling.judgement.change};
+    return (changes[0] < changes[1]) - (changes[0] > changes[1]);
 }
 
 GPtrArray *report_rows_in_trouble(const Comparison *comparison)
 {
-    bool is_gated = comparison_why_not_gated(comparison) == NULL;
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < comparison->rows->len; i++) {
         CompareRow *row = comparison->rows->pdata[i];
-        if (row->is_counted &&
-            (row->verdict == VERDICT_FAILED || (is_gated && row->verdict == VERDICT_SLOWER))) {
+        if (row->is_counted && reason_gate(row_reason(row)) > GATE_PASS) {
             g_ptr_array_add(rows, row);
         }
     }
@@ -30,24 +29,19 @@ GPtrArray *report_rows_in_trouble(const Comparison *comparison)
     return rows;
 }
 
-char *report_row_name(const CompareRow *row)
+const char *report_trouble_name(const CompareRow *row)
 {
-    g_autofree char *description = case_describe(&row->subject);
-    return g_strconcat(row->label != NULL ? row->label : "", row->label != NULL ? ": " : "",
-                       description, NULL);
-}
-
-char *report_row_reason(const CompareRow *row)
-{
-    char *explanation = row_explain(row);
-    if (explanation != NULL) {
-        return explanation;
+    switch (row_reason(row)) {
+    case REASON_FAILED:
+        return "failed";
+    case REASON_MISSING:
+        return "missing";
+    case REASON_TOO_NOISY:
+        return "too noisy";
+    default:
+        return row->ruling.judgement.is_suspect || row_verdict(row) != VERDICT_SLOWER ? "suspect"
+                                                                                      : "slower";
     }
-    if (row->notes->len > 0) {
-        return text_list_join(row->notes, "; ");
-    }
-    return g_strdup(row->verdict == VERDICT_NEW ? "the baseline lacks this case"
-                                                : "the candidate lacks this case");
 }
 
 static void append_option(GString *command, const char *option, const char *value)
@@ -56,9 +50,9 @@ static void append_option(GString *command, const char *option, const char *valu
     g_string_append_printf(command, " %s %s", option, quoted);
 }
 
-static void append_conditions(GString *command, const Run *run, const Figure *figure)
+static void append_conditions(GString *command, const Run *run, const char *config)
 {
-    if (g_strcmp0(figure->config, CONFIG_TUNED) == 0) {
+    if (g_strcmp0(config, CONFIG_TUNED) == 0) {
         g_string_append(command, " --tune");
     }
     if (g_strcmp0(fields_text(&run->env, RUN_ENV_CACHE), "warm") == 0) {
@@ -73,7 +67,14 @@ static void append_conditions(GString *command, const Run *run, const Figure *fi
 char *report_reproduce_command(const Comparison *comparison, const CompareRow *row)
 {
     const Side *side = &comparison->sides[CANDIDATE];
-    const Run *run = side_run(side);
+    const Run *run = row->ruling.member != NULL ? row->ruling.member : side_run(side);
+    if (row_reason(row) == REASON_MISSING && comparison->context.basis != BASIS_CHOSEN) {
+        return g_strdup_printf("gemmwatch removal accept %" PRId64 "  # if it is gone on purpose",
+                               run->id);
+    }
+    if (row->figures[CANDIDATE] == NULL) {
+        return NULL;
+    }
     g_autoptr(Selector) selector = selector_for_case(&row->figures[CANDIDATE]->subject);
     g_autofree char *case_text = selector_print(selector);
     g_autoptr(GString) command = g_string_new("gemmwatch");
@@ -81,7 +82,9 @@ char *report_reproduce_command(const Comparison *comparison, const CompareRow *r
         g_string_append(command, " run --no-submit");
         append_option(command, "--backend", fields_text(&run->env, RUN_ENV_BACKEND));
         append_option(command, "--case", case_text);
-        append_conditions(command, run, row->figures[CANDIDATE]);
+        append_conditions(command, run,
+                          row->ruling.config != NULL ? row->ruling.config
+                                                     : row->figures[CANDIDATE]->config);
         return text_printable(command->str);
     }
 

@@ -52,10 +52,15 @@ GArray *report_summary_facts(const Comparison *comparison);
 /* The names in `env` whose values differ between the sides' newest runs. */
 GPtrArray *report_env_changes(const Comparison *comparison);
 
-/* trouble.c: the failed rows, then those slower where that is a regression, the worst first. */
-GPtrArray *report_rows_in_trouble(const Comparison *comparison);
+/* reasons.c */
+const char *report_reason_code(Reason reason);
+char *report_finding(const Comparison *comparison, Reason reason); /* NULL if there is none */
 char *report_row_name(const CompareRow *row);
-char *report_row_reason(const CompareRow *row);
-char *report_reproduce_command(const Comparison *comparison, const CompareRow *row);
+char *report_row_reason(const Comparison *comparison, const CompareRow *row);
+
+/* trouble.c: the rows that keep the gate from passing, the gravest first. */
+GPtrArray *report_rows_in_trouble(const Comparison *comparison);
+const char *report_trouble_name(const CompareRow *row); /* such as "suspect" */
+char *report_reproduce_command(const Comparison *comparison, const CompareRow *row); /* or NULL */
 
 #endif

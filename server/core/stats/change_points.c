@@ -1,15 +1,10 @@
 #include "gemmwatch/noise.h"
 
+#include "../gate/policy_alerts.h"
 #include "gemmwatch/stats.h"
 #include "segments.h"
 
 #include <math.h>
-
-#define STEP_MIN 0.015
-
-/* The first pass cuts less, so that what it leaves as noise includes the drift. */
-#define FIRST_PENALTY 3.0
-#define FINAL_PENALTY 2.6
 
 G_STATIC_ASSERT((int)CHANGE_MIN_POINTS <= (int)SEGMENT_MIN_LENGTH_MAX);
 
@@ -26,7 +21,7 @@ static GArray *find_cuts(const double *scores, size_t count, double scale, doubl
 static double scale_from_residuals(const double *scores, size_t count)
 {
     g_autoptr(GArray) cuts =
-        find_cuts(scores, count, scale_from_neighbours(scores, count), FIRST_PENALTY);
+        find_cuts(scores, count, scale_from_neighbours(scores, count), CHANGE_FIRST_PENALTY);
     g_autofree double *residuals = segments_residuals(scores, cuts);
     return fmax(stats_deviation(residuals, count), SCALE_MIN);
 }
@@ -51,7 +46,8 @@ GArray *change_points(const double *scores, size_t count)
     if (count == 0) {
         return g_array_new(FALSE, FALSE, sizeof(size_t));
     }
-    GArray *cuts = find_cuts(scores, count, scale_from_residuals(scores, count), FINAL_PENALTY);
+    GArray *cuts =
+        find_cuts(scores, count, scale_from_residuals(scores, count), CHANGE_FINAL_PENALTY);
     for (guint cut = 0; (cut = smallest_step_to_drop(scores, cuts)) != 0;) {
         g_array_remove_index(cuts, cut);
     }

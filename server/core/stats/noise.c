@@ -1,26 +1,20 @@
 /*
- * Benchmark noise is lopsided and often has two modes, so a multiple of its deviation is a poor
- * bound. How far recent runs have actually strayed, on that side, is a much better one.
+ * The level of a series and its noise. Benchmark noise is lopsided and often has two modes, so its
+ * slower side is described apart from its usual size.
  */
 #include "gemmwatch/noise.h"
 
+#include "../gate/policy.h"
 #include "gemmwatch/stats.h"
 #include "segments.h"
 
 #include <math.h>
 
-#define LONE_OUTLIER_RATIO 2.0 /* beyond this times every other residual, one is not believed */
-#define REACH_MIN_SCALES 1.5
-#define REACH_MARGIN 1.25
-#define RECORD_MARGIN 1.75
-#define RARE_SHARE 0.15
-
-/* The share of clean runs in which normal noise may carry some case over its bound. */
-#define RUN_FALSE_ALARMS 0.02
-
-enum {
-    RECENT_POINTS = HISTORY_SETTLED_POINTS
-};
+typedef struct {
+    size_t start;
+    size_t count;
+    double level;
+} Stretch;
 
 double score_of(double value, bool higher_is_better)
 {
@@ -33,25 +27,136 @@ double score_to_value(double score, bool higher_is_better)
     return exp(higher_is_better ? -score : score);
 }
 
-/* `sign` is 1 for the worse side and -1 for the better. */
-static double reach_of(const double *residuals, size_t count, double sign, double scale,
-                       double *record)
+/* The largest value for a rank of 1, the next for 2, and so on; but no less than 0. */
+static double largest_of(const double *values, size_t count, size_t rank)
 {
-    double largest = 0;
-    double second = 0;
-    double recent = 0;
+    double largest[2 + HISTORY_USED_POINTS / RARE_ONE_IN] = {0};
     for (size_t i = 0; i < count; i++) {
-        double residual = sign * residuals[i];
-        second = MAX(second, MIN(largest, residual));
-        largest = MAX(largest, residual);
-        recent = i + RECENT_POINTS >= count ? MAX(recent, residual) : recent;
+        for (size_t place = rank - 1; place > 0; place--) {
+            largest[place] = MAX(largest[place], MIN(largest[place - 1], values[i]));
+        }
+        largest[0] = MAX(largest[0], values[i]);
     }
+    return largest[rank - 1];
+}
 
-    /* In a short series, one point far out may as well be a second mode. */
-    double believed = LONE_OUTLIER_RATIO * second * MAX(1, (double)RECENT_POINTS / (double)count);
-    double least = REACH_MIN_SCALES * scale;
-    *record = MAX(least, MIN(largest, believed));
-    return MAX(least, MIN(recent, believed));
+static size_t find_stretches(const double *scores, size_t count, double scale, Stretch *stretches)
+{
+
+    SegmentModel model = {
+        .scale = scale, .degrees_of_freedom = 3, .penalty = LEVEL_CUT_PENALTY, .min_length = 2};
+    g_autoptr(GArray) cuts = segments_find(scores, count, model);
+    for (guint end = 1; end < cuts->len; end++) {
+        size_t start = g_array_index(cuts, size_t, end - 1);
+        stretches[end - 1] = (Stretch){start, g_array_index(cuts, size_t, end) - start,
+                                       segments_level(scores, cuts, end)};
+    }
+    return cuts->len - 1;
+}
+
+/* Each stretch's level was fitted to its points, which takes one point's worth from the noise. */
+static void measure_residuals(Noise *noise, const double *residuals, size_t stretch_count)
+{
+    double outlier = OUTLIER_SCALES * noise->scale;
+    double common = largest_of(residuals, noise->count, 1 + MAX(1, noise->count / RARE_ONE_IN));
+    double spike = fmax(outlier, RARE_SPIKE_RATIO * common);
+    double usual_squares = 0;
+    double squares = 0;
+    for (size_t i = 0; i < noise->count; i++) {
+        double usual = MIN(fabs(residuals[i]), outlier);
+        double slower = MIN(residuals[i], spike);
+        usual_squares += usual * usual;
+        squares +=
+            slower > 0 ? SLOWER_WEIGHT * slower * slower : (2 - SLOWER_WEIGHT) * usual * usual;
+    }
+    double freedom = (double)MAX(noise->count - stretch_count, 1);
+    noise->scale = fmax(sqrt(usual_squares / freedom), SCALE_MIN);
+    noise->spread = fmax(sqrt(squares / freedom), noise->scale);
+}
+
+/* Whether the series has come to `slow` from `fast`, or begun there, on separate occasions. */
+static bool has_recurred(const double *scores, size_t count, double fast, double slow)
+{
+    double margin = MODE_MARGIN * (slow - fast);
+    int visit_count = 0;
+    bool is_slow = false;
+    for (size_t i = 0; i < count; i++) {
+        bool was_slow = is_slow;
+        is_slow = scores[i] > (was_slow ? fast + margin : slow - margin);
+        visit_count += is_slow && !was_slow;
+    }
+    return visit_count >= MODE_VISITS;
+}
+
+/* The latest established stretch before `slow` that is clearly faster, and that `score` is at. */
+static const Stretch *find_reverted_to(const Stretch *stretches, const Stretch *slow, double score,
+                                       double apart)
+{
+    for (const Stretch *stretch = slow; stretch-- > stretches;) {
+        double gap = slow->level - stretch->level;
+        if (stretch->count >= LEVEL_ESTABLISHED_POINTS && gap > apart) {
+            return score < stretch->level + MODE_MARGIN * gap && score > stretch->level - gap
+                       ? stretch
+                       : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* Slower runs become the level sooner than faster ones, unless those only undo a slow stretch. */
+static void choose_level(Noise *noise, const double *scores, const Stretch *stretches, size_t count)
+{
+    const Stretch *last = &stretches[count - 1];
+    bool is_young = count > 1 && last->count < LEVEL_ESTABLISHED_POINTS;
+    const Stretch *held = is_young && last->level < last[-1].level ? last - 1 : last;
+    double newest = held == last ? scores[noise->count - 1] : last->level;
+    double apart = LEVEL_APART_SPREADS * noise->spread;
+    bool is_mode = has_recurred(scores, noise->count, newest, held->level);
+    const Stretch *reverted_to = is_mode ? NULL : find_reverted_to(stretches, held, newest, apart);
+    const Stretch *chosen = reverted_to != NULL ? reverted_to : held;
+    noise->level = chosen->level;
+    noise->level_count = chosen->count;
+    if (reverted_to != NULL ||
+        (!is_mode && held != last && held->level - newest > fmax(apart, log1p(LUCK_MAX)))) {
+        noise->unsettled_from = held->level - noise->level;
+        noise->unsettled_to = newest - noise->level;
+    }
+}
+
+/* A slower level that was left once is past. One that keeps returning is a mode of the noise. */
+static void measure_recent(Noise *noise, const double *scores, const double *residuals)
+{
+    size_t count = MIN(noise->count, RECENT_POINTS);
+    size_t start = noise->count - count;
+    double changes[RECENT_POINTS] = {0};
+    double dips[RECENT_POINTS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = scores[start + i] - noise->level;
+        dips[i] = -residuals[start + i];
+        noise->fastest = MIN(noise->fastest, changes[i]);
+    }
+    double slow = noise->level + largest_of(changes, count, 2);
+    bool has_mode = has_recurred(scores, noise->count, noise->level, slow);
+    bool may_return = has_mode && noise->level_count < MODE_ABSENT_POINTS;
+    bool are_steps_sure = !has_mode && noise->count >= SETTLED_POINTS;
+    noise->slowest = largest_of(are_steps_sure ? residuals + start : changes, count, 1);
+    noise->ceiling = largest_of(may_return ? changes : residuals + start, count, 2);
+    noise->dip = largest_of(dips, count, 2);
+    noise->last = scores[noise->count - 1] - noise->level;
+}
+
+/* So few points show no steps, and only the last of them can be taken for the present. */
+static void measure_short_history(Noise *noise, const double *scores)
+{
+    noise->level_count = MIN(noise->count, LEVEL_ESTABLISHED_POINTS);
+    size_t start = noise->count - noise->level_count;
+    noise->level = stats_median(scores + start, noise->level_count);
+    noise->spread = noise->scale;
+    for (size_t i = start; i < noise->count; i++) {
+        noise->last = scores[i] - noise->level;
+        noise->slowest = MAX(noise->slowest, noise->last);
+        noise->fastest = MIN(noise->fastest, noise->last);
+    }
 }
 
 Noise noise_of(const double *scores, size_t count)
@@ -59,65 +164,21 @@ Noise noise_of(const double *scores, size_t count)
     Noise noise = {.count = MIN(count, HISTORY_USED_POINTS)};
     scores += count - noise.count;
     noise.scale = scale_from_neighbours(scores, noise.count);
+    if (noise.count < HISTORY_MIN_POINTS) {
+        measure_short_history(&noise, scores);
+        return noise;
+    }
 
-    /* Fine enough that two runs at a new level make it the level. */
-    SegmentModel model = {
-        .scale = noise.scale, .degrees_of_freedom = 3, .penalty = 2, .min_length = 2};
-    g_autoptr(GArray) cuts = segments_find(scores, noise.count, model);
-    g_autofree double *residuals = segments_residuals(scores, cuts);
-    noise.level = segments_level(scores, cuts, cuts->len - 1);
-
-    /* A level from few points is less sure, and few points have shown less of the noise. */
-    double level_points = (double)(noise.count - g_array_index(cuts, size_t, cuts->len - 2));
-    double margin =
-        REACH_MARGIN * (1 + 1 / level_points) * MAX(1, (double)RECENT_POINTS / (double)noise.count);
-    noise.reach_worse =
-        margin * reach_of(residuals, noise.count, 1, noise.scale, &noise.record_worse);
-    noise.reach_better =
-        margin * reach_of(residuals, noise.count, -1, noise.scale, &noise.record_better);
-
-    double least = REACH_MIN_SCALES * noise.scale;
-    noise.common_worse =
-        fmin(noise.reach_worse,
-             2 * margin * fmax(least, stats_quantile(residuals, noise.count, 1 - RARE_SHARE)));
-    noise.common_better =
-        fmin(noise.reach_better,
-             2 * margin * fmax(least, -stats_quantile(residuals, noise.count, RARE_SHARE)));
+    Stretch stretches[HISTORY_USED_POINTS] = {0};
+    double residuals[HISTORY_USED_POINTS] = {0};
+    size_t stretch_count = find_stretches(scores, noise.count, noise.scale, stretches);
+    for (const Stretch *stretch = stretches; stretch < stretches + stretch_count; stretch++) {
+        for (size_t i = stretch->start; i < stretch->start + stretch->count; i++) {
+            residuals[i] = scores[i] - stretch->level;
+        }
+    }
+    measure_residuals(&noise, residuals, stretch_count);
+    choose_level(&noise, scores, stretches, stretch_count);
+    measure_recent(&noise, scores, residuals);
     return noise;
-}
-
-static double bound_in_scales(double case_count)
-{
-    return case_count > 1 ? sqrt(2 * log(case_count / RUN_FALSE_ALARMS)) : 0;
-}
-
-double noise_lowest_limit(const double *scores, size_t count, double case_count)
-{
-    size_t used = MIN(count, HISTORY_USED_POINTS);
-    scores += count - used;
-    double lowest = INFINITY;
-    for (size_t i = 0; i < used; i++) {
-        lowest = MIN(lowest, scores[i]);
-    }
-    return lowest + scale_from_neighbours(scores, used) * bound_in_scales(case_count);
-}
-
-double noise_common_bound(const Noise *noise, bool is_worse, double case_count)
-{
-    double common = is_worse ? noise->common_worse : noise->common_better;
-    if (case_count <= 1) {
-        return common;
-    }
-    return fmax(common * (1 + log10(case_count) / 2), noise->scale * bound_in_scales(case_count));
-}
-
-double noise_bound(const Noise *noise, bool is_worse, double case_count)
-{
-    double reach = is_worse ? noise->reach_worse : noise->reach_better;
-    if (case_count <= 1) {
-        return reach;
-    }
-    double record = is_worse ? noise->record_worse : noise->record_better;
-    return fmax(fmax(reach, RECORD_MARGIN * record),
-                noise_common_bound(noise, is_worse, case_count));
 }

@@ -23,8 +23,7 @@ WHERE runs.id = $1
           AND (runs.impl = ways.backend OR ways.backend LIKE '%/%')
           AND NOT EXISTS (SELECT FROM jsonb_each_text(offer.env) WHERE runs.env ->> key <> value)
           AND runs.env ->> 'cache' IS DISTINCT FROM 'warm'
-          AND NOT EXISTS (SELECT FROM results JOIN series ON series.id = series_id
-                          WHERE run_id = $1 AND config <> 'default')
+          AND NOT EXISTS (SELECT FROM slots WHERE case_set_id = runs.case_set_id AND config <> 'default')
       END
 ORDER BY runs.device = model DESC, checks_out DESC, ways.name = '', ways.name
 LIMIT 1;

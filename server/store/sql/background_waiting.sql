@@ -1,5 +1,5 @@
 -- Which background tasks may have work. An idle server runs nothing else, so it is cheap and loose.
-SELECT EXISTS (SELECT FROM pending_scans) AS scans,
+SELECT EXISTS (SELECT FROM pending_scans WHERE due <= now()) AS scans,
        EXISTS (SELECT FROM deliveries WHERE due <= now()) AS deliveries,
        EXISTS (SELECT FROM schedules WHERE due <= now())
            OR EXISTS (SELECT FROM jobs WHERE state IN ('queued', 'running')) AS jobs,

@@ -1,5 +1,5 @@
--- Adds the cases of new series. Sorted, so that two runs adding the same ones cannot deadlock; and
--- known ones are filtered first, because each conflict would use up an id.
+-- Adds the cases of a new case set. Sorted, so that two runs adding the same ones cannot deadlock;
+-- and known ones are filtered first, because each conflict would use up an id.
 -- $1 JSON list of {case_hash, op, metric, params}
 INSERT INTO cases (hash, op, metric, params)
 SELECT DISTINCT ON (case_hash) case_hash, op, metric, params

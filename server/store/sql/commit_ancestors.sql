@@ -1,8 +1,9 @@
 -- For each of the commits, the nearest of its ancestors that is among them, as it is spelled there.
+-- One that has none gets the time of its first run instead.
 -- When one alone has found none, it is the oldest, and walks no further. The functions are slow
 -- beside a plain match, and so come second.
 -- $1 the commits, each once; $2 a JSON object that lists those of hex digits by their first seven;
--- $3 the length that they all have, or 0
+-- $3 the length that they all have, or 0; $4 suite and $5 branches (NULL for any), of first runs
 WITH RECURSIVE walk (start, hash, ancestor, steps, unplaced_count) AS (
     SELECT start, start, NULL::text, 0, cardinality($1)::bigint FROM unnest($1::text[]) AS start
     UNION ALL
@@ -26,4 +27,7 @@ WITH RECURSIVE walk (start, hash, ancestor, steps, unplaced_count) AS (
         OFFSET 0
     ) AS matched
 )
-SELECT start AS commit, ancestor FROM walk WHERE ancestor IS NOT NULL;
+SELECT start AS commit, ancestor, CASE WHEN ancestor IS NULL THEN (
+           SELECT min(time) FROM (SELECT * FROM runs WHERE commit = start OFFSET 0) AS own
+           WHERE suite = $4 AND ($5::text[] IS NULL OR branch = ANY ($5)) AND NOT dirty) END AS first_time
+FROM (SELECT start, max(ancestor) AS ancestor FROM walk GROUP BY start) AS walked;

@@ -1,8 +1,9 @@
--- Records a line of commits, each the first parent of the one before. Sorted, against deadlocks.
--- $1 the commits, newest first
-INSERT INTO commits (hash, parent)
-SELECT hash, parent
-FROM unnest($1::text[], ($1::text[])[2:]) AS line (hash, parent)
-WHERE parent <> hash AND NOT EXISTS (SELECT FROM commits WHERE commits.hash = line.hash)
-ORDER BY hash
+-- Records the links that new runs tell of, where none is known. Sorted, against deadlocks.
+-- $1 runs
+INSERT INTO commits (hash, parent, run_id)
+SELECT hash, parent, id
+FROM runs, run_links(commit, ancestry) AS link
+WHERE id = ANY ($1::bigint[])
+  AND (SELECT run_id FROM commits WHERE commits.hash = link.hash) IS NULL
+ORDER BY hash, id
 ON CONFLICT (hash) DO NOTHING;

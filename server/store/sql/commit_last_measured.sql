@@ -1,7 +1,7 @@
 -- The newest matching run of the nearest ancestor that has one. OFFSET 0 keeps the planner on
 -- runs_by_commit_stem; it would rather read every run back to that one.
--- $1 commit, $2 impl, $3 device, $4 suite and $5 node (NULL for any), $6 branches,
--- $7 only runs with no local changes, $8 and $9 before this time and id
+-- $1 commit, $2 impl, $3 device, $4 suite, $5 stream or NULL for any, $6 branches,
+-- $7 origin, $8 and $9 before this time and id
 WITH RECURSIVE walk (hash, steps, time, id) AS (
     SELECT $1::text, 0, NULL::timestamptz, NULL::bigint
     UNION ALL
@@ -9,13 +9,11 @@ WITH RECURSIVE walk (hash, steps, time, id) AS (
     FROM walk, commit_parent(hash) AS parent
     LEFT JOIN LATERAL (
         SELECT time, id
-        FROM (SELECT time, id, suite, impl, device, node, branch, dirty, commit FROM runs
+        FROM (SELECT time, id, suite, impl, device, stream_id, branch, origin, dirty, commit FROM runs
               WHERE commit_stem(commit) = commit_stem(parent) OFFSET 0) AS alike
-        WHERE impl = $2 AND device = $3
-          AND ($4::text IS NULL OR suite = $4)
-          AND ($5::text IS NULL OR node = $5)
+        WHERE (impl, device, suite, origin) = ($2, $3, $4, $7) AND NOT dirty
+          AND ($5::bigint IS NULL OR stream_id = $5)
           AND branch = ANY ($6::text[])
-          AND NOT ($7 AND dirty)
           AND ($8::timestamptz IS NULL OR (time, id) < ($8, $9::bigint))
           AND commit_is_same(commit, parent) AND NOT commit_is_same(commit, $1)
         ORDER BY time DESC, id DESC

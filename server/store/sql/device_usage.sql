@@ -2,7 +2,7 @@
 SELECT device, sum(run_count)::bigint AS run_count
 FROM (
     SELECT impl, device, sum(run_count) AS run_count
-    FROM run_tallies
+    FROM streams
     WHERE device <> ''
     GROUP BY impl, device
     HAVING sum(run_count) > 0

@@ -1,3 +1,8 @@
 -- The run pinned for a suite, impl and device.
 -- $1 suite, $2 impl, $3 device
-SELECT run_id FROM pins WHERE (suite, impl, device) = ($1, $2, $3);
+SELECT run_id
+FROM pins
+JOIN streams ON streams.id = stream_id
+WHERE (suite, impl, device) = ($1, $2, $3)
+ORDER BY created DESC
+LIMIT 1;

@@ -20,8 +20,8 @@ WITH RECURSIVE places AS (
     WHERE $1 IS NULL OR places.suite = $1
 )
 SELECT suite, impl, device, newest.id,
-       (SELECT count(*) FROM alerts
-        WHERE (alerts.suite, alerts.impl, alerts.device) = (places.suite, places.impl, places.device)
+       (SELECT count(*) FROM alerts JOIN streams ON streams.id = stream_id
+        WHERE (streams.suite, streams.impl, streams.device) = (places.suite, places.impl, places.device)
           AND state IN ('open', 'acknowledged')) AS alert_count
 FROM places, LATERAL (
     SELECT id

@@ -1,4 +1,3 @@
 -- Loads a run's results.
-COPY results (run_id, series_id, time, value, position, "check", samples, label, tags, reason,
-              dropped_count, dropped_deviation)
+COPY results (run_id, slot, position, "check", samples, tags, reason, dropped)
 FROM STDIN (FORMAT binary);

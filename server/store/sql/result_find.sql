@@ -1,9 +1,9 @@
 -- A run's results, in the order of its document.
--- $1 run id
-SELECT op, metric, params::text, config, unit, higher_is_better, "check", samples, label, tags,
-       reason, dropped_count, dropped_deviation
+-- $1 run id, $2 its case set
+SELECT op, metric, params::text, config, unit, higher_is_better, label, "check", samples, tags,
+       reason, dropped
 FROM results
-JOIN series ON series.id = results.series_id
-JOIN cases ON cases.id = series.case_id
-WHERE run_id = $1
-ORDER BY position;
+JOIN slots USING (slot)
+JOIN cases ON cases.id = case_id
+WHERE run_id = $1 AND case_set_id = $2
+ORDER BY results.position;

@@ -1,4 +1,10 @@
--- Deletes a run with its results, and gives a row if there was one.
+-- Deletes a run with its results, unless it is pinned. Gives a row if there is such a run.
 -- $1 id
-WITH deleted_results AS (DELETE FROM results WHERE run_id = $1)
-DELETE FROM runs WHERE id = $1 RETURNING id;
+WITH found AS (
+    SELECT id, stream_id, id IN (SELECT run_id FROM pins) AS is_pinned FROM runs WHERE id = $1 FOR UPDATE
+), deleted_results AS (
+    DELETE FROM results WHERE run_id = $1 AND (SELECT NOT is_pinned FROM found)
+), deleted AS (
+    DELETE FROM runs WHERE id = $1 AND (SELECT NOT is_pinned FROM found)
+)
+SELECT stream_id, is_pinned FROM found;

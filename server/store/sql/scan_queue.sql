@@ -1,3 +1,3 @@
--- Asks for a run's history to be searched for steps.
+-- Asks for a run's stream to be searched for steps.
 -- $1 run id
-INSERT INTO pending_scans (run_id) VALUES ($1);
+INSERT INTO pending_scans (run_id, stream_id) SELECT id, stream_id FROM runs WHERE id = $1 AND NOT dirty;

@@ -1,14 +1,15 @@
--- Takes every waiting scan of the place that has waited longest, and gives the newest run among
--- them: one search serves them all. A second server finds the lock taken, and so nothing to do.
-WITH waiting AS MATERIALIZED (
-    SELECT run_id, (SELECT ARRAY[suite, impl, device, node, branch, dirty::text]
-                    FROM runs WHERE id = run_id) AS place
-    FROM pending_scans
-    WHERE (SELECT pg_try_advisory_xact_lock(7450484920431570945))
-), taken AS (
+-- Takes every waiting scan of the stream that has waited longest: one search serves them all. Gives
+-- the newest of their runs on each branch. A second server finds the lock taken, and so nothing to do.
+WITH taken AS (
     DELETE FROM pending_scans
-    WHERE run_id IN (
-        SELECT run_id FROM waiting WHERE place = (SELECT place FROM waiting ORDER BY run_id LIMIT 1))
+    WHERE stream_id = (
+        SELECT stream_id FROM pending_scans
+        WHERE due <= now() AND (SELECT pg_try_advisory_xact_lock(7450484920431570945))
+        ORDER BY run_id
+        LIMIT 1)
     RETURNING run_id
 )
-SELECT run_id FROM taken ORDER BY run_id DESC LIMIT 1;
+SELECT max(run_id) AS run_id, (SELECT branch FROM runs WHERE id = run_id) AS branch
+FROM taken
+GROUP BY 2
+ORDER BY 1 DESC;

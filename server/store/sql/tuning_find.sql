@@ -1,33 +1,57 @@
 -- For a page of GEMM cases, each configuration's newest result on each device and impl, from a
 -- clean run on one of the branches. Within a case, impl and device, the newest comes first.
+-- It steps through an index from one stream and case set to the next, and opens their last few
+-- runs, so its cost does not grow with the number of runs.
 -- $1 device, $2 impl, $3 branches, $4 above this case id, $5 how many cases
-WITH page AS (
+WITH RECURSIVE kinds (stream_id, case_set_id) AS (
+    SELECT id, 0::bigint FROM streams
+    WHERE ($1::text IS NULL OR device = $1) AND ($2::text IS NULL OR impl = $2)
+    UNION ALL
+    SELECT kinds.stream_id, next.case_set_id
+    FROM kinds, LATERAL (
+        SELECT case_set_id FROM runs
+        WHERE stream_id = kinds.stream_id AND case_set_id > kinds.case_set_id
+          AND rerun_of = '' AND NOT dirty
+        ORDER BY case_set_id
+        LIMIT 1) AS next
+), recent AS (
+    SELECT impl, device, kinds.case_set_id, array_agg(id ORDER BY time DESC, id DESC) AS run_ids
+    FROM kinds, LATERAL (
+        SELECT id, time, impl, device FROM runs
+        WHERE (stream_id, case_set_id) = (kinds.stream_id, kinds.case_set_id)
+          AND rerun_of = '' AND NOT dirty AND branch = ANY ($3::text[])
+        ORDER BY time DESC, id DESC
+        LIMIT 10) AS own
+    GROUP BY 1, 2, 3
+), page AS (
     SELECT id, op, params
     FROM cases
     WHERE id > $4::bigint AND op IN ('gemm', 'grouped_gemm') AND metric = 'time'
-      AND EXISTS (
-          SELECT FROM series
-          WHERE case_id = cases.id
-            AND ($1::text IS NULL OR device = $1) AND ($2::text IS NULL OR impl = $2))
+      AND EXISTS (SELECT FROM slots
+                  WHERE case_id = cases.id AND case_set_id = ANY (ARRAY(SELECT case_set_id FROM recent))
+                  OFFSET 0)
     ORDER BY id
     LIMIT $5
 ), newest AS (
-    SELECT DISTINCT ON (page.id, series.impl, series.device, series.config)
-           page.id AS case_id, op, params, series.impl, series.device, series.config, result.*
+    SELECT DISTINCT ON (page.id, recent.impl, recent.device, config)
+           case_id, op, params, recent.impl, recent.device, config, unit, higher_is_better, label,
+           result.*, time, env
     FROM page
-    JOIN series ON series.case_id = page.id
+    JOIN slots ON case_id = page.id
+    JOIN recent USING (case_set_id)
     CROSS JOIN LATERAL (
-        SELECT run_id, results.time, value, tags, env
-        FROM results
-        JOIN runs ON runs.id = run_id
-        WHERE series_id = series.id AND "check" <> 3 AND NOT dirty AND branch = ANY ($3::text[])
-        ORDER BY results.time DESC, run_id DESC
+        SELECT found.*
+        FROM unnest(run_ids) AS opened (id), LATERAL (
+            SELECT run_id, "check", samples, tags, reason, dropped FROM results
+            WHERE (run_id, slot / 16, slot) = (opened.id, slots.slot / 16, slots.slot) AND "check" <> 3
+            OFFSET 0) AS found
         LIMIT 1
     ) AS result
-    WHERE ($1 IS NULL OR series.device = $1) AND ($2 IS NULL OR series.impl = $2)
-    ORDER BY page.id, series.impl, series.device, series.config, result.time DESC, run_id DESC
+    JOIN runs ON runs.id = run_id
+    ORDER BY page.id, recent.impl, recent.device, config, time DESC, run_id DESC
 )
-SELECT case_id, op, params::text, impl, device, config, run_id, value, tags, env::text,
+SELECT op, 'time'::text AS metric, params::text, impl, device, config, unit, higher_is_better, label,
+       run_id, "check", samples, tags, reason, dropped, env::text,
        (SELECT count(*) FROM page) AS case_count, (SELECT max(id) FROM page) AS last_case_id
 FROM (SELECT) AS one_row
 LEFT JOIN newest ON true  -- so that a page with no such result still gives its end

@@ -1,0 +1,61 @@
+/* The gate's decision on a comparison's rows. It reads what it is given, and changes none of it. */
+#ifndef GEMMWATCH_DECISION_H
+#define GEMMWATCH_DECISION_H
+
+#include "gemmwatch/alert.h"
+#include "gemmwatch/figure.h"
+#include "gemmwatch/member.h"
+
+/* Where the baseline's levels come from. */
+typedef enum {
+    BASIS_CHOSEN, /* runs that were asked for, a file or a reference */
+    BASIS_PIN,    /* and the history, for cases that the pin lacks */
+    BASIS_HISTORY,
+} Basis;
+
+/* What a server knows beyond the two sides. */
+typedef struct {
+    Basis basis;
+    History *history;  /* before the candidate; may be NULL */
+    GPtrArray *reruns; /* Run *: more evidence on the candidate, which leaves its figures alone */
+    GPtrArray *alerts; /* Alert *, newest first, less the resolved; may be NULL */
+    GArray *thresholds;
+    Removals *removals;
+} GateContext;
+
+/* The steps that were marked as expected, and that lie between a baseline and its candidate. */
+typedef GHashTable Accepted;
+
+Accepted *accepted_find(const GateContext *context, const Run *baseline, const Run *candidate);
+
+/* A baseline's level, moved by those that it has yet to make. */
+double accepted_level(const Accepted *accepted, const Case *subject, const char *config,
+                      double level, bool is_from_history);
+
+typedef struct {
+    const GateContext *context;
+    const GPtrArray *rows;
+    const GPtrArray *members; /* of the candidate */
+    const Accepted *accepted;
+    const char *config; /* the only one that the candidate's selector lets through, or NULL */
+    double threshold;   /* in place of the context's, unless it is NAN */
+    bool is_gated;      /* being slower would be a regression */
+    bool is_against_itself;
+} GateQuestion;
+
+typedef struct {
+    Gate gate;
+    size_t counts[REASON_COUNT]; /* how many rows each reason applies to, or 1 if it is about all */
+    Breadth breadth;             /* the worst member's */
+    GPtrArray *open_alerts;      /* Alert *, borrowed: slowdowns that the baseline still has */
+} Decision;
+
+/* Also gives a ruling for each row, in `rulings`. */
+Decision gate_decide(const GateQuestion *question, Ruling *rulings);
+void decision_clear(Decision *decision);
+
+/* Appends the Series * of a row's case that any member misses. `config` is as in the question. */
+void gate_add_missing_series(const GPtrArray *members, const CompareRow *row, const char *config,
+                             GPtrArray *missing);
+
+#endif

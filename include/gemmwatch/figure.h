@@ -1,0 +1,103 @@
+/* What the sides of a comparison say about one case, and the row that pairs them. */
+#ifndef GEMMWATCH_FIGURE_H
+#define GEMMWATCH_FIGURE_H
+
+#include "gemmwatch/gate.h"
+#include "gemmwatch/roofline.h"
+
+typedef enum {
+    BASELINE,
+    CANDIDATE,
+} SideKind;
+
+enum {
+    SIDE_COUNT = 2
+};
+
+/* One run's median, under one configuration. */
+typedef struct {
+    const Run *run;
+    const Result *result;
+    double value;
+    bool is_impossible;
+} Reading;
+
+/* What one side says about one case: its best configuration, over all of the side's runs. */
+typedef struct {
+    Case subject;
+    char *label;
+    char *config;
+    const Result *result; /* the newest behind it, for its unit and tags; grad_a's when derived */
+    double value;         /* NAN when failed, skipped or impossible */
+    Check check;
+    char *reason;
+    double reported_s; /* above 0 if a time was left out as impossible */
+    char *impossible;  /* why, where that left no other; else NULL */
+    Roofline roofline;
+    bool is_derived; /* a bwd made by adding its gradients' times */
+    size_t sample_count;
+    size_t run_count;
+    size_t config_count;
+    size_t checks[CHECK_COUNT]; /* over every configuration; none when derived */
+    guint suite_rank;
+    double scatter; /* of the samples, relative to the value */
+
+    GArray *readings;   /* Reading, of every configuration and rerun; NULL unless it was measured */
+    GPtrArray *history; /* or the Series * that it is the level of */
+} Figure;
+
+void figure_free(Figure *figure);
+bool figure_has_value(const Figure *figure); /* takes NULL, as do these others */
+double figure_tflops(const Figure *figure);
+double figure_bus_bytes_per_s(const Figure *figure);
+double figure_share_of_peak(const Figure *figure);
+double figure_share_of_roofline(const Figure *figure);
+double figure_time_lost_s(const Figure *figure);
+
+/* What a verdict rests on, from the weakest. */
+typedef enum {
+    EVIDENCE_NONE, /* the row is not a pair */
+    EVIDENCE_SINGLE_VALUES,
+    EVIDENCE_SAMPLES,
+    EVIDENCE_HISTORY,
+} Evidence;
+
+/* The verdict on a row: that of its worst configuration, on its worst node or device. */
+typedef struct {
+    Judgement judgement; /* its numbers are NAN for a figure that is not above zero */
+    Evidence evidence;
+    const char *config; /* that it is about; NULL for none, and for the best of several */
+    const Run *member;  /* likewise; NULL if it is about them all */
+    guint run_count;
+    guint history_count;
+    double level; /* in the case's unit, like the next */
+    double value;
+    bool is_accepted; /* the level is one that someone marked as expected */
+} Ruling;
+
+typedef struct {
+    Case subject; /* without the parameters that were left out of the join */
+    const char *label;
+    const Figure *figures[SIDE_COUNT]; /* NULL where a side lacks the case */
+    bool is_pair;                      /* both have a value, in one unit */
+    double speedup;                    /* NAN unless they are a pair, and above zero */
+    bool is_counted; /* false where other rows of the shape already stand for the same work */
+    guint rank;
+    GPtrArray *notes; /* char * */
+    Ruling ruling;
+} CompareRow;
+
+static inline Verdict row_verdict(const CompareRow *row)
+{
+    return row->ruling.judgement.verdict;
+}
+
+static inline Reason row_reason(const CompareRow *row)
+{
+    return row->ruling.judgement.reason;
+}
+
+/* The candidate's share of its peak over the baseline's share of its own. */
+double row_speedup_per_peak(const CompareRow *row);
+
+#endif

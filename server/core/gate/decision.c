@@ -1,0 +1,347 @@
+#include "evidence.h"
+
+#include "gate/policy.h"
+
+#include <math.h>
+
+static Ruling unjudged(Verdict verdict, Reason reason)
+{
+    return (Ruling){.judgement = {.verdict = verdict, .reason = reason}};
+}
+
+/* Between equals, the configuration that the row shows, and then the slower. */
+static bool is_worse(const CompareRow *row, const Ruling *offered, const Ruling *held)
+{
+    if (held->evidence == EVIDENCE_NONE || offered->judgement.reason != held->judgement.reason) {
+        return held->evidence == EVIDENCE_NONE ||
+               offered->judgement.reason < held->judgement.reason;
+    }
+    const char *shown = row->figures[CANDIDATE]->config;
+    bool is_shown = g_strcmp0(offered->config, shown) == 0;
+    return is_shown != (g_strcmp0(held->config, shown) == 0)
+               ? is_shown
+               : offered->judgement.change > held->judgement.change;
+}
+
+static void keep_worst(const GateQuestion *question, const RowTrial *entry, Judgement judgement,
+                       Ruling *rulings)
+{
+    Ruling offered = entry->ruling;
+    offered.judgement = judgement;
+    if (entry->is_linear) {
+        offered.judgement.change = offered.judgement.bound_worse = NAN;
+        offered.judgement.bound_better = NAN;
+    }
+    Ruling *held = &rulings[entry->row];
+    bool is_suspect = held->judgement.is_suspect || judgement.is_suspect;
+    if (is_worse(question->rows->pdata[entry->row], &offered, held)) {
+        *held = offered;
+    }
+    held->judgement.is_suspect = is_suspect;
+}
+
+static bool is_broader(Breadth offered, Breadth held)
+{
+    return offered.case_count > 0 &&
+           (held.case_count == 0 || offered.reason < held.reason ||
+            (offered.reason == held.reason && offered.change > held.change));
+}
+
+/* The trials whose past is on the timeline are judged together. Those with no past join `own`. */
+static void judge_together(const GateQuestion *question, const GArray *trials,
+                           const Timeline *timeline, const Timeline *own, Ruling *rulings,
+                           Breadth *worst)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(Trial));
+    for (guint i = 0; i < trials->len; i++) {
+        RowTrial *entry = &g_array_index(trials, RowTrial, i);
+        if (entry->trial.run_count > 0 &&
+            (entry->timeline != NULL ? entry->timeline : own) == timeline) {
+            g_ptr_array_add(entries, entry);
+            g_array_append_val(numbers, entry->trial);
+        }
+    }
+    if (entries->len == 0) {
+        return;
+    }
+    TrialSet set = {(const Trial *)numbers->data, numbers->len, timeline->point_count,
+                    question->members->len};
+    g_autofree Judgement *judgements = g_new0(Judgement, set.count);
+    Breadth breadth = gate_judge_trials(&set, judgements);
+    *worst = is_broader(breadth, *worst) ? breadth : *worst;
+    for (guint i = 0; i < set.count; i++) {
+        keep_worst(question, entries->pdata[i], judgements[i], rulings);
+    }
+}
+
+static bool was_measured(const Figure *figure)
+{
+    return figure != NULL && (figure->readings != NULL || figure->history != NULL);
+}
+
+static bool takes_full_trials(const GateQuestion *question, const CompareRow *row)
+{
+    const Figure *candidate = row->figures[CANDIDATE];
+    return question->is_gated && row->is_counted && was_measured(candidate) &&
+           was_measured(row->figures[BASELINE]) && candidate->check != CHECK_FAILED &&
+           figure_has_value(row->figures[BASELINE]) &&
+           (row->is_pair || candidate->impossible != NULL);
+}
+
+static void raise_to(Ruling *ruling, Reason reason, const char *config, const Run *member)
+{
+    if (reason < ruling->judgement.reason) {
+        ruling->judgement.reason = reason;
+        ruling->config = config;
+        ruling->member = member;
+    }
+}
+
+static Breadth judge_members(const GateQuestion *question, Ruling *rulings)
+{
+    Breadth worst = {.reason = REASON_WITHIN_NOISE};
+    g_autoptr(GArray) impossible = g_array_new(FALSE, FALSE, sizeof(RowTrial));
+    for (guint i = 0; i < question->members->len; i++) {
+        Member *member = question->members->pdata[i];
+        g_autoptr(GArray) trials = row_trials_new();
+        for (guint row = 0; row < question->rows->len; row++) {
+            if (takes_full_trials(question, question->rows->pdata[row])) {
+                row_trials_add(question, row, member, trials);
+            }
+        }
+        judge_together(question, trials, &member->own, &member->own, rulings, &worst);
+        judge_together(question, trials, &member->pooled, &member->own, rulings, &worst);
+        for (guint j = 0; j < trials->len; j++) {
+            if (g_array_index(trials, RowTrial, j).trial.run_count == 0) {
+                g_array_append_val(impossible, g_array_index(trials, RowTrial, j));
+            }
+        }
+    }
+
+    /* A kernel that used to give true times and no longer does has probably stopped doing its work.
+     */
+    for (guint i = 0; i < impossible->len; i++) {
+        const RowTrial *entry = &g_array_index(impossible, RowTrial, i);
+        const CompareRow *row = question->rows->pdata[entry->row];
+        const Figure *candidate = row->figures[CANDIDATE];
+        raise_to(&rulings[entry->row], REASON_IMPLAUSIBLE, entry->ruling.config,
+                 entry->ruling.member);
+        rulings[entry->row].judgement.is_suspect |=
+            candidate->readings->len <= candidate->config_count * question->members->len;
+    }
+    return worst;
+}
+
+static void judge_plain_pairs(const GateQuestion *question, Ruling *rulings)
+{
+    g_autoptr(GArray) trials = row_trials_new();
+    for (guint i = 0; i < question->rows->len; i++) {
+        if (((const CompareRow *)question->rows->pdata[i])->is_pair &&
+            rulings[i].evidence == EVIDENCE_NONE) {
+            row_trials_add_plain(question, i, trials);
+        }
+    }
+    for (guint i = 0; i < trials->len; i++) {
+        const RowTrial *entry = &g_array_index(trials, RowTrial, i);
+        Ruling before = rulings[entry->row];
+        Judgement judgement = gate_judge_alone(&entry->trial);
+
+        /* It has one value however often it is run, so a rerun would tell nothing. */
+        judgement.is_suspect = false;
+        keep_worst(question, entry, judgement, rulings);
+        raise_to(&rulings[entry->row], before.judgement.reason, before.config, before.member);
+    }
+}
+
+static Coverage coverage_on(const Member *member, const Series *series, const char *config)
+{
+    bool is_asked = config == NULL || g_strcmp0(config, series->config) == 0;
+    return is_asked ? member->coverage[series->number] : COVERAGE_MEASURED;
+}
+
+void gate_add_missing_series(const GPtrArray *members, const CompareRow *row, const char *config,
+                             GPtrArray *missing)
+{
+    const GPtrArray *configs = row_series(((const Member *)members->pdata[0])->history, row);
+    for (guint i = 0; configs != NULL && i < configs->len; i++) {
+        bool is_missing = false;
+        for (guint j = 0; j < members->len; j++) {
+            is_missing |=
+                coverage_on(members->pdata[j], configs->pdata[i], config) == COVERAGE_MISSING;
+        }
+        if (is_missing) {
+            g_ptr_array_add(missing, configs->pdata[i]);
+        }
+    }
+}
+
+static const Reading *find_config(const Figure *figure, const char *config)
+{
+    for (guint i = 0; figure != NULL && figure->readings != NULL && i < figure->readings->len;
+         i++) {
+        const Reading *reading = &g_array_index(figure->readings, Reading, i);
+        if (g_strcmp0(reading->result->config, config) == 0) {
+            return reading;
+        }
+    }
+    return NULL;
+}
+
+static bool has_new_config(const Figure *candidate, const Figure *baseline)
+{
+    for (guint i = 0; candidate->readings != NULL && i < candidate->readings->len; i++) {
+        const Reading *reading = &g_array_index(candidate->readings, Reading, i);
+        if (find_config(baseline, reading->result->config) == NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool any_stands_for_its_suite(const GPtrArray *members)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const Run *run = ((const Member *)members->pdata[i])->run;
+        if (!run->partial && run->rerun_of == NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no history of the case to say what runs together, all that the baseline has is expected. */
+static void check_against_baseline(const GateQuestion *question, const CompareRow *row,
+                                   Ruling *ruling)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    const Figure *candidate = row->figures[CANDIDATE];
+    if (!figure_has_value(baseline) ||
+        (candidate == NULL && !any_stands_for_its_suite(question->members))) {
+        return;
+    }
+    if (!row->is_pair) {
+        raise_to(ruling, REASON_MISSING, NULL, NULL);
+        return;
+    }
+    bool is_expected = baseline->readings != NULL && candidate->readings != NULL &&
+                       question->config == NULL && any_stands_for_its_suite(question->members) &&
+                       !has_new_config(candidate, baseline);
+    for (guint i = 0; is_expected && i < baseline->readings->len; i++) {
+        const char *config = g_array_index(baseline->readings, Reading, i).result->config;
+        if (find_config(candidate, config) == NULL) {
+            raise_to(ruling, REASON_MISSING, config, NULL);
+        }
+    }
+}
+
+static void check_coverage(const GateQuestion *question, const CompareRow *row, Ruling *ruling)
+{
+    const GPtrArray *configs = row_series(question->context->history, row);
+    if (configs == NULL) {
+        check_against_baseline(question, row, ruling);
+        return;
+    }
+
+    /* A case that gained a type or a layout is paired with what it was, and so has been seen. */
+    if (row->is_pair &&
+        !case_equal(&row->figures[BASELINE]->subject, &row->figures[CANDIDATE]->subject)) {
+        return;
+    }
+    for (guint i = 0; i < question->members->len; i++) {
+        const Member *member = question->members->pdata[i];
+        for (guint j = 0; j < configs->len; j++) {
+            const Series *series = configs->pdata[j];
+            if (coverage_on(member, series, question->config) == COVERAGE_MISSING) {
+                raise_to(ruling, REASON_MISSING, series->config, member->run);
+            }
+        }
+    }
+}
+
+static Ruling first_ruling(const CompareRow *row)
+{
+    const Figure *candidate = row->figures[CANDIDATE];
+    if (candidate != NULL && candidate->check == CHECK_FAILED) {
+        return unjudged(VERDICT_FAILED, REASON_FAILED);
+    }
+    return figure_has_value(candidate) ? unjudged(VERDICT_NEW, REASON_NEW)
+                                       : unjudged(VERDICT_MISSING, REASON_NOT_EXPECTED);
+}
+
+static void finish_ruling(const GateQuestion *question, const CompareRow *row, Ruling *ruling)
+{
+    const Figure *candidate = row->figures[CANDIDATE];
+    if (!question->is_gated) {
+        ruling->judgement.is_suspect = false;
+        ruling->judgement.reason = row->is_pair ? REASON_NOT_GATED : ruling->judgement.reason;
+    } else if (row->is_counted) {
+        check_coverage(question, row, ruling);
+    }
+    if (candidate != NULL && candidate->checks[CHECK_FAILED] > 0) {
+        raise_to(ruling, REASON_FAILED, NULL, NULL);
+    }
+}
+
+/* An alert counts if the history has its first bad commit, or has gone on since. */
+static void find_open_alerts(const GateContext *context, GPtrArray *open)
+{
+    for (guint i = 0; context->alerts != NULL && i < context->alerts->len; i++) {
+        Alert *alert = context->alerts->pdata[i];
+        const GPtrArray *runs = context->history->runs;
+        if (alert_is_wanted(alert) && alert->kind != ALERT_FAILURE &&
+            (history_position(context->history, alert->bad.run_id, alert->bad.commit) >= 0 ||
+             alert->bad.run_id < ((const Run *)runs->pdata[0])->id)) {
+            g_ptr_array_add(open, alert);
+        }
+    }
+}
+
+static void count_reasons(const GateQuestion *question, const Ruling *rulings, size_t *counts)
+{
+    size_t pairs = 0;
+    size_t weak = 0;
+    for (guint i = 0; i < question->rows->len; i++) {
+        const CompareRow *row = question->rows->pdata[i];
+        Reason reason = rulings[i].judgement.reason;
+        counts[reason] +=
+            row->is_counted || (reason == REASON_FAILED && !row->figures[CANDIDATE]->is_derived);
+        pairs += row->is_counted && row->is_pair;
+        weak += row->is_counted && row->is_pair && rulings[i].evidence != EVIDENCE_HISTORY;
+    }
+    counts[REASON_WEAK_EVIDENCE] = question->is_gated ? weak : 0;
+    counts[REASON_NOT_GATED] = !question->is_gated;
+    counts[REASON_SAME_RESULTS] = question->is_gated && question->is_against_itself;
+    counts[REASON_NO_BASELINE] = question->is_gated && pairs == 0;
+}
+
+Decision gate_decide(const GateQuestion *question, Ruling *rulings)
+{
+    for (guint i = 0; i < question->rows->len; i++) {
+        rulings[i] = first_ruling(question->rows->pdata[i]);
+    }
+    Decision decision = {.breadth = judge_members(question, rulings),
+                         .open_alerts = g_ptr_array_new()};
+    judge_plain_pairs(question, rulings);
+    for (guint i = 0; i < question->rows->len; i++) {
+        finish_ruling(question, question->rows->pdata[i], &rulings[i]);
+    }
+
+    count_reasons(question, rulings, decision.counts);
+    if (decision.breadth.reason != REASON_WITHIN_NOISE) {
+        decision.counts[decision.breadth.reason] = MAX(decision.counts[decision.breadth.reason], 1);
+    }
+    find_open_alerts(question->context, decision.open_alerts);
+    decision.counts[REASON_MAIN_IS_SLOW] = decision.open_alerts->len;
+    for (int reason = 0; reason < REASON_COUNT; reason++) {
+        if (decision.counts[reason] > 0 && (question->is_gated || reason == REASON_FAILED)) {
+            decision.gate = MAX(decision.gate, reason_gate((Reason)reason));
+        }
+    }
+    return decision;
+}
+
+void decision_clear(Decision *decision)
+{
+    g_clear_pointer(&decision->open_alerts, g_ptr_array_unref);
+}

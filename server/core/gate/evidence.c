@@ -1,0 +1,269 @@
+#include "evidence.h"
+
+#include "gate/policy.h"
+#include "gemmwatch/stats.h"
+
+#include <math.h>
+
+static void row_trial_clear(gpointer data)
+{
+    g_free(((RowTrial *)data)->scores);
+    g_free(((RowTrial *)data)->linear_past);
+}
+
+GArray *row_trials_new(void)
+{
+    GArray *trials = g_array_new(FALSE, FALSE, sizeof(RowTrial));
+    g_array_set_clear_func(trials, row_trial_clear);
+    return trials;
+}
+
+const GPtrArray *row_series(const History *history, const CompareRow *row)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    if (baseline != NULL && baseline->history != NULL) {
+        return baseline->history;
+    }
+    const Figure *figure = row->figures[CANDIDATE] != NULL ? row->figures[CANDIDATE] : baseline;
+    return history != NULL ? history_find_case(history, &figure->subject) : NULL;
+}
+
+/* What a configuration is judged against. */
+typedef struct {
+    double level; /* NAN where the baseline has nothing to offer */
+    guint run_count;
+    const Past *past;
+    bool is_accepted;
+} Standard;
+
+/* A count that reaches zero has no logarithm, so its changes are taken relative to its size. */
+static void score_linearly(RowTrial *entry, const Standard *standard, bool higher_is_better)
+{
+    const Past *past = standard->past;
+    guint length = past != NULL ? past->timeline->point_count : 0;
+    double size = fmax(fabs(standard->level), G_MINDOUBLE);
+    for (guint i = 0; i < entry->trial.run_count && standard->level == 0; i++) {
+        size = fmax(size, fabs(entry->scores[i]));
+    }
+    for (guint i = 0; i < length; i++) {
+        size = fmax(size, fabs(past->values[i]));
+    }
+    double unit = higher_is_better ? -size : size;
+    for (guint i = 0; i < entry->trial.run_count; i++) {
+        entry->scores[i] /= unit;
+    }
+    entry->trial.level = standard->level / unit;
+    entry->trial.scatter = 0;
+    if (past != NULL) {
+        entry->trial.past = entry->linear_past = g_new(double, length);
+        for (guint i = 0; i < length; i++) {
+            entry->linear_past[i] = past->values[i] / unit;
+        }
+        g_autofree double *present = g_memdup2(entry->linear_past, length * sizeof(double));
+        entry->trial.noise = noise_of(present, stats_keep_present(present, length));
+    }
+}
+
+/* Takes `values` over: the candidate's, oldest first. */
+static RowTrial make_trial(const GateQuestion *question, guint position, const Standard *standard,
+                           double *values, guint count)
+{
+    const CompareRow *row = question->rows->pdata[position];
+    const Figure *candidate = row->figures[CANDIDATE];
+    const Past *past = standard->past;
+    bool higher_is_better = candidate->result->higher_is_better;
+    RowTrial entry = {
+        .trial = {.op = row->subject.op,
+                  .past = past != NULL ? past->scores : NULL,
+                  .noise = past != NULL ? past->noise : (Noise){0},
+                  .level = score_of(standard->level, higher_is_better),
+                  .level_runs = standard->run_count,
+                  .scores = values,
+                  .run_count = count,
+                  .scatter = fmax(0, hypot(row->figures[BASELINE]->scatter, candidate->scatter)),
+                  .threshold = isnan(question->threshold)
+                                   ? thresholds_find(question->context->thresholds, &row->subject,
+                                                     row->label)
+                                   : question->threshold},
+        .timeline = past != NULL ? past->timeline : NULL,
+        .row = position,
+        .ruling = {.evidence =
+                       candidate->sample_count > 1 ? EVIDENCE_SAMPLES : EVIDENCE_SINGLE_VALUES,
+                   .run_count = count,
+                   .history_count = past != NULL ? MIN(past->count, HISTORY_USED_POINTS) : 0,
+                   .level = standard->level,
+                   .value = stats_median(values, count),
+                   .is_accepted = standard->is_accepted},
+        .is_linear = standard->level <= 0 || (past != NULL && past->reaches_zero),
+        .scores = values,
+    };
+    if (entry.ruling.history_count >= HISTORY_MIN_POINTS) {
+        entry.ruling.evidence = EVIDENCE_HISTORY;
+    }
+    for (guint i = 0; i < count; i++) {
+        entry.is_linear |= values[i] <= 0;
+    }
+    if (entry.is_linear) {
+        score_linearly(&entry, standard, higher_is_better);
+    }
+    for (guint i = 0; i < count && !entry.is_linear; i++) {
+        values[i] = score_of(values[i], higher_is_better);
+    }
+    return entry;
+}
+
+void row_trials_add_plain(const GateQuestion *question, guint position, GArray *trials)
+{
+    const CompareRow *row = question->rows->pdata[position];
+    const Figure *baseline = row->figures[BASELINE];
+    Standard standard = {.level = baseline->value, .run_count = (guint)MAX(baseline->run_count, 1)};
+    RowTrial entry = make_trial(question, position, &standard,
+                                g_memdup2(&row->figures[CANDIDATE]->value, sizeof(double)), 1);
+    entry.ruling.config = row->figures[CANDIDATE]->config;
+    g_array_append_val(trials, entry);
+}
+
+/* One row on one member. */
+typedef struct {
+    const GateQuestion *question;
+    guint position;
+    const CompareRow *row;
+    Member *member;
+    const GPtrArray *series; /* the history's, or NULL */
+} Subject;
+
+static bool is_of_config(const Reading *reading, const Result *result)
+{
+    return g_strcmp0(reading->result->config, result->config) == 0;
+}
+
+/* The median of a configuration's readings, on the member's own stream where there are any. */
+static Standard measured_standard(const Subject *subject, const Result *result)
+{
+    const GArray *readings = subject->row->figures[BASELINE]->readings;
+    g_autofree double *values = g_new(double, readings->len + 1);
+    guint count = 0;
+    for (int takes_any = 0; takes_any <= 1 && count == 0; takes_any++) {
+        for (guint i = 0; i < readings->len; i++) {
+            const Reading *reading = &g_array_index(readings, Reading, i);
+            if (is_of_config(reading, result) && !reading->is_impossible &&
+                g_str_equal(reading->result->unit, result->unit) &&
+                (takes_any || runs_share_a_stream(reading->run, subject->member->run))) {
+                values[count++] = reading->value;
+            }
+        }
+    }
+    return (Standard){.level = stats_median(values, count), .run_count = count};
+}
+
+static Standard standard_for(const Subject *subject, const Result *result, bool takes_best)
+{
+    const Figure *baseline = subject->row->figures[BASELINE];
+    const Past *past = member_past(subject->member, subject->series, result, takes_best);
+    Standard standard = {.level = NAN};
+    if (baseline->readings != NULL) {
+        standard = measured_standard(subject, takes_best ? baseline->result : result);
+    }
+    bool is_from_history =
+        isnan(standard.level) && past != NULL && subject->question->context->basis != BASIS_CHOSEN;
+    double level = is_from_history ? past->level : standard.level;
+    standard.past = past;
+    standard.level = accepted_level(subject->question->accepted, &baseline->subject,
+                                    takes_best ? NULL : result->config, level, is_from_history);
+    standard.is_accepted = !isnan(level) && standard.level != level;
+    return standard;
+}
+
+/* What ran before a driver upgrade cannot clear what ran after. */
+static bool is_outdated(const Subject *subject, const Run *run, const Run *newest)
+{
+    if (run->order_us >= newest->order_us || fields_equal(&run->env, &newest->env)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) changes = history_env_changes(subject->member->history, run, newest);
+    return changes->len > 0 || run->env.count == 0;
+}
+
+static bool is_members(const Subject *subject, const Reading *reading)
+{
+    return g_ptr_array_find(subject->member->runs, reading->run, NULL);
+}
+
+static void add_trial(const Subject *subject, const Reading *first, const Standard *standard,
+                      bool takes_best, GArray *trials)
+{
+    const GArray *readings = subject->row->figures[CANDIDATE]->readings;
+    double *values = g_new(double, readings->len);
+    guint count = 0;
+    bool is_checked = true;
+    for (guint i = readings->len; i-- > 0;) {
+        const Reading *reading = &g_array_index(readings, Reading, i);
+        if (is_of_config(reading, first->result) && is_members(subject, reading) &&
+            !reading->is_impossible && !is_outdated(subject, reading->run, first->run)) {
+            values[count++] = reading->value;
+            is_checked &= reading->result->check == CHECK_PASSED;
+        }
+    }
+    RowTrial entry = make_trial(subject->question, subject->position, standard, values, count);
+    entry.trial.is_checked = is_checked;
+    entry.ruling.member = subject->member->run;
+    entry.ruling.config = takes_best ? NULL : first->result->config;
+    g_array_append_val(trials, entry);
+}
+
+/* The member's first reading of each configuration. */
+static GPtrArray *first_readings(const Subject *subject)
+{
+    const GArray *readings = subject->row->figures[CANDIDATE]->readings;
+    GPtrArray *firsts = g_ptr_array_new();
+    for (guint i = 0; i < readings->len; i++) {
+        const Reading *reading = &g_array_index(readings, Reading, i);
+        bool is_first = is_members(subject, reading);
+        for (guint j = firsts->len; j-- > 0 && is_first;) {
+            is_first = !is_of_config(firsts->pdata[j], reading->result);
+        }
+        if (is_first) {
+            g_ptr_array_add(firsts, (Reading *)reading);
+        }
+    }
+    return firsts;
+}
+
+static bool is_better(const Reading *reading, const Reading *best)
+{
+    return !reading->is_impossible &&
+           (best == NULL || (reading->result->higher_is_better ? reading->value > best->value
+                                                               : reading->value < best->value));
+}
+
+/*
+ * Each configuration meets its own baseline. Where one has none, or they are a tuner's candidates,
+ * the best of them meets the baseline's best as well.
+ */
+void row_trials_add(const GateQuestion *question, guint position, Member *member, GArray *trials)
+{
+    const CompareRow *row = question->rows->pdata[position];
+    Subject subject = {question, position, row, member, row_series(member->history, row)};
+    g_autoptr(GPtrArray) firsts = first_readings(&subject);
+    bool is_tuning =
+        subject.series != NULL && configs_come_and_go(subject.series, member->own.rows);
+    bool needs_best = is_tuning && firsts->len > 1;
+    const Reading *best = NULL;
+    for (guint i = 0; i < firsts->len; i++) {
+        const Reading *first = firsts->pdata[i];
+        Standard standard = standard_for(&subject, first->result, false);
+        bool is_young = standard.run_count == 0 &&
+                        (standard.past == NULL || standard.past->count < HISTORY_MIN_POINTS);
+        if (!isnan(standard.level) && !(is_tuning && is_young)) {
+            add_trial(&subject, first, &standard, false, trials);
+        }
+        needs_best |= isnan(standard.level) || (is_young && subject.series->len > 1);
+        best = is_better(first, best) ? first : best;
+    }
+    if (needs_best && best != NULL) {
+        Standard standard = standard_for(&subject, best->result, true);
+        if (!isnan(standard.level)) {
+            add_trial(&subject, best, &standard, true, trials);
+        }
+    }
+}

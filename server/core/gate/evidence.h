@@ -1,0 +1,30 @@
+/* The evidence on a row, as trials: one for each configuration on each member. */
+#ifndef CORE_GATE_EVIDENCE_H
+#define CORE_GATE_EVIDENCE_H
+
+#include "gemmwatch/decision.h"
+
+/* A trial, with what it is about. */
+typedef struct {
+    Trial trial;
+    const Timeline *timeline; /* of its past; NULL where it has none */
+    guint row;
+    Ruling ruling;  /* all but its judgement */
+    bool is_linear; /* a figure is not above zero, so its scores are not logarithms */
+    double *scores;
+    double *linear_past;
+} RowTrial;
+
+GArray *row_trials_new(void);
+
+/* Appends those of a row on one member. Times that are all impossible give one with no runs. */
+void row_trials_add(const GateQuestion *question, guint row, Member *member, GArray *trials);
+
+/* Appends the trial of a pair's two values, with no regard to configurations, members or history.
+ */
+void row_trials_add_plain(const GateQuestion *question, guint row, GArray *trials);
+
+/* The history's series of a row's case, or NULL. */
+const GPtrArray *row_series(const History *history, const CompareRow *row);
+
+#endif

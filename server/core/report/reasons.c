@@ -1,0 +1,252 @@
+/* The gate's reason codes, in words. */
+#include "writers.h"
+
+#include "gate/policy.h"
+#include "gemmwatch/stats.h"
+#include "gemmwatch/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    CASES_NAMED = 3
+};
+
+typedef struct {
+    const char *code;
+    const char *of_cases; /* follows "3 of 90 cases"; NULL if the finding is worded otherwise */
+    const char *of_row;   /* follows a row's figures; may be NULL */
+    bool names_cases;
+} Wording;
+
+static const Wording wordings[REASON_COUNT] = {
+    [REASON_FAILED] = {"failed"},
+    [REASON_SUITE_SLOWER] = {"suite_slower", NULL, "the suite as a whole is slower"},
+    [REASON_CONFIRMED] = {"confirmed", "confirmed slower"},
+    [REASON_OVER_THRESHOLD] = {"over_threshold", "slower by more than the threshold"},
+    [REASON_SUITE_SUSPECT] = {"suite_suspect"},
+    [REASON_SLOWER_ONCE] = {"slower_once",
+                            "slower in one run, which a rerun would confirm or clear"},
+    [REASON_DISPUTED] = {"disputed", "slower in some runs and not in others"},
+    [REASON_INHERITED] = {"inherited", "slower, but already so before the candidate",
+                          "the last run before the candidate was as slow"},
+    [REASON_SHORT_HISTORY] = {"short_history",
+                              "slower than a history too short to show their noise"},
+    [REASON_UNSETTLED] = {"unsettled", "back at a level that the main branch has just left",
+                          "the last runs before the candidate were far faster"},
+    [REASON_TOO_NOISY] = {"too_noisy", "too noisy to rule out a change as large as the threshold",
+                          "noise could hide a change as large as the threshold", true},
+    [REASON_IMPLAUSIBLE] = {"implausible", "implausibly fast, as if the work were no longer done",
+                            "so large a gain suggests that the work is no longer done", true},
+    [REASON_MISSING] = {"missing", "missing, though the baseline ran them", NULL, true},
+    [REASON_NO_BASELINE] = {"no_baseline"},
+    [REASON_SAME_RESULTS] = {"same_results"},
+    [REASON_SECOND_LOOK] = {"second_look", "worth a second look", "it is worth a second look"},
+    [REASON_CLEARED] = {"cleared", "cleared by a rerun"},
+    [REASON_VERIFIED_FAST] = {"verified_fast", "implausibly fast, but right in every run",
+                              "the gain is implausible, but every run gave the right answer", true},
+    [REASON_WITHIN_NOISE] = {"within_noise"},
+    [REASON_MAIN_IS_SLOW] = {"main_is_slow"},
+    [REASON_WEAK_EVIDENCE] = {"weak_evidence"},
+    [REASON_NOT_EXPECTED] = {"not_expected", "not measured, and not expected of this run"},
+    [REASON_NEW] = {"new", "new, and not judged"},
+    [REASON_NOT_GATED] = {"not_gated"},
+};
+
+const char *report_reason_code(Reason reason)
+{
+    return wordings[reason].code;
+}
+
+char *report_row_name(const CompareRow *row)
+{
+    g_autofree char *description = case_describe(&row->subject);
+    return g_strconcat(row->label != NULL ? row->label : "", row->label != NULL ? ": " : "",
+                       description, NULL);
+}
+
+/* "configuration mine on n1 device 2", as far as the row has several of either. */
+static char *describe_part(const Comparison *comparison, const CompareRow *row)
+{
+    const Ruling *ruling = &row->ruling;
+    const Figure *candidate = row->figures[CANDIDATE];
+    bool names_config = ruling->config != NULL && candidate != NULL &&
+                        g_strcmp0(ruling->config, candidate->config) != 0;
+    bool names_member = ruling->member != NULL && candidate != NULL && comparison->members->len > 1;
+    g_autofree char *place = names_member ? run_describe_place(ruling->member) : NULL;
+    return g_strconcat(names_config ? "configuration " : "", names_config ? ruling->config : "",
+                       names_config && names_member ? " " : "", names_member ? "on " : "", place,
+                       NULL);
+}
+
+static void append_evidence(GString *text, const Ruling *ruling)
+{
+    if (ruling->evidence == EVIDENCE_HISTORY) {
+        g_string_append_printf(text, ", from the noise of %u earlier runs", ruling->history_count);
+    } else if (ruling->evidence == EVIDENCE_SAMPLES) {
+        g_string_append(text, "; weak evidence: too little history, and samples within a run "
+                              "understate the noise between runs");
+    } else {
+        g_string_append(text, "; very weak evidence: one value, and too little history");
+    }
+    if (ruling->is_accepted) {
+        g_string_append(text, "; the baseline is a level that was marked as expected");
+    }
+}
+
+static void append_figures(GString *text, const Ruling *ruling)
+{
+    const Judgement *judgement = &ruling->judgement;
+    if (isnan(judgement->change)) {
+        g_string_append_printf(text,
+                               "%g against %g; a figure is not above zero, so there is no ratio",
+                               ruling->value, ruling->level);
+        return;
+    }
+    bool is_worse = judgement->change > 0;
+    g_string_append_printf(text, "%.1f%% %s, %s the bound of %.1f%%",
+                           100 * expm1(fabs(judgement->change)), is_worse ? "slower" : "faster",
+                           judgement->verdict == VERDICT_SAME ? "not clearly beyond" : "beyond",
+                           100 *
+                               expm1(is_worse ? judgement->bound_worse : judgement->bound_better));
+    append_evidence(text, ruling);
+}
+
+char *report_row_reason(const Comparison *comparison, const CompareRow *row)
+{
+    const Ruling *ruling = &row->ruling;
+    Reason reason = row_reason(row);
+    g_autofree char *part = describe_part(comparison, row);
+    if (reason == REASON_MISSING && row->is_pair) {
+        return g_strconcat("not measured, though the baseline ran it: ", part, NULL);
+    }
+    if (ruling->evidence == EVIDENCE_NONE || reason == REASON_FAILED) {
+        return row->notes->len > 0
+                   ? text_list_join(row->notes, "; ")
+                   : g_strdup(row_verdict(row) == VERDICT_NEW ? "the baseline lacks this case"
+                                                              : "the candidate lacks this case");
+    }
+    GString *text = g_string_new(part);
+    g_string_append(text, part[0] != '\0' ? ": " : "");
+    if (reason == REASON_IMPLAUSIBLE && row->figures[CANDIDATE]->reported_s > 0) {
+        g_string_append(text, "its time is impossible on this device");
+    } else {
+        append_figures(text, ruling);
+    }
+    if (wordings[reason].of_row != NULL) {
+        g_string_append_printf(text, "; %s", wordings[reason].of_row);
+    }
+    if (ruling->run_count > 1 && ruling->judgement.slow_count > 0) {
+        g_string_append_printf(text, "; slower in %u of %u runs", ruling->judgement.slow_count,
+                               ruling->run_count);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_cases(const Comparison *comparison, Reason reason)
+{
+    size_t count = comparison->decision.counts[reason];
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    size_t total = 0;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        total += row->is_counted;
+        if (wordings[reason].names_cases && row->is_counted && row_reason(row) == reason &&
+            names->len < CASES_NAMED) {
+            g_autofree char *name = case_describe(&row->subject);
+            g_autofree char *part = describe_part(comparison, row);
+            text_list_add(names, "%s%s%s", name, part[0] != '\0' ? " " : "", part);
+        }
+    }
+    if (names->len > 0 && count > names->len) {
+        text_list_add(names, "and %zu more", count - names->len);
+    }
+    g_autofree char *list = text_list_join(names, ", ");
+    return g_strdup_printf("%zu of %zu case%s %s%s%s%s", count, total, text_plural(total),
+                           wordings[reason].of_cases, names->len > 0 ? " (" : "", list,
+                           names->len > 0 ? ")" : "");
+}
+
+static char *describe_open_alerts(const GPtrArray *alerts)
+{
+    const Alert *alert = alerts->pdata[0];
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "main is still slow: alert %" PRId64 " is %s (%s, by %.1f%%)", alert->id,
+                    alert_state_names[alert->state], alert->title, 100 * alert->change);
+    if (alerts->len > 1) {
+        g_string_append_printf(text, ", and %u more", alerts->len - 1);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A pass must not claim more than it could see. */
+static char *describe_pass(const Comparison *comparison)
+{
+    g_autofree double *bounds = g_new(double, comparison->rows->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        if (row->is_counted && row->is_pair &&
+            row->ruling.judgement.bound_worse > log1p(BLIND_SPOT_MIN)) {
+            bounds[count++] = row->ruling.judgement.bound_worse;
+        }
+    }
+    size_t paired = comparison->summary.paired;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "none of %zu case%s is slower beyond its noise", paired,
+                    text_plural(paired));
+    if (count > 0) {
+        g_string_append_printf(text, ", though %zu could have been about %.0f%% slower unnoticed",
+                               count, 100 * expm1(stats_median(bounds, count)));
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *report_finding(const Comparison *comparison, Reason reason)
+{
+    const Decision *decision = &comparison->decision;
+    size_t count = decision->counts[reason];
+    if (count == 0 || (reason == REASON_NEW && comparison->summary.paired == 0)) {
+        return NULL;
+    }
+    switch (reason) {
+    case REASON_FAILED:
+        count = MAX(comparison->summary.checks[CANDIDATE][CHECK_FAILED], count);
+        return g_strdup_printf("%zu result%s failed", count, text_plural(count));
+    case REASON_SUITE_SLOWER:
+    case REASON_SUITE_SUSPECT:
+        return g_strdup_printf(
+            "the suite as a whole is %.1f%% slower, where noise explains %.1f%%%s",
+            100 * expm1(decision->breadth.change), 100 * expm1(decision->breadth.bound),
+            reason == REASON_SUITE_SUSPECT ? ", which a rerun would confirm or clear" : "");
+    case REASON_NO_BASELINE:
+        return g_strdup("no case has a baseline to be judged against");
+    case REASON_SAME_RESULTS:
+        return g_strdup("both sides are the same results");
+    case REASON_MAIN_IS_SLOW:
+        return describe_open_alerts(decision->open_alerts);
+    case REASON_WEAK_EVIDENCE:
+        return g_strdup_printf("the evidence is weak for %zu, with under %d runs of history", count,
+                               HISTORY_MIN_POINTS);
+    case REASON_NOT_GATED:
+        return g_strconcat(comparison_why_not_gated(comparison), ", so slower is no regression",
+                           NULL);
+    default:
+        return wordings[reason].of_cases != NULL ? describe_cases(comparison, reason) : NULL;
+    }
+}
+
+char *report_gate_reason(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    if (comparison->decision.gate == GATE_PASS) {
+        g_ptr_array_add(parts, describe_pass(comparison));
+    }
+    for (int reason = 0; reason < REASON_COUNT; reason++) {
+        char *finding = report_finding(comparison, (Reason)reason);
+        if (finding != NULL) {
+            g_ptr_array_add(parts, finding);
+        }
+    }
+    return text_list_join(parts, "; ");
+}

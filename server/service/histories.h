@@ -1,0 +1,33 @@
+/* Which stored runs are a history. The gate, alerts and trends all ask here. */
+#ifndef SERVER_SERVICE_HISTORIES_H
+#define SERVER_SERVICE_HISTORIES_H
+
+#include "db/db.h"
+#include "gemmwatch/history.h"
+
+typedef enum {
+    HISTORY_BEFORE_COMMIT, /* what came before the first run's commit */
+    HISTORY_BEFORE_RUN,    /* the same, and that commit's earlier runs */
+    HISTORY_NEWEST,        /* up to the latest commit, wherever the run lies */
+} HistorySpan;
+
+typedef struct {
+    const GPtrArray *runs;     /* their streams are read, and the cases of their results wanted */
+    const GPtrArray *branches; /* NULL for any */
+    HistorySpan span;
+    guint depth;               /* the runs to take of each stream */
+    guint enough;              /* with fewer of its own, a stream is joined by its peers */
+    const Selector *narrowing; /* what each run must match besides; may be NULL */
+    const GPtrArray *cases;    /* Case *: to load only these; may be NULL */
+} HistoryRequest;
+
+/*
+ * Clean runs in order of commit, less impossible times. A stream's peers are the others of its
+ * suite, impl, device and origin.
+ */
+History *histories_load(Db *db, const HistoryRequest *request, GError **error);
+
+/* What alerts are sought in. `branches` are the main ones of the run's suite. */
+History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error);
+
+#endif

@@ -1,0 +1,5 @@
+-- Counts runs in their streams. The streams are locked in order, against deadlocks.
+-- $1 each run's stream, $2 1 for runs that were added and -1 for those that were deleted
+UPDATE streams
+SET run_count = run_count + $2::bigint * cardinality(array_positions($1::bigint[], id))
+WHERE id = ANY (ARRAY(SELECT id FROM streams WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE));

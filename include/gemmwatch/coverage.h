@@ -15,6 +15,7 @@ typedef enum {
     COVERAGE_MEASURED,
     COVERAGE_NOT_EXPECTED, /* it belongs to another part of the suite, or comes and goes */
     COVERAGE_ACCEPTED,
+    COVERAGE_DROPPED, /* by the branch that the run's own began from */
     COVERAGE_MISSING,
 } Coverage;
 

@@ -50,6 +50,7 @@ typedef enum {
 
     /* These let it pass. */
     REASON_SECOND_LOOK,
+    REASON_DROPPED, /* main had stopped running it before the candidate branched off */
     REASON_CLEARED,
     REASON_VERIFIED_FAST, /* implausibly fast, but with the right answer in a rerun too */
     REASON_WITHIN_NOISE,
@@ -72,7 +73,6 @@ Gate reason_gate(Reason reason);
 
 /* The evidence on one series, on one node or device. */
 typedef struct {
-    const char *op;
     const double *past; /* one for each point of the history, NAN in gaps; NULL with no history */
     Noise noise;        /* noise_of those that are there; its count is 0 if none is */
 

@@ -11,12 +11,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum {
-    HISTORY_MIN_POINTS = 5, /* with fewer, the noise cannot be told from the history */
-    HISTORY_USED_POINTS = 50,
-    CHANGE_MIN_POINTS = 7, /* on each side of a change point */
-};
-
 /* NAN unless the value is above zero. */
 double score_of(double value, bool higher_is_better);
 double score_to_value(double score, bool higher_is_better);
@@ -30,7 +24,8 @@ typedef struct {
 
     /* Of the recent runs, as changes from the level. */
     double slowest;
-    double ceiling; /* the second slowest */
+    double ceiling;  /* the second slowest */
+    double frequent; /* the third slowest, once there are enough runs for two to be rare */
     double fastest;
     double dip; /* how far the second fastest fell below the level of its time */
     double last;

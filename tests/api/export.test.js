@@ -177,7 +177,7 @@ describe("a copy of everything", () => {
       ["", /is empty/],
       ['{"results": []}', /is not from `gemmwatchd export`/],
       [text.slice(0, text.length / 2), /is cut short/],
-      [text.slice(0, text.indexOf("table series")), /is cut short/],
+      [text.slice(0, text.indexOf("table slots")), /is cut short/],
       [text.replace(/sha256 \w+\n$/, ""), /is cut short/],
       [text.slice(0, -9), /is cut short/],
       [packed.subarray(0, -4), /is cut short/],
@@ -191,7 +191,7 @@ describe("a copy of everything", () => {
       [text + text, /follows the export's end/],
       [text.replace("export 1", "export 2"), /format "2".* upgrade gemmwatchd/],
       [resealed(text.replace(/^schema \d+/m, "schema 999")), /schema version 999.* upgrade/],
-      [resealed(text.replace(/^table pins [^]*?^\\\.\n/m, "")), /has results where .* has pins/],
+      [resealed(text.replace(/^table pins [^]*?^\\\.\n/m, "")), /has projects where .* has pins/],
       [resealed(text.replace('"fraction"', '"share"')), /thresholds should have the columns/],
     ]) {
       const { status, stderr } = await importInto(database, input);

@@ -159,12 +159,12 @@ describe("the loop", { concurrency: true }, () => {
     assert.deepEqual((await story.bisected()).ending, ["found", 5, 6]);
   });
 
-  test("nor does it pass if the bound stays wider than that", async () => {
+  test("nor a slowdown within its first bound, which more turns then narrow", async () => {
     const factor = (number, nth) => (number === 32 ? 1.15 : noise(nth));
     const story = await new Story(server, "wild", factor).begin(1);
-    const { state, gate, reason } = await story.confirmation();
-    assert.deepEqual([state, gate], ["unresolved", "inconclusive"]);
-    assert.match(reason, /slower when measured in turn/);
+    const { state, gate, rounds } = await story.confirmation();
+    assert.deepEqual([state, gate], ["confirmed", "fail"]);
+    assert.ok(rounds > 1);
   });
 
   test("one disturbed run of the baseline does not end the reruns", async () => {

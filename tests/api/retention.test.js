@@ -48,7 +48,7 @@ const RUNS = {
   wild: {
     suite: "young",
     commit: "bbbbbbb",
-    results: [gemm(1, [60, 90, 120, 150, 180]), gemm(2, around(120))],
+    results: [gemm(1, [50, 80, 110, 140, 170]), gemm(2, around(110))],
   },
   sweep: {
     device: "H100",
@@ -85,7 +85,10 @@ describe("retention", () => {
     await plain.waitForSql(`SELECT NOT EXISTS (SELECT FROM pending_scans)
       AND NOT EXISTS (SELECT FROM confirmations WHERE state = 'pending')
       AND NOT EXISTS (SELECT FROM bisections WHERE state = 'pending')`);
-    [alert] = (await plain.read("/api/alerts")).alerts;
+    const { alerts } = await plain.read("/api/alerts");
+    alert = alerts.find(({ kind }) => kind === "step");
+    const failure = alerts.find(({ kind }) => kind === "failure");
+    await plain.request("PATCH", `/api/alerts/${failure.id}`, { state: "expected" });
     ids.backfilled = await plain.post({ time: "2001-01-01T00:00:00Z", results: [rate(around(9))] });
     await plain.sql(`UPDATE runs SET received = now() - CASE id
       WHEN ${ids.backfilled} THEN interval '29 days' ELSE interval '31 days' END`);

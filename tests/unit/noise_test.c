@@ -1,6 +1,7 @@
 #include "tests.h"
 
 #include "../../server/core/stats/segments.h"
+#include "gate/policy.h"
 #include "gemmwatch/gate.h"
 #include "gemmwatch/stats.h"
 

@@ -24,7 +24,7 @@ static bool is_missing(const GPtrArray *members, const GPtrArray *configs)
     for (guint i = 0; i < members->len; i++) {
         const Coverage *coverage = ((const Member *)members->pdata[i])->coverage;
         for (guint j = 0; j < configs->len; j++) {
-            if (coverage[((const Series *)configs->pdata[j])->number] == COVERAGE_MISSING) {
+            if (coverage[((const Series *)configs->pdata[j])->number] >= COVERAGE_DROPPED) {
                 return true;
             }
         }

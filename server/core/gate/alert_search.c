@@ -1,8 +1,8 @@
 /* Brings the alerts into line with what a history shows. */
 #include "ledger.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/text.h"
-#include "policy_alerts.h"
 
 #include <string.h>
 
@@ -34,9 +34,9 @@ static void narrow(const Scan *scan, Entry *entry, const Finding *finding)
 }
 
 /* Gives whether the shift has grown. */
-static bool update(const Scan *scan, Member *member, const Finding *finding)
+static bool update(const Scan *scan, Watch *watch, const Finding *finding)
 {
-    Entry *entry = member->entry;
+    Entry *entry = watch->entry;
     entry->is_seen = true;
     if (!entry->is_own) {
         return false;
@@ -44,13 +44,13 @@ static bool update(const Scan *scan, Member *member, const Finding *finding)
     narrow(scan, entry, finding);
     if (finding->kind != ALERT_DRIFT || !alert_is_wanted(entry->alert) ||
         (entry->alert->kind == ALERT_STEP && finding->suite_size > 0) ||
-        member->series != finding->series ||
-        shift_progress(member->shift, finding->after) <= 1 + DRIFT_GROWTH) {
+        watch->series != finding->series ||
+        shift_progress(watch->shift, finding->after) <= 1 + DRIFT_GROWTH) {
         return false;
     }
-    member->shift->after = finding->after;
-    member->recovery =
-        recovery_of(scan, member->series, member->shift, entry->found, entry->alert->state);
+    watch->shift->after = finding->after;
+    watch->recovery =
+        recovery_of(scan, watch->series, watch->shift, entry->found, entry->alert->state);
     entry->has_new_shifts = true;
     return true;
 }
@@ -127,9 +127,9 @@ static bool take_known(const Ledger *ledger, const GArray *findings, GArray *new
     bool has_grown = false;
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
-        Member *member = ledger_find_shift(ledger, finding);
-        if (member != NULL) {
-            has_grown |= update(ledger->scan, member, finding);
+        Watch *watch = ledger_find_shift(ledger, finding);
+        if (watch != NULL) {
+            has_grown |= update(ledger->scan, watch, finding);
         } else {
             g_array_append_val(news, *finding);
         }
@@ -169,8 +169,8 @@ static bool settle(const Scan *scan, const Entry *entry)
     int last_back = -1;
     bool is_slow = false;
     bool has_relapsed = false;
-    for (guint i = 0; i < entry->members->len; i++) {
-        const Recovery *recovery = &((const Member *)entry->members->pdata[i])->recovery;
+    for (guint i = 0; i < entry->watches->len; i++) {
+        const Recovery *recovery = &((const Watch *)entry->watches->pdata[i])->recovery;
         measured += recovery->is_measured;
         restored += recovery->back >= 0;
         last_back = MAX(last_back, recovery->back);

@@ -168,7 +168,7 @@ void gate_add_missing_series(const GPtrArray *members, const CompareRow *row, co
         bool is_missing = false;
         for (guint j = 0; j < members->len; j++) {
             is_missing |=
-                coverage_on(members->pdata[j], configs->pdata[i], config) == COVERAGE_MISSING;
+                coverage_on(members->pdata[j], configs->pdata[i], config) >= COVERAGE_DROPPED;
         }
         if (is_missing) {
             g_ptr_array_add(missing, configs->pdata[i]);
@@ -252,8 +252,12 @@ static void check_coverage(const GateQuestion *question, const CompareRow *row, 
         const Member *member = question->members->pdata[i];
         for (guint j = 0; j < configs->len; j++) {
             const Series *series = configs->pdata[j];
-            if (coverage_on(member, series, question->config) == COVERAGE_MISSING) {
-                raise_to(ruling, REASON_MISSING, series->config, member->run);
+            Coverage coverage = coverage_on(member, series, question->config);
+            if (coverage >= COVERAGE_DROPPED) {
+                bool baseline_ran = coverage == COVERAGE_MISSING ||
+                                    find_config(row->figures[BASELINE], series->config) != NULL;
+                raise_to(ruling, baseline_ran ? REASON_MISSING : REASON_DROPPED, series->config,
+                         member->run);
             }
         }
     }

@@ -2,9 +2,9 @@
 #include "scan.h"
 
 #include "../stats/segments.h"
+#include "gate/policy.h"
 #include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
-#include "policy_alerts.h"
 
 #include <math.h>
 
@@ -49,7 +49,7 @@ Points suite_index(const Scan *scan)
                     .positions = g_new(guint, scan->run_count + 1)};
     for (guint run = 0; run < scan->run_count; run++) {
         /* A rerun or a bisection measures only what was slow, and is no sample of the suite. */
-        if (present[run] >= fmax(SUITE_MIN_SERIES, most / 2) &&
+        if (present[run] >= fmax(SUITE_MIN_CASES, most / 2) &&
             scan_run(scan, (int)run)->rerun_of == NULL) {
             index.scores[index.count] =
                 stats_median(offsets + (size_t)run * count, (size_t)present[run]);

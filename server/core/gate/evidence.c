@@ -73,8 +73,7 @@ static RowTrial make_trial(const GateQuestion *question, guint position, const S
     const Past *past = standard->past;
     bool higher_is_better = candidate->result->higher_is_better;
     RowTrial entry = {
-        .trial = {.op = row->subject.op,
-                  .past = past != NULL ? past->scores : NULL,
+        .trial = {.past = past != NULL ? past->scores : NULL,
                   .noise = past != NULL ? past->noise : (Noise){0},
                   .level = score_of(standard->level, higher_is_better),
                   .level_runs = standard->run_count,

@@ -1,9 +1,9 @@
 /* Decides what in a history is worth an alert. */
 #include "scan.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/noise.h"
 #include "gemmwatch/stats.h"
-#include "policy_alerts.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Matches findings with the alerts that already stand for them. */
 #include "ledger.h"
 
-#include "policy_alerts.h"
+#include "gate/policy.h"
 
 /* A run that is deleted, too old or another stream's is placed by its id, which follows time. */
 static int last_run_before(const Scan *scan, int64_t run_id)
@@ -21,7 +21,7 @@ static int place_run(const Scan *scan, int64_t run_id, const char *commit, int o
 
 static void entry_free(gpointer data)
 {
-    g_ptr_array_unref(((Entry *)data)->members);
+    g_ptr_array_unref(((Entry *)data)->watches);
     g_free(data);
 }
 
@@ -41,19 +41,19 @@ Entry *ledger_add_alert(const Ledger *ledger, Alert *alert)
                             MIN(last_run_before(scan, alert->good.run_id), entry->bad - 1));
     entry->restored = place_run(scan, alert->restored_run_id, NULL,
                                 last_run_before(scan, alert->restored_run_id));
-    entry->members = g_ptr_array_new_with_free_func(g_free);
+    entry->watches = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(ledger->entries, entry);
     return entry;
 }
 
 void ledger_add_shift(const Ledger *ledger, Entry *entry, Shift *shift, const Series *series)
 {
-    Member member = {entry, shift, series,
-                     recovery_of(ledger->scan, series, shift, entry->found, entry->alert->state)};
-    Member *copy = g_memdup2(&member, sizeof member);
-    g_ptr_array_add(entry->members, copy);
-    GSList **members = &ledger->members[series->case_number];
-    *members = g_slist_prepend(*members, copy);
+    Watch watch = {entry, shift, series,
+                   recovery_of(ledger->scan, series, shift, entry->found, entry->alert->state)};
+    Watch *copy = g_memdup2(&watch, sizeof watch);
+    g_ptr_array_add(entry->watches, copy);
+    GSList **watches = &ledger->watches[series->case_number];
+    *watches = g_slist_prepend(*watches, copy);
 }
 
 Ledger ledger_begin(const Scan *scan, const GPtrArray *alerts)
@@ -79,9 +79,9 @@ Ledger ledger_begin(const Scan *scan, const GPtrArray *alerts)
 void ledger_clear(Ledger *ledger)
 {
     for (guint i = 0; i < ledger->scan->history->cases->len; i++) {
-        g_slist_free(ledger->members[i]);
+        g_slist_free(ledger->watches[i]);
     }
-    g_free(ledger->members);
+    g_free(ledger->watches);
     g_ptr_array_unref(ledger->entries);
 }
 
@@ -113,11 +113,11 @@ static bool outlasts(const Entry *entry, const Finding *finding)
            finding->last_bad >= MAX(entry->restored, finding->bad) + SURE_POINTS;
 }
 
-static bool stands_for(const Scan *scan, const Member *member, const Finding *finding)
+static bool stands_for(const Scan *scan, const Watch *watch, const Finding *finding)
 {
-    const Entry *entry = member->entry;
+    const Entry *entry = watch->entry;
     const Alert *alert = entry->alert;
-    bool is_since = finding->bad > entry->good && finding->bad <= member->recovery.over;
+    bool is_since = finding->bad > entry->good && finding->bad <= watch->recovery.over;
     if (alert->kind == ALERT_FAILURE) {
         return entry->is_own ? is_since
                              : alert->state != ALERT_RESOLVED || is_near(scan, entry, finding, 0);
@@ -128,40 +128,40 @@ static bool stands_for(const Scan *scan, const Member *member, const Finding *fi
         return finding->kind == ALERT_DRIFT || finding->good <= entry->bad + LEVEL_POINTS;
     }
     /* The levels of another stream or configuration say nothing, so the place alone decides. */
-    if (!entry->is_own || member->series != finding->series) {
+    if (!entry->is_own || watch->series != finding->series) {
         return is_near(scan, entry, finding, finding->is_clear ? 0 : SAME_CAUSE_COMMITS);
     }
 
     /* A second step in a series starts from the first one's new level, or goes far beyond it. */
-    if (finding->bad == entry->bad || shift_progress(member->shift, finding->before) >= 0.5) {
+    if (finding->bad == entry->bad || shift_progress(watch->shift, finding->before) >= 0.5) {
         return finding->bad == entry->bad;
     }
-    if (finding->bad > member->recovery.over) {
+    if (finding->bad > watch->recovery.over) {
         return false;
     }
     bool is_same_stretch = finding->bad < entry->bad && finding->last_bad >= entry->bad &&
-                           shift_progress(member->shift, finding->after) >= 0.5;
-    return is_same_stretch || (is_since && shift_progress(member->shift, finding->after) < 2) ||
+                           shift_progress(watch->shift, finding->after) >= 0.5;
+    return is_same_stretch || (is_since && shift_progress(watch->shift, finding->after) < 2) ||
            (is_near(scan, entry, finding, finding->is_clear ? 0 : SAME_STEP_COMMITS) &&
             (alert->kind == ALERT_STEP || !finding->is_clear));
 }
 
-static bool is_same_subject(const Scan *scan, const Member *member, const Finding *finding)
+static bool is_same_subject(const Scan *scan, const Watch *watch, const Finding *finding)
 {
-    if ((member->entry->alert->kind == ALERT_FAILURE) != (finding->kind == ALERT_FAILURE)) {
+    if ((watch->entry->alert->kind == ALERT_FAILURE) != (finding->kind == ALERT_FAILURE)) {
         return false;
     }
-    return member->series == finding->series || scan_is_best_of(scan, member->series) ||
+    return watch->series == finding->series || scan_is_best_of(scan, watch->series) ||
            scan_is_best_of(scan, finding->series);
 }
 
-Member *ledger_find_shift(const Ledger *ledger, const Finding *finding)
+Watch *ledger_find_shift(const Ledger *ledger, const Finding *finding)
 {
-    for (GSList *link = ledger->members[finding->series->case_number]; link; link = link->next) {
-        Member *member = link->data;
-        if (is_same_subject(ledger->scan, member, finding) && !outlasts(member->entry, finding) &&
-            stands_for(ledger->scan, member, finding)) {
-            return member;
+    for (GSList *link = ledger->watches[finding->series->case_number]; link; link = link->next) {
+        Watch *watch = link->data;
+        if (is_same_subject(ledger->scan, watch, finding) && !outlasts(watch->entry, finding) &&
+            stands_for(ledger->scan, watch, finding)) {
+            return watch;
         }
     }
     return NULL;
@@ -169,9 +169,9 @@ Member *ledger_find_shift(const Ledger *ledger, const Finding *finding)
 
 static bool has_series(const Ledger *ledger, const Entry *entry, const Series *series)
 {
-    for (GSList *link = ledger->members[series->case_number]; link; link = link->next) {
-        const Member *member = link->data;
-        if (member->entry == entry && member->series == series) {
+    for (GSList *link = ledger->watches[series->case_number]; link; link = link->next) {
+        const Watch *watch = link->data;
+        if (watch->entry == entry && watch->series == series) {
             return true;
         }
     }
@@ -185,14 +185,14 @@ static bool is_same_kind(const Entry *entry, const Finding *finding)
         return !finding->is_clear;
     }
     if (entry->alert->kind == ALERT_STEP && finding->kind == ALERT_DRIFT) {
-        return 2 * entry->members->len >= finding->suite_size;
+        return 2 * entry->watches->len >= finding->suite_size;
     }
     return entry->alert->kind == finding->kind;
 }
 
 static bool can_join(const Ledger *ledger, const Entry *entry, const Finding *finding)
 {
-    return is_same_kind(entry, finding) && entry->members->len > 0 &&
+    return is_same_kind(entry, finding) && entry->watches->len > 0 &&
            (entry->is_own || entry->is_seen || ledger->scan->is_pooled) &&
            !(finding->is_supporting && entry->alert->state == ALERT_RESOLVED) &&
            !outlasts(entry, finding) && !has_series(ledger, entry, finding->series);

@@ -11,7 +11,7 @@ typedef struct {
     int bad;
     int found; /* the later of `bad` and the run at which it was first found */
     int restored;
-    GPtrArray *members;     /* Member * */
+    GPtrArray *watches;     /* Watch * */
     AlertState first_state; /* as the search found it */
     bool is_new;
     bool is_seen; /* this stream shows one of its shifts */
@@ -25,12 +25,12 @@ typedef struct {
     Shift *shift;
     const Series *series;
     Recovery recovery;
-} Member;
+} Watch;
 
 typedef struct {
     const Scan *scan;
     GPtrArray *entries;
-    GSList **members; /* Member *, for each case number */
+    GSList **watches; /* Watch *, for each case number */
 } Ledger;
 
 Ledger ledger_begin(const Scan *scan, const GPtrArray *alerts);
@@ -41,7 +41,7 @@ Entry *ledger_add_alert(const Ledger *ledger, Alert *alert);
 void ledger_add_shift(const Ledger *ledger, Entry *entry, Shift *shift, const Series *series);
 
 /* The shift that already stands for a finding, or NULL. */
-Member *ledger_find_shift(const Ledger *ledger, const Finding *finding);
+Watch *ledger_find_shift(const Ledger *ledger, const Finding *finding);
 
 /* The alert that has the same cause as a finding but not yet its series, or NULL. */
 Entry *ledger_find_alert(const Ledger *ledger, const Finding *finding);

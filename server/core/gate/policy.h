@@ -1,8 +1,17 @@
-/* Every constant of the gate, with its reason. Changes are fractions: 0.05 is 5%. */
+/* Every constant of the gate and of alerts, with its reason. Changes are fractions: 0.05 is 5%. */
 #ifndef CORE_GATE_POLICY_H
 #define CORE_GATE_POLICY_H
 
 /* Levels and noise. */
+
+/* With fewer points, the noise cannot be told from the history. */
+#define HISTORY_MIN_POINTS 5
+
+/* More points would describe a machine and code that have since changed. */
+#define HISTORY_USED_POINTS 50
+
+/* No timer repeats more closely, and a scale of zero would make every wobble a step. */
+#define SCALE_MIN 5e-4
 
 /* A cut is this cheap so that two runs at a new level can make a stretch. */
 #define LEVEL_CUT_PENALTY 2.0
@@ -77,6 +86,12 @@
 #define SETTLED_POINTS 12
 #define FAR_BEYOND_SHORT_HISTORY 0.12
 
+/* Two runs are often slower than all of a short history by chance, and this many seldom are. */
+#define APART_MIN_RUNS 3
+
+/* Without its spikes a series looks quieter than it is, so its noise counts this many times. */
+#define QUIET_REACHES 2.0
+
 /* Runs agree when each shows at least this share of the change in the middle one. */
 #define AGREEING_SHARE (1.0 / 3)
 
@@ -90,10 +105,10 @@
 #define IMPLAUSIBLE_SPEEDUP 5.0
 
 /* Reruns cost time, so an undecided case is measured this often at most. */
-#define RUNS_MAX 4
+#define SUSPECT_RUNS_MAX 4
 
 /* Averaging narrows noise slowly, so a case that it can still settle gets more runs. */
-#define RUNS_MAX_NOISY 8
+#define NOISY_RUNS_MAX 8
 
 /* The suite. */
 
@@ -149,10 +164,153 @@
 #define OPTIONAL_MIN_GAPS 2
 #define OPTIONAL_GAP_SHARE 0.2
 
+/* Once this many runs of main have lacked a case, a branch that lacks it is not to blame. */
+#define DROPPED_RUNS 2
+
 /* Two configurations may be a default and a tuned one. More that come and go are a tuner's. */
 #define TUNING_MIN_CONFIGS 3
 
 /* A pass says how many cases could have been slower by more than this, unnoticed. */
 #define BLIND_SPOT_MIN 0.1
+
+/* Steps. From here on sizes are scores, so 0.02 is about 2%. */
+
+/* Timings wander by this much with no change in the code, so a smaller step is dropped. */
+#define STEP_MIN 0.015
+
+/* The first pass for change points cuts less, so that what it leaves as noise includes drift. */
+#define CHANGE_FIRST_PENALTY 3.0
+
+/* The cost of a cut in the second pass, which balances false change points and missed ones. */
+#define CHANGE_FINAL_PENALTY 2.6
+
+/* Running means that stay within this many scales hide no change point, so none is sought. */
+#define FLAT_SCALES 2.0
+
+/* Noise does not carry two runs this many scales, so such a step's place is certain. */
+#define CLEAR_SCALES 7.0
+
+/* A very quiet series still jumps by this much, so a smaller step must be a change point. */
+#define CLEAR_MIN 0.04
+
+/* A drift also adds up to a large step, so this share must come between two neighbouring runs. */
+#define ABRUPT_SHARE 0.7
+
+/* The way back from a brief clear stretch needs only this share, or noise could hide its end. */
+#define RETURN_SHARE 0.6
+
+/* Among many short series, some look far quieter than they are. This widens their bound. */
+#define SHORT_SERIES_WIDENING 2.0
+
+/* A level that recent runs have reached twice is a second mode. A step must clear it by this. */
+#define MODE_CLEARANCE 1.5
+
+/* One run shows a clear step undone, or back, only within this share of the step from a level. */
+#define SURE_SHARE 0.25
+
+/* A change point needs this many points on each side, or a spell of noise would make two. */
+#define CHANGE_MIN_POINTS 7
+
+/* From this many points on, a series' level and its spikes are known. */
+#define HISTORY_SETTLED_POINTS 20
+
+/* Few enough runs to follow a wandering level, and enough for a median to ignore spikes. */
+#define LEVEL_POINTS 9
+
+/* This many runs in a row tell which level a series is at, even where one run cannot. */
+#define SURE_POINTS 3
+
+/* Which steps raise an alert. */
+
+/* A step this large is worth an alert after two runs, even though it may not last. */
+#define ALERT_LARGE 0.12
+
+/* A step this large is worth one after a few runs. A smaller one must last much longer. */
+#define ALERT_MEDIUM 0.048
+
+/* Real histories take smaller steps than this too often for anyone to look into them. */
+#define ALERT_MIN 0.02
+
+/* Real noise comes in spells that pass for change points, but seldom this many deviations out. */
+#define ALERT_DEVIATIONS 5.0
+
+/* The same for a step that has lasted long, and so cannot be a short spell. */
+#define ALERT_LASTING_DEVIATIONS 3.0
+
+/* A case that takes part in a step which other cases have shown needs only this share of that. */
+#define JOIN_SHARE 0.6
+
+/* An earlier spike that went this share of the way to a step's level has reached it. */
+#define MODE_SHARE 0.65
+
+/* One series' step keeps its commit unless a ramp fits better by this many squared scales. */
+#define RAMP_GAIN 2.0
+
+/* A step that raised no alert while it was new must be this much stronger to raise one later. */
+#define STALE_STRENGTH 1.25
+
+/* Most disturbances of a machine are over in fewer runs than this. */
+#define MEDIUM_STEP_POINTS 5
+
+/* Small shifts come and go for about a week of daily runs, so a small step must outlast that. */
+#define SMALL_STEP_POINTS 14
+
+/* One earlier spike is an accident, but this many show a level that comes and goes. */
+#define MODE_SPIKES 2
+
+/* Fewer fast runs than this are luck, and no level that a later run can be slower than. */
+#define DIP_POINTS 7
+
+/* A step with this many runs after it has had every chance to raise an alert. */
+#define STALE_POINTS 22
+
+/* A slowdown that was over in fewer runs, before anyone was told, is not worth a record. */
+#define RECORDED_RUNS 5
+
+/* What becomes of an alert. */
+
+/* A good stretch this long is a level of its own, so a slowdown after it is a new one. */
+#define LASTING_POINTS 7
+
+/* After this many returns, one good run no longer resolves an alert, or it would flap. */
+#define RELAPSES_MAX 2
+
+/* Noise can misplace a step that is not clear by this many commits. */
+#define SAME_CAUSE_COMMITS 3
+
+/* Such a step can move this far from one search to the next. */
+#define SAME_STEP_COMMITS 5
+
+/* Alerts stop changing after two or three passes, so this only bounds the work. */
+#define SEARCH_PASSES_MAX 6
+
+/* A few cases that stay slow for another reason should not keep a large alert open. */
+#define RESTORED_SHARE 0.9
+
+/* A level that has moved on by this share of its drift is worth writing to the alert. */
+#define DRIFT_GROWTH 0.25
+
+/* Where nodes and commits are each this share of the runs, hardly any node runs twice. */
+#define PASSING_NODE_SHARE 0.75
+
+/* Alerts for the whole suite. */
+
+/* A machine's state moves all of its cases together by less than this. */
+#define SUITE_MOVE_MIN 0.025
+
+/* The suite is tested after every run, so its move must be this many standard errors. */
+#define SUITE_MOVE_ERRORS 5.0
+
+/* Steps in some cases move the suite too. Its move is news only if this share has no alert. */
+#define SUITE_NEWS_SHARE 0.4
+
+/* A drift taken for a step would raise several alerts, so a step must fit this much better. */
+#define ABRUPT_GAIN 12.0
+
+/* Drift is measured over this many runs, in which 0.1% a run becomes visible. */
+#define DRIFT_POINTS 45
+
+/* The median of this many series is steady enough, and more would only cost time. */
+#define SUITE_SAMPLE_SERIES 256
 
 #endif

@@ -1,7 +1,7 @@
 /* Follows a shift through the runs after it, so that a burst of runs ends as single ones would. */
 #include "scan.h"
 
-#include "policy_alerts.h"
+#include "gate/policy.h"
 
 #include <math.h>
 

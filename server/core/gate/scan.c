@@ -1,8 +1,8 @@
 /* Chooses the runs and the series that a search for alerts reads. */
 #include "scan.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/noise.h"
-#include "policy_alerts.h"
 
 #include <math.h>
 

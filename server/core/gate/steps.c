@@ -1,8 +1,8 @@
 /* Cuts a series at its clear jumps, and then at the change points between those. */
 #include "points.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/noise.h"
-#include "policy_alerts.h"
 
 #include <math.h>
 
@@ -40,7 +40,7 @@ static bool is_jump(const Points *points, guint start, guint cut, double bound)
     }
     double level = points_level(points, MAX(start + LEVEL_POINTS, cut) - LEVEL_POINTS, cut);
     double size = fmin(sign * (next[0] - level), sign * (next[1] - level));
-    return size >= bound && size >= MODE_MARGIN * second_reach(points, start, cut, level, sign);
+    return size >= bound && size >= MODE_CLEARANCE * second_reach(points, start, cut, level, sign);
 }
 
 static bool is_flat(const double *scores, guint count, double scale)

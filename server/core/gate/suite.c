@@ -2,8 +2,8 @@
  * Judges the trials of a node together. A run's index is the mean change of the middle half of its
  * cases. Cases share noise, such as a warm day, so the index is a series with a history of its own.
  */
+#include "gate/policy.h"
 #include "gemmwatch/stats.h"
-#include "policy.h"
 #include "trial.h"
 
 #include <math.h>

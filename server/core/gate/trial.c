@@ -2,8 +2,8 @@
 #include "trial.h"
 
 #include "../stats/segments.h"
+#include "gate/policy.h"
 #include "gemmwatch/stats.h"
-#include "policy.h"
 
 #include <math.h>
 
@@ -49,9 +49,14 @@ static double cap_for(const Trial *trial, guint run_count, double reach)
     double cap =
         noise->slowest + fmin(far, fmax(reach * noise->scale, log1p(FAR_BEYOND) / run_count));
 
-    /* A lone spike that is over does not excuse several slow runs. */
-    double lasting = fmax(noise->ceiling, noise->last);
-    return run_count > 1 ? fmin(cap, lasting + log1p(FAR_BEYOND)) : cap;
+    if (run_count == 1) {
+        return cap;
+    }
+
+    /* A lone spike that is over does not excuse several slow runs, nor do two in a quiet series. */
+    double quiet = fmax(reach * noise->scale * QUIET_REACHES, log1p(FAR_BEYOND_SHORT_HISTORY));
+    return fmin(cap, fmin(fmax(noise->ceiling, noise->last) + log1p(FAR_BEYOND),
+                          fmax(noise->frequent, noise->last) + quiet));
 }
 
 /* The change that each of so many runs must exceed. */
@@ -138,6 +143,17 @@ static bool is_slow_on_average(const Evidence *evidence)
            evidence->mean > evidence->errors * error;
 }
 
+/* A short history has wide bounds, within which every run can be slower than all of it. */
+static bool is_apart_from_short_history(const Evidence *evidence)
+{
+    const Trial *trial = evidence->trial;
+    return trial->level_runs == 0 && trial->noise.count < SETTLED_POINTS &&
+           trial->run_count >= APART_MIN_RUNS &&
+           trial_count_beyond(trial, trial->noise.slowest) == trial->run_count &&
+           evidence->lower >
+               fmax(log1p(SMALLEST_CHANGE_WITHOUT_HISTORY), trial_least_change(trial));
+}
+
 /* Why the runs are slower, or REASON_WITHIN_NOISE. */
 static Reason find_slowdown(const Evidence *evidence, double bound)
 {
@@ -153,7 +169,10 @@ static Reason find_slowdown(const Evidence *evidence, double bound)
         bool is_trusted = has_history(trial) || trial->level_runs > 0;
         return is_trusted ? REASON_CONFIRMED : REASON_SHORT_HISTORY;
     }
-    return is_most_far ? REASON_DISPUTED : REASON_WITHIN_NOISE;
+    if (is_most_far) {
+        return REASON_DISPUTED;
+    }
+    return is_apart_from_short_history(evidence) ? REASON_SHORT_HISTORY : REASON_WITHIN_NOISE;
 }
 
 /* How far the history's own level lies above the one that the trial is judged against. */
@@ -209,7 +228,7 @@ static Reason find_doubt(const Evidence *evidence)
     double rerun_bound = bound_for(evidence, 2);
     bool is_worth_a_look = evidence->lower > rerun_bound ||
                            could_hide(trial, threshold - evidence->mean, trial->run_count);
-    if (is_worth_a_look && has_history(trial) && trial->run_count < RUNS_MAX) {
+    if (is_worth_a_look && has_history(trial) && trial->run_count < SUSPECT_RUNS_MAX) {
         return REASON_SECOND_LOOK;
     }
     if (trial_count_beyond(trial, rerun_bound) > 0) {
@@ -229,11 +248,11 @@ static guint runs_wanted(const Trial *trial, Reason reason)
     case REASON_INHERITED:
     case REASON_UNSETTLED:
     case REASON_SECOND_LOOK:
-        return RUNS_MAX;
+        return SUSPECT_RUNS_MAX;
     case REASON_TOO_NOISY:
-        return has_history(trial) && !could_hide(trial, log1p(trial->threshold), RUNS_MAX_NOISY)
-                   ? RUNS_MAX_NOISY
-                   : RUNS_MAX;
+        return has_history(trial) && !could_hide(trial, log1p(trial->threshold), NOISY_RUNS_MAX)
+                   ? NOISY_RUNS_MAX
+                   : SUSPECT_RUNS_MAX;
     default:
         return 1;
     }

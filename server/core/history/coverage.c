@@ -196,6 +196,22 @@ static bool is_accepted(const CoverageQuestion *question, const Series *series, 
     return ((const Run *)question->history->runs->pdata[start])->id <= *run_id;
 }
 
+/* Main stays answerable for a removal until it is accepted, but its other branches do not. */
+static Coverage absence_of(const CoverageQuestion *question, const Run *run, const Series *series,
+                           const GArray *rows)
+{
+    if (is_accepted(question, series, rows)) {
+        return COVERAGE_ACCEPTED;
+    }
+    Presence presence = presence_of(series, rows);
+    if (presence.count == 0 || presence.last + DROPPED_RUNS >= rows->len) {
+        return COVERAGE_MISSING;
+    }
+    const Run *base = question->history->runs->pdata[g_array_index(rows, guint, rows->len - 1)];
+    return run->branch != NULL && g_strcmp0(run->branch, base->branch) != 0 ? COVERAGE_DROPPED
+                                                                            : COVERAGE_MISSING;
+}
+
 static void add_expectations(const CoverageQuestion *question, const Run *run, const Holdings *own,
                              Coverage *coverage)
 {
@@ -214,8 +230,7 @@ static void add_expectations(const CoverageQuestion *question, const Run *run, c
                                      is_always_run(presence_of(series, rows), rows->len) &&
                                      !is_outgoing_candidate(history, series, rows, own);
         if (is_expected) {
-            coverage[i] = MAX(coverage[i], is_accepted(question, series, rows) ? COVERAGE_ACCEPTED
-                                                                               : COVERAGE_MISSING);
+            coverage[i] = MAX(coverage[i], absence_of(question, run, series, rows));
         }
     }
 }
@@ -257,7 +272,7 @@ Coverage *coverage_find(const CoverageQuestion *question)
         add_expectations(question, question->own->pdata[i], &own, coverage);
     }
     for (guint i = 0; lacks_any && i < history->series->len; i++) {
-        misses_any |= coverage[i] == COVERAGE_MISSING;
+        misses_any |= coverage[i] >= COVERAGE_DROPPED;
     }
     for (guint i = 0; misses_any && i < question->others->len; i++) {
         add_shard(history, question->others->pdata[i], &own, coverage);

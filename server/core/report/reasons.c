@@ -42,6 +42,7 @@ static const Wording wordings[REASON_COUNT] = {
     [REASON_NO_BASELINE] = {"no_baseline"},
     [REASON_SAME_RESULTS] = {"same_results"},
     [REASON_SECOND_LOOK] = {"second_look", "worth a second look", "it is worth a second look"},
+    [REASON_DROPPED] = {"dropped", "not measured, as main has stopped running them", NULL, true},
     [REASON_CLEARED] = {"cleared", "cleared by a rerun"},
     [REASON_VERIFIED_FAST] = {"verified_fast", "implausibly fast, but right in every run",
                               "the gain is implausible, but every run gave the right answer", true},
@@ -119,6 +120,9 @@ char *report_row_reason(const Comparison *comparison, const CompareRow *row)
     g_autofree char *part = describe_part(comparison, row);
     if (reason == REASON_MISSING && row->is_pair) {
         return g_strconcat("not measured, though the baseline ran it: ", part, NULL);
+    }
+    if (reason == REASON_DROPPED) {
+        return g_strconcat("main has stopped running it", part[0] != '\0' ? ": " : "", part, NULL);
     }
     if (ruling->evidence == EVIDENCE_NONE || reason == REASON_FAILED) {
         return row->notes->len > 0

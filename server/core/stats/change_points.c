@@ -1,6 +1,6 @@
 #include "gemmwatch/noise.h"
 
-#include "../gate/policy_alerts.h"
+#include "gate/policy.h"
 #include "gemmwatch/stats.h"
 #include "segments.h"
 

@@ -4,7 +4,7 @@
  */
 #include "gemmwatch/noise.h"
 
-#include "../gate/policy.h"
+#include "gate/policy.h"
 #include "gemmwatch/stats.h"
 #include "segments.h"
 
@@ -141,6 +141,8 @@ static void measure_recent(Noise *noise, const double *scores, const double *res
     bool are_steps_sure = !has_mode && noise->count >= SETTLED_POINTS;
     noise->slowest = largest_of(are_steps_sure ? residuals + start : changes, count, 1);
     noise->ceiling = largest_of(may_return ? changes : residuals + start, count, 2);
+    noise->frequent =
+        largest_of(may_return ? changes : residuals + start, count, count < RECENT_POINTS ? 2 : 3);
     noise->dip = largest_of(dips, count, 2);
     noise->last = scores[noise->count - 1] - noise->level;
 }

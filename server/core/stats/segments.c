@@ -1,5 +1,6 @@
 #include "segments.h"
 
+#include "gate/policy.h"
 #include "gemmwatch/stats.h"
 #include "lanes.h"
 

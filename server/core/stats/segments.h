@@ -5,9 +5,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* No timer repeats more closely, and a scale of zero would make every wobble a step. */
-#define SCALE_MIN 5e-4
-
 enum {
     SEGMENT_MIN_LENGTH_MAX = 7
 };

@@ -241,6 +241,7 @@ static Reason find_doubt(const Evidence *evidence)
 static guint runs_wanted(const Trial *trial, Reason reason)
 {
     switch (reason) {
+    case REASON_OVER_THRESHOLD:
     case REASON_SLOWER_ONCE:
     case REASON_IMPLAUSIBLE:
         return 2;

@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *alerts; /* Alert *, newest first, less the resolved; may be NULL */
     GArray *thresholds;
     Removals *removals;
+    bool lacks_runs; /* the candidate has more than were loaded */
 } GateContext;
 
 /* The steps that were marked as expected, and that lie between a baseline and its candidate. */
@@ -28,9 +29,11 @@ typedef GHashTable Accepted;
 
 Accepted *accepted_find(const GateContext *context, const Run *baseline, const Run *candidate);
 
-/* A baseline's level, moved by those that it has yet to make. */
+bool accepted_has_case(const Accepted *accepted, const Case *subject);
+
+/* A baseline's level, moved by those that it has yet to make. The member's `past` may be NULL. */
 double accepted_level(const Accepted *accepted, const Case *subject, const char *config,
-                      double level, bool is_from_history);
+                      double level, bool is_from_history, const Past *past);
 
 typedef struct {
     const GateContext *context;

@@ -45,6 +45,7 @@ typedef enum {
     REASON_TOO_NOISY,     /* noise could hide a change as large as the threshold */
     REASON_IMPLAUSIBLE,
     REASON_MISSING,
+    REASON_TOO_MANY_RUNS,
     REASON_NO_BASELINE,
     REASON_SAME_RESULTS,
 
@@ -53,6 +54,7 @@ typedef enum {
     REASON_DROPPED, /* main had stopped running it before the candidate branched off */
     REASON_CLEARED,
     REASON_VERIFIED_FAST, /* implausibly fast, but with the right answer in a rerun too */
+    REASON_LATELY_SLOWER, /* the level that it meets is a new and slower one */
     REASON_WITHIN_NOISE,
     REASON_MAIN_IS_SLOW,
     REASON_WEAK_EVIDENCE,

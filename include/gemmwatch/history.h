@@ -28,9 +28,6 @@ typedef struct {
 /* With a reference to each run, and no series yet. */
 History *history_new(const GPtrArray *runs);
 
-/* The same, filled in from runs that have their results. */
-History *history_from_results(const GPtrArray *runs);
-
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
@@ -65,6 +62,9 @@ int history_position(const History *history, int64_t run_id, const char *commit)
 
 /* Whether the runs are all of one stream: one node and one device of it. */
 bool history_is_one_stream(const History *history);
+
+/* Whether most commits ran on nodes that ran no other, as on hosted CI. */
+bool history_has_passing_nodes(const History *history);
 
 /* For each run, its commit's number, from 0. Shards and reruns share one. */
 guint *history_number_commits(const History *history);

@@ -7,8 +7,9 @@
 
 /* Some runs of a history, as points. */
 typedef struct {
-    GArray *rows;  /* guint: their positions */
-    guint *points; /* of each row */
+    GArray *rows;     /* guint: their positions */
+    guint *points;    /* of each row */
+    guint *last_rows; /* of each point */
     guint point_count;
 } Timeline;
 
@@ -27,8 +28,9 @@ typedef struct {
     const Run *run;  /* its newest */
     GPtrArray *runs; /* borrowed: those of its stream, and their reruns wherever they were made */
     const History *history; /* may be NULL, and the rest is then empty */
-    Timeline own;
-    Timeline pooled;    /* with its peers' runs, for series that have too few of its own */
+    Timeline own;      /* with a further point for each later commit that only its peers measured */
+    GArray *stand_ins; /* those peers' runs */
+    Timeline pooled;   /* with its peers' runs, for series that have too few of its own */
     Coverage *coverage; /* for each series */
     GHashTable *pasts;
 } Member;

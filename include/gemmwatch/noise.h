@@ -30,6 +30,8 @@ typedef struct {
     double dip; /* how far the second fastest fell below the level of its time */
     double last;
 
+    double rise; /* of a clear step to this level, if it is too young to have an alert; or else 0 */
+
     /* A step to faster that only the last run or two show, as changes too; or else 0. */
     double unsettled_from;
     double unsettled_to;

@@ -51,12 +51,11 @@ static bool store_change(Db *db, const History *history, const AlertChange *chan
            (!change->is_announced || webhooks_announce(db, alert, error));
 }
 
-static bool search_stream(Db *db, const Run *run, const GPtrArray *branches,
-                          const GPtrArray *confirmed, GError **error)
+static bool search_history(Db *db, const Run *run, History *history, const GPtrArray *confirmed,
+                           GError **error)
 {
     g_autoptr(GArray) thresholds = thresholds_new();
-    g_autoptr(History) history = histories_load_newest(db, run, branches, error);
-    if (history == NULL || !thresholds_load(db, run->suite, thresholds, error) ||
+    if (!thresholds_load(db, run->suite, thresholds, error) ||
         !hide_unsettled_runs(db, confirmed != NULL ? run->id : 0, history, error)) {
         return false;
     }
@@ -73,6 +72,16 @@ static bool search_stream(Db *db, const Run *run, const GPtrArray *branches,
         }
     }
     return true;
+}
+
+static bool search_stream(Db *db, const Run *run, const GPtrArray *branches,
+                          const GPtrArray *confirmed, GError **error)
+{
+    g_autoptr(History) own = histories_load_newest(db, run, branches, error);
+    g_autoptr(History) pooled = NULL;
+    return own != NULL && search_history(db, run, own, confirmed, error) &&
+           histories_load_turns(db, run, branches, own, &pooled, error) &&
+           (pooled == NULL || search_history(db, run, pooled, NULL, error));
 }
 
 /* The runs are of one stream, which is searched if any of them is on its main branch. */

@@ -92,7 +92,9 @@ static bool try_pin(Choice *choice, GError **error)
         return false;
     }
     const Run *pinned = side_run(baseline);
-    if (pinned == NULL) {
+    if (pinned == NULL ||
+        (pinned->origin == ORIGIN_SIMULATED && choice->run->origin != ORIGIN_SIMULATED)) {
+        g_ptr_array_set_size(baseline->runs, 0);
         return true;
     }
     text_replace(&baseline->reason, "pinned as the baseline for this impl and device");

@@ -39,6 +39,22 @@ static bool names_its_code(const Selector *selector)
            selector_value(selector, TERM_RUN_TEXT, "commit") != NULL;
 }
 
+/* Takes the newest run that the filter lets through in place of the side's, if there is one. */
+static bool replace_run(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
+{
+    Side *side = side_of(search, kind);
+    const Run *run = side_run(side);
+    filter.suite = run->suite != NULL ? run->suite : "";
+    filter.same_impl_and_device = run;
+    if (!run_search_newest(search, kind, filter, error)) {
+        return false;
+    }
+    if (side->runs->len > 1) {
+        g_ptr_array_remove_index(side->runs, 0);
+    }
+    return true;
+}
+
 /* Where the newest run by time is of an old commit, moves the side on to the latest one. */
 static bool move_to_tip(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
 {
@@ -63,18 +79,21 @@ static bool move_to_tip(RunSearch *search, SideKind kind, RunFilter filter, GErr
     if (tip.commit == NULL || commit_is_same(tip.commit, run->commit)) {
         return true;
     }
-    filter.suite = run->suite != NULL ? run->suite : "";
-    filter.same_impl_and_device = run;
     filter.origin = origin_names[run->origin];
     filter.branches = branches;
     filter.same_code = &(Run){.commit = tip.commit};
-    if (!run_search_newest(search, kind, filter, error)) {
-        return false;
-    }
-    if (side->runs->len > 1) {
-        g_ptr_array_remove_index(side->runs, 0);
-    }
-    return true;
+    return replace_run(search, kind, filter, error);
+}
+
+/* Neither a simulation nor an old commit stands for what was last measured. */
+static bool move_to_latest(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
+{
+    const Run *run = side_run(side_of(search, kind));
+    RunFilter measured = filter;
+    measured.origin = origin_names[ORIGIN_MEASURED];
+    return (run == NULL || run->origin != ORIGIN_SIMULATED ||
+            replace_run(search, kind, measured, error)) &&
+           move_to_tip(search, kind, filter, error);
 }
 
 static bool resolve_selector(RunSearch *search, SideKind kind, GError **error)
@@ -93,7 +112,7 @@ static bool resolve_selector(RunSearch *search, SideKind kind, GError **error)
     preferred.skips_reruns = true;
     if (!selector->is_reference &&
         (!try_newest(search, kind, preferred, reason, error) ||
-         !move_to_tip(search, kind, preferred, error) ||
+         !move_to_latest(search, kind, preferred, error) ||
          !try_newest(search, kind, filter, reason, error) ||
          !run_search_same_code(search, kind, filter, side_of(search, kind)->runs, error))) {
         return false;
@@ -141,7 +160,7 @@ static bool resolve_default_candidate(RunSearch *search, GError **error)
         .suite = comparison->suite_name, .branches = branches, .skips_reruns = true};
     RunFilter anywhere = run_search_filter(search, CANDIDATE);
     if (!try_newest(search, CANDIDATE, on_main, "the newest run on the main branch", error) ||
-        !move_to_tip(search, CANDIDATE, on_main, error) ||
+        !move_to_latest(search, CANDIDATE, on_main, error) ||
         !try_newest(search, CANDIDATE, under_name, "the newest run; none is on the main branch",
                     error) ||
         (!is_resolved(search, CANDIDATE) && !resolve_by_cases(search, &under_name, error))) {

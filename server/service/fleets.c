@@ -24,11 +24,20 @@ static Run *find_newest(Db *db, const Selector *selector, GError **error)
 {
     g_autoptr(GArray) found =
         runs_find(db, &(RunFilter){.selector = selector}, NEWEST_RUNS_SEARCHED, error);
+    const Run *newest = NULL;
     for (guint i = 0; found != NULL && i < found->len; i++) {
-        g_autofree char *name = fleet_member_name(listed_run(found, i));
-        if (name != NULL) {
-            return run_ref((Run *)listed_run(found, i));
+        const Run *run = listed_run(found, i);
+        g_autofree char *name = fleet_member_name(run);
+
+        /* A simulation does not stand for a fleet that was measured. */
+        if (name != NULL && (newest == NULL || (newest->origin == ORIGIN_SIMULATED &&
+                                                run->origin == ORIGIN_MEASURED &&
+                                                g_strcmp0(run->device, newest->device) == 0))) {
+            newest = run;
         }
+    }
+    if (newest != NULL) {
+        return run_ref((Run *)newest);
     }
     if (found != NULL) {
         g_autofree char *text = selector_print(selector);

@@ -55,16 +55,21 @@ static Source *source_of(const Search *search, const Run *run)
     return NULL;
 }
 
+static RunFilter peers_filter(const Run *run, const GPtrArray *branches)
+{
+    return (RunFilter){.suite = run->suite != NULL ? run->suite : "",
+                       .same_impl_and_device = run,
+                       .origin = origin_names[run->origin],
+                       .branches = branches,
+                       .is_clean_only = true};
+}
+
 static void add_source(Search *search, const Run *run, int64_t stream_id, const GPtrArray *sets)
 {
-    Source source = {.filter = {.selector = search->request->narrowing,
-                                .suite = run->suite != NULL ? run->suite : "",
-                                .same_impl_and_device = run,
-                                .stream_id = stream_id,
-                                .origin = origin_names[run->origin],
-                                .branches = search->request->branches,
-                                .is_clean_only = true,
-                                .case_sets = sets}};
+    Source source = {.filter = peers_filter(run, search->request->branches)};
+    source.filter.selector = search->request->narrowing;
+    source.filter.stream_id = stream_id;
+    source.filter.case_sets = sets;
     g_array_append_val(search->sources, source);
 }
 
@@ -197,7 +202,16 @@ static bool reach_tip(Search *search, GError **error)
         return false;
     }
     RunPosition tip = search->tip.position;
-    return tip.id == 0 || g_hash_table_contains(search->found, &tip.id) ||
+    guint up_to_tip = 0;
+    GHashTableIter each;
+    gpointer found = NULL;
+    for (g_hash_table_iter_init(&each, search->found);
+         g_hash_table_iter_next(&each, NULL, &found);) {
+        up_to_tip += ((const Run *)found)->order_us <= tip.time_us;
+    }
+
+    /* Old commits that were measured since may have crowded the latest ones out of the page. */
+    return tip.id == 0 || up_to_tip >= search->request->depth ||
            add_page_before(search, source, (RunPosition){tip.time_us, tip.id + 1}, error);
 }
 
@@ -309,12 +323,48 @@ static History *load(Search *search, GError **error)
     return history;
 }
 
+/* Of the streams in a history, the last run of the one that is furthest behind the anchor. */
+static const Run *stalest_run(const History *history, const Run *anchor)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    const Run *stalest = NULL;
+    for (guint i = history->runs->len; i-- > 0;) {
+        Run *run = history->runs->pdata[i];
+        if (!commit_is_same(run->commit, anchor->commit) &&
+            g_hash_table_add(seen, &run->stream_id)) {
+            stalest = run;
+        }
+    }
+    return stalest;
+}
+
+/* Whether other streams have measured commits that one of these has missed. */
+static bool find_turns(Db *db, const Run *anchor, const GPtrArray *branches, const History *history,
+                       bool *takes_turns, GError **error)
+{
+    const Run *before = stalest_run(history, anchor);
+    if (before == NULL || before->commit == NULL || anchor->commit == NULL) {
+        return true;
+    }
+    RunFilter filter = peers_filter(anchor, branches);
+    filter.since_us = &before->order_us;
+    filter.before = &(RunPosition){anchor->order_us, anchor->id};
+    g_autoptr(GArray) since = runs_find(db, &filter, POOLED_RUNS_MAX, error);
+    for (guint i = 0; since != NULL && i < since->len; i++) {
+        const Run *run = g_array_index(since, RunListing, i).run;
+        *takes_turns |= run->stream_id != before->stream_id && run->commit != NULL &&
+                        !commit_is_same(run->commit, before->commit) &&
+                        !commit_is_same(run->commit, anchor->commit);
+    }
+    return since != NULL;
+}
+
 /* A node that came after a branch left has measured only later code, and so needs them too. */
 static bool needs_peers(const Search *search, const History *history)
 {
     guint enough = search->request->enough;
     if (search->request->span == HISTORY_NEWEST) {
-        return !history->has_older && history->runs->len < enough;
+        return enough == G_MAXUINT || (!history->has_older && history->runs->len < enough);
     }
     bool is_short = search->misses_ancestor;
     for (guint i = 0; i < search->sources->len && !is_short; i++) {
@@ -333,7 +383,13 @@ static History *load_with_peers(Search *search, const GPtrArray *sets, GError **
         }
     }
     g_autoptr(History) own = load(search, error);
-    if (own == NULL || !needs_peers(search, own)) {
+    bool takes_peers = own != NULL && needs_peers(search, own);
+    if (own != NULL && !takes_peers && search->request->span != HISTORY_NEWEST &&
+        !find_turns(search->db, search->anchor, search->request->branches, own, &takes_peers,
+                    error)) {
+        return NULL;
+    }
+    if (!takes_peers) {
         return g_steal_pointer(&own);
     }
     if (search->request->span == HISTORY_NEWEST) {
@@ -368,7 +424,8 @@ History *histories_load(Db *db, const HistoryRequest *request, GError **error)
     return g_steal_pointer(&history);
 }
 
-History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error)
+static History *load_newest(Db *db, const Run *run, const GPtrArray *branches, guint enough,
+                            GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     g_ptr_array_add(runs, (Run *)run);
@@ -376,6 +433,22 @@ History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches
                               .branches = branches,
                               .span = HISTORY_NEWEST,
                               .depth = ALERT_SEARCHED_RUNS,
-                              .enough = ALERT_OWN_RUNS};
+                              .enough = enough};
     return histories_load(db, &request, error);
+}
+
+History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error)
+{
+    return load_newest(db, run, branches, ALERT_OWN_RUNS, error);
+}
+
+bool histories_load_turns(Db *db, const Run *run, const GPtrArray *branches, const History *own,
+                          History **pooled, GError **error)
+{
+    bool takes_turns = false;
+    if (history_is_one_stream(own) && !find_turns(db, run, branches, own, &takes_turns, error)) {
+        return false;
+    }
+    *pooled = takes_turns ? load_newest(db, run, branches, G_MAXUINT, error) : NULL;
+    return !takes_turns || *pooled != NULL;
 }

@@ -15,8 +15,8 @@ typedef struct {
     const GPtrArray *runs;     /* their streams are read, and the cases of their results wanted */
     const GPtrArray *branches; /* NULL for any */
     HistorySpan span;
-    guint depth;               /* the runs to take of each stream */
-    guint enough;              /* with fewer of its own, a stream is joined by its peers */
+    guint depth;  /* the runs to take of each stream */
+    guint enough; /* with fewer of its own, a stream is joined by its peers; G_MAXUINT for always */
     const Selector *narrowing; /* what each run must match besides; may be NULL */
     const GPtrArray *cases;    /* Case *: to load only these; may be NULL */
 } HistoryRequest;
@@ -29,5 +29,12 @@ History *histories_load(Db *db, const HistoryRequest *request, GError **error);
 
 /* What alerts are sought in. `branches` are the main ones of the run's suite. */
 History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error);
+
+/*
+ * Where nodes take turns, a step shows far sooner in all their runs than in one stream's `own`.
+ * Gives those runs in `*pooled`, or NULL if the run's stream has missed no commit.
+ */
+bool histories_load_turns(Db *db, const Run *run, const GPtrArray *branches, const History *own,
+                          History **pooled, GError **error);
 
 #endif

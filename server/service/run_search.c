@@ -9,7 +9,7 @@
 
 enum {
     KINDS_SEARCHED_MAX = 1000,
-    SAME_COMMIT_RUNS_MAX = 256,
+    SAME_COMMIT_RUNS_MAX = 1024,
 };
 
 RunSearch run_search_new(Db *db, Comparison *comparison)
@@ -117,11 +117,13 @@ bool run_search_same_code(RunSearch *search, SideKind kind, RunFilter filter, GP
     if (newest->suite != NULL && g_strcmp0(newest->suite, search->comparison->suite_name) == 0) {
         filter.suite = newest->suite;
     }
-    g_autoptr(GArray) found = runs_find(search->db, &filter, SAME_COMMIT_RUNS_MAX, error);
+    g_autoptr(GArray) found = runs_find(search->db, &filter, SAME_COMMIT_RUNS_MAX + 1, error);
     if (found == NULL) {
         return false;
     }
-    if (found->len == SAME_COMMIT_RUNS_MAX) {
+    if (found->len > SAME_COMMIT_RUNS_MAX) {
+        g_array_set_size(found, SAME_COMMIT_RUNS_MAX);
+        search->comparison->context.lacks_runs |= kind == CANDIDATE && runs == side->runs;
         text_list_add(search->comparison->warnings,
                       "the %s uses only the newest %d runs of its commit", side_names[kind],
                       SAME_COMMIT_RUNS_MAX);

@@ -9,8 +9,13 @@ cJSON *pins_save(Db *db, int64_t run_id, const char *suite, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, run_id);
     db_bind_text(&params, suite);
-    g_autoptr(cJSON) saved = db_query_json(db, "pin_save", &params, error);
-    if (saved != NULL && saved->child == NULL) {
+    g_autoptr(cJSON) saved = db_begin(db, error) && db_execute(db, "pin_lock", NULL, error)
+                                 ? db_query_json(db, "pin_save", &params, error)
+                                 : NULL;
+    if (saved == NULL || !db_commit(db, error)) {
+        return NULL;
+    }
+    if (saved->child == NULL) {
         error_set(error, ERROR_NOT_FOUND, "run: there is no run %" PRId64, run_id);
     }
     return cJSON_DetachItemFromArray(saved, 0);

@@ -322,8 +322,9 @@ bool runs_delete(Db *db, int64_t id, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, id);
-    g_autoptr(DbRows) rows =
-        db_begin(db, error) ? db_query(db, "run_delete", &params, error) : NULL;
+    g_autoptr(DbRows) rows = db_begin(db, error) && db_execute(db, "pin_lock", NULL, error)
+                                 ? db_query(db, "run_delete", &params, error)
+                                 : NULL;
     if (rows == NULL || (db_row_count(rows) == 0 && !fail_no_such_run(id, error))) {
         return false;
     }

@@ -50,6 +50,82 @@ describe("streams", { concurrency: true }, () => {
     });
   }
 
+  test("a simulated run does not stand for a commit that failed", async () => {
+    const project = await withHistory("truest", 12, { node: "n" });
+    await failTwice(project, { node: "n" });
+    await project.measure(project.tip, { node: "n", origin: "simulated" });
+    for (const candidate of ["", "node:n", `commit:${project.commit(project.tip)}`]) {
+      assert.equal((await project.judge(0, { candidate })).gate, "fail", candidate);
+    }
+    assert.equal((await server.get("/api/fleet", { suite: "truest" })).origin, "measured");
+  });
+
+  test("GPUs that take turns see each other's commits, in the gate and in alerts", async () => {
+    const project = new Project(server, "turns", { caseCount: 3, noise: 0.003 });
+    const gpu = (index) => ({ node: "n", device_index: index });
+    for (let turn = 0; turn < 39; turn++) {
+      await project.advance(1, { ...gpu(turn % 5), ...(turn >= 35 && first) });
+    }
+    assert.equal((await alertsOf("turns"))[0].first_bad.commit, project.commit(36));
+    const request = (commit, options) => ({ ...gpu(4), branch: "topic", commit, ...options });
+    assert.equal(
+      (await project.judge(await project.measure(40, request("a", first)))).gate,
+      "pass",
+    );
+    const worse = request(
+      "b",
+      slower(1.9, (m) => m === 1),
+    );
+    await project.measure(40, worse);
+    assert.equal((await project.judge(await project.measure(40, worse))).gate, "fail");
+  });
+
+  test("shards that each get a new node raise an alert", async () => {
+    const project = new Project(server, "hosted", { noise: 0.003 });
+    for (let number = 1; number <= 16; number++) {
+      for (const m of [1, 2]) {
+        await project.measure(number, {
+          node: `${number}-${m}`,
+          cases: [m],
+          ...(number > 12 && first),
+        });
+      }
+    }
+    assert.deepEqual(
+      (await alertsOf("hosted")).map((alert) => alert.first_bad.commit),
+      [project.commit(13)],
+    );
+  });
+
+  test("a pin that is simulated, or of a slower GPU, hides no slowdown", async () => {
+    const project = await withHistory("far-pin", 12, { node: "n", device_index: 0 });
+    const id = await failTwice(project, { node: "n", device_index: 0 });
+    for (const fields of [{ origin: "simulated" }, { node: "n", device_index: 1 }]) {
+      const run = await project.measure(5, { ...slower(1.4), ...fields });
+      await server.request("POST", "/api/pins", { run });
+      assert.equal((await project.judge(id)).gate, "fail");
+    }
+  });
+
+  test("of pins that come at once, one remains", async () => {
+    const project = new Project(server, "pin-race", { caseCount: 1 });
+    for (let round = 0; round < 5; round++) {
+      const runs = await Promise.all([..."abcd"].map((node) => project.advance(1, { node })));
+      await Promise.all(runs.map((run) => server.request("POST", "/api/pins", { run })));
+      const { pins } = await server.get("/api/pins");
+      assert.equal(pins.filter(({ suite }) => suite === "pin-race").length, 1);
+    }
+  });
+
+  test("a commit with more runs than a comparison takes does not pass", async () => {
+    const project = await withHistory("crowded", 6, { branch: "main" });
+    for (let i = 0; i < 1025; i++) {
+      await project.measure(7, { branch: "topic" });
+    }
+    const { findings } = await project.judge(0, { candidate: "branch:topic" });
+    assert.equal(findings[0].code, "too_many_runs");
+  });
+
   test("a patched tree is judged by the clean runs, and never by its own", async () => {
     const project = await withHistory("patched");
     for (let i = 0; i < 7; i++) {
@@ -104,8 +180,9 @@ describe("streams", { concurrency: true }, () => {
   test("a run dated in the future keeps its date, and hides no later one", async () => {
     const post = (timeUs, time) =>
       server.post({ suite: "future", time, results: [gemm(1, timeUs)] });
-    await post(100, onDay(1));
+    const before = await post(100, onDay(1));
     const ahead = await post(100, "2099-01-01T00:00:00Z");
+    assert.equal((await server.compare({ suite: "future" })).candidate.runs[0].id, before);
     const newest = await post(300, onDay(2));
     assert.equal((await server.get(`/api/runs/${ahead}`)).time, "2099-01-01T00:00:00Z");
     assert.equal((await server.compare({ suite: "future" })).candidate.runs[0].id, newest);
@@ -133,6 +210,9 @@ describe("streams", { concurrency: true }, () => {
     assert.equal((await alertsOf("backfill")).length, 1);
     for (let number = 1; number <= 120; number++) {
       await project.measure(number);
+      if (number > 100) {
+        assert.equal((await alertsOf("backfill")).length, 1);
+      }
     }
     assert.equal((await project.judge()).candidate.runs[0].commit, project.commit(135));
     assert.deepEqual(

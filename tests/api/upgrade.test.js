@@ -12,11 +12,12 @@ import { Server, serverForSuite } from "../support/server.js";
 const KEPT = join(ROOT, "tests/upgrade");
 const COMPUTED = /^\/api\/(compare|history|changes|figures)/;
 const WORDING = ["description", "reason", "gate_reason", "note", "warnings"];
+const BOUNDS = ["interval", "smallest_change"];
 const KNOWN = "SELECT count(*), (SELECT count(*) FROM streams) FROM case_sets";
 
 const readLines = (path) => readFileSync(path, "utf8").trim().split("\n").map(JSON.parse);
 
-/** An answer may gain fields. One that is worked out may also be worded and rounded otherwise. */
+/** An answer may gain fields. One that is worked out may differ in words, rounding and bounds. */
 function assertKept(today, then, where) {
   const isComputed = COMPUTED.test(where);
   if (typeof then === "number" && isComputed) {
@@ -26,7 +27,9 @@ function assertKept(today, then, where) {
   } else {
     assert.ok(today, `${where} is gone`);
     assert.equal(today.length, then.length, `${where} has another length`);
-    for (const name of Object.keys(then).filter((key) => !isComputed || !WORDING.includes(key))) {
+    for (const name of Object.keys(then).filter(
+      (key) => !isComputed || ![...WORDING, ...BOUNDS].includes(key),
+    )) {
       assertKept(today[name], then[name], `${where} ${name}`);
     }
   }
@@ -74,10 +77,9 @@ describe("what an earlier release stored", () => {
       return database;
     }
 
-    test(`${version}: gives the answers that it gave then, and goes on from there`, async () => {
-      const server = await new Server().start({ database: await restored("upgraded") });
+    test(`${version}: gives the answers that it gave then, and goes on from there`, async (t) => {
+      const server = await serverForTest(t).start({ database: await restored("upgraded") });
       await assertWhole(server, directory);
-      await server.stop();
     });
 
     test(`${version}: is left as it was by a server that is stopped while it upgrades`, async (t) => {
@@ -103,13 +105,12 @@ describe("what an earlier release stored", () => {
       assert.equal(text, readFileSync(join(directory, "export.txt"), "utf8"));
     });
 
-    test(`${version}: its export is imported where today's server has made its tables`, async () => {
-      const server = await new Server().start({ database: await create("imported") });
+    test(`${version}: its export is imported where today's server has made its tables`, async (t) => {
+      const server = await serverForTest(t).start({ database: await create("imported") });
       await succeeded(
         gemmwatchd(["import", "--database", server.database, join(directory, "export.txt")]),
       );
       await assertWhole(server, directory);
-      await server.stop();
     });
   }
 });

@@ -82,6 +82,25 @@ static void add_results(const Telling *telling, const cJSON *entry, double facto
     }
 }
 
+static History *history_from_results(const GPtrArray *runs)
+{
+    History *history = history_new(runs);
+    for (guint run = runs->len; run-- > 0;) {
+        const GPtrArray *results = ((const Run *)runs->pdata[run])->results;
+        for (guint i = 0; i < results->len; i++) {
+            const Result *result = results->pdata[i];
+            Series *series =
+                history_intern(history, &result->subject, result->config, result->label);
+            series_record(series, run, result_usable_value(result), result->unit,
+                          result->higher_is_better);
+            if (result->check == CHECK_FAILED) {
+                history_record_failure(history, series, run);
+            }
+        }
+    }
+    return history;
+}
+
 static int64_t stream_of(const Telling *telling, const Run *run)
 {
     g_autofree char *place = run_describe_place(run);

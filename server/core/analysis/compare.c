@@ -104,8 +104,13 @@ static void find_figures(Comparison *comparison, const Accepted *accepted)
     }
     for (guint i = 0; i < baselines->len; i++) {
         Figure *figure = baselines->pdata[i];
-        figure->value = accepted_level(accepted, &figure->subject, figure->config, figure->value,
-                                       figure->history != NULL);
+        if (accepted_has_case(accepted, &figure->subject)) {
+            const Past *past = member_past(comparison->members->pdata[0],
+                                           history_find_case(context->history, &figure->subject),
+                                           figure->result, false);
+            figure->value = accepted_level(accepted, &figure->subject, figure->config,
+                                           figure->value, figure->history != NULL, past);
+        }
     }
 
     scope_narrow(comparison, BASELINE, baselines);

@@ -205,16 +205,46 @@ static bool narrows_cases(const Side *side)
     return false;
 }
 
+/* A shard cannot know whether the others will come, but whoever asks about the commit should. */
+static void warn_of_absent_shards(Comparison *comparison, const CaseIndex *shown)
+{
+    const History *history = comparison->context.history;
+    g_autofree guint *commits = history_number_commits(history);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint row = history->runs->len;
+         row-- > 0 && commits[row] == commits[history->runs->len - 1];) {
+        g_array_append_val(rows, row);
+    }
+    guint absent = 0;
+    for (guint i = 0; rows->len > 1 && i < history->cases->len; i++) {
+        const GPtrArray *configs = history->cases->pdata[i];
+        absent += configs_count_figures(configs, rows, 1) > 0 &&
+                  case_index_find(shown, &((const Series *)configs->pdata[0])->subject).count == 0;
+    }
+    if (absent > 0) {
+        text_list_add(comparison->warnings,
+                      "the commit before had %u more case%s; a shard may have yet to be posted",
+                      absent, text_plural(absent));
+    }
+}
+
 void scope_warn_of_unmeasured(Comparison *comparison)
 {
     const Suite *suite = comparison->suite;
-    if (suite == NULL || narrows_cases(&comparison->sides[BASELINE]) ||
-        narrows_cases(&comparison->sides[CANDIDATE])) {
+    const Side *candidate = &comparison->sides[CANDIDATE];
+    bool is_whole_commit = comparison->context.history != NULL && !side_run(candidate)->partial &&
+                           selector_value(candidate->selector, TERM_RUN_ID, "run") == NULL;
+    if ((suite == NULL && !is_whole_commit) || narrows_cases(&comparison->sides[BASELINE]) ||
+        narrows_cases(candidate)) {
         return;
     }
     g_autoptr(CaseIndex) shown = case_index_new(NULL);
     for (guint i = 0; i < comparison->rows->len; i++) {
         case_index_add(shown, &((const CompareRow *)comparison->rows->pdata[i])->subject);
+    }
+    if (suite == NULL) {
+        warn_of_absent_shards(comparison, shown);
+        return;
     }
 
     guint unmeasured = 0;

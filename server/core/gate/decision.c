@@ -28,6 +28,9 @@ static void keep_worst(const GateQuestion *question, const RowTrial *entry, Judg
 {
     Ruling offered = entry->ruling;
     offered.judgement = judgement;
+    if (judgement.reason == REASON_LATELY_SLOWER && entry->is_expected) {
+        offered.judgement.reason = REASON_WITHIN_NOISE;
+    }
     if (entry->is_linear) {
         offered.judgement.change = offered.judgement.bound_worse = NAN;
         offered.judgement.bound_better = NAN;
@@ -314,6 +317,7 @@ static void count_reasons(const GateQuestion *question, const Ruling *rulings, s
         weak += row->is_counted && row->is_pair && rulings[i].evidence != EVIDENCE_HISTORY;
     }
     counts[REASON_WEAK_EVIDENCE] = question->is_gated ? weak : 0;
+    counts[REASON_TOO_MANY_RUNS] = question->is_gated && question->context->lacks_runs;
     counts[REASON_NOT_GATED] = !question->is_gated;
     counts[REASON_SAME_RESULTS] = question->is_gated && question->is_against_itself;
     counts[REASON_NO_BASELINE] = question->is_gated && pairs == 0;

@@ -34,6 +34,7 @@ typedef struct {
     guint run_count;
     const Past *past;
     bool is_accepted;
+    bool is_elsewhere; /* none of its runs is of the member's stream */
 } Standard;
 
 /* A count that reaches zero has no logarithm, so its changes are taken relative to its size. */
@@ -94,6 +95,7 @@ static RowTrial make_trial(const GateQuestion *question, guint position, const S
                    .value = stats_median(values, count),
                    .is_accepted = standard->is_accepted},
         .is_linear = standard->level <= 0 || (past != NULL && past->reaches_zero),
+        .is_expected = accepted_has_case(question->accepted, &row->figures[BASELINE]->subject),
         .scores = values,
     };
     if (entry.ruling.history_count >= HISTORY_MIN_POINTS) {
@@ -142,7 +144,8 @@ static Standard measured_standard(const Subject *subject, const Result *result)
     const GArray *readings = subject->row->figures[BASELINE]->readings;
     g_autofree double *values = g_new(double, readings->len + 1);
     guint count = 0;
-    for (int takes_any = 0; takes_any <= 1 && count == 0; takes_any++) {
+    int takes_any = 0;
+    for (; takes_any <= 1 && count == 0; takes_any++) {
         for (guint i = 0; i < readings->len; i++) {
             const Reading *reading = &g_array_index(readings, Reading, i);
             if (is_of_config(reading, result) && !reading->is_impossible &&
@@ -152,7 +155,8 @@ static Standard measured_standard(const Subject *subject, const Result *result)
             }
         }
     }
-    return (Standard){.level = stats_median(values, count), .run_count = count};
+    return (Standard){
+        .level = stats_median(values, count), .run_count = count, .is_elsewhere = takes_any > 1};
 }
 
 static Standard standard_for(const Subject *subject, const Result *result, bool takes_best)
@@ -163,23 +167,40 @@ static Standard standard_for(const Subject *subject, const Result *result, bool 
     if (baseline->readings != NULL) {
         standard = measured_standard(subject, takes_best ? baseline->result : result);
     }
+
+    /* A pin that only a slower GPU ran must not hide a slowdown on this one. */
+    if (subject->question->context->basis == BASIS_PIN && standard.is_elsewhere && past != NULL &&
+        past->timeline == &subject->member->own &&
+        score_of(past->level / standard.level, result->higher_is_better) < 0) {
+        standard = (Standard){.level = NAN};
+    }
     bool is_from_history =
         isnan(standard.level) && past != NULL && subject->question->context->basis != BASIS_CHOSEN;
     double level = is_from_history ? past->level : standard.level;
     standard.past = past;
-    standard.level = accepted_level(subject->question->accepted, &baseline->subject,
-                                    takes_best ? NULL : result->config, level, is_from_history);
+    standard.level =
+        accepted_level(subject->question->accepted, &baseline->subject,
+                       takes_best ? NULL : result->config, level, is_from_history, past);
     standard.is_accepted = !isnan(level) && standard.level != level;
     return standard;
 }
 
-/* What ran before a driver upgrade cannot clear what ran after. */
-static bool is_outdated(const Subject *subject, const Run *run, const Run *newest)
+static bool is_better(const Reading *reading, const Reading *best)
 {
-    if (run->order_us >= newest->order_us || fields_equal(&run->env, &newest->env)) {
+    return !reading->is_impossible &&
+           (best == NULL || (reading->result->higher_is_better ? reading->value > best->value
+                                                               : reading->value < best->value));
+}
+
+/* What ran before a driver upgrade cannot clear what ran after. If it was slower, it stands. */
+static bool is_outdated(const Subject *subject, const Reading *reading, const Reading *newest)
+{
+    const Run *run = reading->run;
+    if (run->order_us >= newest->run->order_us || fields_equal(&run->env, &newest->run->env) ||
+        !is_better(reading, newest)) {
         return false;
     }
-    g_autoptr(GPtrArray) changes = history_env_changes(subject->member->history, run, newest);
+    g_autoptr(GPtrArray) changes = history_env_changes(subject->member->history, run, newest->run);
     return changes->len > 0 || run->env.count == 0;
 }
 
@@ -198,7 +219,7 @@ static void add_trial(const Subject *subject, const Reading *first, const Standa
     for (guint i = readings->len; i-- > 0;) {
         const Reading *reading = &g_array_index(readings, Reading, i);
         if (is_of_config(reading, first->result) && is_members(subject, reading) &&
-            !reading->is_impossible && !is_outdated(subject, reading->run, first->run)) {
+            !reading->is_impossible && !is_outdated(subject, reading, first)) {
             values[count++] = reading->value;
             is_checked &= reading->result->check == CHECK_PASSED;
         }
@@ -226,13 +247,6 @@ static GPtrArray *first_readings(const Subject *subject)
         }
     }
     return firsts;
-}
-
-static bool is_better(const Reading *reading, const Reading *best)
-{
-    return !reading->is_impossible &&
-           (best == NULL || (reading->result->higher_is_better ? reading->value > best->value
-                                                               : reading->value < best->value));
 }
 
 /*

@@ -9,8 +9,9 @@ typedef struct {
     Trial trial;
     const Timeline *timeline; /* of its past; NULL where it has none */
     guint row;
-    Ruling ruling;  /* all but its judgement */
-    bool is_linear; /* a figure is not above zero, so its scores are not logarithms */
+    Ruling ruling;    /* all but its judgement */
+    bool is_expected; /* a step in it was lately marked so */
+    bool is_linear;   /* a figure is not above zero, so its scores are not logarithms */
     double *scores;
     double *linear_past;
 } RowTrial;

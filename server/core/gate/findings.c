@@ -74,8 +74,8 @@ static bool stays_above(const Points *points, const Sides *sides, double limit, 
 }
 
 /* At 1 or more, a step raises an alert. The smaller it is, the longer it must have lasted. */
-static double strength_of(const Points *points, const Sides *sides, const Finding *finding,
-                          double size)
+static double strength_of(const Scan *scan, const Points *points, const Sides *sides,
+                          const Finding *finding, double size)
 {
     double before = score_of(finding->before, points->series->higher_is_better);
     double whole = size_of(finding);
@@ -88,6 +88,13 @@ static double strength_of(const Points *points, const Sides *sides, const Findin
     } else if (finding->is_clear) {
         bool is_restless = count_spikes(points, sides, before + SURE_SHARE * whole) > 0;
         strength = fmin(size / fmax(ALERT_LARGE, noise), is_restless ? JOIN_SHARE : INFINITY);
+    }
+
+    /* A commit that was slow in a rerun too has failed the gate, and needs no more runs. */
+    if (finding->is_clear && sides->cut + 1 < sides->end &&
+        scan->commits[points->positions[sides->cut]] ==
+            scan->commits[points->positions[sides->cut + 1]]) {
+        strength = fmax(strength, size / fmax(ALERT_MIN, noise));
     }
     if (stays_above(points, sides, middle, SMALL_STEP_POINTS, 1) &&
         sides->good_end >= SMALL_STEP_POINTS) {
@@ -198,7 +205,7 @@ static void find_steps(const Scan *scan, const Series *series, const Points *ind
 
         double size = size_of(&finding);
         double shared = shared_size(index, &points, &sides, step->is_clear);
-        double strength = strength_of(&points, &sides, &finding, size - shared);
+        double strength = strength_of(scan, &points, &sides, &finding, size - shared);
         finding.is_supporting = strength < 1;
         if (strength >= JOIN_SHARE && !ends_short_dip(steps, first, &sides, &finding) &&
             is_own_step(scan, &points, &sides, size)) {

@@ -86,6 +86,9 @@
 #define SETTLED_POINTS 12
 #define FAR_BEYOND_SHORT_HISTORY 0.12
 
+/* With no history, scattered samples excuse no more than this. */
+#define FAR_BEYOND_WITHOUT_HISTORY 0.3
+
 /* Two runs are often slower than all of a short history by chance, and this many seldom are. */
 #define APART_MIN_RUNS 3
 
@@ -143,6 +146,12 @@
  */
 #define OWN_OFFSET_SCALES 3.0
 
+/* With this many pairs of runs, their median ratio is not moved by a step between two of them. */
+#define STAND_IN_PAIRS 7
+
+/* Where this share of the commits ran on nodes that ran no other, a node's name means nothing. */
+#define PASSING_NODE_SHARE 0.75
+
 /* A name in `env` is taken to differ in every run only once this many runs have stated it. */
 #define VOLATILE_ENV_MIN_RUNS 4
 
@@ -160,9 +169,10 @@
 /* An earlier run is of the same part of the suite if it has this share of the run's series. */
 #define SAME_PART_SHARE 0.9
 
-/* One run that was cut short makes no series optional. It takes this many gaps, and this share. */
+/* A few runs that were cut short make no series optional. It takes this many gaps, and this share.
+ */
 #define OPTIONAL_MIN_GAPS 2
-#define OPTIONAL_GAP_SHARE 0.2
+#define OPTIONAL_GAP_SHARE (1.0 / 3)
 
 /* Once this many runs of main have lacked a case, a branch that lacks it is not to blame. */
 #define DROPPED_RUNS 2
@@ -289,9 +299,6 @@
 
 /* A level that has moved on by this share of its drift is worth writing to the alert. */
 #define DRIFT_GROWTH 0.25
-
-/* Where nodes and commits are each this share of the runs, hardly any node runs twice. */
-#define PASSING_NODE_SHARE 0.75
 
 /* Alerts for the whole suite. */
 

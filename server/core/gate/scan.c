@@ -11,18 +11,6 @@ const Run *scan_run(const Scan *scan, int position)
     return scan->history->runs->pdata[position];
 }
 
-/* Hosted CI gives each run a new node, and no stream there ever has a history of its own. */
-static bool has_passing_nodes(const Scan *scan)
-{
-    g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint run = 0; run < scan->run_count; run++) {
-        const char *node = scan_run(scan, (int)run)->node;
-        g_hash_table_add(nodes, (gpointer)(node != NULL ? node : ""));
-    }
-    return g_hash_table_size(nodes) > PASSING_NODE_SHARE * scan->run_count &&
-           scan->commits[scan->run_count - 1] >= PASSING_NODE_SHARE * scan->run_count;
-}
-
 static const Series *best_of(const Scan *scan, const GPtrArray *configs)
 {
     Series **best = &scan->best[((const Series *)configs->pdata[0])->case_number];
@@ -81,7 +69,7 @@ Scan scan_begin(const AlertSearch *search)
                  .is_pooled = !history_is_one_stream(history),
                  .judged = g_ptr_array_new(),
                  .best = g_new0(Series *, history->cases->len + 1)};
-    scan.has_passing_nodes = scan.is_pooled && has_passing_nodes(&scan);
+    scan.has_passing_nodes = history_has_passing_nodes(history);
     for (guint run = 0; run < scan.run_count; run++) {
         scan.is_own[run] = scan.has_passing_nodes ||
                            scan_run(&scan, (int)run)->stream_id == search->run->stream_id;

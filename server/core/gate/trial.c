@@ -43,7 +43,8 @@ static double cap_for(const Trial *trial, guint run_count, double reach)
 {
     const Noise *noise = &trial->noise;
     if (!has_history(trial)) {
-        return noise->count > 0 ? noise->slowest + log1p(FAR_BEYOND_SHORT_HISTORY) : INFINITY;
+        return noise->count > 0 ? noise->slowest + log1p(FAR_BEYOND_SHORT_HISTORY)
+                                : log1p(FAR_BEYOND_WITHOUT_HISTORY);
     }
     double far = log1p(noise->count < SETTLED_POINTS ? FAR_BEYOND_SHORT_HISTORY : FAR_BEYOND);
     double cap =
@@ -202,11 +203,12 @@ static bool is_unsettled(const Evidence *evidence)
            evidence->lower - from <= bound;
 }
 
+/* A baseline that was chosen may be old, and main may have become this fast since. */
 static bool is_implausible(const Evidence *evidence)
 {
     const Trial *trial = evidence->trial;
-    double fastest = trial->noise.count > 0 ? trial->noise.fastest + history_offset(trial) : 0;
-    return evidence->upper < fmin(-log(IMPLAUSIBLE_SPEEDUP), fastest - log1p(FAR_BEYOND));
+    double usual = trial->noise.count > 0 ? fmin(history_offset(trial), 0) : 0;
+    return evidence->upper < usual - log(IMPLAUSIBLE_SPEEDUP);
 }
 
 /* Spikes only add time, so it is the usual noise that can hide a change. A constant hides none. */
@@ -233,6 +235,10 @@ static Reason find_doubt(const Evidence *evidence)
     }
     if (trial_count_beyond(trial, rerun_bound) > 0) {
         return REASON_CLEARED;
+    }
+    if (trial->level_runs == 0 && trial->noise.rise > trial_least_change(trial) &&
+        evidence->lower + history_offset(trial) > -trial->noise.rise / 2) {
+        return REASON_LATELY_SLOWER;
     }
     return has_history(trial) ? REASON_WITHIN_NOISE : REASON_WEAK_EVIDENCE;
 }

@@ -1,7 +1,7 @@
 #include "gemmwatch/coverage.h"
 
 #include "gate/policy.h"
-#include "gemmwatch/noise.h"
+#include "gemmwatch/commit.h"
 
 #include <math.h>
 
@@ -76,19 +76,21 @@ typedef enum {
 typedef struct {
     Holding *series;
     bool *has_case;
+    bool *has_old_config;
     bool *has_new_config;
 } Holdings;
 
 static Holdings holdings_new(const History *history)
 {
     return (Holdings){g_new0(Holding, history->series->len), g_new0(bool, history->cases->len),
-                      g_new0(bool, history->cases->len)};
+                      g_new0(bool, history->cases->len), g_new0(bool, history->cases->len)};
 }
 
 static void holdings_clear(Holdings *holdings)
 {
     g_free(holdings->series);
     g_free(holdings->has_case);
+    g_free(holdings->has_old_config);
     g_free(holdings->has_new_config);
 }
 
@@ -107,6 +109,7 @@ static void add_holdings(const History *history, const Run *run, Holdings *holdi
         holdings->has_case[case_number] |= result->check != CHECK_SKIPPED;
         holdings->has_new_config[case_number] |= series == NULL && result->check != CHECK_SKIPPED;
         if (series != NULL) {
+            holdings->has_old_config[case_number] = true;
             bool is_seen = result->check == CHECK_FAILED ||
                            (result->check != CHECK_SKIPPED &&
                             (series->unit == NULL || series_has_unit_of(series, result)));
@@ -158,29 +161,41 @@ static bool is_always_run(Presence presence, guint row_count)
     return presence.count > 0 && !comes_back && !came_once;
 }
 
-static bool was_best(const GPtrArray *configs, const Series *series, guint run)
-{
-    double own = score_of(series->values[run], series->higher_is_better);
-    for (guint i = 0; i < configs->len; i++) {
-        const Series *other = configs->pdata[i];
-        if (score_of(other->values[run], other->higher_is_better) < own) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* A tuner's candidate may go, since its case is then judged by its best configuration. */
+/*
+ * A tuner's candidate may go, since its case is then judged by its best configuration. So may one
+ * that another replaces, unless a reference beside it would be that best.
+ */
 static bool is_outgoing_candidate(const History *history, const Series *series, const GArray *rows,
                                   const Holdings *own)
 {
     const GPtrArray *configs = history->cases->pdata[series->case_number];
     Presence presence = presence_of(series, rows);
     bool is_replaced = own->has_new_config[series->case_number] &&
-                       (presence.count < HISTORY_MIN_POINTS ||
-                        was_best(configs, series, g_array_index(rows, guint, presence.last)));
+                       (presence.count < 2 || !own->has_old_config[series->case_number]);
     return own->has_case[series->case_number] &&
            (is_replaced || (presence.count < rows->len && configs_come_and_go(configs, rows)));
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right)
+{
+    return (int)*(const guint *)left - (int)*(const guint *)right;
+}
+
+/* Whether the last commit that ran this part left the series to another of its shards. */
+static bool has_moved(const CoverageQuestion *question, const Series *series, const GArray *rows)
+{
+    const GPtrArray *runs = question->history->runs;
+    guint last = g_array_index(rows, guint, rows->len - 1);
+    for (guint i = 0; i < question->rows->len && !was_run(series, last); i++) {
+        guint row = g_array_index(question->rows, guint, i);
+        const Run *run = runs->pdata[row];
+        if (was_run(series, row) && stands_for_its_part(run) && run->commit != NULL &&
+            commit_is_same(run->commit, ((const Run *)runs->pdata[last])->commit) &&
+            !g_array_binary_search((GArray *)rows, &row, compare_rows, NULL)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* An acceptance lapses if the series came back after it. */
@@ -228,7 +243,8 @@ static void add_expectations(const CoverageQuestion *question, const Run *run, c
                                ? presence_of(series, question->rows).count > 0
                                : stands_for_its_part(run) &&
                                      is_always_run(presence_of(series, rows), rows->len) &&
-                                     !is_outgoing_candidate(history, series, rows, own);
+                                     !is_outgoing_candidate(history, series, rows, own) &&
+                                     !has_moved(question, series, rows);
         if (is_expected) {
             coverage[i] = MAX(coverage[i], absence_of(question, run, series, rows));
         }

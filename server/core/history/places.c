@@ -27,6 +27,31 @@ bool runs_share_a_stream(const Run *run, const Run *other)
     return g_str_equal(place, other_place);
 }
 
+bool history_has_passing_nodes(const History *history)
+{
+    if (history_is_one_stream(history)) {
+        return false;
+    }
+    g_autofree guint *commits = history_number_commits(history);
+    guint commit_count = commits[history->runs->len - 1] + 1;
+    g_autofree bool *has_lasting_node = g_new0(bool, commit_count);
+    g_autoptr(GHashTable) last_commits = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < history->runs->len; i++) {
+        const Run *run = history->runs->pdata[i];
+        char *node = run->node != NULL ? run->node : "";
+        const guint *last = g_hash_table_lookup(last_commits, node);
+        if (last != NULL && *last != commits[i]) {
+            has_lasting_node[*last] = has_lasting_node[commits[i]] = true;
+        }
+        g_hash_table_insert(last_commits, node, &commits[i]);
+    }
+    guint passing_count = 0;
+    for (guint i = 0; i < commit_count; i++) {
+        passing_count += !has_lasting_node[i];
+    }
+    return commit_count >= HISTORY_MIN_POINTS && passing_count >= PASSING_NODE_SHARE * commit_count;
+}
+
 GPtrArray *run_env_changes(const Run *before, const Run *after)
 {
     GPtrArray *names = g_ptr_array_new();

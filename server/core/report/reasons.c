@@ -39,6 +39,7 @@ static const Wording wordings[REASON_COUNT] = {
     [REASON_IMPLAUSIBLE] = {"implausible", "implausibly fast, as if the work were no longer done",
                             "so large a gain suggests that the work is no longer done", true},
     [REASON_MISSING] = {"missing", "missing, though the baseline ran them", NULL, true},
+    [REASON_TOO_MANY_RUNS] = {"too_many_runs"},
     [REASON_NO_BASELINE] = {"no_baseline"},
     [REASON_SAME_RESULTS] = {"same_results"},
     [REASON_SECOND_LOOK] = {"second_look", "worth a second look", "it is worth a second look"},
@@ -46,6 +47,9 @@ static const Wording wordings[REASON_COUNT] = {
     [REASON_CLEARED] = {"cleared", "cleared by a rerun"},
     [REASON_VERIFIED_FAST] = {"verified_fast", "implausibly fast, but right in every run",
                               "the gain is implausible, but every run gave the right answer", true},
+    [REASON_LATELY_SLOWER] = {"lately_slower",
+                              "at a slower level that main has only lately reached",
+                              "main has lately become slower here", true},
     [REASON_WITHIN_NOISE] = {"within_noise"},
     [REASON_MAIN_IS_SLOW] = {"main_is_slow"},
     [REASON_WEAK_EVIDENCE] = {"weak_evidence"},
@@ -223,6 +227,9 @@ char *report_finding(const Comparison *comparison, Reason reason)
             "the suite as a whole is %.1f%% slower, where noise explains %.1f%%%s",
             100 * expm1(decision->breadth.change), 100 * expm1(decision->breadth.bound),
             reason == REASON_SUITE_SUSPECT ? ", which a rerun would confirm or clear" : "");
+    case REASON_TOO_MANY_RUNS:
+        return g_strdup("the commit has more runs than one comparison takes; judge it in parts, "
+                        "by node: or run:");
     case REASON_NO_BASELINE:
         return g_strdup("no case has a baseline to be judged against");
     case REASON_SAME_RESULTS:

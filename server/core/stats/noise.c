@@ -116,6 +116,10 @@ static void choose_level(Noise *noise, const double *scores, const Stretch *stre
     const Stretch *chosen = reverted_to != NULL ? reverted_to : held;
     noise->level = chosen->level;
     noise->level_count = chosen->count;
+    if (chosen == last && count > 1 && last->count < SMALL_STEP_POINTS &&
+        last[-1].count >= LEVEL_ESTABLISHED_POINTS && last->level - last[-1].level > apart) {
+        noise->rise = last->level - last[-1].level;
+    }
     if (reverted_to != NULL ||
         (!is_mode && held != last && held->level - newest > fmax(apart, log1p(LUCK_MAX)))) {
         noise->unsettled_from = held->level - noise->level;

@@ -112,8 +112,7 @@ bool comparison_use_file(Comparison *comparison, SideKind side, const char *file
 
 void comparison_compute(Comparison *comparison);
 
-/* The Shift * of a computed comparison's slower rows, or only of those that fail on their history.
- */
+/* The Shift * of a comparison's slower rows, or only of those that fail on their history. */
 GPtrArray *comparison_shifts(const Comparison *comparison, bool only_failing);
 
 /* The Series * of the history that its candidate should have measured, and did not. */

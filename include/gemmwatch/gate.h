@@ -1,5 +1,4 @@
-/* The gate's rules, on numbers alone. docs/gate.md explains them. Values are scores: see noise.h.
- */
+/* The gate's rules, on scores alone (see noise.h). docs/gate.md explains them. */
 #ifndef GEMMWATCH_GATE_H
 #define GEMMWATCH_GATE_H
 
@@ -79,7 +78,7 @@ typedef struct {
     Noise noise;        /* noise_of those that are there; its count is 0 if none is */
 
     double level; /* to be judged against: the noise's, unless a baseline or an alert moves it */
-    guint level_runs; /* the runs of a pinned or chosen baseline; 0 where the level is the history's
+    guint level_runs; /* of a pinned or chosen baseline; 0 for the history's level
                        */
 
     const double *scores; /* the candidate's runs, oldest first; at least one */

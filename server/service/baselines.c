@@ -64,7 +64,7 @@ static bool load_history(Choice *choice, GError **error)
     g_autoptr(History) history = history_before(choice, HISTORY_BEFORE_COMMIT, error);
     if (history != NULL && !has_any_case(history, choice->run) && asks_for_one_run(choice) &&
         choice->run->commit != NULL) {
-        g_autoptr(History) earlier = g_steal_pointer(&history);
+        g_clear_pointer(&history, history_free);
         history = history_before(choice, HISTORY_BEFORE_RUN, error);
         choice->uses_own_commit = history != NULL && has_any_case(history, choice->run);
     }

@@ -7,7 +7,7 @@ import { serverForTest } from "../support/crash.js";
 import { assertClose, gemm } from "../support/documents.js";
 import { holdLock, waitForBlocked } from "../support/postgres.js";
 import { ROOT, finish, gemmwatchd, start, succeeded, waitFor } from "../support/programs.js";
-import { Server, serverForSuite } from "../support/server.js";
+import { serverForSuite } from "../support/server.js";
 
 const KEPT = join(ROOT, "tests/upgrade");
 const COMPUTED = /^\/api\/(compare|history|changes|figures)/;

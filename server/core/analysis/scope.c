@@ -232,7 +232,8 @@ void scope_warn_of_unmeasured(Comparison *comparison)
 {
     const Suite *suite = comparison->suite;
     const Side *candidate = &comparison->sides[CANDIDATE];
-    bool is_whole_commit = comparison->context.history != NULL && !side_run(candidate)->partial &&
+    bool is_whole_commit = comparison->context.history != NULL &&
+                           !((const Run *)candidate->runs->pdata[0])->partial &&
                            selector_value(candidate->selector, TERM_RUN_ID, "run") == NULL;
     if ((suite == NULL && !is_whole_commit) || narrows_cases(&comparison->sides[BASELINE]) ||
         narrows_cases(candidate)) {

@@ -18,6 +18,15 @@ GArray *row_trials_new(void)
     return trials;
 }
 
+void ruling_raise(Ruling *ruling, Reason reason, const char *config, const Run *member)
+{
+    if (reason < ruling->judgement.reason) {
+        ruling->judgement.reason = reason;
+        ruling->config = config;
+        ruling->member = member;
+    }
+}
+
 const GPtrArray *row_series(const History *history, const CompareRow *row)
 {
     const Figure *baseline = row->figures[BASELINE];

@@ -19,13 +19,18 @@ typedef struct {
 GArray *row_trials_new(void);
 
 /* Appends those of a row on one member. Times that are all impossible give one with no runs. */
-void row_trials_add(const GateQuestion *question, guint row, Member *member, GArray *trials);
+void row_trials_add(const GateQuestion *question, guint position, Member *member, GArray *trials);
 
-/* Appends the trial of a pair's two values, with no regard to configurations, members or history.
- */
-void row_trials_add_plain(const GateQuestion *question, guint row, GArray *trials);
+/* Appends the trial of a pair's two values, whatever its configurations, members or history. */
+void row_trials_add_plain(const GateQuestion *question, guint position, GArray *trials);
 
 /* The history's series of a row's case, or NULL. */
 const GPtrArray *row_series(const History *history, const CompareRow *row);
+
+/* Takes the reason if it is graver than the ruling's own. */
+void ruling_raise(Ruling *ruling, Reason reason, const char *config, const Run *member);
+
+/* missing.c */
+void ruling_check_coverage(const GateQuestion *question, const CompareRow *row, Ruling *ruling);
 
 #endif

@@ -142,8 +142,7 @@
 /* Enough for the noise of a fleet's cases, and few enough that a newcomer is judged quickly. */
 #define POOLED_RUNS_MAX 200
 
-/* A newcomer has a level of its own if all its runs lie this many of its peers' scales to one side.
- */
+/* A newcomer has its own level if all its runs lie this many of its peers' scales to one side. */
 #define OWN_OFFSET_SCALES 3.0
 
 /* With this many pairs of runs, their median ratio is not moved by a step between two of them. */
@@ -169,8 +168,7 @@
 /* An earlier run is of the same part of the suite if it has this share of the run's series. */
 #define SAME_PART_SHARE 0.9
 
-/* A few runs that were cut short make no series optional. It takes this many gaps, and this share.
- */
+/* A few runs that were cut short make nothing optional. It takes this many gaps, and this share. */
 #define OPTIONAL_MIN_GAPS 2
 #define OPTIONAL_GAP_SHARE (1.0 / 3)
 

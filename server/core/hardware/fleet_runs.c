@@ -19,8 +19,7 @@ static void entry_clear(gpointer data)
     g_free(((Entry *)data)->work);
 }
 
-/* The latest first. A patched tree may be slow by its own doing, so its runs come after the rest.
- */
+/* The latest first. A patched tree may be slow by its own doing, so its runs come last. */
 static GArray *entries_of(const GPtrArray *runs)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));

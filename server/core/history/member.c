@@ -31,8 +31,7 @@ static void member_free(gpointer data)
     g_free(member);
 }
 
-/* Another node or GPU has a level of its own, so it cannot repeat a run that meets its own history.
- */
+/* Another node or GPU has its own level, so it cannot repeat a run that meets its own history. */
 static bool can_repeat(const History *history, const Run *rerun, const Run *first)
 {
     bool is_elsewhere =

@@ -1,0 +1,111 @@
+/* Finds the rows that the candidate should have measured, and did not. */
+#include "evidence.h"
+
+static Coverage coverage_on(const Member *member, const Series *series, const char *config)
+{
+    bool is_asked = config == NULL || g_strcmp0(config, series->config) == 0;
+    return is_asked ? member->coverage[series->number] : COVERAGE_MEASURED;
+}
+
+void gate_add_missing_series(const GPtrArray *members, const CompareRow *row, const char *config,
+                             GPtrArray *missing)
+{
+    const GPtrArray *configs = row_series(((const Member *)members->pdata[0])->history, row);
+    for (guint i = 0; configs != NULL && i < configs->len; i++) {
+        bool is_missing = false;
+        for (guint j = 0; j < members->len; j++) {
+            is_missing |=
+                coverage_on(members->pdata[j], configs->pdata[i], config) >= COVERAGE_DROPPED;
+        }
+        if (is_missing) {
+            g_ptr_array_add(missing, configs->pdata[i]);
+        }
+    }
+}
+
+static const Reading *find_config(const Figure *figure, const char *config)
+{
+    for (guint i = 0; figure != NULL && figure->readings != NULL && i < figure->readings->len;
+         i++) {
+        const Reading *reading = &g_array_index(figure->readings, Reading, i);
+        if (g_strcmp0(reading->result->config, config) == 0) {
+            return reading;
+        }
+    }
+    return NULL;
+}
+
+static bool has_new_config(const Figure *candidate, const Figure *baseline)
+{
+    for (guint i = 0; candidate->readings != NULL && i < candidate->readings->len; i++) {
+        const Reading *reading = &g_array_index(candidate->readings, Reading, i);
+        if (find_config(baseline, reading->result->config) == NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool any_stands_for_its_suite(const GPtrArray *members)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const Run *run = ((const Member *)members->pdata[i])->run;
+        if (!run->partial && run->rerun_of == NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no history of the case to say what runs together, all that the baseline has is expected. */
+static void check_against_baseline(const GateQuestion *question, const CompareRow *row,
+                                   Ruling *ruling)
+{
+    const Figure *baseline = row->figures[BASELINE];
+    const Figure *candidate = row->figures[CANDIDATE];
+    if (!figure_has_value(baseline) ||
+        (candidate == NULL && !any_stands_for_its_suite(question->members))) {
+        return;
+    }
+    if (candidate == NULL || !row->is_pair) {
+        ruling_raise(ruling, REASON_MISSING, NULL, NULL);
+        return;
+    }
+    bool is_expected = baseline->readings != NULL && candidate->readings != NULL &&
+                       question->config == NULL && any_stands_for_its_suite(question->members) &&
+                       !has_new_config(candidate, baseline);
+    for (guint i = 0; is_expected && i < baseline->readings->len; i++) {
+        const char *config = g_array_index(baseline->readings, Reading, i).result->config;
+        if (find_config(candidate, config) == NULL) {
+            ruling_raise(ruling, REASON_MISSING, config, NULL);
+        }
+    }
+}
+
+void ruling_check_coverage(const GateQuestion *question, const CompareRow *row, Ruling *ruling)
+{
+    const GPtrArray *configs = row_series(question->context->history, row);
+    if (configs == NULL) {
+        check_against_baseline(question, row, ruling);
+        return;
+    }
+
+    /* A case that gained a type or a layout is paired with what it was, and so has been seen. */
+    if (row->is_pair &&
+        !case_equal(&row->figures[BASELINE]->subject, &row->figures[CANDIDATE]->subject)) {
+        return;
+    }
+    for (guint i = 0; i < question->members->len; i++) {
+        const Member *member = question->members->pdata[i];
+        for (guint j = 0; j < configs->len; j++) {
+            const Series *series = configs->pdata[j];
+            Coverage coverage = coverage_on(member, series, question->config);
+            if (coverage >= COVERAGE_DROPPED) {
+                bool baseline_ran = coverage == COVERAGE_MISSING ||
+                                    find_config(row->figures[BASELINE], series->config) != NULL;
+                ruling_raise(ruling, baseline_ran ? REASON_MISSING : REASON_DROPPED, series->config,
+                             member->run);
+            }
+        }
+    }
+}

@@ -157,7 +157,7 @@ static void slower_runs_become_the_level_sooner_than_faster_ones(void)
         int run_count; /* since the step */
         Reason reason;
     } rows[] = {
-        {0.15, 0.15, 1, REASON_INHERITED}, {0.15, 0.15, 2, REASON_WITHIN_NOISE},
+        {0.15, 0.15, 1, REASON_INHERITED}, {0.15, 0.15, 2, REASON_LATELY_SLOWER},
         {-0.1, 0, 2, REASON_WITHIN_NOISE}, {-0.5, 0, 2, REASON_UNSETTLED},
         {-0.1, 0, 3, REASON_CONFIRMED},
     };

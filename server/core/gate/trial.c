@@ -203,11 +203,12 @@ static bool is_unsettled(const Evidence *evidence)
            evidence->lower - from <= bound;
 }
 
-/* A baseline that was chosen may be old, and main may have become this fast since. */
+/* The candidate is not the cause if main has already been this fast for two runs. */
 static bool is_implausible(const Evidence *evidence)
 {
     const Trial *trial = evidence->trial;
-    double usual = trial->noise.count > 0 ? fmin(history_offset(trial), 0) : 0;
+    double usual =
+        trial->noise.count > 0 ? fmin(history_offset(trial) + trial->noise.unsettled_to, 0) : 0;
     return evidence->upper < usual - log(IMPLAUSIBLE_SPEEDUP);
 }
 

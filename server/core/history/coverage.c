@@ -2,6 +2,7 @@
 
 #include "gate/policy.h"
 #include "gemmwatch/commit.h"
+#include "gemmwatch/noise.h"
 
 #include <math.h>
 
@@ -161,19 +162,34 @@ static bool is_always_run(Presence presence, guint row_count)
     return presence.count > 0 && !comes_back && !came_once;
 }
 
+static bool was_best(const GPtrArray *configs, const Series *series, guint run)
+{
+    double own = score_of(series->values[run], series->higher_is_better);
+    for (guint i = 0; i < configs->len; i++) {
+        const Series *other = configs->pdata[i];
+        if (score_of(other->values[run], other->higher_is_better) < own) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /*
  * A tuner's candidate may go, since its case is then judged by its best configuration. So may one
  * that another replaces, unless a reference beside it would be that best.
  */
-static bool is_outgoing_candidate(const History *history, const Series *series, const GArray *rows,
-                                  const Holdings *own)
+static bool is_outgoing_candidate(const CoverageQuestion *question, const Series *series,
+                                  const GArray *rows, const Holdings *own)
 {
-    const GPtrArray *configs = history->cases->pdata[series->case_number];
+    const GPtrArray *configs = question->history->cases->pdata[series->case_number];
     Presence presence = presence_of(series, rows);
+    bool is_beaten = was_best(configs, series, g_array_index(rows, guint, presence.last)) &&
+                     own->has_new_config[series->case_number];
     bool is_replaced = own->has_new_config[series->case_number] &&
                        (presence.count < 2 || !own->has_old_config[series->case_number]);
     return own->has_case[series->case_number] &&
-           (is_replaced || (presence.count < rows->len && configs_come_and_go(configs, rows)));
+           (is_replaced || ((presence.count < rows->len || is_beaten) &&
+                            configs_come_and_go(configs, question->rows)));
 }
 
 static int compare_rows(gconstpointer left, gconstpointer right)
@@ -243,7 +259,7 @@ static void add_expectations(const CoverageQuestion *question, const Run *run, c
                                ? presence_of(series, question->rows).count > 0
                                : stands_for_its_part(run) &&
                                      is_always_run(presence_of(series, rows), rows->len) &&
-                                     !is_outgoing_candidate(history, series, rows, own) &&
+                                     !is_outgoing_candidate(question, series, rows, own) &&
                                      !has_moved(question, series, rows);
         if (is_expected) {
             coverage[i] = MAX(coverage[i], absence_of(question, run, series, rows));

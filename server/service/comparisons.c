@@ -91,8 +91,10 @@ static bool move_to_latest(RunSearch *search, SideKind kind, RunFilter filter, G
     const Run *run = side_run(side_of(search, kind));
     RunFilter measured = filter;
     measured.origin = origin_names[ORIGIN_MEASURED];
+    bool has_measured = false;
     return (run == NULL || run->origin != ORIGIN_SIMULATED ||
-            replace_run(search, kind, measured, error)) &&
+            runs_any_measured_like(search->db, run, &has_measured, error)) &&
+           (!has_measured || replace_run(search, kind, measured, error)) &&
            move_to_tip(search, kind, filter, error);
 }
 

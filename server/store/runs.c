@@ -341,6 +341,17 @@ bool runs_delete(Db *db, int64_t id, GError **error)
            count_in_streams(db, stream_ids, -1, error) && db_commit(db, error);
 }
 
+bool runs_any_measured_like(Db *db, const Run *run, bool *has_any, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_name(&params, run->suite);
+    db_bind_name(&params, run->impl);
+    db_bind_name(&params, run->device);
+    g_autoptr(DbRows) rows = db_query(db, "stream_any_measured", &params, error);
+    *has_any = rows != NULL && db_row_count(rows) > 0;
+    return rows != NULL;
+}
+
 bool runs_list_places(Db *db, const char *suite, GArray *available, GError **error)
 {
     g_auto(DbParams) params = {0};

@@ -41,6 +41,9 @@ typedef struct {
 /* At most `limit` RunListing, newest first. */
 GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error);
 
+/* Whether its suite, impl and device have measured runs, which their streams tell. */
+bool runs_any_measured_like(Db *db, const Run *run, bool *has_any, GError **error);
+
 /* Without its results. */
 Run *runs_load_header(Db *db, int64_t id, GError **error);
 

@@ -160,7 +160,7 @@ await postHistories();
 await measureStorage("A result of 20 samples, with a label");
 await measureIngest();
 await measureComparison("1,000 cases over 50 points", "large", "node:a");
-await measureComparison("the same, pooled over 5 nodes", "large");
+await measureComparison("the same, on each of 5 nodes", "large");
 for (let run = 0; run < HISTORY_RUNS; run++, commit++) {
   await postAll(nextBodies("small", 90, ["f"]));
 }

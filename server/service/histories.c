@@ -194,6 +194,7 @@ static bool reach_tip(Search *search, GError **error)
     Source *source = source_at(search, 0);
     const Run *run = search->anchor;
     bool is_own = source->filter.stream_id != 0;
+    tip_clear(&search->tip);
     if (!source->has_older || source->filter.branches == NULL) {
         return true;
     }

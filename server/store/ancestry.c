@@ -93,6 +93,7 @@ bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *p
 void tip_clear(Tip *tip)
 {
     g_free(tip->commit);
+    *tip = (Tip){0};
 }
 
 bool ancestry_find_tip(Db *db, const Run *run, const GPtrArray *branches, const char *node,

@@ -27,6 +27,9 @@ typedef struct {
     const Removals *removals;
 } CoverageQuestion;
 
+/* Whether it is meant to have all of its part of the suite: it is neither partial nor a rerun. */
+bool run_stands_for_its_part(const Run *run);
+
 /* One for each series of the history. */
 Coverage *coverage_find(const CoverageQuestion *question);
 

@@ -49,8 +49,7 @@ static bool has_new_config(const Figure *candidate, const Figure *baseline)
 static bool any_stands_for_its_suite(const GPtrArray *members)
 {
     for (guint i = 0; i < members->len; i++) {
-        const Run *run = ((const Member *)members->pdata[i])->run;
-        if (!run->partial && run->rerun_of == NULL) {
+        if (run_stands_for_its_part(((const Member *)members->pdata[i])->run)) {
             return true;
         }
     }

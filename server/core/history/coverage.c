@@ -120,7 +120,7 @@ static void add_holdings(const History *history, const Run *run, Holdings *holdi
     }
 }
 
-static bool stands_for_its_part(const Run *run)
+bool run_stands_for_its_part(const Run *run)
 {
     return !run->partial && run->rerun_of == NULL;
 }
@@ -145,7 +145,7 @@ static GArray *rows_alike(const CoverageQuestion *question, const Holdings *held
     for (guint row = 0; row < question->rows->len; row++) {
         guint run = g_array_index(question->rows, guint, row);
         if (overlaps[row] >= SAME_PART_SHARE * known &&
-            stands_for_its_part(history->runs->pdata[run])) {
+            run_stands_for_its_part(history->runs->pdata[run])) {
             g_array_append_val(rows, run);
         }
     }
@@ -179,12 +179,11 @@ static bool was_best(const GPtrArray *configs, const Series *series, guint run)
  * that another replaces, unless a reference beside it would be that best.
  */
 static bool is_outgoing_candidate(const CoverageQuestion *question, const Series *series,
-                                  const GArray *rows, const Holdings *own)
+                                  const GArray *rows, Presence presence, const Holdings *own)
 {
     const GPtrArray *configs = question->history->cases->pdata[series->case_number];
-    Presence presence = presence_of(series, rows);
-    bool is_beaten = was_best(configs, series, g_array_index(rows, guint, presence.last)) &&
-                     own->has_new_config[series->case_number];
+    bool is_beaten = own->has_new_config[series->case_number] &&
+                     was_best(configs, series, g_array_index(rows, guint, presence.last));
     bool is_replaced = own->has_new_config[series->case_number] &&
                        (presence.count < 2 || !own->has_old_config[series->case_number]);
     return own->has_case[series->case_number] &&
@@ -205,7 +204,7 @@ static bool has_moved(const CoverageQuestion *question, const Series *series, co
     for (guint i = 0; i < question->rows->len && !was_run(series, last); i++) {
         guint row = g_array_index(question->rows, guint, i);
         const Run *run = runs->pdata[row];
-        if (was_run(series, row) && stands_for_its_part(run) && run->commit != NULL &&
+        if (was_run(series, row) && run_stands_for_its_part(run) && run->commit != NULL &&
             commit_is_same(run->commit, ((const Run *)runs->pdata[last])->commit) &&
             !g_array_binary_search((GArray *)rows, &row, compare_rows, NULL)) {
             return true;
@@ -215,11 +214,11 @@ static bool has_moved(const CoverageQuestion *question, const Series *series, co
 }
 
 /* An acceptance lapses if the series came back after it. */
-static bool is_accepted(const CoverageQuestion *question, const Series *series, const GArray *rows)
+static bool is_accepted(const CoverageQuestion *question, const Series *series, const GArray *rows,
+                        Presence presence)
 {
     g_autofree char *key = removal_key(&series->subject, series->config);
     const int64_t *run_id = g_hash_table_lookup((Removals *)question->removals, key);
-    Presence presence = presence_of(series, rows);
     if (run_id == NULL || presence.count == 0) {
         return run_id != NULL;
     }
@@ -229,12 +228,11 @@ static bool is_accepted(const CoverageQuestion *question, const Series *series, 
 
 /* Main stays answerable for a removal until it is accepted, but its other branches do not. */
 static Coverage absence_of(const CoverageQuestion *question, const Run *run, const Series *series,
-                           const GArray *rows)
+                           const GArray *rows, Presence presence)
 {
-    if (is_accepted(question, series, rows)) {
+    if (is_accepted(question, series, rows, presence)) {
         return COVERAGE_ACCEPTED;
     }
-    Presence presence = presence_of(series, rows);
     if (presence.count == 0 || presence.last + DROPPED_RUNS >= rows->len) {
         return COVERAGE_MISSING;
     }
@@ -255,14 +253,15 @@ static void add_expectations(const CoverageQuestion *question, const Run *run, c
         if (coverage[i] == COVERAGE_MEASURED) {
             continue;
         }
-        bool is_expected = held.series[i] == HOLDS_NO_FIGURE
-                               ? presence_of(series, question->rows).count > 0
-                               : stands_for_its_part(run) &&
-                                     is_always_run(presence_of(series, rows), rows->len) &&
-                                     !is_outgoing_candidate(question, series, rows, own) &&
-                                     !has_moved(question, series, rows);
+        Presence presence = presence_of(series, rows);
+        bool is_expected =
+            held.series[i] == HOLDS_NO_FIGURE
+                ? presence_of(series, question->rows).count > 0
+                : run_stands_for_its_part(run) && is_always_run(presence, rows->len) &&
+                      !is_outgoing_candidate(question, series, rows, presence, own) &&
+                      !has_moved(question, series, rows);
         if (is_expected) {
-            coverage[i] = MAX(coverage[i], absence_of(question, run, series, rows));
+            coverage[i] = MAX(coverage[i], absence_of(question, run, series, rows, presence));
         }
     }
 }

@@ -67,10 +67,9 @@ static Member *find_member(const GPtrArray *members, const History *history, boo
 }
 
 /* First runs come before reruns, so that each rerun finds the run that it repeats. */
-static void add_runs(GPtrArray *members, const History *history, const GPtrArray *runs,
-                     bool makes_members)
+static void add_runs(GPtrArray *members, const History *history, bool has_passing_nodes,
+                     const GPtrArray *runs, bool makes_members)
 {
-    bool has_passing_nodes = history != NULL && history_has_passing_nodes(history);
     for (int is_rerun = 0; is_rerun <= 1; is_rerun++) {
         for (guint i = 0; i < runs->len; i++) {
             Run *run = runs->pdata[i];
@@ -96,8 +95,9 @@ GPtrArray *members_new(const History *history, const GPtrArray *runs, const GPtr
                        const Removals *removals)
 {
     GPtrArray *members = g_ptr_array_new_with_free_func(member_free);
-    add_runs(members, history, runs, true);
-    add_runs(members, history, reruns, false);
+    bool has_passing_nodes = history != NULL && history_has_passing_nodes(history);
+    add_runs(members, history, has_passing_nodes, runs, true);
+    add_runs(members, history, has_passing_nodes, reruns, false);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_ptr_array_extend(all, (GPtrArray *)runs, NULL, NULL);
     g_ptr_array_extend(all, (GPtrArray *)reruns, NULL, NULL);

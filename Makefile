@@ -27,7 +27,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 FUZZ_FLAGS := -O1 -gline-tables-only -ffunction-sections -fsanitize=fuzzer-no-link \
 	-fno-sanitize-coverage=stack-depth $(SANITIZERS)
 NODE_BIN := tests/node_modules/.bin
-NODE_TEST := node --test --test-reporter=spec
+NODE_TEST := node --test --test-reporter=spec --test-concurrency=$(JOBS)
 QUICK_TESTS := tests/cli/compare.test.js tests/cli/convert*.test.js \
 	$(patsubst %,tests/api/%.test.js,compare history runs streams)
 C_FILES = $(shell find include server runner tests deploy -name node_modules -prune -o \
@@ -77,7 +77,7 @@ lint:
 	@+$(COMPILE) BUILD=$(BUILD) programs manuals node-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 	@+$(COMPILE) BUILD=$(BUILD) tidy
-	shellcheck deploy/*.sh deploy/*/*.sh deploy/debian/*.postrm tests/*/*.sh .ci/run
+	shellcheck deploy/*.sh deploy/*/*.sh deploy/ci/*/*.sh deploy/debian/*.postrm tests/*/*.sh .ci/run
 	shellcheck --shell bash deploy/completion/*.bash
 	tests/deploy/lint.sh $(BUILD)
 	$(NODE_BIN)/prettier --log-level warn --check $(WEB_FILES)

@@ -98,6 +98,7 @@ for purpose in "$@"; do
     test)
         need git has_program git
         need curl has_program curl
+        need python3 has_program python3
         need nodejs has_program node
         need npm has_program npm
         need chromium has_browser

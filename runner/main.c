@@ -8,6 +8,8 @@
 
 static const Subcommand result_subcommands[] = {
     {"run", "--suite NAME", "Measure a suite here and post the results", run_command},
+    {"gate", "-- COMMAND...", "Run your own benchmark, and judge it: exit with 0, 1 or 3",
+     gate_command},
     {"doctor", "", "List this node's devices and libraries, and check each device", doctor_command},
     {"submit", "FILE...", "Post benchmark output or run documents (- is standard input)",
      submit_command},

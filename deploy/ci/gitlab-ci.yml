@@ -1,17 +1,28 @@
-# Add to .gitlab-ci.yml, and copy gate.sh to ci/gate.sh. The runner needs gemmwatch on its PATH.
-# Set GEMMWATCH_URL and a masked GEMMWATCH_TOKEN in the project's CI/CD variables.
-gemmwatch:
+# A template to include and extend, as docs/ci.md shows. The job needs gemmwatch on its PATH.
+.gemmwatch:
+  variables:
+    GEMMWATCH_BUILD_COMMAND: ""
+    GEMMWATCH_OPTIONS: ""
+    GEMMWATCH_INCONCLUSIVE: fail
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-  variables:
-    GIT_DEPTH: "200" # the ancestry puts results in commit order
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"
   resource_group: gemmwatch # two jobs at once would disturb each other
   script:
-    # Build your kernels here, and name them with --backend ./libmine.so.
-    - ci/gate.sh --suite smoke
+    - |
+      set -f
+      rm -f gemmwatch.md gemmwatch.xml
+      status=0
+      gemmwatch gate --markdown gemmwatch.md --junit gemmwatch.xml \
+        --build "$GEMMWATCH_BUILD_COMMAND" ${GEMMWATCH_FORGE_TOKEN:+--comment} $GEMMWATCH_OPTIONS \
+        -- "$GEMMWATCH_COMMAND" || status=$?
+      if [ "$status" = 3 ] && [ "$GEMMWATCH_INCONCLUSIVE" = warn ]; then
+        exit 103
+      fi
+      exit "$status"
   allow_failure:
-    exit_codes: 3 # inconclusive shows as a warning
+    exit_codes: 103 # shows as a warning
   artifacts:
     when: always
     expose_as: gemmwatch report

@@ -1,4 +1,4 @@
-/* Alerts: cases that became worse together on the main branch. */
+/* Alerts: cases that became worse together on a long-lived branch. */
 #ifndef GEMMWATCH_ALERT_H
 #define GEMMWATCH_ALERT_H
 
@@ -31,7 +31,7 @@ typedef struct {
     int64_t id; /* 0 until saved */
     AlertState state;
     AlertKind kind;
-    Run *place;     /* its stream: stream_id, suite, impl, device, node, device_index and origin */
+    Run *place;     /* its branch, and its stream's id and names */
     bool is_pooled; /* it was found in the history of several streams */
     char *title;
     double change;     /* of the median case: 0.2 is 20% slower. NAN for a failure */
@@ -68,8 +68,9 @@ typedef struct {
 } AlertChange;
 
 /*
- * Raises, narrows, resolves and reopens. `alerts` has those of the stream's suite, impl, device and
- * origin, newest first, and gains the new ones. Gives an AlertChange for each that must be saved.
+ * Raises, narrows, resolves and reopens. `alerts` has those of the run's suite, impl, device,
+ * origin and branch, newest first, and gains the new ones. Gives an AlertChange for each that must
+ * be saved.
  */
 GArray *alerts_search(const AlertSearch *search, GPtrArray *alerts);
 

@@ -13,7 +13,9 @@ typedef enum {
     BASIS_HISTORY,
 } Basis;
 
-/* What a server knows beyond the two sides. */
+extern const char *const basis_names[];
+
+/* What is known beyond the two sides. */
 typedef struct {
     Basis basis;
     History *history;  /* before the candidate; may be NULL */
@@ -21,7 +23,9 @@ typedef struct {
     GPtrArray *alerts; /* Alert *, newest first, less the resolved; may be NULL */
     GArray *thresholds;
     Removals *removals;
+    bool is_paired;  /* the sides ran in alternation, and the two runs of a pair share `order_us` */
     bool lacks_runs; /* the candidate has more than were loaded */
+    bool is_unplaced; /* there is a history, but the candidate's place in it is not known */
 } GateContext;
 
 /* The steps that were marked as expected, and that lie between a baseline and its candidate. */

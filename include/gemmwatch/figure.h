@@ -60,6 +60,7 @@ typedef enum {
     EVIDENCE_SINGLE_VALUES,
     EVIDENCE_SAMPLES,
     EVIDENCE_HISTORY,
+    EVIDENCE_PAIRS,
 } Evidence;
 
 /* The verdict on a row: that of its worst configuration, on its worst node or device. */

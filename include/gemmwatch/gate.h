@@ -42,9 +42,11 @@ typedef enum {
     REASON_SHORT_HISTORY, /* slower in reruns too, but than a history too short to trust */
     REASON_UNSETTLED,     /* back at a level that the last few runs had left */
     REASON_TOO_NOISY,     /* noise could hide a change as large as the threshold */
+    REASON_UNDECIDED,     /* the pairs so far neither show a slowdown nor rule one out */
     REASON_IMPLAUSIBLE,
     REASON_MISSING,
     REASON_TOO_MANY_RUNS,
+    REASON_SHALLOW,
     REASON_NO_BASELINE,
     REASON_SAME_RESULTS,
 
@@ -78,8 +80,7 @@ typedef struct {
     Noise noise;        /* noise_of those that are there; its count is 0 if none is */
 
     double level; /* to be judged against: the noise's, unless a baseline or an alert moves it */
-    guint level_runs; /* of a pinned or chosen baseline; 0 for the history's level
-                       */
+    guint level_runs; /* of a pinned or chosen baseline; 0 for the history's */
 
     const double *scores; /* the candidate's runs, oldest first; at least one */
     guint run_count;
@@ -116,6 +117,12 @@ typedef struct {
 
 /* Gives a judgement for each trial, in `judgements`, and the verdict on them all. */
 Breadth gate_judge_trials(const TrialSet *set, Judgement *judgements);
+
+/*
+ * The same for sides that were measured in alternation, and need no history. Each of a trial's
+ * `scores` is then the difference within one pair of runs.
+ */
+void gate_judge_pairs(const TrialSet *set, Judgement *judgements);
 
 /* One trial by itself. */
 Judgement gate_judge_alone(const Trial *trial);

@@ -22,7 +22,8 @@ typedef struct {
     GPtrArray *series; /* Series * */
     GPtrArray *cases;  /* for each case number, a GPtrArray of its series */
     GHashTable *case_numbers;
-    bool has_older; /* the stream has runs before these */
+    bool has_older;    /* the stream has runs before these */
+    bool has_ancestor; /* of the run that it was loaded for, which so has a sure place after it */
 } History;
 
 /* With a reference to each run, and no series yet. */

@@ -23,6 +23,7 @@ typedef struct {
     char *only;
     char *commit;
     char *branch;
+    char *target_branch;
     char *baseline; /* a commit to measure in turn with `commit` */
     int64_t repeats;
     char *recipe;

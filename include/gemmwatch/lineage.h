@@ -29,6 +29,11 @@ void lineage_sort(const Lineage *lineage, GPtrArray *runs);
 bool lineage_keep_earlier(const Lineage *lineage, GPtrArray *runs, const Run *candidate,
                           bool takes_own_commit);
 
+/* Keeps only the runs whose commits are ancestors of that of `descendant`. */
+void lineage_keep_ancestors(const Lineage *lineage, GPtrArray *runs, const Run *descendant);
+
+bool lineage_has_ancestor(const Lineage *lineage, const Run *run);
+
 /* Whether one is a rerun of the other, or both are of a third. */
 bool runs_are_one_measurement(const Run *run, const Run *other);
 

@@ -21,6 +21,8 @@ const ReportFormat *report_format_find(const char *name, GError **error);
 /* A computed comparison's candidate alone, against its roofline. */
 void report_write_roofline(const Comparison *comparison, bool as_text, GString *out);
 
+const char *report_reason_code(Reason reason);
+
 /* Why a computed comparison's gate is what it is. */
 char *report_gate_reason(const Comparison *comparison);
 

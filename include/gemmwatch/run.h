@@ -20,6 +20,9 @@ enum {
 #define RUN_ENV_BACKEND "backend"
 #define RUN_ENV_CACHE "cache"
 
+/* The branch of a commit that is on none. No branch at all would mean the default one. */
+#define BRANCH_DETACHED "detached"
+
 /* The runner's two configurations. */
 #define CONFIG_DEFAULT "default"
 #define CONFIG_TUNED "tuned"
@@ -87,10 +90,13 @@ typedef struct {
     Fields env;
     char *commit;
     char *branch;
-    GPtrArray *ancestry; /* char *: the commit's first parent, then that one's, and so on */
-    char *rerun_of;      /* the key of the run whose suspects this one measured again */
-    bool dirty;          /* the code differed from the commit */
-    bool partial;        /* it measures some of its suite on purpose */
+    char *target_branch;  /* whose history judges it: a pull request's target, or its own */
+    char *default_branch; /* its repository's */
+    GPtrArray *ancestry;  /* char *: the commit's first parent, then that one's, and so on */
+    char *rerun_of;       /* the key of the run whose suspects this one measured again */
+    bool dirty;           /* the code differed from the commit */
+    bool partial;         /* it measures some of its suite on purpose */
+    bool shallow;         /* its ancestry may end before the commit at which its branch began */
     int64_t time_us;
     Origin origin;
     char *credit;
@@ -136,6 +142,12 @@ bool run_list_has_id(const GPtrArray *runs, int64_t id);
 
 /* A new run with the same fields and no results. */
 Run *run_copy_header(const Run *run);
+
+/* Takes over what says which code ran: the commit, branches, ancestry and state of the tree. */
+void run_copy_code(Run *run, const Run *code);
+
+/* In `branches`, "" stands for no branch. */
+bool run_is_on(const Run *run, const GPtrArray *branches);
 size_t run_count_checks(const Run *run, Check check);
 
 /* The run's plain text fields, which documents, --set, selectors and columns all name alike. */

@@ -57,6 +57,9 @@ bool selector_is_empty(const Selector *selector);
 /* The value of the term with this kind and name, or NULL. */
 const char *selector_value(const Selector *selector, TermKind kind, const char *name);
 
+/* Whether it names a run, a key or a commit. */
+bool selector_names_code(const Selector *selector);
+
 bool selector_matches_run(const Selector *selector, const Run *run);
 bool selector_matches_result(const Selector *selector, const Result *result);
 

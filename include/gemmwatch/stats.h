@@ -21,6 +21,12 @@ double stats_quantile(const double *values, size_t count, double share);
 /* The mean of the middle half. */
 double stats_midmean(const double *values, size_t count);
 
+/* The mean of all but the `trimmed` least and greatest values, and its standard error. */
+double stats_trimmed_mean(const double *values, size_t count, size_t trimmed, double *error);
+
+/* The value that Student's t, with so many degrees of freedom, exceeds with a chance of `tail`. */
+double stats_t_quantile(double tail, size_t freedom);
+
 /* Moves the values that are not NAN to the front, and gives how many they are. */
 size_t stats_keep_present(double *values, size_t count);
 

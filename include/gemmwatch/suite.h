@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     char *name;
     char *description;
-    char *main_branch; /* NULL means main, master or develop */
+    char *main_branch; /* NULL leaves the default branch to its runs */
     GArray *cases;     /* SuiteCase */
     Run *reference;    /* published figures to compare with, or NULL */
     bool is_built_in;
@@ -28,11 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 /* Copies a normalised case in. A bwd case becomes its two gradients; a repeat only adds its label.
  */
 void suite_add_case(Suite *suite, const Case *subject, const char *label);
-
-/* Borrowed names, with "" for no branch. `suite` may be NULL. */
-GPtrArray *suite_main_branches(const Suite *suite);
-
-bool run_is_on(const Run *run, const GPtrArray *branches);
 
 bool suite_check_name(const char *name, GError **error);
 

@@ -4,7 +4,7 @@
 
 #include "gemmwatch/job.h"
 #include "offers.h"
-#include "process.h"
+#include "process/process.h"
 
 typedef struct {
     const AgentConfig *config;

@@ -5,9 +5,9 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
+#include "process/benchmark.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define COMPLAINT_PREFIX "\ngemmwatch: "
 
@@ -58,65 +58,33 @@ static GPtrArray *run_backend(const Tree *tree, GError **error)
     return import_runs(output->str, output->len, &(ImportOptions){0}, NULL, error);
 }
 
-static GPtrArray *import_output(const Tree *tree, const char *path, const GString *printed,
-                                GError **error)
-{
-    const Recipe *recipe = tree->recipe;
-    g_autofree char *saved = NULL;
-    gsize size_bytes = printed->len;
-    if (path != NULL && !g_file_get_contents(path, &saved, &size_bytes, NULL)) {
-        error_set(error, ERROR_INVALID_INPUT, "the command did not write %s", recipe->output);
-        return NULL;
-    }
-    ImportOptions options = {recipe->format, recipe->unit, path != NULL ? path : recipe->command[0],
-                             recipe->settings};
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *runs =
-        import_runs(path != NULL ? saved : printed->str, size_bytes, &options, warnings, error);
-    for (guint i = 0; i < warnings->len; i++) {
-        supervision_note(&tree->attempt->supervision, "warning: %s", (char *)warnings->pdata[i]);
-    }
-    return runs;
-}
-
-static bool has_failed_result(const GPtrArray *runs)
-{
-    for (guint i = 0; runs != NULL && i < runs->len; i++) {
-        if (run_count_checks(runs->pdata[i], CHECK_FAILED) > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A tool that exits with an error is believed only if its output says which results failed. */
 static GPtrArray *run_command(const Tree *tree, GError **error)
 {
     const Recipe *recipe = tree->recipe;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    if (!tree_add_words(tree, recipe->command, builder, error)) {
+    g_auto(ProcessSetting) setting = tree_setting(tree, false, error);
+    if (setting.environment == NULL || !tree_add_words(tree, recipe->command, builder, error)) {
         return NULL;
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autofree char *directory = g_canonicalize_filename(tree->directory, NULL);
     g_autofree char *path =
         recipe->output ? g_canonicalize_filename(recipe->output, directory) : NULL;
-    if (path != NULL) {
-        unlink(path); /* or an earlier commit's figures could pass for this one's */
-    }
+    Benchmark benchmark = {
+        .setting = setting,
+        .arguments = arguments,
+        .output = path,
+        .options = {.format = recipe->format, .unit = recipe->unit, .settings = recipe->settings}};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) printed = g_string_new(NULL);
-    g_autoptr(GError) trouble = NULL;
-    int status = tree_run(tree, arguments, path == NULL ? printed : NULL, &trouble);
-    g_autoptr(GPtrArray) runs =
-        status >= 0 ? import_output(tree, path, printed, status == 0 ? error : NULL) : NULL;
-    if (runs != NULL && (status == 0 || has_failed_result(runs))) {
-        return g_steal_pointer(&runs);
+    GPtrArray *runs = benchmark_run(&benchmark, printed, warnings, error);
+    if (runs == NULL) {
+        supervision_note(&tree->attempt->supervision, "%s", printed->str);
     }
-    supervision_note(&tree->attempt->supervision, "%s", printed->str);
-    if (trouble != NULL) {
-        g_propagate_error(error, g_steal_pointer(&trouble));
+    for (guint i = 0; i < warnings->len; i++) {
+        supervision_note(&tree->attempt->supervision, "warning: %s", (char *)warnings->pdata[i]);
     }
-    return NULL;
+    return runs;
 }
 
 /* A command may measure more than the job asked for. */
@@ -162,18 +130,6 @@ static void add_place(const Tree *tree, Run *run)
     }
 }
 
-static void add_code(const Tree *tree, Run *run)
-{
-    text_replace(&run->suite, tree->job->suite);
-    text_replace(&run->commit, tree->code->commit);
-    text_replace(&run->branch, tree->code->branch);
-    g_ptr_array_set_size(run->ancestry, 0);
-    for (guint i = 0; i < tree->code->ancestry->len; i++) {
-        g_ptr_array_add(run->ancestry, g_strdup(tree->code->ancestry->pdata[i]));
-    }
-    run->dirty = false; /* what a build rewrites is part of its commit */
-}
-
 GPtrArray *tree_measure(const Tree *tree, GError **error)
 {
     const Recipe *recipe = tree->recipe;
@@ -202,7 +158,8 @@ GPtrArray *tree_measure(const Tree *tree, GError **error)
             text_replace(&run->impl, recipe->impl);
         }
         add_place(tree, run);
-        add_code(tree, run);
+        text_replace(&run->suite, tree->job->suite);
+        run_copy_code(run, tree->code);
     }
     return g_steal_pointer(&runs);
 }

@@ -15,13 +15,12 @@ void tree_free(Tree *tree)
     g_free(tree);
 }
 
-/* What a commit builds must not get our token, nor take the agent for one rank of a launch. */
+/* What a commit builds must not take the agent for one rank of a launch. */
 static GStrv environment_for(const Tree *tree, bool omits_unknown, GError **error)
 {
-    static const char *const withheld[] = {
-        "GEMMWATCH_TOKEN", "GEMMWATCH_ADMIN_TOKEN", "GIT_DIR",     "GIT_WORK_TREE", "RANK",
-        "PMI_RANK",        "OMPI_COMM_WORLD_RANK",  "SLURM_PROCID"};
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GIT_TERMINAL_PROMPT", "0", TRUE);
+    static const char *const withheld[] = {"GIT_DIR",  "GIT_WORK_TREE",        "RANK",
+                                           "PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"};
+    g_auto(GStrv) environment = process_environment();
     for (size_t i = 0; i < G_N_ELEMENTS(withheld); i++) {
         environment = g_environ_unsetenv(environment, withheld[i]);
     }
@@ -38,23 +37,16 @@ static GStrv environment_for(const Tree *tree, bool omits_unknown, GError **erro
     return g_steal_pointer(&environment);
 }
 
-static int run_in(const Tree *tree, bool omits_unknown, char **arguments, GString *output,
-                  GError **error)
+ProcessSetting tree_setting(const Tree *tree, bool omits_unknown, GError **error)
 {
-    g_auto(GStrv) environment = environment_for(tree, omits_unknown, error);
-    ProcessSetting setting = {&tree->attempt->supervision, tree->directory, environment,
-                              tree->recipe->timeout_s};
-    return environment != NULL ? process_run(&setting, arguments, output, error) : -1;
+    return (ProcessSetting){&tree->attempt->supervision, tree->directory,
+                            environment_for(tree, omits_unknown, error), tree->recipe->timeout_s};
 }
 
 int tree_run(const Tree *tree, char **arguments, GString *output, GError **error)
 {
-    return run_in(tree, false, arguments, output, error);
-}
-
-int tree_run_git(const Tree *tree, char **arguments, GString *output, GError **error)
-{
-    return run_in(tree, true, arguments, output, error);
+    g_auto(ProcessSetting) setting = tree_setting(tree, false, error);
+    return setting.environment != NULL ? process_run(&setting, arguments, output, error) : -1;
 }
 
 bool tree_add_words(const Tree *tree, char *const *words, GStrvBuilder *arguments, GError **error)
@@ -166,6 +158,7 @@ Tree *tree_prepare(Attempt *attempt, const Job *job, const Recipe *recipe, const
     *tree = (Tree){.attempt = attempt, .job = job, .recipe = recipe, .code = run_new()};
     tree->code->commit = g_strdup(commit);
     tree->code->branch = g_strdup(branch);
+    tree->code->target_branch = commit == job->commit ? g_strdup(job->target_branch) : NULL;
     set_if_plain(tree, "suite", job->suite);
     fields_set_number(&tree->values, "device_index", attempt->device->index);
     fields_set_number(&tree->values, "job", (double)attempt->id);

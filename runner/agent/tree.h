@@ -19,11 +19,12 @@ Tree *tree_prepare(Attempt *attempt, const Job *job, const Recipe *recipe, const
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
-/* Like process_run, in the tree and with the recipe's env. */
+/*
+ * In the tree and with the recipe's env; with `omits_unknown`, less the variables that hold what
+ * git has yet to find, such as {commit}. It owns its environment, which is NULL after an error.
+ */
+ProcessSetting tree_setting(const Tree *tree, bool omits_unknown, GError **error);
 int tree_run(const Tree *tree, char **arguments, GString *output, GError **error);
-
-/* The same, less the variables that hold what git has yet to find, such as {commit}. */
-int tree_run_git(const Tree *tree, char **arguments, GString *output, GError **error);
 
 /* Fills the placeholders in the recipe's words, and appends them. */
 bool tree_add_words(const Tree *tree, char *const *words, GStrvBuilder *arguments, GError **error);

@@ -44,6 +44,16 @@ void cli_warn(const char *format, ...)
     va_end(arguments);
 }
 
+void cli_warn_all(GPtrArray *warnings)
+{
+    for (guint i = 0; warnings != NULL && i < warnings->len; i++) {
+        cli_warn("warning: %s", (const char *)warnings->pdata[i]);
+    }
+    if (warnings != NULL) {
+        g_ptr_array_set_size(warnings, 0);
+    }
+}
+
 void cli_print_json(const cJSON *json)
 {
     g_autofree char *text = json_print(json);

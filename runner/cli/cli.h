@@ -8,6 +8,7 @@
 #include "gemmwatch/import.h"
 #include "gemmwatch/table.h"
 #include "gemmwatch/text.h"
+#include "git/provenance.h"
 
 typedef struct {
     GOptionEntry entry;
@@ -43,6 +44,7 @@ Command alert_set_command;
 Command analyze_command;
 Command compare_command;
 Command convert_command;
+Command gate_command;
 Command pin_add_command;
 Command pin_delete_command;
 Command removal_accept_command;
@@ -78,6 +80,7 @@ void cli_print_json(const cJSON *json);
 
 /* To standard error. */
 void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void cli_warn_all(GPtrArray *warnings); /* and empties the list, which may be NULL */
 
 /* Makes the call, and prints the server's JSON as it came. */
 bool cli_print_call(const Call *call, GError **error);
@@ -92,6 +95,15 @@ const char *cli_member_text(const cJSON *object, const char *name);
 /* files.c. A path of "-" is standard input. */
 GString *cli_read_file(const char *path, GError **error);
 bool cli_read_settings(char *const *assignments, ImportOptions *options, GError **error);
+
+/* Whether --set gives this name a value. */
+bool cli_is_set(char *const *assignments, const char *name);
+
+/* Sets the run fields among the settings, and passes over the rest. */
+bool cli_set_run_fields(const Fields *settings, Run *run, GError **error);
+
+/* Completes a run that has its --set fields, of which `dirty` is the user's last word. */
+void cli_complete_code(Checkout *checkout, char *const *assignments, Run *code);
 
 typedef struct {
     char *format;
@@ -116,17 +128,19 @@ void cli_add_compare_options(Invocation *invocation, CompareRequest *request);
 /* spool.c: posts what waits for this server, and says so. */
 bool cli_flush_spool(GError **error);
 
-/* submit.c: posts a run by way of the spool and gives the answer; and says what that means. */
-cJSON *cli_post_run(const Run *run, GError **error);
+/* submit.c: posts a run by way of the spool, sets its id and gives the answer; and words that. */
+cJSON *cli_post_run(Run *run, GError **error);
 void cli_report_posted(const char *what, const cJSON *answer);
 
-/* gate.c. Where there is no gate, nothing has passed. */
+/* verdicts.c. Where there is no gate, nothing has passed. A threshold may be NULL. */
 ExitStatus cli_status_for_gate(const char *gate);
-cJSON *cli_compare_run(double run_id, GError **error);
+Reply *cli_report_run(double run_id, const char *threshold, const char *format, GError **error);
+cJSON *cli_compare_run(double run_id, const char *threshold, GError **error);
+char *cli_run_page(double run_id, const char *threshold);
 bool cli_show_run(const Invocation *invocation, double run_id, ExitStatus *status, GError **error);
 
-/* Keeps this node's agent from measuring the suspects while we do. It cannot fail. */
-void cli_call_off_reruns(double run_id);
+/* How many rows of a comparison, as the API gives it, have this reason. */
+size_t cli_count_reason(const cJSON *comparison, Reason reason);
 
 /* lists.c. Columns end with a NULL member. */
 enum {

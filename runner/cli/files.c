@@ -46,6 +46,36 @@ bool cli_read_settings(char *const *assignments, ImportOptions *options, GError 
     return true;
 }
 
+bool cli_is_set(char *const *assignments, const char *name)
+{
+    g_autofree char *prefix = g_strconcat(name, "=", NULL);
+    for (char *const *text = assignments; text != NULL && *text != NULL; text++) {
+        if (g_ascii_strncasecmp(*text, prefix, strlen(prefix)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void cli_complete_code(Checkout *checkout, char *const *assignments, Run *code)
+{
+    bool was_dirty = code->dirty;
+    provenance_complete(checkout, code);
+    code->dirty = cli_is_set(assignments, "dirty") ? was_dirty : code->dirty;
+    cli_warn_all(checkout->warnings);
+}
+
+bool cli_set_run_fields(const Fields *settings, Run *run, GError **error)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        const Field *setting = &settings->items[i];
+        if (run_is_settable(setting->name) && !run_set(run, setting->name, setting->text, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void cli_add_import_options(Invocation *invocation, ImportFlags *flags, const char *format_option)
 {
     g_autofree char *names = import_format_names();

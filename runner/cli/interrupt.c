@@ -6,13 +6,13 @@
 #include <stddef.h>
 #include <sys/eventfd.h>
 
-static volatile sig_atomic_t has_come;
+static volatile sig_atomic_t caught;
 static int wake_fd = -1;
 
 static void on_signal(int number)
 {
     int saved_errno = errno;
-    has_come = has_come || number != SIGPIPE;
+    caught = number != SIGPIPE ? number : caught;
     eventfd_write(wake_fd, 1);
     errno = saved_errno;
 }
@@ -31,7 +31,14 @@ int interrupt_catch(void)
 
 bool interrupt_has_come(void)
 {
-    return has_come;
+    return caught != 0;
+}
+
+void interrupt_pass_on(void)
+{
+    if (caught != 0) {
+        raise(caught);
+    }
 }
 
 void interrupt_sleep(double seconds)

@@ -7,6 +7,9 @@
 /* A second signal still kills. Gives an eventfd with which another thread can end a sleep. */
 int interrupt_catch(void);
 bool interrupt_has_come(void);
+
+/* Dies of the signal that has come, if any, so that a calling shell stops too. */
+void interrupt_pass_on(void);
 void interrupt_sleep(double seconds);
 
 #endif

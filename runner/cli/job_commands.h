@@ -23,7 +23,7 @@ Command spool_send_command;
 
 /* job_options.c: the options that describe a job. */
 enum {
-    JOB_TEXT_OPTION_COUNT = 10,
+    JOB_TEXT_OPTION_COUNT = 11,
     JOB_NUMBER_OPTION_COUNT = 4,
 };
 
@@ -43,6 +43,10 @@ bool cli_read_labels(char *const *assignments, Fields *labels, GError **error);
 
 /* "90", "90s", "15m", "2h" or "1d". A NULL text leaves `*seconds` alone. */
 bool cli_read_duration(const char *option, const char *text, int64_t *seconds, GError **error);
+
+/* job_wait.c: waits while an agent confirms a run. It gives up quietly if none can, or after long.
+ */
+bool cli_wait_for_reruns(double run_id, int64_t patience_s, GError **error);
 
 /* job.c. Each gives the job as the server has it. */
 cJSON *cli_submit_job(const JobFlags *flags, GError **error);

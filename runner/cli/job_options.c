@@ -1,8 +1,6 @@
 /* The options that describe a job. */
 #include "job_commands.h"
 
-#include "harness/harness.h"
-
 #include <string.h>
 
 typedef struct {
@@ -18,6 +16,7 @@ static const JobOption text_options[JOB_TEXT_OPTION_COUNT] = {
     {"recipe", "recipe", "A recipe in the agent's configuration", "NAME"},
     {"commit", "commit", "A hash, or HEAD for this directory's commit and branch", "COMMIT"},
     {"branch", "branch", "The commit's branch; with no commit, its tip is measured", "NAME"},
+    {"target-branch", "target_branch", "The branch whose history judges it", "NAME"},
     {"baseline", "baseline", "A commit to measure in turn with it", "COMMIT"},
     {"node", "node", "Only on this node", "NAME"},
     {"device", "device", "Only on this model, such as H100", "MODEL"},
@@ -94,23 +93,39 @@ bool cli_read_duration(const char *option, const char *text, int64_t *seconds, G
                          option);
 }
 
-static bool resolve_head(cJSON *json, GError **error)
+static void set_member(cJSON *json, const char *name, const char *text)
 {
-    if (g_strcmp0(cli_member_text(json, "commit"), "HEAD") != 0) {
+    cJSON_DeleteItemFromObjectCaseSensitive(json, name);
+    json_add_text_if_present(json, name, text);
+}
+
+/* An agent with no checkout takes the job's word for the branch, so that is checked here too. */
+static bool resolve_commit(cJSON *json, GError **error)
+{
+    const char *commit = cli_member_text(json, "commit");
+    bool is_head = g_strcmp0(commit, "HEAD") == 0;
+    if (!is_head && !job_is_commit(commit)) {
         return true;
     }
-    g_autoptr(Run) here = run_new();
-    provenance_record(here);
-    if (here->commit == NULL) {
-        return error_invalid(error, "--commit HEAD: this directory is not in a git repository");
+    g_autoptr(Checkout) checkout = checkout_open_here();
+    g_autoptr(Run) code = run_new();
+    code->commit = checkout->head != NULL ? git_find_commit(&checkout->git, commit) : NULL;
+    if (code->commit == NULL) {
+        cli_warn_all(is_head ? checkout->warnings : NULL);
+        return !is_head ||
+               error_invalid(error, "--commit HEAD: this directory is not in a git repository");
     }
-    if (here->dirty) {
+    if (is_head && checkout->is_modified) {
         cli_warn("warning: the changes here that are not committed will not be measured");
     }
-    cJSON_ReplaceItemInObjectCaseSensitive(json, "commit", cJSON_CreateString(here->commit));
-    if (json_member(json, "branch") == NULL) {
-        cJSON_AddStringToObject(json, "branch", here->branch);
-    }
+    code->branch = g_strdup(cli_member_text(json, "branch"));
+    code->target_branch = g_strdup(cli_member_text(json, "target_branch"));
+    bool names_branch = is_head || code->branch != NULL || checkout->ci.is_pull_request;
+    provenance_complete(checkout, code);
+    cli_warn_all(checkout->warnings);
+    set_member(json, "commit", code->commit);
+    set_member(json, "branch", names_branch ? code->branch : NULL);
+    set_member(json, "target_branch", code->target_branch);
     return true;
 }
 
@@ -148,7 +163,7 @@ Job *cli_make_job(const JobFlags *flags, GError **error)
             json_add_text_if_present(json, number_options[i].member, flags->numbers[i]);
         }
     }
-    if (!resolve_head(json, error) || !add_cases(flags->cases, json, error)) {
+    if (!resolve_commit(json, error) || !add_cases(flags->cases, json, error)) {
         return NULL;
     }
     g_autofree char *text = json_print(json);

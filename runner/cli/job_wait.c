@@ -1,4 +1,4 @@
-/* gemmwatch job run and job wait */
+/* Waiting for agents: gemmwatch job run, job wait and submit --gate. */
 #include "job_commands.h"
 
 #include "interrupt.h"
@@ -24,11 +24,16 @@ static bool is_in_state(const cJSON *job, const char *state)
     return g_strcmp0(cli_member_text(job, "state"), state) == 0;
 }
 
+static bool is_open(const cJSON *confirmation)
+{
+    return is_in_state(confirmation, "pending") || is_in_state(confirmation, "rerunning");
+}
+
 static const cJSON *open_confirmation(const cJSON *job)
 {
     const cJSON *confirmation = NULL;
     cJSON_ArrayForEach (confirmation, json_member(job, "confirmations")) {
-        if (is_in_state(confirmation, "pending") || is_in_state(confirmation, "rerunning")) {
+        if (is_open(confirmation)) {
             return confirmation;
         }
     }
@@ -66,13 +71,46 @@ static cJSON *get_job(const char *id, GError **error)
     return client_call_json(&(Call){.path = "/api/jobs/", .name = id}, error);
 }
 
+static cJSON *get_newest_rerun(const cJSON *confirmation)
+{
+    const cJSON *reruns = json_member(confirmation, "jobs");
+    const cJSON *newest = cJSON_GetArrayItem(reruns, cJSON_GetArraySize(reruns) - 1);
+    g_autofree char *id = newest != NULL ? json_print(newest) : NULL;
+    return id != NULL ? get_job(id, NULL) : NULL;
+}
+
+bool cli_wait_for_reruns(double run_id, int64_t patience_s, GError **error)
+{
+    g_autofree char *id = g_strdup_printf("%.0f", run_id);
+    g_autofree char *last_said = NULL;
+    gint64 end_us = g_get_monotonic_time() + patience_s * G_USEC_PER_SEC;
+    for (double pause_s = FIRST_POLL_S;; pause_s = MIN(pause_s * POLL_GROWTH, POLL_MAX_S)) {
+        g_autoptr(GError) trouble = NULL;
+        g_autoptr(cJSON) confirmation =
+            client_call_json(&(Call){.path = "/api/confirmations/", .name = id}, &trouble);
+        if (confirmation == NULL || !is_open(confirmation)) {
+            return trouble == NULL || trouble->code == ERROR_NOT_FOUND ||
+                   error_fail(error, (ErrorCode)trouble->code, "%s", trouble->message);
+        }
+        g_autoptr(cJSON) rerun = get_newest_rerun(confirmation);
+        g_autofree char *news = rerun != NULL ? describe(rerun) : NULL;
+        if (news != NULL && g_strcmp0(news, last_said) != 0) {
+            cli_warn("job %s, which measures the suspects again: %s", cli_member_text(rerun, "id"),
+                     news);
+            text_replace(&last_said, news);
+        }
+        if (cJSON_IsTrue(json_member(rerun, "has_no_agent")) || g_get_monotonic_time() > end_us) {
+            cli_warn("warning: run %s is judged without the reruns that it is waiting for", id);
+            return true;
+        }
+        interrupt_sleep(pause_s);
+    }
+}
+
 /* What is being waited for, which is the job's rerun once it has one. */
 static char *follow(const cJSON *job, bool *has_no_agent)
 {
-    const cJSON *reruns = json_member(open_confirmation(job), "jobs");
-    const cJSON *newest = cJSON_GetArrayItem(reruns, cJSON_GetArraySize(reruns) - 1);
-    g_autofree char *rerun_id = newest != NULL ? json_print(newest) : NULL;
-    g_autoptr(cJSON) rerun = rerun_id != NULL ? get_job(rerun_id, NULL) : NULL;
+    g_autoptr(cJSON) rerun = get_newest_rerun(open_confirmation(job));
     const cJSON *current = rerun != NULL ? rerun : job;
     *has_no_agent = cJSON_IsTrue(json_member(current, "has_no_agent"));
     g_autofree char *state = describe(current);

@@ -2,14 +2,9 @@
 #include "runner_commands.h"
 
 #include "harness/worker.h"
+#include "reruns.h"
 
 #include <stdio.h>
-
-enum {
-    RERUNS_MAX = 7, /* for noise that is wider than a threshold */
-    FAILING_RERUNS = 3,
-    PAUSE_MAX_S = 600,
-};
 
 typedef struct {
     CaseChoice choice;
@@ -23,7 +18,7 @@ typedef struct {
 
 static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
 {
-    *flags = (RunFlags){.pause_s = 5, .harness = harness_default_options()};
+    *flags = (RunFlags){.harness = harness_default_options()};
     const GOptionEntry entries[] = {
         {"suite", 0, 0, G_OPTION_ARG_STRING, &flags->choice.suite,
          "A suite's name, or a definition file", "NAME"},
@@ -33,8 +28,6 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
          "Print the run document instead of posting it", NULL},
         {"gate", 0, 0, G_OPTION_ARG_NONE, &flags->wants_gate,
          "Measure suspects again; exit with 1 if the gate fails, and 3 unless it passes", NULL},
-        {"pause", 0, 0, G_OPTION_ARG_DOUBLE, &flags->pause_s,
-         "With --gate, the wait before measuring a third time (default 5)", "SECONDS"},
         {"case", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->choice.cases,
          "A case in place of a suite, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &flags->choice.only,
@@ -66,6 +59,7 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
         {0},
     };
     cli_add_options(invocation, entries);
+    reruns_add_option(invocation, &flags->pause_s);
     return cli_parse(invocation, 0, 0, error);
 }
 
@@ -84,8 +78,8 @@ static bool check_flags(RunFlags *flags, GError **error)
         flags->harness.workspace_mib < -1) {
         return error_invalid(error, "--budget must be above 0, and --workspace 0 or more");
     }
-    if (!(flags->pause_s >= 0 && flags->pause_s <= PAUSE_MAX_S)) {
-        return error_invalid(error, "--pause must be from 0 to %d seconds", PAUSE_MAX_S);
+    if (!reruns_check_pause(flags->pause_s, error)) {
+        return false;
     }
     g_autofree char *dtype = dtype_canonical(flags->choice.dtype);
     if (dtype_size_bytes(dtype) == 0) {
@@ -111,24 +105,27 @@ static bool apply_settings(char *const *assignments, Run *run, GError **error)
                 : error_invalid(error, "--set: %s is not a run field; cases come from the suite",
                                 setting->name);
     }
-
-    /* The state of this directory says nothing about a commit that was named by hand. */
-    if (fields_find(&options.settings, "commit") && !fields_find(&options.settings, "dirty")) {
-        run->dirty = false;
-    }
     fields_clear(&options.settings);
     return is_sound;
 }
 
+typedef struct {
+    Invocation *invocation;
+    const RunFlags *flags;
+    const char *suite_name;
+    const Run *code; /* as it was before anything was measured */
+} Measuring;
+
 /* Sets the invocation's status by what was found. It fails only if nothing could be measured. */
-static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *suite,
-                    GError **error)
+static Run *measure(const Measuring *measuring, const Suite *suite, GError **error)
 {
+    Invocation *invocation = measuring->invocation;
+    const RunFlags *flags = measuring->flags;
     g_autoptr(Run) run = run_new();
     run->suite = g_strdup(suite->name);
     run->key = g_uuid_string_random(); /* for a rerun to refer to */
     run->partial = flags->choice.only != NULL || flags->choice.cases != NULL;
-    provenance_record(run);
+    provenance_add_node(run);
     g_autoptr(GError) trouble = NULL;
     bool is_whole = harness_measure(suite->cases, &flags->harness, run, &trouble);
     size_t skipped = run_count_checks(run, CHECK_SKIPPED);
@@ -139,7 +136,7 @@ static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *
     if (!apply_settings(flags->settings, run, error)) {
         return NULL;
     }
-    provenance_add_ancestry(run);
+    run_copy_code(run, measuring->code);
 
     size_t failed = run_count_checks(run, CHECK_FAILED);
     if (skipped > 0) {
@@ -155,66 +152,35 @@ static Run *measure(Invocation *invocation, const RunFlags *flags, const Suite *
     return g_steal_pointer(&run);
 }
 
-static bool add_suspects(const cJSON *comparison, Suite *suspects, GError **error)
+static GPtrArray *measure_suspects(const Suspects *suspects, void *data, GError **error)
 {
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, json_member(comparison, "suspects")) {
-        g_auto(Case) subject = {0};
-        if (!case_read(&subject, item, error)) {
-            return false;
-        }
-        suite_add_case(suspects, &subject, cli_member_text(item, "label"));
+    const Measuring *measuring = data;
+    g_autoptr(Suite) suite = suite_new(measuring->suite_name);
+    for (guint i = 0; i < suspects->cases->len; i++) {
+        const SuiteCase *entry = &g_array_index(suspects->cases, SuiteCase, i);
+        suite_add_case(suite, &entry->subject, entry->label);
     }
-    return true;
+    Run *run = measure(measuring, suite, error);
+    GPtrArray *runs = run != NULL ? run_list_new() : NULL;
+    if (run != NULL) {
+        g_ptr_array_add(runs, run);
+    }
+    return runs;
 }
 
-static bool rerun(Invocation *invocation, const RunFlags *flags, const Run *first,
-                  const Suite *suspects, GError **error)
+static bool rerun_suspects(Measuring *measuring, Run *first, GError **error)
 {
-    cli_warn("measuring %u suspect%s again", suspects->cases->len,
-             text_plural(suspects->cases->len));
-    g_autoptr(Run) run = measure(invocation, flags, suspects, error);
-    if (run == NULL) {
-        return false;
-    }
-    text_replace(&run->rerun_of, first->key);
-    text_replace(&run->key, NULL);
-    g_autoptr(cJSON) answer = cli_post_run(run, error);
-    return answer != NULL;
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    g_ptr_array_add(firsts, first);
+    reruns_call_off_agent(first);
+    return reruns_settle(&(Rerunner){measure_suspects, measuring, measuring->flags->pause_s, NULL},
+                         firsts, error);
 }
 
-/*
- * Whatever disturbed the first run may well have disturbed the second. So before it lets the gate
- * fail, it waits, longer each time, and gives the suspects more chances to be fast.
- */
-static bool rerun_suspects(Invocation *invocation, const RunFlags *flags, const Run *first,
-                           double run_id, GError **error)
+static bool post_and_show(Measuring *measuring, Run *run, GError **error)
 {
-    cli_call_off_reruns(run_id);
-    g_autoptr(Suite) suspects = suite_new(first->suite);
-    for (int round = 0; round < RERUNS_MAX; round++) {
-        g_autoptr(cJSON) comparison = cli_compare_run(run_id, error);
-        if (comparison == NULL || !add_suspects(comparison, suspects, error)) {
-            return false;
-        }
-        bool fails = cli_status_for_gate(cli_member_text(comparison, "gate")) == STATUS_FAILED;
-        bool is_retried = fails && round < FAILING_RERUNS && suspects->cases->len > 0;
-        bool has_suspects = cJSON_GetArraySize(json_member(comparison, "suspects")) > 0;
-        if ((fails ? !is_retried : !has_suspects) ||
-            (round > 0 && invocation->status == STATUS_FAILED)) {
-            break;
-        }
-        g_usleep((gulong)(fails ? flags->pause_s * round * round * G_USEC_PER_SEC : 0));
-        if (!rerun(invocation, flags, first, suspects, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool post_and_show(Invocation *invocation, const RunFlags *flags, const Run *run,
-                          GError **error)
-{
+    Invocation *invocation = measuring->invocation;
+    const RunFlags *flags = measuring->flags;
     g_autoptr(cJSON) answer = cli_post_run(run, error);
     if (answer == NULL) {
         return false;
@@ -227,10 +193,9 @@ static bool post_and_show(Invocation *invocation, const RunFlags *flags, const R
         cli_report_posted(run->suite != NULL ? run->suite : "measured", answer);
     }
 
-    double run_id = cJSON_GetNumberValue(json_member(answer, "id"));
     ExitStatus gate_status = STATUS_DONE;
-    if ((flags->wants_gate && !rerun_suspects(invocation, flags, run, run_id, error)) ||
-        !cli_show_run(invocation, run_id, &gate_status, error)) {
+    if ((flags->wants_gate && !rerun_suspects(measuring, run, error)) ||
+        !cli_show_run(invocation, (double)run->id, &gate_status, error)) {
         return false;
     }
     if (flags->wants_gate && (invocation->status == STATUS_DONE || gate_status == STATUS_FAILED)) {
@@ -277,8 +242,8 @@ bool run_command(Invocation *invocation, GError **error)
     }
     flags.harness.launch = launch;
     g_autoptr(Suite) suite = cases_to_run(&flags.choice, &flags.harness, error);
-    g_autoptr(Run) trial = run_new();
-    if (suite == NULL || !apply_settings(flags.settings, trial, error) ||
+    g_autoptr(Run) code = run_new();
+    if (suite == NULL || !apply_settings(flags.settings, code, error) ||
         (launch != NULL && !take_place_in_launch(&flags, launch, suite, error))) {
         return false;
     }
@@ -289,9 +254,12 @@ bool run_command(Invocation *invocation, GError **error)
         return error_prefix(error, "nothing was measured (--no-submit needs no server): ");
     }
 
-    g_autoptr(Run) run = measure(invocation, &flags, suite, error);
+    g_autoptr(Checkout) checkout = checkout_open_here();
+    cli_complete_code(checkout, flags.settings, code);
+    Measuring measuring = {invocation, &flags, suite->name, code};
+    g_autoptr(Run) run = measure(&measuring, suite, error);
     if (run == NULL || !flags.is_offline) {
-        return run != NULL && post_and_show(invocation, &flags, run, error);
+        return run != NULL && post_and_show(&measuring, run, error);
     }
     g_autofree char *document = run_print(run);
     puts(document);

@@ -2,7 +2,7 @@
 #include "cli.h"
 
 #include "client/spool.h"
-#include "harness/harness.h"
+#include "job_commands.h"
 
 #include <stdio.h>
 
@@ -21,7 +21,7 @@ static void say_where_kept(const SpoolEntry *entry, const GError *trouble)
 }
 
 /* It is on disk before anything is tried, and goes after what has waited longer. */
-cJSON *cli_post_run(const Run *run, GError **error)
+cJSON *cli_post_run(Run *run, GError **error)
 {
     g_autofree char *document = run_print(run);
     g_autoptr(SpoolEntry) entry = spool_add(SPOOL_RUN, 0, NULL, document);
@@ -31,7 +31,9 @@ cJSON *cli_post_run(const Run *run, GError **error)
     if (answer == NULL) {
         say_where_kept(entry, trouble);
         g_propagate_error(error, g_steal_pointer(&trouble));
+        return NULL;
     }
+    run->id = (int64_t)cJSON_GetNumberValue(json_member(answer, "id"));
     return answer;
 }
 
@@ -52,9 +54,6 @@ void cli_report_posted(const char *what, const cJSON *answer)
 /* Converted here, so that only results leave this machine and not the log around them. */
 static SpoolEntry *spool_runs(const GPtrArray *runs)
 {
-    for (guint i = 0; i < runs->len; i++) {
-        provenance_add_ancestry(runs->pdata[i]);
-    }
     g_autoptr(GString) lines = cli_print_runs(runs);
     return spool_add(SPOOL_IMPORT, 0, NULL, lines->str);
 }
@@ -104,12 +103,45 @@ static bool post_files(const Invocation *invocation, const GPtrArray *files, GAr
     return trouble == NULL || error_fail(error, (ErrorCode)trouble->code, "%s", trouble->message);
 }
 
+static bool has_same_code(const Run *run, const Run *other)
+{
+    return g_strcmp0(run->commit, other->commit) == 0 && g_strcmp0(run->branch, other->branch) == 0;
+}
+
+/* Results can be kept out of main's history by a mere guess, so the user is told when they are. */
+static void add_provenance(Checkout *checkout, const ImportFlags *flags, const char *path,
+                           const GPtrArray *runs)
+{
+    Source source = {.path = path,
+                     .states_commit = cli_is_set(flags->settings, "commit"),
+                     .states_branch = cli_is_set(flags->settings, "branch")};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        g_autoptr(Run) stated = run_copy_header(run);
+        provenance_complete_imported(checkout, &source, run);
+        run->dirty = cli_is_set(flags->settings, "dirty") ? stated->dirty : run->dirty;
+        if ((run->dirty && !stated->dirty) ||
+            (stated->commit == NULL && !has_same_code(run, stated) &&
+             checkout->ci.kind == CI_NONE && !provenance_is_long_lived(checkout, run))) {
+            text_list_add_once(warnings,
+                               "%s is taken to be of this checkout (%s%s), and so joins no "
+                               "history; if it is not, use --no-git",
+                               path, run->branch, run->dirty ? ", with local changes" : "");
+        }
+    }
+    cli_warn_all(checkout->warnings);
+    cli_warn_all(warnings);
+}
+
 /* After all are posted, so that reruns among them count. */
-static bool gate_runs(Invocation *invocation, const GArray *ids, GError **error)
+static bool gate_runs(Invocation *invocation, const GArray *ids, int64_t patience_s, GError **error)
 {
     for (guint i = 0; i < ids->len; i++) {
         ExitStatus status = STATUS_DONE;
-        if (!cli_show_run(invocation, g_array_index(ids, double, i), &status, error)) {
+        double run_id = g_array_index(ids, double, i);
+        if (!cli_wait_for_reruns(run_id, patience_s, error) ||
+            !cli_show_run(invocation, run_id, &status, error)) {
             return false;
         }
         if (status != STATUS_DONE && invocation->status != STATUS_FAILED) {
@@ -123,14 +155,22 @@ bool submit_command(Invocation *invocation, GError **error)
 {
     ImportFlags flags = {0};
     gboolean wants_gate = FALSE;
+    gboolean ignores_git = FALSE;
+    const char *patience = NULL;
     const GOptionEntry entries[] = {
         {"gate", 0, 0, G_OPTION_ARG_NONE, &wants_gate,
          "Judge the runs and name the suspects; exit with 1 on fail, and 3 unless they pass", NULL},
+        {"patience", 0, 0, G_OPTION_ARG_STRING, &patience,
+         "With --gate, how long to wait for an agent's reruns (default 30m)", "DURATION"},
+        {"no-git", 0, 0, G_OPTION_ARG_NONE, &ignores_git,
+         "The files have nothing to do with this directory's checkout", NULL},
         {0},
     };
     cli_add_options(invocation, entries);
     cli_add_import_options(invocation, &flags, "format");
-    if (!cli_parse(invocation, 1, G_MAXUINT, error)) {
+    int64_t patience_s = 0;
+    if (!cli_parse(invocation, 1, G_MAXUINT, error) ||
+        !cli_read_duration("patience", patience != NULL ? patience : "30m", &patience_s, error)) {
         return false;
     }
 
@@ -143,7 +183,11 @@ bool submit_command(Invocation *invocation, GError **error)
         }
         g_ptr_array_add(files, runs);
     }
+    g_autoptr(Checkout) checkout = ignores_git ? NULL : checkout_open_here();
+    for (guint i = 0; checkout != NULL && i < files->len; i++) {
+        add_provenance(checkout, &flags, invocation->words[i], files->pdata[i]);
+    }
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(double));
     return post_files(invocation, files, wants_gate ? ids : NULL, error) &&
-           gate_runs(invocation, ids, error);
+           gate_runs(invocation, ids, patience_s, error);
 }

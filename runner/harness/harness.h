@@ -30,11 +30,4 @@ bool harness_uses_mpirun(const char *backend);
  */
 bool harness_measure(const GArray *cases, const HarnessOptions *options, Run *run, GError **error);
 
-/* Records the node, its system and the commit of the current directory. */
-void provenance_record(Run *run);
-
-/* Adds the ancestry of the run's commit, if it has none and the current directory's git knows it.
- */
-void provenance_add_ancestry(Run *run);
-
 #endif

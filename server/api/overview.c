@@ -3,12 +3,12 @@
 
 #include "gemmwatch/commit.h"
 #include "gemmwatch/report.h"
+#include "service/branches.h"
 #include "service/comparisons.h"
 #include "service/trends.h"
 #include "store/ancestry.h"
 #include "store/places.h"
 #include "store/runs.h"
-#include "store/suites.h"
 
 #include <inttypes.h>
 
@@ -20,12 +20,15 @@ enum {
 
 /* The newest of the main branch's latest commit, as a comparison's default candidate is; else the
  * newest. */
-static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **error)
+static Run *standing_run(Db *db, const Run *names, GError **error)
 {
-    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    g_autoptr(Branch) branch = branch_default(db, names, error);
+    if (branch == NULL) {
+        return NULL;
+    }
     RunFilter filter = {.suite = names->suite != NULL ? names->suite : "",
                         .same_impl_and_device = names,
-                        .branches = branches,
+                        .branches = branch->names,
                         .skips_reruns = true};
     g_autoptr(GArray) found = runs_find(db, &filter, 1, error);
     if (found == NULL) {
@@ -37,7 +40,7 @@ static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **
     Run *run = g_array_index(found, RunListing, 0).run;
     g_auto(Tip) tip = {0};
     if (run->commit != NULL &&
-        !ancestry_find_tip(db, run, branches, NULL, DEVICE_INDEX_NONE, &tip, error)) {
+        !ancestry_find_tip(db, run, branch->names, NULL, DEVICE_INDEX_NONE, &tip, error)) {
         return NULL;
     }
     return tip.commit == NULL || commit_is_same(tip.commit, run->commit)
@@ -47,18 +50,10 @@ static Run *standing_run(Db *db, const Run *names, const Suite *suite, GError **
 
 static bool add_places(Db *db, const GArray *places, guint count, cJSON *list, GError **error)
 {
-    g_autoptr(Suite) suite = NULL;
     for (guint i = 0; i < count; i++) {
         const Place *place = &g_array_index(places, Place, i);
         const Run *names = place->names;
-        if (names->suite != NULL &&
-            (i == 0 || g_strcmp0(names->suite, place[-1].names->suite) != 0)) {
-            g_clear_pointer(&suite, suite_free);
-            if (!suites_find(db, names->suite, &suite, error)) {
-                return false;
-            }
-        }
-        g_autoptr(Run) run = standing_run(db, names, suite, error);
+        g_autoptr(Run) run = standing_run(db, names, error);
         if (run == NULL) {
             return false;
         }

@@ -67,13 +67,8 @@ static void add_entry(cJSON *list, Run *const *rivals, guint count, const Device
 
 static bool tuning_index(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(GPtrArray) branches = suite_main_branches(NULL);
-    if (request_query(request, "branch") != NULL) {
-        g_ptr_array_set_size(branches, 0);
-        g_ptr_array_add(branches, (char *)request_query(request, "branch"));
-    }
     TuningFilter filter = {request_query(request, "device"), request_query(request, "impl"),
-                           branches, 0, PAGE_CASES};
+                           request_query(request, "branch"), 0, PAGE_CASES};
     if (!request_cursor_id(request, &filter.after_case_id, error)) {
         return false;
     }

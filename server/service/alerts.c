@@ -1,5 +1,6 @@
 #include "alerts.h"
 
+#include "branches.h"
 #include "causes.h"
 #include "gate/policy.h"
 #include "gemmwatch/error.h"
@@ -8,7 +9,6 @@
 #include "store/baselines.h"
 #include "store/bisections.h"
 #include "store/runs.h"
-#include "store/suites.h"
 #include "webhooks.h"
 
 #include <math.h>
@@ -51,52 +51,66 @@ static bool store_change(Db *db, const History *history, const AlertChange *chan
            (!change->is_announced || webhooks_announce(db, alert, error));
 }
 
-static bool search_history(Db *db, const Run *run, History *history, const GPtrArray *confirmed,
-                           GError **error)
+/* A step from before a branch began has its alert on the branch that made it. */
+static bool is_inherited(const Branch *branch, const History *history, const Alert *alert)
+{
+    int bad = history_position(history, alert->bad.run_id, NULL);
+    return alert->id == 0 && bad >= 0 && !run_is_on(history->runs->pdata[bad], branch->names);
+}
+
+static bool search_history(Db *db, const Run *run, const Branch *branch, History *history,
+                           const GPtrArray *confirmed, GError **error)
 {
     g_autoptr(GArray) thresholds = thresholds_new();
     if (!thresholds_load(db, run->suite, thresholds, error) ||
         !hide_unsettled_runs(db, confirmed != NULL ? run->id : 0, history, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) alerts =
-        alerts_find(db, &(AlertFilter){.same_place = run}, ALERTS_KNOWN_MAX, error);
+    g_autoptr(GPtrArray) alerts = alerts_find(
+        db, &(AlertFilter){.same_place = run, .branches = branch->names}, ALERTS_KNOWN_MAX, error);
     if (alerts == NULL || history->runs->len == 0) {
         return alerts != NULL;
     }
     g_autoptr(GArray) changes =
         alerts_search(&(AlertSearch){history, run, thresholds, confirmed}, alerts);
     for (guint i = 0; i < changes->len; i++) {
-        if (!store_change(db, history, &g_array_index(changes, AlertChange, i), error)) {
+        const AlertChange *change = &g_array_index(changes, AlertChange, i);
+        if (!is_inherited(branch, history, change->alert) &&
+            !store_change(db, history, change, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool search_stream(Db *db, const Run *run, const GPtrArray *branches,
-                          const GPtrArray *confirmed, GError **error)
+static bool search_stream(Db *db, const Run *run, const Branch *branch, const GPtrArray *confirmed,
+                          GError **error)
 {
-    g_autoptr(History) own = histories_load_newest(db, run, branches, error);
+    g_autoptr(History) own = histories_load_newest(db, run, branch, error);
     g_autoptr(History) pooled = NULL;
-    return own != NULL && search_history(db, run, own, confirmed, error) &&
-           histories_load_turns(db, run, branches, own, &pooled, error) &&
-           (pooled == NULL || search_history(db, run, pooled, NULL, error));
+    return own != NULL && search_history(db, run, branch, own, confirmed, error) &&
+           histories_load_turns(db, run, branch, own, &pooled, error) &&
+           (pooled == NULL || search_history(db, run, branch, pooled, NULL, error));
 }
 
-/* The runs are of one stream, which is searched if any of them is on its main branch. */
+/* The runs are of one stream, which is searched once for each long-lived branch among them. */
 static bool scan(Db *db, const GArray *run_ids, const GPtrArray *confirmed, GError **error)
 {
-    g_autoptr(Suite) suite = NULL;
+    g_autoptr(GPtrArray) searched = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < run_ids->len; i++) {
         g_autoptr(Run) run = runs_load_header(db, g_array_index(run_ids, int64_t, i), error);
-        if (run == NULL ||
-            (i == 0 && run->suite != NULL && !suites_find(db, run->suite, &suite, error))) {
+        g_autoptr(Branch) branch = run != NULL ? branch_of(db, run, error) : NULL;
+        if (branch == NULL) {
             return false;
         }
-        g_autoptr(GPtrArray) branches = suite_main_branches(suite);
-        if (run_is_on(run, branches) && !run->dirty) {
-            return search_stream(db, run, branches, confirmed, error);
+        if (!run_is_on(run, branch->names) || run_is_on(run, searched) || run->dirty) {
+            continue;
+        }
+        if (!search_stream(db, run, branch, confirmed, error)) {
+            return false;
+        }
+        for (guint j = 0; j < branch->names->len; j++) {
+            g_ptr_array_add(searched, g_strdup(branch->names->pdata[j]));
         }
     }
     return true;

@@ -1,5 +1,6 @@
 #include "baselines.h"
 
+#include "branches.h"
 #include "gate/policy.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/text.h"
@@ -22,7 +23,7 @@ typedef struct {
     const char *suite_name;
     const Suite *suite;
 
-    const GPtrArray *branches; /* the main ones of that name, whatever suite was asked for */
+    const Branch *branch; /* that judges it */
     bool uses_own_commit;
 } Choice;
 
@@ -51,7 +52,8 @@ static bool has_any_case(const History *history, const Run *run)
 static History *history_before(const Choice *choice, HistorySpan span, GError **error)
 {
     HistoryRequest request = {.runs = choice->candidate->runs,
-                              .branches = choice->branches,
+                              .branches = choice->branch->names,
+                              .inherits = choice->branch->others,
                               .span = span,
                               .depth = HISTORY_USED_POINTS,
                               .enough = HISTORY_MIN_POINTS};
@@ -118,11 +120,20 @@ static void use_history(const Choice *choice)
         g_strdup_printf("history of %u run%s; the last: %s", count, text_plural(count), described);
     g_free(baseline->reason);
     baseline->reason = g_strdup_printf(
-        "the main branch's history before the candidate, from %s%s",
+        "the %s branch's history before the candidate, from %s%s",
+        text_list_contains(choice->branch->names, "") ? "main"
+                                                      : (char *)choice->branch->names->pdata[0],
         is_own ? "its own node" : "every node with this device",
         choice->uses_own_commit ? "; no earlier commit was measured, so these are runs of its own"
                                 : "");
     choice->comparison->context.basis = BASIS_HISTORY;
+}
+
+/* Placed by time alone, a branch would be blamed for all that its target has gained since. */
+static bool is_unplaced(const Choice *choice, const History *history)
+{
+    return choice->run->shallow && history != NULL && !history->has_ancestor &&
+           !run_is_on(choice->run, choice->branch->names);
 }
 
 static bool choose_default(Choice *choice, GError **error)
@@ -132,7 +143,14 @@ static bool choose_default(Choice *choice, GError **error)
     if (choice->run->id != 0 && (!load_history(choice, error) || !try_pin(choice, error))) {
         return false;
     }
-    const History *history = choice->comparison->context.history;
+    GateContext *context = &choice->comparison->context;
+    const History *history = context->history;
+    if (side_run(choice->baseline) == NULL && is_unplaced(choice, history)) {
+        g_clear_pointer(&context->history, history_free);
+        context->is_unplaced = true;
+        text_replace(&choice->baseline->reason, "no measured commit is known to be an ancestor");
+        return true;
+    }
     bool has_reference = choice->suite != NULL && choice->suite->reference != NULL;
     if (side_run(choice->baseline) == NULL && history != NULL &&
         (!has_reference || has_any_case(history, choice->run))) {
@@ -180,7 +198,8 @@ static bool load_settings(const Choice *choice, GError **error)
     Db *db = choice->search->db;
     GateContext *context = &choice->comparison->context;
     if (context->history != NULL) {
-        AlertFilter filter = {.same_place = choice->run, .skips_resolved = true};
+        AlertFilter filter = {
+            .same_place = choice->run, .branches = choice->branch->names, .skips_resolved = true};
         context->alerts = alerts_find(db, &filter, ALERTS_KNOWN_MAX, error);
         if (context->alerts == NULL || !removals_load(db, choice->run, context->removals, error)) {
             return false;
@@ -194,10 +213,10 @@ bool baselines_complete(RunSearch *search, GError **error)
     Comparison *comparison = search->comparison;
     const Run *run = side_run(&comparison->sides[CANDIDATE]);
     const Suite *own_suite = NULL;
-    if (!run_search_suite_of(search, run, &own_suite, error)) {
+    g_autoptr(Branch) branch = branch_judging(search->db, run, error);
+    if (branch == NULL || !run_search_suite_of(search, run, &own_suite, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) branches = suite_main_branches(own_suite);
     bool is_named = comparison->suite_name != NULL;
     Choice choice = {
         .search = search,
@@ -207,7 +226,7 @@ bool baselines_complete(RunSearch *search, GError **error)
         .run = run,
         .suite_name = is_named ? comparison->suite_name : run->suite,
         .suite = is_named ? comparison->suite : own_suite,
-        .branches = branches,
+        .branch = branch,
     };
 
     /* A baseline that was asked for gives the level, and the history still gives the noise. */

@@ -1,15 +1,13 @@
 #include "bisect_search.h"
 
+#include "gate/policy.h"
+#include "gemmwatch/reruns.h"
 #include "gemmwatch/stats.h"
 
 #include <math.h>
 
 #define UNDISTURBED_SHARE 0.25 /* noise slows far more often than it speeds up */
 #define CLEAR_MARGIN (1.0 / 6) /* either side of halfway, as a share of the step */
-
-enum {
-    RUNS_MAX = 3 * BISECT_RUNS_PER_JOB
-};
 
 const char *const commit_verdict_names[] = {"untried", "good", "bad", "noisy", "skipped"};
 
@@ -51,6 +49,13 @@ static double level_of(const BisectCommit *commit)
                           UNDISTURBED_SHARE);
 }
 
+/* Whether a commit that is still in doubt gets more runs. */
+static bool is_worth_rerunning(const BisectCommit *commit)
+{
+    RerunEvidence evidence = {{.has_suspects = true}, RERUN_ALONE, MAX(commit->scores->len, 1)};
+    return commit->skip_reason == NULL && rerun_plan(&evidence).repeats > 0;
+}
+
 /* Once it has had all its runs, by the gate's rule: bad in over three quarters, good in half. */
 static CommitVerdict judge(BisectCommit *commit, double good_level, double step)
 {
@@ -66,10 +71,10 @@ static CommitVerdict judge(BisectCommit *commit, double good_level, double step)
         unclear += fabs(share - 0.5) < CLEAR_MARGIN;
     }
     bool is_unanimous = (slow == 0 || slow == count) && unclear == 0;
-    if (!is_unanimous && count < RUNS_MAX && commit->skip_reason == NULL) {
+    if (!is_unanimous && is_worth_rerunning(commit)) {
         return COMMIT_NOISY;
     }
-    if (4 * slow > 3 * count || 2 * slow <= count) {
+    if (slow > CONFIRMING_SHARE * count || 2 * slow <= count) {
         return 2 * slow <= count ? COMMIT_GOOD : COMMIT_BAD;
     }
     if (commit->skip_reason == NULL) {
@@ -108,8 +113,8 @@ static BisectPlan judge_all(GArray *line, double expected_score)
     }
     plan.is_reproduced = is_step_seen && at(line, 0)->verdict == COMMIT_GOOD &&
                          at(line, last)->verdict == COMMIT_BAD;
-    if (!plan.is_reproduced && at(line, last)->scores->len < RUNS_MAX &&
-        at(line, 0)->skip_reason == NULL && at(line, last)->skip_reason == NULL) {
+    if (!plan.is_reproduced && is_worth_rerunning(at(line, last)) &&
+        at(line, 0)->skip_reason == NULL) {
         plan.next = last;
         plan.next_baseline = 0;
     }

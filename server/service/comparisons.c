@@ -1,6 +1,7 @@
 #include "comparisons.h"
 
 #include "baselines.h"
+#include "branches.h"
 #include "causes.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
@@ -8,6 +9,7 @@
 #include "histories.h"
 #include "run_search.h"
 #include "store/ancestry.h"
+#include "store/branches.h"
 #include "store/devices.h"
 #include "store/suites.h"
 
@@ -32,13 +34,6 @@ static bool try_newest(RunSearch *search, SideKind kind, RunFilter filter, const
     return run_search_newest(search, kind, filter, error);
 }
 
-static bool names_its_code(const Selector *selector)
-{
-    return selector_value(selector, TERM_RUN_ID, "run") != NULL ||
-           selector_value(selector, TERM_RUN_TEXT, "key") != NULL ||
-           selector_value(selector, TERM_RUN_TEXT, "commit") != NULL;
-}
-
 /* Takes the newest run that the filter lets through in place of the side's, if there is one. */
 static bool replace_run(RunSearch *search, SideKind kind, RunFilter filter, GError **error)
 {
@@ -60,14 +55,14 @@ static bool move_to_tip(RunSearch *search, SideKind kind, RunFilter filter, GErr
 {
     Side *side = side_of(search, kind);
     const Run *run = side_run(side);
-    if (run == NULL || run->commit == NULL || names_its_code(side->selector)) {
+    if (run == NULL || run->commit == NULL || selector_names_code(side->selector)) {
         return true;
     }
-    const Suite *suite = NULL;
-    if (!run_search_suite_of(search, run, &suite, error)) {
+    g_autoptr(Branch) branch = branch_of(search->db, run, error);
+    if (branch == NULL) {
         return false;
     }
-    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
+    const GPtrArray *branches = branch->names;
     bool names_device = selector_value(side->selector, TERM_DEVICE_INDEX, "device_index") != NULL;
     bool names_node = selector_value(side->selector, TERM_RUN_TEXT, "node") != NULL;
     g_auto(Tip) tip = {0};
@@ -156,12 +151,14 @@ static bool resolve_by_cases(RunSearch *search, const RunFilter *under_name, GEr
 static bool resolve_default_candidate(RunSearch *search, GError **error)
 {
     const Comparison *comparison = search->comparison;
-    g_autoptr(GPtrArray) branches = suite_main_branches(comparison->suite);
+    g_autoptr(GPtrArray) branches =
+        branches_list_defaults(search->db, comparison->suite_name, error);
     RunFilter under_name = {.suite = comparison->suite_name, .skips_reruns = true};
     RunFilter on_main = {
         .suite = comparison->suite_name, .branches = branches, .skips_reruns = true};
     RunFilter anywhere = run_search_filter(search, CANDIDATE);
-    if (!try_newest(search, CANDIDATE, on_main, "the newest run on the main branch", error) ||
+    if (branches == NULL ||
+        !try_newest(search, CANDIDATE, on_main, "the newest run on the main branch", error) ||
         !move_to_latest(search, CANDIDATE, on_main, error) ||
         !try_newest(search, CANDIDATE, under_name, "the newest run; none is on the main branch",
                     error) ||
@@ -188,13 +185,10 @@ static bool resolve_baseline(RunSearch *search, GError **error)
 
 static bool resolve_history(RunSearch *search, GError **error)
 {
-    const Run *run = side_run(side_of(search, CANDIDATE));
-    const Suite *suite = NULL;
-    if (!run_search_suite_of(search, run, &suite, error)) {
-        return false;
-    }
-    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
-    search->comparison->context.history = histories_load_newest(search->db, run, branches, error);
+    const Side *side = side_of(search, CANDIDATE);
+    g_autoptr(Branch) branch = branch_asked(search->db, side->selector, side_run(side), error);
+    search->comparison->context.history =
+        branch != NULL ? histories_load_newest(search->db, side_run(side), branch, error) : NULL;
     return search->comparison->context.history != NULL;
 }
 

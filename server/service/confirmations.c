@@ -2,9 +2,11 @@
 
 #include "alerts.h"
 #include "comparisons.h"
+#include "gate/policy.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/report.h"
+#include "gemmwatch/reruns.h"
 #include "gemmwatch/text.h"
 #include "jobs.h"
 #include "store/agents.h"
@@ -13,11 +15,7 @@
 
 #include <inttypes.h>
 
-#define PAUSE_S 5.0
-
 enum {
-    ROUNDS_MAX = 3,
-    INTERLEAVED_REPEATS = 2,     /* in the first round; each further one doubles it */
     RERUN_PRIORITY = 10,         /* someone is waiting for the verdict */
     UNCHECKED_DEADLINE_S = 3600, /* what is installed now may not be for long */
 };
@@ -40,19 +38,9 @@ static void settle(const Round *round, ConfirmationState state, const char *rema
     round->confirmation->reason = g_strjoin("; ", reason, remark, NULL);
 }
 
-static size_t count_of(const Round *round, Reason reason)
+static Standing standing(const Round *round)
 {
-    return round->comparison->decision.counts[reason];
-}
-
-/* Measuring the baseline in turn lengthens its history, which may settle what reruns alone do not.
- */
-static bool is_open_to_more(const Round *round)
-{
-    size_t undecided = count_of(round, REASON_DISPUTED) + count_of(round, REASON_INHERITED) +
-                       count_of(round, REASON_SHORT_HISTORY) + count_of(round, REASON_UNSETTLED);
-    return round->comparison->suspects->len > 0 ||
-           (round->last->job->baseline != NULL && undecided > 0);
+    return standing_of(round->comparison->decision.counts, round->comparison->suspects->len);
 }
 
 /* Whether the runs of the last job, or of one before it that was done, joined the first. */
@@ -65,42 +53,21 @@ static bool was_rerun(const Round *round)
                : round->confirmation->rounds > 1 && reruns->len > 0;
 }
 
-static bool has_confirmed_slowdown(const Round *round)
-{
-    return count_of(round, REASON_CONFIRMED) + count_of(round, REASON_SUITE_SLOWER) +
-               count_of(round, REASON_OVER_THRESHOLD) >
-           0;
-}
-
-/*
- * A baseline that was fast between the candidate's runs rules out a disturbance. Without one, the
- * suspects get further chances to be fast, after longer and longer pauses.
- */
-static bool wants_another(const Round *round)
-{
-    const StoredJob *last = round->last;
-    if (last == NULL) {
-        return round->comparison->suspects->len > 0;
-    }
-    if (round->confirmation->rounds >= ROUNDS_MAX) {
-        return false;
-    }
-    if (last->state != JOB_DONE || !was_rerun(round)) {
-        return last->is_build_failure && last->job->baseline != NULL;
-    }
-    return has_confirmed_slowdown(round) ? last->job->baseline == NULL : is_open_to_more(round);
-}
-
+/* Those of the last round, and any that have become suspects since. */
 static void add_cases(const Round *round, Job *job)
 {
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const GArray *earlier = round->last != NULL ? round->last->job->cases : NULL;
     for (guint i = 0; earlier != NULL && i < earlier->len; i++) {
         const SuiteCase *entry = &g_array_index(earlier, SuiteCase, i);
+        g_hash_table_add(keys, case_key(&entry->subject));
         job_add_case(job, &entry->subject, entry->label);
     }
-    for (guint i = 0; earlier == NULL && i < round->comparison->suspects->len; i++) {
+    for (guint i = 0; i < round->comparison->suspects->len; i++) {
         const CompareRow *row = round->comparison->suspects->pdata[i];
-        job_add_case(job, &row->figures[CANDIDATE]->subject, row->label);
+        if (g_hash_table_add(keys, case_key(&row->figures[CANDIDATE]->subject))) {
+            job_add_case(job, &row->figures[CANDIDATE]->subject, row->label);
+        }
     }
 }
 
@@ -110,24 +77,42 @@ static const Run *baseline_to_interleave(const Round *round, const Job *job)
     const Run *baseline = side_run(&round->comparison->sides[BASELINE]);
     bool was_given_up = round->last != NULL &&
                         (round->last->is_build_failure || round->last->job->baseline == NULL);
-    return job->commit != NULL && !was_given_up && baseline != NULL && baseline->id != 0 &&
-                   job_is_commit(baseline->commit) && !commit_is_same(baseline->commit, job->commit)
+    return job != NULL && job->commit != NULL && !was_given_up && baseline != NULL &&
+                   baseline->id != 0 && job_is_commit(baseline->commit) &&
+                   !commit_is_same(baseline->commit, job->commit)
                ? baseline
                : NULL;
 }
 
-static bool queue_rerun(const Round *round, Job *job, GError **error)
+static RerunPlan plan_round(const Round *round, const Run *baseline)
+{
+    const StoredJob *last = round->last;
+    RerunEvidence evidence = {standing(round), baseline != NULL ? RERUN_IN_TURN : RERUN_ALONE, 1};
+    if (last == NULL) {
+        return rerun_plan(&evidence);
+    }
+
+    /* If it was the baseline that did not build, the candidate can still be measured alone. */
+    if (last->state != JOB_DONE || !was_rerun(round)) {
+        return (RerunPlan){.repeats = last->is_build_failure && last->job->baseline != NULL};
+    }
+
+    /* A round in turn makes one run more than all before it. */
+    evidence.run_count = (guint)(last->job->baseline != NULL ? 2 * last->job->repeats - 1
+                                                             : 1 + round->confirmation->rounds);
+    return rerun_plan(&evidence);
+}
+
+static bool queue_rerun(const Round *round, Job *job, const Run *baseline, RerunPlan plan,
+                        GError **error)
 {
     Confirmation *confirmation = round->confirmation;
-    const Run *baseline = baseline_to_interleave(round, job);
-    JobCause cause = {.purpose = PURPOSE_RERUN, .like_run_id = round->run->id};
-    if (baseline != NULL) {
-        job->baseline = g_strdup(baseline->commit);
-        job->repeats = INTERLEAVED_REPEATS << confirmation->rounds;
-        cause.like_baseline_id = baseline->id;
-    } else {
-        cause.delay_s = PAUSE_S * (double)(confirmation->rounds * confirmation->rounds);
-    }
+    JobCause cause = {.purpose = PURPOSE_RERUN,
+                      .like_run_id = round->run->id,
+                      .like_baseline_id = baseline != NULL ? baseline->id : 0,
+                      .delay_s = RERUN_PAUSE_S * plan.pauses};
+    job->baseline = baseline != NULL ? g_strdup(baseline->commit) : NULL;
+    job->repeats = plan.repeats;
     job->priority = RERUN_PRIORITY;
     job->deadline_s = job->commit != NULL ? job->deadline_s : UNCHECKED_DEADLINE_S;
     add_cases(round, job);
@@ -143,7 +128,7 @@ static bool conclude(const Round *round, GError **error)
         settle(round, CONFIRMATION_NOT_NEEDED, NULL);
         return true;
     }
-    if (was_rerun(round) && has_confirmed_slowdown(round)) {
+    if (was_rerun(round) && standing(round).is_slower) {
         settle(round, CONFIRMATION_CONFIRMED, NULL);
         return alerts_raise_confirmed(round->db, round->comparison, error);
     }
@@ -160,16 +145,18 @@ static bool conclude(const Round *round, GError **error)
     return true;
 }
 
-static bool decide(const Round *round, Job *plan, GError **error)
+static bool decide(const Round *round, Job *job, GError **error)
 {
-    if (!wants_another(round)) {
+    const Run *baseline = baseline_to_interleave(round, job);
+    RerunPlan plan = plan_round(round, baseline);
+    if (plan.repeats == 0) {
         return conclude(round, error);
     }
-    if (plan == NULL) {
+    if (job == NULL) {
         settle(round, CONFIRMATION_UNRESOLVED, "no agent on its node can measure it again");
         return true;
     }
-    return queue_rerun(round, plan, error);
+    return queue_rerun(round, job, baseline, plan, error);
 }
 
 /* A confirmation on its way through one round. */

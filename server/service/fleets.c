@@ -3,9 +3,9 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "store/ancestry.h"
+#include "store/branches.h"
 #include "store/devices.h"
 #include "store/history.h"
-#include "store/suites.h"
 
 /* The start of the year 1, before which no time can be written. */
 #define FIRST_TIME_US (INT64_C(-62135596800) * G_USEC_PER_SEC)
@@ -51,11 +51,11 @@ static Run *find_newest(Db *db, const Selector *selector, GError **error)
 static GPtrArray *find_runs(Db *db, const Selector *selector, const Run *newest, int64_t days,
                             GError **error)
 {
-    g_autoptr(Suite) suite = NULL;
-    if (newest->suite != NULL && !suites_find(db, newest->suite, &suite, error)) {
+    g_autoptr(GPtrArray) branches =
+        branches_list_defaults(db, newest->suite != NULL ? newest->suite : "", error);
+    if (branches == NULL) {
         return NULL;
     }
-    g_autoptr(GPtrArray) branches = suite_main_branches(suite);
     RunFilter filter = {.selector = selector,
                         .device = newest->device != NULL ? newest->device : "",
                         .origin = origin_names[newest->origin],

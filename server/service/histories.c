@@ -27,6 +27,7 @@ typedef struct {
     GPtrArray *chosen; /* oldest first */
     Tip tip;
     bool misses_ancestor;
+    bool has_ancestor;
 } Search;
 
 static void search_clear(Search *search)
@@ -97,6 +98,7 @@ static void keep_span(Search *search, const Lineage *lineage, GPtrArray *sorted)
 {
     HistorySpan span = search->request->span;
     if (span != HISTORY_NEWEST) {
+        search->has_ancestor = lineage_has_ancestor(lineage, search->anchor);
         search->misses_ancestor = !lineage_keep_earlier(
             lineage, sorted, search->anchor, search->anchor->dirty || span == HISTORY_BEFORE_RUN);
     }
@@ -161,7 +163,7 @@ static bool add_ancestors(Search *search, Source *source, bool is_first, GError 
     if (is_first) {
         end = (RunPosition){search->anchor->order_us, search->anchor->id};
     }
-    return ancestry_find_last_measured(search->db, &filter, &end, error) &&
+    return ancestry_find_last_measured(search->db, &filter, &end, NULL, error) &&
            add_page_before(search, source, end, error);
 }
 
@@ -216,6 +218,65 @@ static bool reach_tip(Search *search, GError **error)
            add_page_before(search, source, (RunPosition){tip.time_us, tip.id + 1}, error);
 }
 
+static const Run *first_run(const Search *search, const Source *source)
+{
+    for (guint i = 0; i < search->chosen->len; i++) {
+        if (source_of(search, search->chosen->pdata[i]) == source) {
+            return search->chosen->pdata[i];
+        }
+    }
+    return search->anchor;
+}
+
+/* Adds the runs that other branches made of the commits before a source's first. */
+static bool add_inherited(Search *search, const Source *source, GError **error)
+{
+    const Run *first = first_run(search, source);
+    RunFilter filter = source->filter;
+    filter.branches = search->request->inherits;
+    filter.same_impl_and_device = first;
+    RunPosition end = {0};
+    if (!ancestry_find_last_measured(search->db, &filter, &end, NULL, error)) {
+        return false;
+    }
+    if (end.id == 0) {
+        return true;
+    }
+    filter.before = &end;
+    g_autoptr(GArray) page = runs_find(search->db, &filter, search->request->depth, error);
+    g_autoptr(GPtrArray) runs = run_list_new();
+    g_ptr_array_add(runs, run_copy_header(first));
+    for (guint i = 0; page != NULL && i < page->len; i++) {
+        g_ptr_array_add(runs, run_ref(g_array_index(page, RunListing, i).run));
+    }
+    g_autoptr(Lineage) lineage =
+        page != NULL ? ancestry_load(search->db, &filter, runs, error) : NULL;
+    if (lineage == NULL) {
+        return false;
+    }
+    lineage_keep_ancestors(lineage, runs, runs->pdata[0]);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        g_hash_table_replace(search->found, &run->id, run_ref(run));
+    }
+    return true;
+}
+
+/* A new release branch, or one that was renamed, does not start with nothing. */
+static bool inherit(Search *search, GError **error)
+{
+    const HistoryRequest *request = search->request;
+    guint found_count = g_hash_table_size(search->found);
+    bool has_others = request->inherits != NULL && request->inherits->len > 0;
+    for (guint i = 0; has_others && i < search->sources->len; i++) {
+        const Source *source = source_at(search, i);
+        if (source->count < request->depth && !add_inherited(search, source, error)) {
+            return false;
+        }
+    }
+    return g_hash_table_size(search->found) == found_count || choose(search, request->depth, error);
+}
+
 static bool find_runs(Search *search, GError **error)
 {
     for (guint i = 0; i < search->sources->len; i++) {
@@ -224,9 +285,10 @@ static bool find_runs(Search *search, GError **error)
         }
     }
     guint depth = search->request->depth;
-    return search->request->span == HISTORY_NEWEST
-               ? reach_tip(search, error) && choose(search, depth, error)
-               : choose(search, depth, error) && reach_back(search, error);
+    bool is_found = search->request->span == HISTORY_NEWEST
+                        ? reach_tip(search, error) && choose(search, depth, error)
+                        : choose(search, depth, error) && reach_back(search, error);
+    return is_found && inherit(search, error);
 }
 
 /* The Case * that are wanted of a source, and have fewer than `least` figures in its runs. */
@@ -320,6 +382,7 @@ static History *load(Search *search, GError **error)
                            : load_with_rare_cases(search, error);
     if (history != NULL) {
         history->has_older = has_older;
+        history->has_ancestor = search->has_ancestor;
     }
     return history;
 }
@@ -425,31 +488,33 @@ History *histories_load(Db *db, const HistoryRequest *request, GError **error)
     return g_steal_pointer(&history);
 }
 
-static History *load_newest(Db *db, const Run *run, const GPtrArray *branches, guint enough,
+static History *load_newest(Db *db, const Run *run, const Branch *branch, guint enough,
                             GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     g_ptr_array_add(runs, (Run *)run);
     HistoryRequest request = {.runs = runs,
-                              .branches = branches,
+                              .branches = branch->names,
+                              .inherits = branch->others,
                               .span = HISTORY_NEWEST,
                               .depth = ALERT_SEARCHED_RUNS,
                               .enough = enough};
     return histories_load(db, &request, error);
 }
 
-History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error)
+History *histories_load_newest(Db *db, const Run *run, const Branch *branch, GError **error)
 {
-    return load_newest(db, run, branches, ALERT_OWN_RUNS, error);
+    return load_newest(db, run, branch, ALERT_OWN_RUNS, error);
 }
 
-bool histories_load_turns(Db *db, const Run *run, const GPtrArray *branches, const History *own,
+bool histories_load_turns(Db *db, const Run *run, const Branch *branch, const History *own,
                           History **pooled, GError **error)
 {
     bool takes_turns = false;
-    if (history_is_one_stream(own) && !find_turns(db, run, branches, own, &takes_turns, error)) {
+    if (history_is_one_stream(own) &&
+        !find_turns(db, run, branch->names, own, &takes_turns, error)) {
         return false;
     }
-    *pooled = takes_turns ? load_newest(db, run, branches, G_MAXUINT, error) : NULL;
+    *pooled = takes_turns ? load_newest(db, run, branch, G_MAXUINT, error) : NULL;
     return !takes_turns || *pooled != NULL;
 }

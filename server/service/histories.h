@@ -2,7 +2,7 @@
 #ifndef SERVER_SERVICE_HISTORIES_H
 #define SERVER_SERVICE_HISTORIES_H
 
-#include "db/db.h"
+#include "branches.h"
 #include "gemmwatch/history.h"
 
 typedef enum {
@@ -14,6 +14,8 @@ typedef enum {
 typedef struct {
     const GPtrArray *runs;     /* their streams are read, and the cases of their results wanted */
     const GPtrArray *branches; /* NULL for any */
+    const GPtrArray
+        *inherits; /* branches that lend the runs from before these began; may be NULL */
     HistorySpan span;
     guint depth;  /* the runs to take of each stream */
     guint enough; /* with fewer of its own, a stream is joined by its peers; G_MAXUINT for always */
@@ -27,14 +29,14 @@ typedef struct {
  */
 History *histories_load(Db *db, const HistoryRequest *request, GError **error);
 
-/* What alerts are sought in. `branches` are the main ones of the run's suite. */
-History *histories_load_newest(Db *db, const Run *run, const GPtrArray *branches, GError **error);
+/* What alerts are sought in. */
+History *histories_load_newest(Db *db, const Run *run, const Branch *branch, GError **error);
 
 /*
  * Where nodes take turns, a step shows far sooner in all their runs than in one stream's `own`.
  * Gives those runs in `*pooled`, or NULL if the run's stream has missed no commit.
  */
-bool histories_load_turns(Db *db, const Run *run, const GPtrArray *branches, const History *own,
+bool histories_load_turns(Db *db, const Run *run, const Branch *branch, const History *own,
                           History **pooled, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "ingest.h"
@@ -147,10 +148,47 @@ static bool name_like(Db *db, const StoredJob *stored, bool is_baseline, GPtrArr
             text_replace(&run->impl, stored->job->recipe != NULL ? run->impl : like->impl);
             text_replace(&run->device, like->device != NULL ? run->device : NULL);
             text_replace(&run->branch, like->branch);
+            text_replace(&run->target_branch, like->target_branch);
+            text_replace(&run->default_branch, like->default_branch);
             text_replace(&run->commit, is_baseline    ? stored->job->baseline
                                        : is_own_rerun ? like->commit
                                                       : stored->job->commit);
             run->device_index = is_baseline ? run->device_index : like->device_index;
+        }
+    }
+    return true;
+}
+
+/* What a run leaves out is the job's. `asked` is NULL where the job leaves it open. */
+static bool match(const char *field, const char *asked, char **reported, GError **error)
+{
+    if (*reported == NULL) {
+        *reported = g_strdup(asked);
+    }
+    return asked == NULL || g_str_equal(asked, *reported) ||
+           error_invalid(error, "%s: the job's is \"%s\", but a run's is \"%s\"", field, asked,
+                         *reported);
+}
+
+/* Runs of other code or another place would give the job a verdict that is not about it. */
+static bool match_job(const Job *job, const JobReport *report, bool is_baseline, GError **error)
+{
+    const GPtrArray *runs = is_baseline ? report->baseline_runs : report->runs;
+    const char *commit = is_baseline ? job->baseline : job->commit;
+    if (is_baseline && commit == NULL && runs->len > 0) {
+        return error_invalid(error, "baseline_runs: the job has no baseline");
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+
+        /* That is how an agent reports a commit which it finds not to be on the job's branch. */
+        bool is_detached = g_strcmp0(run->branch, BRANCH_DETACHED) == 0;
+        if (!match("suite", job->suite, &run->suite, error) ||
+            !match("node", job->node != NULL ? job->node : report->node, &run->node, error) ||
+            (!commit_is_same(commit, run->commit) &&
+             !match("commit", commit, &run->commit, error)) ||
+            (!is_baseline && !is_detached && !match("branch", job->branch, &run->branch, error))) {
+            return false;
         }
     }
     return true;
@@ -185,7 +223,9 @@ bool jobs_take_report(DbPool *pool, int64_t id, const JobReport *report, bool *i
 {
     g_autoptr(Db) db = db_acquire_for_agent(pool, error);
     g_autoptr(StoredJob) stored = db != NULL ? jobs_load(db, id, error) : NULL;
-    if (stored == NULL || !name_like(db, stored, false, report->runs, error) ||
+    if (stored == NULL || !match_job(stored->job, report, false, error) ||
+        !match_job(stored->job, report, true, error) ||
+        !name_like(db, stored, false, report->runs, error) ||
         !name_like(db, stored, true, report->baseline_runs, error)) {
         return false;
     }

@@ -1,11 +1,12 @@
 #include "trends.h"
 
+#include "branches.h"
 #include "gate/policy.h"
 #include "gemmwatch/text.h"
 #include "histories.h"
 #include "store/ancestry.h"
+#include "store/branches.h"
 #include "store/places.h"
-#include "store/suites.h"
 
 enum {
     LINES_MAX = 8,
@@ -24,8 +25,9 @@ typedef struct {
     Trend *trend;
     Split split;
     const Side *side;
-    const Run *anchor; /* the run that the selector picked */
-    RunFilter filter;  /* what the runs of every line must pass */
+    const Run *anchor;         /* the run that the selector picked */
+    RunFilter filter;          /* what the runs of every line must pass */
+    const GPtrArray *inherits; /* as in a HistoryRequest */
     int64_t run_limit;
 } Search;
 
@@ -136,6 +138,7 @@ static History *load_history(const Search *search, const Run *leader, guint line
     }
     HistoryRequest request = {.runs = runs,
                               .branches = search->filter.branches,
+                              .inherits = search->inherits,
                               .span = HISTORY_NEWEST,
                               .depth = (guint)affordable_runs(search, line_count),
                               .enough = search->split != SPLIT_NODE ? HISTORY_MIN_POINTS : 0,
@@ -192,17 +195,29 @@ static bool load_lines(const Search *search, GError **error)
     return leaders != NULL;
 }
 
-/* The main branch, unless one was asked for or this place has only been run on others. */
-static bool choose_branches(Search *search, const GPtrArray *main_branches, GError **error)
+/* Keeps to the branch, unless the selector does that or this place has only run on others. */
+static bool choose_branches(Search *search, Branch *branch, GError **error)
 {
     if (selector_value(search->filter.selector, TERM_RUN_TEXT, "branch") != NULL) {
         return true;
     }
+
+    /* Another impl may come from a repository whose default branch has another name. */
+    if (search->split == SPLIT_IMPL && text_list_contains(branch->names, "")) {
+        GPtrArray *defaults = branches_list_defaults(search->db, search->filter.suite, error);
+        if (defaults == NULL) {
+            return false;
+        }
+        g_ptr_array_extend_and_steal(branch->names, defaults);
+    }
     RunFilter filter = search->filter;
     filter.same_impl_and_device = search->anchor;
-    filter.branches = main_branches;
+    filter.branches = branch->names;
     g_autoptr(GArray) found = runs_find(search->db, &filter, 1, error);
-    search->filter.branches = found != NULL && found->len > 0 ? main_branches : NULL;
+    if (found != NULL && found->len > 0) {
+        search->filter.branches = branch->names;
+        search->inherits = branch->others;
+    }
     return found != NULL;
 }
 
@@ -213,14 +228,14 @@ Trend *trends_load(DbPool *pool, const Comparison *comparison, Split split, int6
     const Run *anchor = side_run(side);
     const char *suite_name = anchor->suite != NULL ? anchor->suite : "";
     g_autoptr(Db) db = db_acquire(pool, error);
-    g_autoptr(Suite) suite = NULL;
-    if (db == NULL || !db_begin_snapshot(db, error) ||
-        !suites_find(db, suite_name, &suite, error)) {
+    g_autoptr(Branch) branch = db != NULL && db_begin_snapshot(db, error)
+                                   ? branch_asked(db, side->selector, anchor, error)
+                                   : NULL;
+    if (branch == NULL) {
         return NULL;
     }
     g_autoptr(Trend) trend = trend_new(comparison);
     g_autoptr(Selector) narrowed = narrowing_terms(side->selector, split);
-    g_autoptr(GPtrArray) main_branches = suite_main_branches(suite);
     Search search = {.db = db,
                      .trend = trend,
                      .split = split,
@@ -228,7 +243,7 @@ Trend *trends_load(DbPool *pool, const Comparison *comparison, Split split, int6
                      .anchor = anchor,
                      .filter = {.selector = narrowed, .suite = suite_name, .is_clean_only = true},
                      .run_limit = run_limit};
-    return choose_branches(&search, main_branches, error) && load_lines(&search, error)
+    return choose_branches(&search, branch, error) && load_lines(&search, error)
                ? g_steal_pointer(&trend)
                : NULL;
 }

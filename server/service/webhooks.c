@@ -12,6 +12,7 @@
 
 #define LEASE_S 60.0
 #define RETRY_DELAY_MAX_S 3600.0
+#define RETRY_AFTER_MAX_S 86400.0
 
 enum {
     TIMEOUT_S = 10,
@@ -97,7 +98,7 @@ static size_t discard(G_GNUC_UNUSED char *bytes, size_t size, size_t count,
 }
 
 /* What went wrong, or NULL. It never holds the URL, which for Slack is a secret. */
-static char *send_delivery(const Delivery *delivery)
+static char *send_delivery(const Delivery *delivery, curl_off_t *retry_after_s)
 {
     struct curl_slist *headers = signed_headers(delivery);
     CURL *curl = curl_easy_init();
@@ -111,6 +112,7 @@ static char *send_delivery(const Delivery *delivery)
     CURLcode outcome = curl_easy_perform(curl);
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, retry_after_s);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     if (outcome != CURLE_OK) {
@@ -136,12 +138,14 @@ bool webhooks_deliver_next(DbPool *pool, bool *did_work, GError **error)
     if (delivery.id == 0) {
         return true;
     }
-    g_autofree char *problem = send_delivery(&delivery);
+    curl_off_t retry_after_s = 0;
+    g_autofree char *problem = send_delivery(&delivery, &retry_after_s);
     g_autoptr(Db) db = db_acquire(pool, error);
     if (db == NULL || problem == NULL) {
         return db != NULL && deliveries_finish(db, delivery.id, error);
     }
     double delay_s = fmin(exp2((double)delivery.attempts - 1), RETRY_DELAY_MAX_S);
+    delay_s = fmax(delay_s, fmin((double)retry_after_s, RETRY_AFTER_MAX_S));
     return deliveries_retry(db, delivery.id, delivery.attempts < ATTEMPTS_MAX ? delay_s : NAN,
                             problem, error);
 }

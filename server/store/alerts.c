@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *const place_fields[] = {"suite", "impl", "device", "node"};
+static const char *const place_fields[] = {"suite", "impl", "device", "node", "branch"};
 
 /* A shift is stored as a result whose two samples are its levels, or as one that failed. */
 static char *print_shifts(const GPtrArray *shifts)
@@ -107,6 +107,7 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
     db_bind_bool(&params, filter->adds_progress);
     db_bind_text(&params, place != NULL ? origin_names[place->origin] : NULL);
     db_bind_bool(&params, filter->skips_resolved);
+    db_bind_list(&params, filter->branches);
     g_autoptr(DbRows) rows = db_query(db, "alert_find", &params, error);
     if (rows == NULL) {
         return NULL;
@@ -158,6 +159,7 @@ bool alerts_save(Db *db, Alert *alert, GError **error)
     bind_place_and_range(&params, alert);
     db_bind_text(&params, cause_names[alert->cause.kind]);
     db_bind_text(&params, alert->cause.reason);
+    db_bind_name(&params, alert->place->branch);
     g_autoptr(DbRows) rows = db_query(db, "alert_save", &params, error);
     if (rows != NULL) {
         read_stamps((DbRow){rows, 0}, alert);

@@ -11,6 +11,7 @@ typedef struct {
     const char *state;
     const char *suite;
     const Run *same_place; /* its suite, impl, device and origin */
+    const GPtrArray *branches;
     bool skips_resolved;
     int64_t below_id;
     bool adds_progress; /* of their confirmation and bisection */

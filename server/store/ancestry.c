@@ -68,7 +68,7 @@ Lineage *ancestry_load(Db *db, const RunFilter *filter, const GPtrArray *runs, G
 }
 
 bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *position,
-                                 GError **error)
+                                 char **branch, GError **error)
 {
     const Run *run = filter->same_impl_and_device;
     g_autofree char *before_time = filter->before ? text_from_time(filter->before->time_us) : NULL;
@@ -86,6 +86,9 @@ bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *p
     if (rows != NULL && db_row_count(rows) > 0) {
         *position = (RunPosition){db_time_us((DbRow){rows, 0}, "time"),
                                   db_integer((DbRow){rows, 0}, "id") + 1};
+        if (branch != NULL) {
+            *branch = g_strdup(db_text((DbRow){rows, 0}, "branch"));
+        }
     }
     return rows != NULL;
 }

@@ -14,10 +14,10 @@ Lineage *ancestry_load(Db *db, const RunFilter *filter, const GPtrArray *runs, G
 /*
  * Follows the ancestry of the filter's `same_impl_and_device` to the nearest commit with clean runs
  * that pass its suite, stream, origin, branches and `before`. If there is one, `*position` moves to
- * just after the newest of them.
+ * just after the newest of them, and `*branch`, unless that is NULL, is set to that run's.
  */
 bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *position,
-                                 GError **error);
+                                 char **branch, GError **error);
 
 typedef struct {
     RunPosition position; /* of its newest run; the id is 0 if nothing was measured */

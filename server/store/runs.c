@@ -160,6 +160,7 @@ static Run *read_run(DbRow row, const Run *previous)
     }
     run->dirty = db_bool(row, "dirty");
     run->partial = db_bool(row, "partial");
+    run->shallow = db_bool(row, "shallow");
     run->time_us = db_time_us(row, "stated_time");
     run->order_us = db_time_us(row, "order_time");
     run->stream_id = db_integer(row, "stream_id");
@@ -282,6 +283,7 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     db_bind_integer(&params, run->case_set_id);
     db_bind_bool(&params, run->partial);
     db_bind_time(&params, g_get_real_time());
+    db_bind_bool(&params, run->shallow);
 
     *existing_id = 0;
     g_autoptr(DbRows) rows = db_query(db, "run_insert", &params, error);

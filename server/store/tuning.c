@@ -18,7 +18,7 @@ GPtrArray *tuning_find(Db *db, const TuningFilter *filter, int64_t *next_case_id
     g_auto(DbParams) params = {0};
     db_bind_text(&params, filter->device);
     db_bind_text(&params, filter->impl);
-    db_bind_list(&params, filter->branches);
+    db_bind_text(&params, filter->branch);
     db_bind_integer(&params, filter->after_case_id);
     db_bind_integer(&params, filter->case_limit);
     g_autoptr(DbRows) rows = db_query(db, "tuning_find", &params, error);

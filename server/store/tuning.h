@@ -8,7 +8,7 @@
 typedef struct {
     const char *device; /* these two may be NULL */
     const char *impl;
-    const GPtrArray *branches;
+    const char *branch; /* NULL for each suite's default */
     int64_t after_case_id;
     int64_t case_limit;
 } TuningFilter;

@@ -9,6 +9,7 @@ import { assertClose } from "../support/documents.js";
 import { holdLock } from "../support/postgres.js";
 import { ROOT, succeeded, waitFor } from "../support/programs.js";
 import { Project, slowRows, slower } from "../support/project.js";
+import { startReceiver } from "../support/receiver.js";
 import { assertRefused, serverForSuite } from "../support/server.js";
 
 const ALERT_LOCK = readFileSync(join(ROOT, "server/store/sql/alert_lock.sql"), "utf8");
@@ -209,6 +210,18 @@ describe("alerts", () => {
       /is open: all 12 cases.*&lt;!channel&gt;/,
     );
     receiver.close();
+  });
+
+  test("a webhook is not tried again before its Retry-After", async () => {
+    for (const after of ["7200", new Date(Date.now() + 7200_000).toUTCString()]) {
+      const receiver = await startReceiver(429, { "Retry-After": after });
+      const { json: hook } = await server.request("POST", "/api/webhooks", { url: receiver.url });
+      const waiting = `FROM deliveries WHERE webhook_id = ${hook.id}`;
+      await server.waitForSql(`SELECT last_error = 'HTTP 429' ${waiting}`);
+      assert.equal(await server.sql(`SELECT due > now() + interval '100 min' ${waiting}`), "t");
+      await server.request("DELETE", `/api/webhooks/${hook.id}`);
+      receiver.close();
+    }
   });
 
   test("only an admin sees or sets webhooks, and only to web addresses", async () => {

@@ -94,3 +94,99 @@ describe("where a branch left the main one", () => {
     await assertJudgedBy(10, project, { node: "new", ancestry: [] });
   });
 });
+
+describe("long-lived branches", () => {
+  const server = serverForSuite();
+  const newProject = (suite) => new Project(server, suite, { caseCount: 4, noise: 0.003 });
+  const slow = slower(1.5);
+  const noAncestry = { ancestry: [] };
+
+  async function gateOf(project, number, options) {
+    await project.measure(number, options);
+    return (await project.judge(await project.measure(number, options))).gate;
+  }
+
+  async function alertsOf({ suite }) {
+    await server.waitForSql("SELECT count(*) = 0 FROM pending_scans");
+    const { alerts } = await server.get("/api/alerts", { suite });
+    return alerts.map(({ branch, state }) => `${branch} ${state}`);
+  }
+
+  /** Commits from 100 on, of a branch that left the main one at `forkNumber`. */
+  const onFork = (project, forkNumber, number, fields) => ({
+    ancestry: [
+      ...Array.from({ length: number - 100 }, (_, i) => project.commit(number - 1 - i)),
+      ...Array.from({ length: forkNumber }, (_, i) => project.commit(forkNumber - i)),
+    ],
+    ...fields,
+  });
+
+  for (const main of ["main", "master", undefined]) {
+    test(`a slower develop hides no regression on ${main ?? "runs with no branch"}`, async () => {
+      const project = newProject(`apart-${main}`);
+      for (let i = 0; i < 10; i++) {
+        await project.advance(1, { ...noAncestry, branch: main });
+        await project.advance(2, { ...noAncestry, ...slow, branch: "develop" });
+      }
+      assert.equal((await project.judge()).candidate.runs[0].branch, main);
+      assert.equal(
+        await gateOf(project, 40, { ...noAncestry, ...slow, branch: "develop" }),
+        "pass",
+      );
+      const pull = { ...noAncestry, ...slow, branch: "pr" };
+      assert.equal(await gateOf(project, 41, { ...pull, target_branch: "develop" }), "pass");
+      assert.equal(await gateOf(project, 42, pull), "fail");
+      assert.equal(await gateOf(project, 43, { ...noAncestry, ...slow, branch: main }), "fail");
+    });
+  }
+
+  test("a new branch inherits a history, but not its alerts, and keeps its own", async () => {
+    const project = newProject("fork");
+    await project.advance(10, { branch: "main" });
+    await project.advance(8, { ...slower(1.4, (m) => m === 1), branch: "main" });
+    assert.deepEqual(await alertsOf(project), ["main open"]);
+    await project.advance(70, { ...slower(0.5), branch: "main" });
+
+    const release = { branch: "release", target_branch: "release" };
+    const asForked = slower(1.4, (m) => m === 1);
+    const first = await project.measure(100, onFork(project, 18, 100, { ...asForked, ...release }));
+    const answer = await project.judge(first);
+    assert.equal(answer.gate, "pass");
+    assert.match(answer.baseline.description, /history of 18 runs/);
+
+    const slowed = slower(1.4, (m) => m <= 2);
+    for (const number of [101, 102]) {
+      await project.measure(number, onFork(project, 18, number, { ...slowed, branch: "release" }));
+    }
+    await project.advance(3, { ...slower(0.5), branch: "main" });
+    assert.deepEqual(await alertsOf(project), ["release open", "main resolved"]);
+
+    const topic = onFork(project, 18, 103, { ...slowed, branch: "topic" });
+    const { gate, baseline } = await project.judge(await project.measure(103, topic));
+    assert.deepEqual([gate, baseline.runs[0].branch], ["pass", "release"]);
+  });
+
+  test("the default branch is the one that runs say it is", async () => {
+    const project = newProject("trunk");
+    const trunk = { ...noAncestry, branch: "trunk", default_branch: "trunk" };
+    const last = await project.advance(8, trunk);
+    await project.advance(8, { ...noAncestry, ...slow, branch: "main" });
+    assert.equal((await project.judge()).candidate.runs[0].id, last);
+    const { places } = await server.get("/api/overview", { suite: "trunk" });
+    assert.equal(places[0].run.id, last);
+    const { entries } = await server.get("/api/tuning", { impl: "trunk" });
+    assert.deepEqual([...new Set(entries.map(({ run }) => run))], [last]);
+    assert.equal(await gateOf(project, 20, { ...noAncestry, ...slow, branch: "pr" }), "fail");
+  });
+
+  test("a shallow run is judged only where an ancestor of it was measured", async () => {
+    const project = newProject("shallow");
+    await project.advance(8);
+    await project.advance(8, slower(0.5));
+    const judge = async (number, ancestry) =>
+      project.judge(await project.measure(number, { branch: "pr", shallow: true, ancestry }));
+    const unplaced = await judge(50, [project.commit(49)]);
+    assert.deepEqual([unplaced.gate, unplaced.findings[0].code], ["inconclusive", "shallow"]);
+    assert.equal((await judge(51, [project.commit(8)])).gate, "pass");
+  });
+});

@@ -34,14 +34,37 @@ describe("the job queue", () => {
     const listed = await server.get("/api/agents/life");
     assert.deepEqual([listed.state, listed.jobs, listed.devices[0].job], ["working", [id], id]);
 
-    const report = measured("life");
+    const report = measured("smoke");
     assert.deepEqual(
       [await node.report(claim, report), await node.report(claim, report)],
       [true, false],
     );
     const done = await waitAt(server, `/api/jobs/${id}`, ({ gate }) => gate);
     assert.deepEqual([done.state, done.gate], ["done", "inconclusive"]);
-    assert.equal((await server.get(`/api/runs/${done.run}`)).suite, "life");
+    assert.equal((await server.get(`/api/runs/${done.run}`)).suite, "smoke");
+  });
+
+  test("a report is of the job's suite, commit, branch and node, or is refused", async () => {
+    const code = { suite: "own", commit: "a".repeat(40), branch: "topic", node: "honest" };
+    const { id } = await submit(code);
+    const node = await agent("honest");
+    const claim = await node.claim();
+    const [run] = measured("own").runs;
+    for (const [name, value] of Object.entries({
+      suite: "other",
+      commit: "b".repeat(40),
+      branch: "main",
+      node: "other",
+    })) {
+      const report = { node: "honest", lease: claim.lease, outcome: "done" };
+      const runs = [{ ...run, ...code, [name]: value }];
+      const answer = await server.request("POST", `/api/jobs/${id}/report`, { ...report, runs });
+      assertRefused(answer, 400, new RegExp(`^${name}: the job's is`));
+    }
+    assert.equal((await job(id)).state, "running");
+    await node.report(claim, { runs: [run] });
+    const stored = await server.get(`/api/runs/${(await job(id)).run}`);
+    assert.deepEqual({ ...stored, ...code }, stored);
   });
 
   test("refuses what no agent should be given", async () => {

@@ -188,7 +188,7 @@ describe("the loop", { concurrency: true }, () => {
     assert.deepEqual(ending, ["found", 22, 23]);
     assert.deepEqual(
       [steps[16].outcome, steps[16].runs.length, steps[20].outcome],
-      ["good", 6, "good"],
+      ["good", 8, "good"],
     );
   });
 

@@ -263,7 +263,7 @@ describe("an agent", () => {
     await agentFor(t, "trouble", { recipes });
     for (const [recipe, pattern] of [
       ["fails", /no GPU[^]*sh exited with status 7$/],
-      ["slow", /timeout_s/],
+      ["slow", /sleep ran past its time-out/],
       ["absent", /absent.*No such file/],
       ["babbles", /format/],
       ["unloadable", /absent\.so/],

@@ -1,19 +1,9 @@
 /** The gate from the command line, as CI uses it. */
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { gemm } from "../support/documents.js";
-import {
-  BUILD,
-  ROOT,
-  TOKEN,
-  finish,
-  gemmwatch,
-  scratchFile,
-  start,
-  succeeded,
-} from "../support/programs.js";
+import { BUILD, finish, gemmwatch, scratchFile, start, succeeded } from "../support/programs.js";
 import { Project, seededNormal, slower } from "../support/project.js";
 import { repository } from "../support/repository.js";
 import { serverForSuite } from "../support/server.js";
@@ -136,42 +126,6 @@ describe("--gate", () => {
       JSON.parse(output).results.map(({ params, check }) => [params.shapes.length, check]),
       [[2, "passed"]],
     );
-  });
-
-  test("the script that the CI recipes call writes its reports and passes the status on", async () => {
-    const { cwd, commit, git } = await repository();
-    const suite = scratchFile("suite.json", {
-      name: "recipe",
-      cases: [{ op: "gemm", params: { m: 9, n: 7, k: 33, fault: "none" } }],
-    });
-    const job = async (env, ...timesUs) => {
-      await commit();
-      const all = {
-        PATH: `${BUILD}:${process.env.PATH}`,
-        GEMMWATCH_URL: server.url,
-        GEMMWATCH_TOKEN: TOKEN,
-        ...env,
-        ...scriptedTimes(...timesUs),
-      };
-      return (
-        await finish(
-          start(
-            join(ROOT, "deploy/ci/gate.sh"),
-            ["--pause=0", "--suite", suite, "--backend", FAULTY, "--set", "impl=recipe"],
-            { cwd, env: all },
-          ),
-        )
-      ).status;
-    };
-    for (let i = 0; i < 6; i++) {
-      await job({}, 100);
-    }
-    await git("checkout", "--detach");
-    assert.equal(await job({ GITHUB_REF_NAME: "12/merge" }, 130, 130, 130, 130), 1);
-    assert.match(readFileSync(join(cwd, "gemmwatch.md"), "utf8"), /^## Gate: fail/);
-    assert.ok(existsSync(join(cwd, "gemmwatch.xml")));
-    await git("checkout", "main");
-    assert.equal(await job({}, 100), 0);
   });
 });
 

@@ -31,7 +31,7 @@ export function scratchFile(name, content) {
 /** No setting of the developer's reaches a test, and no test reaches the developer's server. */
 function environment(overrides) {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(GEMMWATCH_(?!POSTGRES_BIN)|GIT|CI_|BRANCH_NAME)/.test(name),
+    ([name]) => !/^(GEMMWATCH_(?!POSTGRES_BIN)|GIT|CI_|BRANCH_|CHANGE_)/.test(name),
   );
   return {
     ...Object.fromEntries(inherited),

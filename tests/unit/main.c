@@ -21,6 +21,7 @@ int main(int argc, char **argv)
     add_gate_tests();
     add_noise_tests();
     add_reference_tests();
+    add_rerun_tests();
     add_selector_tests();
     add_text_tests();
     return g_test_run();

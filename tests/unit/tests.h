@@ -13,6 +13,7 @@ void add_case_tests(void);
 void add_gate_tests(void);
 void add_noise_tests(void);
 void add_reference_tests(void);
+void add_rerun_tests(void);
 void add_selector_tests(void);
 void add_text_tests(void);
 

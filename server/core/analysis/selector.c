@@ -55,8 +55,9 @@ static Term classify(const char *field)
             return (Term){.kind = term_fields[i].kind, .name = (char *)field};
         }
     }
-    bool is_run_field = run_text_field_find(field) != NULL && !g_str_equal(field, "credit") &&
-                        !g_str_equal(field, "rerun_of");
+    static const char *const run_fields[] = {"key",  "suite",  "impl",   "device",
+                                             "node", "commit", "branch", NULL};
+    bool is_run_field = g_strv_contains(run_fields, field);
     return (Term){.kind = is_run_field ? TERM_RUN_TEXT : TERM_PARAM, .name = (char *)field};
 }
 
@@ -204,6 +205,13 @@ const char *selector_value(const Selector *selector, TermKind kind, const char *
         }
     }
     return NULL;
+}
+
+bool selector_names_code(const Selector *selector)
+{
+    return selector_value(selector, TERM_RUN_ID, "run") != NULL ||
+           selector_value(selector, TERM_RUN_TEXT, "key") != NULL ||
+           selector_value(selector, TERM_RUN_TEXT, "commit") != NULL;
 }
 
 static bool run_text_matches(const Term *term, const Run *run)

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+const char *const basis_names[] = {"chosen", "pin", "history"};
+
 static Ruling unjudged(Verdict verdict, Reason reason)
 {
     return (Ruling){.judgement = {.verdict = verdict, .reason = reason}};
@@ -72,8 +74,12 @@ static void judge_together(const GateQuestion *question, const GArray *trials,
     TrialSet set = {(const Trial *)numbers->data, numbers->len, timeline->point_count,
                     question->members->len};
     g_autofree Judgement *judgements = g_new0(Judgement, set.count);
-    Breadth breadth = gate_judge_trials(&set, judgements);
-    *worst = is_broader(breadth, *worst) ? breadth : *worst;
+    if (question->context->is_paired) {
+        gate_judge_pairs(&set, judgements);
+    } else {
+        Breadth breadth = gate_judge_trials(&set, judgements);
+        *worst = is_broader(breadth, *worst) ? breadth : *worst;
+    }
     for (guint i = 0; i < set.count; i++) {
         keep_worst(question, entries->pdata[i], judgements[i], rulings);
     }
@@ -196,13 +202,14 @@ static void count_reasons(const GateQuestion *question, const Ruling *rulings, s
         counts[reason] +=
             row->is_counted || (reason == REASON_FAILED && !row->figures[CANDIDATE]->is_derived);
         pairs += row->is_counted && row->is_pair;
-        weak += row->is_counted && row->is_pair && rulings[i].evidence != EVIDENCE_HISTORY;
+        weak += row->is_counted && row->is_pair && rulings[i].evidence < EVIDENCE_HISTORY;
     }
     counts[REASON_WEAK_EVIDENCE] = question->is_gated ? weak : 0;
     counts[REASON_TOO_MANY_RUNS] = question->is_gated && question->context->lacks_runs;
     counts[REASON_NOT_GATED] = !question->is_gated;
     counts[REASON_SAME_RESULTS] = question->is_gated && question->is_against_itself;
-    counts[REASON_NO_BASELINE] = question->is_gated && pairs == 0;
+    counts[REASON_SHALLOW] = question->context->is_unplaced;
+    counts[REASON_NO_BASELINE] = question->is_gated && pairs == 0 && counts[REASON_SHALLOW] == 0;
 }
 
 Decision gate_decide(const GateQuestion *question, Ruling *rulings)

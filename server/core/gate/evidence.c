@@ -218,22 +218,62 @@ static bool is_members(const Subject *subject, const Reading *reading)
     return g_ptr_array_find(subject->member->runs, reading->run, NULL);
 }
 
+/* The baseline's figure in the same pair of runs, or NAN. */
+static double partner_of(const Subject *subject, const Reading *reading, bool takes_best)
+{
+    const Figure *baseline = subject->row->figures[BASELINE];
+    for (guint i = 0; i < baseline->readings->len; i++) {
+        const Reading *other = &g_array_index(baseline->readings, Reading, i);
+        if (other->run->order_us == reading->run->order_us && !other->is_impossible &&
+            is_of_config(other, takes_best ? baseline->result : reading->result)) {
+            return other->value;
+        }
+    }
+    return NAN;
+}
+
+/* Turns a trial's scores into their differences from their partners'. */
+static void subtract_partners(RowTrial *entry, const double *values, const double *partners,
+                              bool higher_is_better)
+{
+    for (guint i = 0; i < entry->trial.run_count; i++) {
+        entry->is_linear |= partners[i] <= 0;
+    }
+    for (guint i = 0; i < entry->trial.run_count; i++) {
+        double size = fmax(fmax(fabs(values[i]), fabs(partners[i])), G_MINDOUBLE);
+        entry->scores[i] = entry->is_linear
+                               ? (values[i] - partners[i]) / (higher_is_better ? -size : size)
+                               : score_of(values[i] / partners[i], higher_is_better);
+    }
+    entry->ruling.evidence = EVIDENCE_PAIRS;
+}
+
 static void add_trial(const Subject *subject, const Reading *first, const Standard *standard,
                       bool takes_best, GArray *trials)
 {
     const GArray *readings = subject->row->figures[CANDIDATE]->readings;
     double *values = g_new(double, readings->len);
+    bool is_paired = subject->question->context->is_paired;
+    g_autofree double *partners = g_new(double, readings->len);
     guint count = 0;
     bool is_checked = true;
     for (guint i = readings->len; i-- > 0;) {
         const Reading *reading = &g_array_index(readings, Reading, i);
-        if (is_of_config(reading, first->result) && is_members(subject, reading) &&
-            !reading->is_impossible && !is_outdated(subject, reading, first)) {
+        if (!is_of_config(reading, first->result) || !is_members(subject, reading) ||
+            reading->is_impossible) {
+            continue;
+        }
+        partners[count] = is_paired ? partner_of(subject, reading, takes_best) : NAN;
+        if (is_paired ? !isnan(partners[count]) : !is_outdated(subject, reading, first)) {
             values[count++] = reading->value;
             is_checked &= reading->result->check == CHECK_PASSED;
         }
     }
+    g_autofree double *figures = is_paired ? g_memdup2(values, count * sizeof *values) : NULL;
     RowTrial entry = make_trial(subject->question, subject->position, standard, values, count);
+    if (is_paired) {
+        subtract_partners(&entry, figures, partners, first->result->higher_is_better);
+    }
     entry.trial.is_checked = is_checked;
     entry.ruling.member = subject->member->run;
     entry.ruling.config = takes_best ? NULL : first->result->config;

@@ -107,11 +107,45 @@
 /* Tuning gains two or three times. A larger gain often means that the work is no longer done. */
 #define IMPLAUSIBLE_SPEEDUP 5.0
 
+/* Reruns. */
+
 /* Reruns cost time, so an undecided case is measured this often at most. */
 #define SUSPECT_RUNS_MAX 4
 
 /* Averaging narrows noise slowly, so a case that it can still settle gets more runs. */
 #define NOISY_RUNS_MAX 8
+
+/* The wait before a slow case's second rerun, in seconds. Its third waits four times as long. */
+#define RERUN_PAUSE_S 5.0
+
+/* Rounds of two, four and eight runs make even a history of one run long enough to judge by. */
+#define IN_TURN_RUNS_MAX 15
+
+/* Two sides measured in pairs. */
+
+/* Two builds of one source differ by a few percent, through code layout and alignment alone. */
+#define PAIRED_SMALLEST_CHANGE 0.05
+
+/* A pass rules out twice the smallest change, or that change and this much more if it is less. */
+#define PAIRED_PASS_MARGIN 0.05
+
+/* The chance, at each look, that a slowdown just beyond that margin passes. */
+#define PAIRED_MISSES 0.01
+
+/* The chance, at each look, that some case fails with only half of the smallest change. */
+#define PAIRED_FALSE_ALARMS 0.001
+
+/* Two pairs can agree by luck. */
+#define PAIRED_PASS_RUNS 3
+
+/* Figures with few digits can agree exactly, by rounding, and so seem to have no noise. */
+#define PAIRED_FAIL_RUNS 5
+
+/* One pair in so many is left out at each end, since a disturbance strikes one side of a pair. */
+#define PAIRED_TRIM_ONE_IN 5
+
+/* Halving the noise that is left after this many pairs would take 180 more. */
+#define PAIRED_RUNS_MAX 60
 
 /* The suite. */
 

@@ -110,13 +110,37 @@ void lineage_sort(const Lineage *lineage, GPtrArray *runs)
     }
 }
 
-/* Commits that grew from the same ancestors, but do not lead to this one, are other code. */
-static void drop_side_branches(const Lineage *lineage, GPtrArray *runs, const char *commit)
+/* The set of a commit and its ancestors, borrowed. */
+static GHashTable *line_from(const Lineage *lineage, const char *commit)
 {
-    g_autoptr(GHashTable) line = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *line = g_hash_table_new(g_str_hash, g_str_equal);
     while (commit != NULL && g_hash_table_add(line, (char *)commit)) {
         commit = find_commit(lineage, commit).ancestor;
     }
+    return line;
+}
+
+void lineage_keep_ancestors(const Lineage *lineage, GPtrArray *runs, const Run *descendant)
+{
+    g_autoptr(GHashTable) line =
+        line_from(lineage, find_commit(lineage, descendant->commit).ancestor);
+    for (guint i = runs->len; i-- > 0;) {
+        const char *commit = ((const Run *)runs->pdata[i])->commit;
+        if (commit == NULL || !g_hash_table_contains(line, commit)) {
+            g_ptr_array_remove_index(runs, i);
+        }
+    }
+}
+
+bool lineage_has_ancestor(const Lineage *lineage, const Run *run)
+{
+    return find_commit(lineage, run->commit).ancestor != NULL;
+}
+
+/* Commits that grew from the same ancestors, but do not lead to this one, are other code. */
+static void drop_side_branches(const Lineage *lineage, GPtrArray *runs, const char *commit)
+{
+    g_autoptr(GHashTable) line = line_from(lineage, commit);
     g_autoptr(GHashTable) aside = g_hash_table_new(g_str_hash, g_str_equal);
     guint kept = 0;
     for (guint i = 0; i < runs->len; i++) {

@@ -16,10 +16,11 @@ const char *const job_outcome_names[] = {"done",         "failed",   "refused",
 
 static const char *const every_names[] = {"node", "device", NULL};
 static const char *const case_members[] = {"op", "params", "metric", "label", NULL};
-static const char *const job_members[] = {
-    "key",     "suite",    "cases",        "only",       "commit",  "branch",       "baseline",
-    "repeats", "recipe",   "node",         "device",     "backend", "device_index", "labels",
-    "every",   "priority", "max_attempts", "deadline_s", NULL};
+static const char *const job_members[] = {"key",          "suite",      "cases",         "only",
+                                          "commit",       "branch",     "baseline",      "repeats",
+                                          "recipe",       "node",       "device",        "backend",
+                                          "device_index", "labels",     "every",         "priority",
+                                          "max_attempts", "deadline_s", "target_branch", NULL};
 
 static const struct {
     const char *name;
@@ -31,6 +32,7 @@ static const struct {
     {"only", offsetof(Job, only), LONG_TEXT_MAX_BYTES},
     {"commit", offsetof(Job, commit), NAME_MAX_BYTES},
     {"branch", offsetof(Job, branch), NAME_MAX_BYTES},
+    {"target_branch", offsetof(Job, target_branch), NAME_MAX_BYTES},
     {"baseline", offsetof(Job, baseline), NAME_MAX_BYTES},
     {"recipe", offsetof(Job, recipe), NAME_MAX_BYTES},
     {"node", offsetof(Job, node), NAME_MAX_BYTES},

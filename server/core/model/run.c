@@ -19,6 +19,8 @@ const RunTextField run_text_fields[] = {
     {"branch", offsetof(Run, branch), NAME_MAX_BYTES},
     {"rerun_of", offsetof(Run, rerun_of), NAME_MAX_BYTES},
     {"credit", offsetof(Run, credit), LONG_TEXT_MAX_BYTES},
+    {"target_branch", offsetof(Run, target_branch), NAME_MAX_BYTES},
+    {"default_branch", offsetof(Run, default_branch), NAME_MAX_BYTES},
     {0},
 };
 
@@ -166,16 +168,32 @@ Run *run_copy_header(const Run *run)
     for (guint i = 0; i < run->nodes->len; i++) {
         g_ptr_array_add(copy->nodes, g_strdup(run->nodes->pdata[i]));
     }
-    for (guint i = 0; i < run->ancestry->len; i++) {
-        g_ptr_array_add(copy->ancestry, g_strdup(run->ancestry->pdata[i]));
-    }
+    run_copy_code(copy, run);
     copy->device_index = run->device_index;
     copy->env = fields_copy(&run->env);
-    copy->dirty = run->dirty;
     copy->partial = run->partial;
     copy->time_us = run->time_us;
     copy->origin = run->origin;
     return copy;
+}
+
+void run_copy_code(Run *run, const Run *code)
+{
+    text_replace(&run->commit, code->commit);
+    text_replace(&run->branch, code->branch);
+    text_replace(&run->target_branch, code->target_branch);
+    text_replace(&run->default_branch, code->default_branch);
+    g_ptr_array_set_size(run->ancestry, 0);
+    for (guint i = 0; i < code->ancestry->len; i++) {
+        g_ptr_array_add(run->ancestry, g_strdup(code->ancestry->pdata[i]));
+    }
+    run->dirty = code->dirty;
+    run->shallow = code->shallow;
+}
+
+bool run_is_on(const Run *run, const GPtrArray *branches)
+{
+    return text_list_contains(branches, run->branch != NULL ? run->branch : "");
 }
 
 size_t run_count_checks(const Run *run, Check check)

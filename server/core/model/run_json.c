@@ -10,9 +10,10 @@
 
 /* `id` is passed over, so that a document read from one server can be posted to another. */
 static const char *const run_members[] = {
-    "id",           "key",  "suite",  "impl",   "device",   "node",     "nodes",
-    "device_index", "env",  "commit", "branch", "ancestry", "rerun_of", "dirty",
-    "partial",      "time", "origin", "credit", "results",  NULL};
+    "id",       "key",          "suite",         "impl",           "device", "node",
+    "nodes",    "device_index", "env",           "commit",         "branch", "ancestry",
+    "rerun_of", "dirty",        "partial",       "time",           "origin", "credit",
+    "results",  "shallow",      "target_branch", "default_branch", NULL};
 
 static bool read_names(const cJSON *json, const char *member, GPtrArray *names, GError **error)
 {
@@ -63,6 +64,7 @@ static bool read_header(Run *run, const cJSON *json, GError **error)
         fields_read(&run->env, json, "env", error) &&
         json_read_bool(json, "dirty", &run->dirty, error) &&
         json_read_bool(json, "partial", &run->partial, error) &&
+        json_read_bool(json, "shallow", &run->shallow, error) &&
         json_read_choice(json, "origin", origin_names, &origin, error);
     run->origin = (Origin)origin;
     return is_read;
@@ -120,7 +122,7 @@ bool run_set(Run *run, const char *name, const char *text, GError **error)
             json, name,
             cJSON_CreateStringArray((const char *const *)names, (int)g_strv_length(names)));
     } else if (g_str_equal(name, "device_index") || g_str_equal(name, "dirty") ||
-               g_str_equal(name, "partial")) {
+               g_str_equal(name, "partial") || g_str_equal(name, "shallow")) {
         cJSON *value = json_parse(text, strlen(text), NULL);
         cJSON_AddItemToObject(json, name, value != NULL ? value : cJSON_CreateString(text));
     } else {
@@ -149,6 +151,9 @@ cJSON *run_header_to_json(const Run *run)
     }
     if (run->partial) {
         cJSON_AddTrueToObject(json, "partial");
+    }
+    if (run->shallow) {
+        cJSON_AddTrueToObject(json, "shallow");
     }
     if (run->time_us != RUN_TIME_NONE) {
         g_autofree char *time = text_from_time(run->time_us);

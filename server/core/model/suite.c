@@ -84,23 +84,3 @@ bool suite_check_name(const char *name, GError **error)
     }
     return true;
 }
-
-bool run_is_on(const Run *run, const GPtrArray *branches)
-{
-    return text_list_contains(branches, run->branch != NULL ? run->branch : "");
-}
-
-GPtrArray *suite_main_branches(const Suite *suite)
-{
-    static const char *const usual[] = {"main", "master", "develop"};
-    GPtrArray *branches = g_ptr_array_new();
-    g_ptr_array_add(branches, "");
-    if (suite != NULL && suite->main_branch != NULL) {
-        g_ptr_array_add(branches, suite->main_branch);
-        return branches;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
-        g_ptr_array_add(branches, (char *)usual[i]);
-    }
-    return branches;
-}

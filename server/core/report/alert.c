@@ -41,6 +41,7 @@ static void add_place(cJSON *json, const Alert *alert)
     if (!alert->is_pooled && place->device_index != DEVICE_INDEX_NONE) {
         json_add_number(json, "device_index", (double)place->device_index);
     }
+    json_add_text_or_null(json, "branch", place->branch);
     cJSON_AddStringToObject(json, "origin", origin_names[place->origin]);
 }
 
@@ -98,6 +99,9 @@ char *report_alert_sentence(const Alert *alert)
             g_string_append_printf(text, "%s%s", separator, names[i]);
             separator = ", ";
         }
+    }
+    if (place->branch != NULL) {
+        g_string_append_printf(text, ", on %s", place->branch);
     }
     return g_string_free(text, FALSE);
 }

@@ -177,6 +177,7 @@ void report_write_json(const Comparison *comparison, GString *out)
         cJSON_AddItemToObject(json, side_names[side],
                               report_side_to_json(&comparison->sides[side]));
     }
+    cJSON_AddStringToObject(json, "basis", basis_names[comparison->context.basis]);
     add_gate(json, comparison);
     json_add_number(json, "threshold", comparison->threshold);
     json_add_text_list(json, "left_out", comparison->left_out);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char *const evidence_names[] = {NULL, "single values", "samples", "history"};
+static const char *const evidence_names[] = {NULL, "single values", "samples", "history", "pairs"};
 
 static void put_if_known(GString *out, const char *name, double number)
 {

@@ -41,6 +41,10 @@ static const Wording wordings[REASON_COUNT] = {
                           .of_cases = "too noisy to rule out a change as large as the threshold",
                           .of_row = "noise could hide a change as large as the threshold",
                           .names_cases = true},
+    [REASON_UNDECIDED] = {.code = "undecided",
+                          .of_cases = "not measured often enough to tell a slowdown from noise",
+                          .of_row = "more pairs are needed to tell",
+                          .names_cases = true},
     [REASON_IMPLAUSIBLE] = {.code = "implausible",
                             .of_cases = "implausibly fast, as if the work were no longer done",
                             .of_row = "so large a gain suggests that the work is no longer done",
@@ -49,6 +53,7 @@ static const Wording wordings[REASON_COUNT] = {
                         .of_cases = "missing, though the baseline ran them",
                         .names_cases = true},
     [REASON_TOO_MANY_RUNS] = {.code = "too_many_runs"},
+    [REASON_SHALLOW] = {.code = "shallow"},
     [REASON_NO_BASELINE] = {.code = "no_baseline"},
     [REASON_SAME_RESULTS] = {.code = "same_results"},
     [REASON_SECOND_LOOK] = {.code = "second_look",
@@ -104,7 +109,10 @@ static char *describe_part(const Comparison *comparison, const CompareRow *row)
 
 static void append_evidence(GString *text, const Ruling *ruling)
 {
-    if (ruling->evidence == EVIDENCE_HISTORY) {
+    if (ruling->evidence == EVIDENCE_PAIRS) {
+        g_string_append_printf(text, ", over %u pair%s of runs", ruling->run_count,
+                               text_plural(ruling->run_count));
+    } else if (ruling->evidence == EVIDENCE_HISTORY) {
         g_string_append_printf(text, ", from the noise of %u earlier runs", ruling->history_count);
     } else if (ruling->evidence == EVIDENCE_SAMPLES) {
         g_string_append(text, "; weak evidence: too little history, and samples within a run "
@@ -210,8 +218,10 @@ static char *describe_pass(const Comparison *comparison)
 {
     g_autofree double *bounds = g_new(double, comparison->rows->len + 1);
     size_t count = 0;
+    double widest = 0;
     for (guint i = 0; i < comparison->rows->len; i++) {
         const CompareRow *row = comparison->rows->pdata[i];
+        widest = fmax(widest, row->is_counted ? row->ruling.judgement.bound_worse : 0);
         if (row->is_counted && row->is_pair &&
             row->ruling.judgement.bound_worse > log1p(BLIND_SPOT_MIN)) {
             bounds[count++] = row->ruling.judgement.bound_worse;
@@ -221,7 +231,10 @@ static char *describe_pass(const Comparison *comparison)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "none of %zu case%s is slower beyond its noise", paired,
                     text_plural(paired));
-    if (count > 0) {
+    if (comparison->context.is_paired) {
+        g_string_append_printf(text, ", and a slowdown of over %.1f%% is ruled out",
+                               100 * expm1(widest));
+    } else if (count > 0) {
         g_string_append_printf(text, ", though %zu could have been about %.0f%% slower unnoticed",
                                count, 100 * expm1(stats_median(bounds, count)));
     }
@@ -248,6 +261,9 @@ char *report_finding(const Comparison *comparison, Reason reason)
     case REASON_TOO_MANY_RUNS:
         return g_strdup("the commit has more runs than one comparison takes; judge it in parts, "
                         "by node: or run:");
+    case REASON_SHALLOW:
+        return g_strdup("git could not show where the candidate left its target branch; in a "
+                        "shallow clone, run `git fetch --unshallow`, or have CI fetch all commits");
     case REASON_NO_BASELINE:
         return g_strdup("no case has a baseline to be judged against");
     case REASON_SAME_RESULTS:

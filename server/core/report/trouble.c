@@ -88,6 +88,9 @@ char *report_reproduce_command(const Comparison *comparison, const CompareRow *r
         return text_printable(command->str);
     }
 
+    if (run->id == 0 && side->file == NULL) {
+        return NULL;
+    }
     g_string_append(command, " compare");
     for (int kind = 0; side->file != NULL && kind < SIDE_COUNT; kind++) {
         if (comparison->sides[kind].file != NULL) {

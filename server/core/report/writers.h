@@ -53,7 +53,6 @@ GArray *report_summary_facts(const Comparison *comparison);
 GPtrArray *report_env_changes(const Comparison *comparison);
 
 /* reasons.c */
-const char *report_reason_code(Reason reason);
 char *report_finding(const Comparison *comparison, Reason reason); /* NULL if there is none */
 char *report_row_name(const CompareRow *row);
 char *report_row_reason(const Comparison *comparison, const CompareRow *row);

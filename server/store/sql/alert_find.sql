@@ -1,7 +1,8 @@
 -- Alerts, newest first. A NULL filter lets every alert through.
 -- $1 id, $2 state, $3 suite, $4 impl, $5 device, $6 below this id, $7 limit,
--- $8 whether to add their confirmation and bisection, $9 origin, $10 whether to leave out the resolved
-SELECT alerts.id, state, kind, stream_id, is_pooled, suite, impl, device, node, origin,
+-- $8 whether to add their confirmation and bisection, $9 origin, $10 whether to leave out the resolved,
+-- $11 branches
+SELECT alerts.id, state, kind, stream_id, is_pooled, suite, impl, device, node, origin, branch,
        coalesce(device_index, -1) AS device_index, title, coalesce(change, 'NaN') AS change, cases,
        good_run_id, good_commit,
        bad_run_id, bad_commit, restored_run_id, note, created, updated, found_run_id, cause,
@@ -23,5 +24,6 @@ WHERE ($1::bigint IS NULL OR alerts.id = $1)
   AND ($6::bigint IS NULL OR alerts.id < $6)
   AND ($9::text IS NULL OR origin = $9)
   AND NOT ($10 AND state = 'resolved')
+  AND ($11::text[] IS NULL OR branch = ANY ($11))
 ORDER BY alerts.id DESC
 LIMIT $7;

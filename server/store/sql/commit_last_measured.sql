@@ -2,13 +2,13 @@
 -- runs_by_commit_stem; it would rather read every run back to that one.
 -- $1 commit, $2 impl, $3 device, $4 suite, $5 stream or NULL for any, $6 branches,
 -- $7 origin, $8 and $9 before this time and id
-WITH RECURSIVE walk (hash, steps, time, id) AS (
-    SELECT $1::text, 0, NULL::timestamptz, NULL::bigint
+WITH RECURSIVE walk (hash, steps, time, id, branch) AS (
+    SELECT $1::text, 0, NULL::timestamptz, NULL::bigint, NULL::text
     UNION ALL
-    SELECT parent, steps + 1, measured.time, measured.id
+    SELECT parent, steps + 1, measured.time, measured.id, measured.branch
     FROM walk, commit_parent(hash) AS parent
     LEFT JOIN LATERAL (
-        SELECT time, id
+        SELECT time, id, branch
         FROM (SELECT time, id, suite, impl, device, stream_id, branch, origin, dirty, commit FROM runs
               WHERE commit_stem(commit) = commit_stem(parent) OFFSET 0) AS alike
         WHERE (impl, device, suite, origin) = ($2, $3, $4, $7) AND NOT dirty
@@ -21,4 +21,4 @@ WITH RECURSIVE walk (hash, steps, time, id) AS (
     ) AS measured ON true
     WHERE walk.id IS NULL AND parent IS NOT NULL AND steps < 500
 )
-SELECT time, id FROM walk WHERE id IS NOT NULL;
+SELECT time, id, branch FROM walk WHERE id IS NOT NULL;

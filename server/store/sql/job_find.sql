@@ -3,7 +3,8 @@
 SELECT json_build_object(
            'id', id, 'state', state, 'purpose', purpose, 'key', key,
            'suite', nullif(suite, ''), 'case_count', case_count, 'only', asked -> 'only',
-           'commit', asked -> 'commit', 'branch', asked -> 'branch', 'baseline', asked -> 'baseline',
+           'commit', asked -> 'commit', 'branch', asked -> 'branch',
+           'target_branch', asked -> 'target_branch', 'baseline', asked -> 'baseline',
            'repeats', asked -> 'repeats', 'recipe', nullif(recipe, ''),
            'node', nullif(node, ''), 'device', nullif(device, ''), 'backend', nullif(backend, ''),
            'device_index', device_index, 'labels', labels, 'every', asked -> 'every',

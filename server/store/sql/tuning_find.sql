@@ -1,13 +1,15 @@
 -- For a page of GEMM cases, each configuration's newest result on each device and impl, from a
--- clean run on one of the branches. Within a case, impl and device, the newest comes first.
+-- clean run on the branch. Within a case, impl and device, the newest comes first.
 -- It steps through an index from one stream and case set to the next, and opens their last few
 -- runs, so its cost does not grow with the number of runs.
--- $1 device, $2 impl, $3 branches, $4 above this case id, $5 how many cases
-WITH RECURSIVE kinds (stream_id, case_set_id) AS (
-    SELECT id, 0::bigint FROM streams
+-- $1 device, $2 impl, $3 branch or NULL for the default, $4 above this case id, $5 how many cases
+WITH RECURSIVE kinds (stream_id, case_set_id, branches) AS (
+    SELECT id, 0::bigint,
+           CASE WHEN $3::text IS NULL THEN ARRAY['', default_branch_of(suite, impl)] ELSE ARRAY[$3] END
+    FROM streams
     WHERE ($1::text IS NULL OR device = $1) AND ($2::text IS NULL OR impl = $2)
     UNION ALL
-    SELECT kinds.stream_id, next.case_set_id
+    SELECT kinds.stream_id, next.case_set_id, branches
     FROM kinds, LATERAL (
         SELECT case_set_id FROM runs
         WHERE stream_id = kinds.stream_id AND case_set_id > kinds.case_set_id
@@ -19,7 +21,7 @@ WITH RECURSIVE kinds (stream_id, case_set_id) AS (
     FROM kinds, LATERAL (
         SELECT id, time, impl, device FROM runs
         WHERE (stream_id, case_set_id) = (kinds.stream_id, kinds.case_set_id)
-          AND rerun_of = '' AND NOT dirty AND branch = ANY ($3::text[])
+          AND rerun_of = '' AND NOT dirty AND branch = ANY (branches)
         ORDER BY time DESC, id DESC
         LIMIT 10) AS own
     GROUP BY 1, 2, 3

@@ -23,8 +23,8 @@ enum {
 
 void supervision_init(Supervision *supervision)
 {
+    *supervision = (Supervision){.log = g_string_new(NULL)};
     g_mutex_init(&supervision->lock);
-    supervision->log = g_string_new(NULL);
 }
 
 void supervision_clear(Supervision *supervision)
@@ -116,14 +116,16 @@ static bool has_exited(const Child *child)
 
 static const char *reason_to_stop(const Child *child, gint64 started_us)
 {
-    if (g_atomic_int_get(&child->setting->supervision->must_stop)) {
+    Supervision *supervision = child->setting->supervision;
+    if (g_atomic_int_get(&supervision->must_stop) ||
+        (supervision->is_interrupted != NULL && supervision->is_interrupted())) {
         return "was stopped";
     }
     if (child->output != NULL && child->output->len > OUTPUT_MAX_BYTES) {
         return "printed more than 128 MiB";
     }
     return g_get_monotonic_time() - started_us > child->setting->timeout_s * G_USEC_PER_SEC
-               ? "ran past the recipe's timeout_s"
+               ? "ran past its time-out"
                : NULL;
 }
 
@@ -154,6 +156,17 @@ static const char *watch(Child *child, int *status)
         }
     }
     return stop_reason;
+}
+
+GStrv process_environment(void)
+{
+    static const char *const withheld[] = {"GEMMWATCH_TOKEN", "GEMMWATCH_ADMIN_TOKEN",
+                                           "GEMMWATCH_FORGE_TOKEN"};
+    GStrv environment = g_environ_setenv(g_get_environ(), "GIT_TERMINAL_PROMPT", "0", TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(withheld); i++) {
+        environment = g_environ_unsetenv(environment, withheld[i]);
+    }
+    return environment;
 }
 
 int process_run(const ProcessSetting *setting, char **arguments, GString *output, GError **error)

@@ -1,15 +1,16 @@
-/* A job's child processes, and the log that they write. No shell is involved. */
-#ifndef RUNNER_AGENT_PROCESS_H
-#define RUNNER_AGENT_PROCESS_H
+/* Child processes, and the log that they write. No shell is involved. */
+#ifndef RUNNER_PROCESS_PROCESS_H
+#define RUNNER_PROCESS_PROCESS_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* What a job's thread shares with the agent's. */
+/* What the thread that runs them shares with the one that watches it. */
 typedef struct {
     GMutex lock;
     GString *log; /* its tail, as the programs wrote it */
     gint must_stop;
+    bool (*is_interrupted)(void); /* another reason to stop; may be NULL */
 } Supervision;
 
 void supervision_init(Supervision *supervision);
@@ -21,10 +22,21 @@ char *supervision_log_tail(Supervision *supervision);
 
 typedef struct {
     Supervision *supervision;
-    const char *directory;
+    const char *directory; /* NULL for our own, like the next */
     char **environment;
     gint64 timeout_s;
 } ProcessSetting;
+
+/* For one that owns its environment. */
+static inline void process_setting_clear(ProcessSetting *setting)
+{
+    g_strfreev(setting->environment);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProcessSetting, process_setting_clear)
+
+/* Ours, less the tokens, which the code that is measured must not get. */
+GStrv process_environment(void);
 
 /*
  * Gives its exit status, or -1 if it could not start, was killed or had to be stopped. Any status

@@ -1,0 +1,29 @@
+#!/bin/bash
+# The action's one step. action.yml sets its variables.
+set -euf
+
+if ! command -v gemmwatch >/dev/null; then
+    echo "::group::Building gemmwatch"
+    make -C "$GITHUB_ACTION_PATH/../../.." BUILD="$RUNNER_TEMP/gemmwatch"
+    echo "::endgroup::"
+    PATH=$RUNNER_TEMP/gemmwatch:$PATH
+fi
+
+reports=$(mktemp -d "$RUNNER_TEMP/gemmwatch-XXXXXX")
+status=0
+# shellcheck disable=SC2086 # The options are words.
+gemmwatch gate --markdown "$reports/gemmwatch.md" --junit "$reports/gemmwatch.xml" \
+    --build "$GEMMWATCH_BUILD_COMMAND" ${GEMMWATCH_FORGE_TOKEN:+--comment} $GEMMWATCH_OPTIONS \
+    -- "$GEMMWATCH_COMMAND" || status=$?
+
+verdicts=([0]=pass [1]=fail [3]=inconclusive)
+if [ -f "$reports/gemmwatch.md" ]; then
+    cat "$reports/gemmwatch.md" >>"$GITHUB_STEP_SUMMARY"
+    printf '%s\n' "gate=${verdicts[status]:-}" "markdown=$reports/gemmwatch.md" \
+        "junit=$reports/gemmwatch.xml" >>"$GITHUB_OUTPUT"
+fi
+if [ "$status" = 3 ] && [ "$GEMMWATCH_INCONCLUSIVE" = warn ]; then
+    echo "::warning title=gemmwatch::The gate is inconclusive. The job's summary says why."
+    exit 0
+fi
+exit "$status"

@@ -30,7 +30,7 @@ static const Subcommand result_subcommands[] = {
      "Save the worst shapes of a run or a comparison as a suite", suite_worst_command},
     {"suite delete", "NAME...", "Delete suites' definitions, keeping their runs",
      suite_delete_command},
-    {"alert list", "", "List the regressions found on the main branch", alert_list_command},
+    {"alert list", "", "List the regressions found on long-lived branches", alert_list_command},
     {"alert set", "ID STATE", "Mark an alert open, acknowledged, expected or resolved",
      alert_set_command},
     {"pin add", "RUN", "Make a run the baseline for its suite, impl and device", pin_add_command},

@@ -53,6 +53,7 @@ export const describeAlertPlace = (alert) =>
     describePlace(alert),
     alert.node,
     alert.device_index !== undefined && `device ${alert.device_index}`,
+    alert.branch && `on ${alert.branch}`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -25,6 +25,7 @@ export function RunFacts({ run }) {
     ["Cases", run.partial && "some of its suite, on purpose"],
     ["Commit", run.commit && html`<code>${run.commit}</code>${run.dirty && " with local changes"}`],
     ["Branch", run.branch],
+    ["Target", run.target_branch !== run.branch && run.target_branch],
     ["Time", run.time && formatWhen(run.time)],
     ["Key", run.key],
     ["Rerun of", run.rerun_of],

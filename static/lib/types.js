@@ -18,6 +18,7 @@
  * @property {string[]} [nodes]
  * @property {string} [commit]
  * @property {string} [branch]
+ * @property {string} [target_branch]
  * @property {boolean} [dirty]
  * @property {boolean} [partial]
  * @property {string} [origin]
@@ -201,6 +202,7 @@
  * @property {string | null} impl
  * @property {string | null} device
  * @property {string | null} node
+ * @property {string | null} branch
  * @property {number} [device_index]
  * @property {Edge} last_good
  * @property {Edge} first_bad

@@ -92,6 +92,7 @@ typedef struct {
     char *branch;
     char *target_branch;  /* whose history judges it: a pull request's target, or its own */
     char *default_branch; /* its repository's */
+    char *merge_base;     /* the last commit that a short-lived branch shares with its target */
     GPtrArray *ancestry;  /* char *: the commit's first parent, then that one's, and so on */
     char *rerun_of;       /* the key of the run whose suspects this one measured again */
     bool dirty;           /* the code differed from the commit */
@@ -145,6 +146,9 @@ Run *run_copy_header(const Run *run);
 
 /* Takes over what says which code ran: the commit, branches, ancestry and state of the tree. */
 void run_copy_code(Run *run, const Run *code);
+
+/* A header that has the place in history of a run made at its merge base, with local changes. */
+Run *run_at_merge_base(const Run *run);
 
 /* In `branches`, "" stands for no branch. */
 bool run_is_on(const Run *run, const GPtrArray *branches);

@@ -7,15 +7,13 @@
 
 #include <unistd.h>
 
-#define REMOTE_PREFIX "refs/remotes/origin/"
-
 /* Housekeeping in the background would be killed with git's process group, and leave its locks. */
 static bool fetch(const ProcessSetting *git, const Recipe *recipe, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "git", "-c", "gc.autoDetach=false", "fetch", "--quiet",
                             "--prune", "--force", "--tags", "--", recipe->repository,
-                            "refs/heads/*:" REMOTE_PREFIX "*", NULL);
+                            "refs/heads/*:" ORIGIN_PREFIX "*", NULL);
     g_strv_builder_addv(builder, (const char **)recipe->fetch);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     return process_run(git, arguments, NULL, error) == 0;
@@ -23,7 +21,7 @@ static bool fetch(const ProcessSetting *git, const Recipe *recipe, GError **erro
 
 static char *find_tip(const ProcessSetting *git, const char *branch)
 {
-    g_autofree char *ref = g_strconcat(REMOTE_PREFIX, branch, NULL);
+    g_autofree char *ref = g_strconcat(ORIGIN_PREFIX, branch, NULL);
     return git_find_commit(git, ref);
 }
 

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "client/spool.h"
+#include "git/imported.h"
 #include "job_commands.h"
 
 #include <stdio.h>
@@ -103,35 +104,18 @@ static bool post_files(const Invocation *invocation, const GPtrArray *files, GAr
     return trouble == NULL || error_fail(error, (ErrorCode)trouble->code, "%s", trouble->message);
 }
 
-static bool has_same_code(const Run *run, const Run *other)
+static void add_provenance(const Invocation *invocation, const ImportFlags *flags,
+                           const GPtrArray *files)
 {
-    return g_strcmp0(run->commit, other->commit) == 0 && g_strcmp0(run->branch, other->branch) == 0;
-}
-
-/* Results can be kept out of main's history by a mere guess, so the user is told when they are. */
-static void add_provenance(Checkout *checkout, const ImportFlags *flags, const char *path,
-                           const GPtrArray *runs)
-{
-    Source source = {.path = path,
-                     .states_commit = cli_is_set(flags->settings, "commit"),
-                     .states_branch = cli_is_set(flags->settings, "branch")};
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < runs->len; i++) {
-        Run *run = runs->pdata[i];
-        g_autoptr(Run) stated = run_copy_header(run);
-        provenance_complete_imported(checkout, &source, run);
-        run->dirty = cli_is_set(flags->settings, "dirty") ? stated->dirty : run->dirty;
-        if ((run->dirty && !stated->dirty) ||
-            (stated->commit == NULL && !has_same_code(run, stated) &&
-             checkout->ci.kind == CI_NONE && !provenance_is_long_lived(checkout, run))) {
-            text_list_add_once(warnings,
-                               "%s is taken to be of this checkout (%s%s), and so joins no "
-                               "history; if it is not, use --no-git",
-                               path, run->branch, run->dirty ? ", with local changes" : "");
-        }
+    g_autoptr(Checkout) checkout = checkout_open_here();
+    for (guint i = 0; i < files->len; i++) {
+        Source source = {.path = invocation->words[i],
+                         .states_commit = cli_is_set(flags->settings, "commit"),
+                         .states_branch = cli_is_set(flags->settings, "branch"),
+                         .states_dirty = cli_is_set(flags->settings, "dirty")};
+        imported_complete(checkout, &source, files->pdata[i]);
     }
     cli_warn_all(checkout->warnings);
-    cli_warn_all(warnings);
 }
 
 /* After all are posted, so that reruns among them count. */
@@ -183,9 +167,8 @@ bool submit_command(Invocation *invocation, GError **error)
         }
         g_ptr_array_add(files, runs);
     }
-    g_autoptr(Checkout) checkout = ignores_git ? NULL : checkout_open_here();
-    for (guint i = 0; checkout != NULL && i < files->len; i++) {
-        add_provenance(checkout, &flags, invocation->words[i], files->pdata[i]);
+    if (!ignores_git) {
+        add_provenance(invocation, &flags, files);
     }
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(double));
     return post_files(invocation, files, wants_gate ? ids : NULL, error) &&

@@ -1,7 +1,12 @@
 #include "alternation.h"
 
 #include "baseline.h"
+#include "gate/policy.h"
 #include "gemmwatch/reruns.h"
+
+enum {
+    BUDGET_DEFAULT_S = 15 * 60
+};
 
 typedef struct {
     const Alternation *alternation;
@@ -131,12 +136,14 @@ static Standing weigh(Pairs *pairs)
 /* The sides take turns to go first, so that neither always finds the device warmer. */
 static AlternationEnd measure_pairs(Pairs *pairs, GError **error)
 {
-    gint64 end_us = g_get_monotonic_time() + pairs->alternation->budget_s * G_USEC_PER_SEC;
+    int64_t budget_s = pairs->alternation->budget_s;
+    gint64 end_us =
+        g_get_monotonic_time() + (budget_s > 0 ? budget_s : BUDGET_DEFAULT_S) * G_USEC_PER_SEC;
     for (guint count = 1;; count++) {
         if (rerun_plan(&(RerunEvidence){weigh(pairs), RERUN_PAIRED, count}).repeats == 0) {
             return ALTERNATION_JUDGED;
         }
-        if (g_get_monotonic_time() > end_us) {
+        if (g_get_monotonic_time() > end_us && (budget_s > 0 || count >= PAIRED_FAIL_RUNS)) {
             bench_warn(pairs->benches[CANDIDATE], "the time ran out after %u pair%s; see --budget",
                        count, text_plural(count));
             return ALTERNATION_JUDGED;

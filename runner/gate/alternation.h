@@ -12,8 +12,8 @@ typedef struct {
     const char *reason;      /* why that commit */
     const char *threshold;   /* the user's, or NULL */
     const cJSON *thresholds; /* the server's, as it lists them; or NULL */
-    int64_t budget_s;
-    bool has_other_means; /* a history can give a verdict, so a blind one is not wanted */
+    int64_t budget_s;        /* 0 for the default, which always allows enough pairs to fail */
+    bool has_other_means;    /* a history can give a verdict, so a blind one is not wanted */
 } Alternation;
 
 typedef enum {

@@ -85,7 +85,7 @@ static char *write_suspects(const Bench *bench, const Suspects *suspects, GError
     cJSON_AddItemToObject(json, "cases", job_cases_to_json(suspects->cases));
     g_autofree char *text = json_print(json);
     g_autofree char *path = g_build_filename(bench->scratch->directory, "suspects.json", NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error)
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error)
                ? g_steal_pointer(&path)
                : NULL;
 }

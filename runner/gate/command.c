@@ -70,7 +70,7 @@ static bool find_server(Gating *gating, GError **error)
 static bool explain_no_base(const Checkout *checkout, const char *target, GError **error)
 {
     const char *name = target != NULL ? target : "the default branch";
-    if (checkout_is_shallow(checkout)) {
+    if (checkout->is_shallow) {
         return error_fail(error, ERROR_UNAVAILABLE,
                           "this shallow clone does not reach where it left %s, and could not be "
                           "deepened; run `git fetch --unshallow`, and fetch that branch too",
@@ -109,7 +109,7 @@ static bool find_base(const Gating *gating, const char *measured, Base *base, GE
                                                   : "the commit before");
     return base->commit != NULL ||
            error_fail(error, ERROR_UNAVAILABLE, "%s",
-                      checkout_is_shallow(checkout)
+                      checkout->is_shallow
                           ? "this shallow clone has no earlier commit; run `git fetch --unshallow`"
                           : "there is no earlier commit");
 }

@@ -34,8 +34,7 @@ static bool check(GateOptions *options, const char *budget, const char *timeout,
     if (options->against != NULL && (options->against[0] == '\0' || options->against[0] == '-')) {
         return error_invalid(error, "--against takes a branch or a commit, such as main");
     }
-    return cli_read_duration("budget", budget != NULL ? budget : "15m", &options->budget_s,
-                             error) &&
+    return cli_read_duration("budget", budget, &options->budget_s, error) &&
            cli_read_duration("timeout", timeout != NULL ? timeout : "1h", &options->timeout_s,
                              error) &&
            reruns_check_pause(options->pause_s, error) &&
@@ -63,7 +62,8 @@ bool gate_options_parse(Invocation *invocation, GateOptions *options, GError **e
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &options->threshold,
          "The smallest change that matters, such as 3%", "PERCENT"},
         {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
-         "After how long the alternation starts no further pair (default 15m)", "DURATION"},
+         "After how long the alternation starts no further pair (default 15m, or 7 pairs)",
+         "DURATION"},
         {"timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
          "How long one build or run may take (default 1h)", "DURATION"},
         {"markdown", 0, 0, G_OPTION_ARG_STRING, &options->markdown,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define SYMBOLIC_PREFIX "ref: refs/heads/"
+#define SYMBOLIC_PREFIX "ref: " HEADS_PREFIX
 
 enum {
     GIT_TIMEOUT_S = 600
@@ -64,25 +64,23 @@ static char *ask_remote_for_default(const Checkout *checkout, bool is_working_co
     return after_prefix(lines[0], SYMBOLIC_PREFIX);
 }
 
-/* With no remote to ask, a repository's only branch is its default. */
+/* Only for a repository that was made here, and has no remote to ask. */
 static char *guess_default(const Checkout *checkout)
 {
-    g_auto(GStrv) names = git_list(&checkout->git, "for-each-ref", "--format=%(refname:lstrip=2)",
-                                   "refs/heads", "refs/remotes", NULL);
-    g_autofree char *configured =
-        git_ask(&checkout->git, NULL, "config", "init.defaultBranch", NULL);
+    const char *const *refs = (const char *const *)checkout->refs;
     g_autofree char *remotes = git_ask(&checkout->git, NULL, "remote", NULL);
-    const char *const *list = (const char *const *)names;
-    if (g_strcmp0(remotes, "") != 0 || !g_str_equal(checkout->remote, "origin") ||
-        g_strv_contains(list, "main") || g_strv_contains(list, "master")) {
+    if (g_strcmp0(remotes, "") != 0 || g_strv_contains(refs, HEADS_PREFIX "main") ||
+        g_strv_contains(refs, HEADS_PREFIX "master") || checkout->may_fetch) {
         return NULL;
     }
-    if (g_strv_length(names) == 1) {
-        return g_utf8_make_valid(names[0], -1);
-    }
-    const char *name =
-        configured != NULL && g_strv_contains(list, configured) ? configured : "trunk";
-    return g_strv_contains(list, name) ? g_utf8_make_valid(name, -1) : NULL;
+    g_autofree char *fetched = git_find_commit(&checkout->git, "FETCH_HEAD");
+    g_autofree char *configured =
+        git_ask(&checkout->git, NULL, "config", "init.defaultBranch", NULL);
+    g_autofree char *first = g_strconcat(HEADS_PREFIX, configured, NULL);
+    const char *likely = g_strv_contains(refs, first) ? first : HEADS_PREFIX "trunk";
+    likely = g_strv_length(checkout->refs) == 1 ? refs[0] : likely;
+    return fetched == NULL && g_strv_contains(refs, likely) ? after_prefix(likely, HEADS_PREFIX)
+                                                            : NULL;
 }
 
 static char *find_default(const Checkout *checkout)
@@ -93,9 +91,8 @@ static char *find_default(const Checkout *checkout)
     bool is_working_copy = is_remote_a_working_copy(checkout);
     g_autofree char *known =
         git_ask(&checkout->git, NULL, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", NULL);
-    char *name = is_working_copy ? NULL : after_prefix(known, "refs/remotes/origin/");
-    bool may_ask = checkout->may_fetch || !g_str_equal(checkout->remote, "origin") ||
-                   checkout_is_shallow(checkout);
+    char *name = is_working_copy ? NULL : after_prefix(known, ORIGIN_PREFIX);
+    bool may_ask = checkout->may_fetch || !g_str_equal(checkout->remote, "origin");
     if (name == NULL && (is_working_copy || may_ask)) {
         name = ask_remote_for_default(checkout, is_working_copy);
     }
@@ -120,13 +117,15 @@ static void read_state(Checkout *checkout)
     }
     checkout->head = git_find_commit(git, "HEAD");
     g_autofree char *ref = git_ask(git, NULL, "symbolic-ref", "--quiet", "HEAD", NULL);
-    checkout->branch = after_prefix(ref, "refs/heads/");
+    checkout->branch = after_prefix(ref, HEADS_PREFIX);
     g_autofree char *changes =
         git_ask(git, &trouble, "status", "--porcelain", "--untracked-files=no", NULL);
     checkout->is_modified = changes == NULL || changes[0] != '\0';
     if (changes == NULL) {
         warn_of_git(checkout, trouble, "git status failed, so the tree counts as modified");
     }
+    checkout_read_refs(checkout);
+    checkout->may_fetch |= checkout->is_shallow;
     checkout->default_branch = find_default(checkout);
 }
 
@@ -161,6 +160,7 @@ void checkout_free(Checkout *checkout)
     supervision_clear(&checkout->own_supervision);
     g_strfreev(checkout->git.environment);
     ci_clear(&checkout->ci);
+    g_strfreev(checkout->refs);
     g_free(checkout->root);
     g_free(checkout->head);
     g_free(checkout->branch);
@@ -188,9 +188,12 @@ GPtrArray *checkout_long_lived(const Checkout *checkout)
     return names;
 }
 
-bool checkout_is_shallow(const Checkout *checkout)
+void checkout_read_refs(Checkout *checkout)
 {
     g_autofree char *answer =
         git_ask(&checkout->git, NULL, "rev-parse", "--is-shallow-repository", NULL);
-    return g_strcmp0(answer, "true") == 0;
+    checkout->is_shallow = g_strcmp0(answer, "true") == 0;
+    g_strfreev(checkout->refs);
+    checkout->refs = git_list(&checkout->git, "for-each-ref", "--format=%(refname)", "refs/heads",
+                              "refs/remotes", NULL);
 }

@@ -17,6 +17,8 @@ typedef struct {
     char *branch;     /* also NULL where HEAD is detached */
     bool is_refused;  /* there is a repository, but git cannot or will not read it */
     bool is_modified; /* or git could not tell */
+    bool is_shallow;
+    GStrv refs;           /* of its own and its remotes' branches */
     char *default_branch; /* NULL where only the usual names suggest one */
 
     GPtrArray *fetched;  /* the branches that were tried, so that none is tried twice */
@@ -53,6 +55,7 @@ char *checkout_merge_base(Checkout *checkout, const char *commit, const char *ta
 /* A commit's first parent, that one's and so on, appended to `ancestry`. */
 void checkout_list_ancestry(Checkout *checkout, const char *commit, GPtrArray *ancestry);
 
-bool checkout_is_shallow(const Checkout *checkout);
+/* Brings `refs` and `is_shallow` up to date. */
+void checkout_read_refs(Checkout *checkout);
 
 #endif

@@ -1,10 +1,9 @@
 #include "ci.h"
 
 #include "gemmwatch/json.h"
+#include "git.h"
 
 #include <string.h>
-
-#define HEADS_PREFIX "refs/heads/"
 
 /* CI sets a variable that does not apply to the empty string. */
 static char *variable(const char *name)

@@ -4,6 +4,9 @@
 
 #include "process/process.h"
 
+#define HEADS_PREFIX "refs/heads/"
+#define ORIGIN_PREFIX "refs/remotes/origin/"
+
 /* Its output, trimmed, or NULL if it fails. The arguments end with NULL. */
 char *git_ask(const ProcessSetting *git, GError **error, ...) G_GNUC_NULL_TERMINATED;
 

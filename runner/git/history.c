@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define ORIGIN_PREFIX "refs/remotes/origin/"
 #define PARENT_PREFIX "parent "
 
 /* Enough to reach the last commit that was measured. */
@@ -14,11 +13,12 @@ enum {
 };
 
 /* `depth` is an option such as --unshallow. */
-static bool fetch(const Checkout *checkout, const char *depth, const char *refspec)
+static bool fetch(Checkout *checkout, const char *depth, const char *refspec)
 {
     g_autofree char *said =
         git_ask(&checkout->git, NULL, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules",
                 "--no-write-fetch-head", depth, "--", checkout->remote, refspec, NULL);
+    checkout_read_refs(checkout);
     return said != NULL;
 }
 
@@ -34,30 +34,33 @@ static bool is_first_try(Checkout *checkout, const char *name)
     return is_first;
 }
 
-/* Gives whether it was fetched just now. */
+/* Gives whether it was fetched just now. A --depth could cut off history that the clone has. */
 static bool refresh(Checkout *checkout, const char *branch)
 {
-    bool is_shallow = checkout_is_shallow(checkout);
     g_autofree char *refspec = refspec_of(branch);
-    g_autofree char *depth = g_strdup_printf("--depth=%d", ANCESTRY_COMMITS);
-    return (is_shallow || checkout->may_fetch) && strpbrk(branch, ":*") == NULL &&
-           is_first_try(checkout, branch) &&
-           fetch(checkout, is_shallow ? depth : "--no-prune", refspec);
+    return checkout->may_fetch && strpbrk(branch, ":*") == NULL && is_first_try(checkout, branch) &&
+           fetch(checkout, "--no-prune", refspec);
 }
 
-/* In CI the local branch of a name may be a fork's, so it counts only where no remote has one. */
+static void add_ref(const Checkout *checkout, const char *prefix, const char *branch,
+                    GPtrArray *refs)
+{
+    g_autofree char *ref = g_strconcat(prefix, branch, NULL);
+    if (g_strv_contains((const char *const *)checkout->refs, ref)) {
+        g_ptr_array_add(refs, g_steal_pointer(&ref));
+    }
+}
+
+/* Any other remote may be somebody's fork. In CI so may a local branch, whatever its name. */
 static GPtrArray *refs_of(const Checkout *checkout, const char *branch)
 {
-    g_autofree char *local = g_strconcat("refs/heads/", branch, NULL);
-    g_autofree char *remote = g_strconcat("refs/remotes/*/", branch, NULL);
-    g_auto(GStrv) found = git_list(&checkout->git, "for-each-ref", "--sort=-refname",
-                                   "--format=%(refname)", remote, local, NULL);
+    const Ci *ci = &checkout->ci;
     GPtrArray *refs = g_ptr_array_new_with_free_func(g_free);
-    for (char **ref = found; *ref != NULL; ref++) {
-        if (g_str_equal(*ref, local) ? refs->len == 0 || checkout->ci.kind == CI_NONE
-                                     : g_str_has_prefix(*ref, "refs/remotes/")) {
-            g_ptr_array_add(refs, g_strdup(*ref));
-        }
+    add_ref(checkout, ORIGIN_PREFIX, branch, refs);
+    add_ref(checkout, "refs/remotes/upstream/", branch, refs);
+    bool was_moved = g_strcmp0(branch, checkout->branch) == 0 && ci->commit != NULL;
+    if (ci->kind == CI_NONE || (refs->len == 0 && !was_moved)) {
+        add_ref(checkout, HEADS_PREFIX, branch, refs);
     }
     return refs;
 }
@@ -74,13 +77,6 @@ static Holding look_for(const Checkout *checkout, const char *branch, const char
         }
     }
     return refs->len > 0 ? HOLDS_NOT : HOLDS_UNKNOWN;
-}
-
-Holding checkout_holds(Checkout *checkout, const char *branch, const char *commit)
-{
-    Holding holding = look_for(checkout, branch, commit);
-    return holding != HOLDS && refresh(checkout, branch) ? look_for(checkout, branch, commit)
-                                                         : holding;
 }
 
 static GStrv list_line(const Checkout *checkout, const char *commit)
@@ -102,31 +98,49 @@ static GPtrArray *stated_parents(const Checkout *checkout, const char *commit)
     return parents;
 }
 
-static void deepen(Checkout *checkout, const char *commit)
+/* The first parent that a line of commits names and the clone lacks, or NULL. */
+static char *parent_beyond(const Checkout *checkout, GStrv line)
 {
-    if (!checkout_is_shallow(checkout)) {
-        return;
+    guint length = g_strv_length(line);
+    g_autoptr(GPtrArray) parents = checkout->is_shallow && length > 0 && length < ANCESTRY_COMMITS
+                                       ? stated_parents(checkout, line[length - 1])
+                                       : NULL;
+    return parents != NULL && parents->len > 0 ? g_strdup(parents->pdata[0]) : NULL;
+}
+
+/* It comes before a branch is fetched, which then stops where the two meet. */
+static bool deepen(Checkout *checkout, const char *commit)
+{
+    if (!checkout->is_shallow || !is_first_try(checkout, commit)) {
+        return false;
     }
     g_auto(GStrv) line = list_line(checkout, commit);
+    g_autofree char *beyond = parent_beyond(checkout, line);
     g_autofree char *depth = g_strdup_printf("--deepen=%d", ANCESTRY_COMMITS);
-    if (g_strv_length(line) < ANCESTRY_COMMITS && is_first_try(checkout, commit) &&
-        !fetch(checkout, depth, commit)) {
-        fetch(checkout, depth, "HEAD");
+    return beyond != NULL && (fetch(checkout, depth, commit) || fetch(checkout, depth, "HEAD"));
+}
+
+Holding checkout_holds(Checkout *checkout, const char *branch, const char *commit)
+{
+    Holding holding = look_for(checkout, branch, commit);
+    if (holding == HOLDS) {
+        return holding;
     }
+    bool has_more = deepen(checkout, commit);
+    has_more |= refresh(checkout, branch);
+    return has_more ? look_for(checkout, branch, commit) : holding;
 }
 
 void checkout_list_ancestry(Checkout *checkout, const char *commit, GPtrArray *ancestry)
 {
     deepen(checkout, commit);
     g_auto(GStrv) line = list_line(checkout, commit);
-    guint length = g_strv_length(line);
-    for (guint i = 1; i < length; i++) {
+    for (guint i = 1; i < g_strv_length(line); i++) {
         g_ptr_array_add(ancestry, g_strdup(line[i]));
     }
-    g_autoptr(GPtrArray) beyond =
-        length > 0 && length < ANCESTRY_COMMITS ? stated_parents(checkout, line[length - 1]) : NULL;
-    if (beyond != NULL && beyond->len > 0) {
-        g_ptr_array_add(ancestry, g_strdup(beyond->pdata[0]));
+    char *beyond = parent_beyond(checkout, line);
+    if (beyond != NULL) {
+        g_ptr_array_add(ancestry, beyond);
     }
 }
 
@@ -183,13 +197,14 @@ char *checkout_merge_base(Checkout *checkout, const char *commit, const char *ta
                                      (g_str_has_prefix(target, "origin/") ? strlen("origin/") : 0));
     }
 
+    deepen(checkout, commit);
+
     /* A runner that keeps its workspace has the target as it was when some earlier job ran. */
     for (guint i = 0; i < targets->len; i++) {
         refresh(checkout, targets->pdata[i]);
     }
-    deepen(checkout, commit);
     char *base = look_for_base(checkout, commit, targets, target != NULL);
-    if (base == NULL && checkout_is_shallow(checkout) && is_first_try(checkout, "--unshallow") &&
+    if (base == NULL && checkout->is_shallow && is_first_try(checkout, "--unshallow") &&
         fetch(checkout, "--unshallow", commit)) {
         base = look_for_base(checkout, commit, targets, target != NULL);
     }

@@ -5,15 +5,10 @@
 #include "gemmwatch/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 
-/* Its presence shows that this code has already worked out a run's provenance. */
-#define ENV_VERSION "gemmwatch"
-
 enum {
-    HASH_MIN_DIGITS = 4,
-    CLOCK_SKEW_S = 60,
+    HASH_MIN_DIGITS = 4
 };
 
 static bool is_hash(const char *commit)
@@ -22,8 +17,7 @@ static bool is_hash(const char *commit)
            commit[strspn(commit, "0123456789abcdef")] == '\0';
 }
 
-/* The whole hash of the run's commit, if the checkout has it. */
-static char *find_commit(const Checkout *checkout, const Run *run)
+char *provenance_find_commit(const Checkout *checkout, const Run *run)
 {
     g_autofree char *found = checkout->head != NULL && is_hash(run->commit)
                                  ? git_find_commit(&checkout->git, run->commit)
@@ -54,8 +48,7 @@ static bool is_believed(Checkout *checkout, const char *branch, const char *comm
     Holding holding = checkout->head != NULL && commit != NULL
                           ? checkout_holds(checkout, branch, commit)
                           : HOLDS_UNKNOWN;
-    bool is_other_work = ci->is_pull_request ||
-                         (ci->commit != NULL && !commit_is_same(ci->commit, commit)) ||
+    bool is_other_work = ci->is_pull_request || ci->commit != NULL ||
                          (checkout->branch != NULL && !is_long_lived(checkout, checkout->branch));
     bool matters = is_long_lived(checkout, branch) || g_strcmp0(branch, ci->target_branch) == 0;
     return holding == HOLDS || (holding == HOLDS_UNKNOWN && !(is_other_work && matters));
@@ -80,9 +73,11 @@ static char *find_branch(Checkout *checkout, const char *commit)
 {
     const Ci *ci = &checkout->ci;
     bool is_head = g_strcmp0(commit, checkout->head) == 0;
+
+    /* A job that resets a new repository to some topic finds itself on master. */
+    bool is_doubted = ci->kind != CI_NONE && is_long_lived(checkout, checkout->branch);
     if (is_head && !ci->is_pull_request && checkout->branch != NULL &&
-        (ci->kind == CI_NONE || !is_long_lived(checkout, checkout->branch) ||
-         is_believed(checkout, checkout->branch, commit))) {
+        (!is_doubted || is_believed(checkout, checkout->branch, commit))) {
         return g_strdup(checkout->branch);
     }
     if (is_head && ci->branch != NULL &&
@@ -111,8 +106,8 @@ static void settle_branch(Checkout *checkout, const char *commit, Run *run)
                           ? g_strdup(checkout->branch)
                           : g_strdup(BRANCH_DETACHED);
         text_list_add_once(checkout->warnings,
-                           "this commit is not on %s, so it is recorded as on %s", claimed,
-                           run->branch);
+                           "this commit is not on %s, by first parents, so it is recorded as on %s",
+                           claimed, run->branch);
         if (run->target_branch == NULL && ci->target_branch == NULL &&
             is_long_lived(checkout, claimed)) {
             run->target_branch = g_steal_pointer(&claimed);
@@ -131,19 +126,16 @@ static void settle_branch(Checkout *checkout, const char *commit, Run *run)
     }
 }
 
-/* A branch that has merged its target is judged from that merge, and not from where it began. */
 static void add_ancestry(Checkout *checkout, const char *commit, Run *run)
 {
     bool is_topic = !provenance_is_long_lived(checkout, run);
     g_autofree char *base =
         is_topic ? checkout_merge_base(checkout, commit, run->target_branch) : NULL;
     checkout_list_ancestry(checkout, commit, run->ancestry);
-    if (base != NULL && !g_str_equal(base, commit) && !text_list_contains(run->ancestry, base)) {
-        g_ptr_array_set_size(run->ancestry, 0);
-        g_ptr_array_add(run->ancestry, g_strdup(base));
-        checkout_list_ancestry(checkout, base, run->ancestry);
+    if (run->merge_base == NULL && g_strcmp0(base, commit) != 0) {
+        run->merge_base = g_strdup(base);
     }
-    run->shallow |= is_topic && base == NULL && checkout_is_shallow(checkout);
+    run->shallow |= is_topic && base == NULL && checkout->is_shallow;
 }
 
 void provenance_complete(Checkout *checkout, Run *run)
@@ -155,7 +147,7 @@ void provenance_complete(Checkout *checkout, Run *run)
     }
 
     /* A name of the user's own, such as a build number, stands for what is checked out. */
-    g_autofree char *commit = find_commit(checkout, run);
+    g_autofree char *commit = provenance_find_commit(checkout, run);
     settle_branch(checkout, commit != NULL ? commit : checkout->head, run);
     run->dirty |= checkout->is_modified;
     if (commit != NULL && run->ancestry->len == 0) {
@@ -164,71 +156,6 @@ void provenance_complete(Checkout *checkout, Run *run)
     }
     bool is_cut_off = checkout->is_refused || (commit == NULL && ci->is_pull_request);
     run->shallow |= is_cut_off && run->ancestry->len == 0;
-}
-
-/* When the oldest code that this checkout's results could be of was committed. */
-static int64_t earliest_us(Checkout *checkout)
-{
-    g_autofree char *base = is_long_lived(checkout, checkout->branch)
-                                ? g_strdup(checkout->head)
-                                : checkout_merge_base(checkout, checkout->head, NULL);
-    g_autofree char *text = base != NULL
-                                ? git_ask(&checkout->git, NULL, "show", "--no-patch",
-                                          "--no-show-signature", "--format=%ct", base, NULL)
-                                : NULL;
-    int64_t seconds = 0;
-    return text != NULL && text_to_integer(text, 0, G_MAXUINT32, &seconds)
-               ? (seconds - CLOCK_SKEW_S) * G_USEC_PER_SEC
-               : INT64_MIN;
-}
-
-/*
- * Results that name no commit are taken to be of the checkout, unless they are older than its
- * code. A file from elsewhere is given no commit where it would join the main history anyway.
- */
-static bool may_be_of_checkout(Checkout *checkout, const Source *source, const Run *run)
-{
-    struct stat file;
-    bool is_file = stat(source->path, &file) == 0 && S_ISREG(file.st_mode);
-    int64_t made_us = is_file ? file.st_mtime * G_USEC_PER_SEC : INT64_MAX;
-    made_us = run->time_us != RUN_TIME_NONE ? run->time_us + G_TIME_SPAN_DAY : made_us;
-    if (checkout->head == NULL || checkout->ci.kind != CI_NONE) {
-        return true;
-    }
-    g_autofree char *path = is_file ? realpath(source->path, NULL) : NULL;
-    g_autofree char *inside = g_strconcat(checkout->root, "/", NULL);
-    g_autoptr(GPtrArray) names = checkout_long_lived(checkout);
-    bool is_main = g_strcmp0(checkout->branch, names->pdata[0]) == 0 ||
-                   (checkout->default_branch == NULL && g_strcmp0(checkout->branch, "master") == 0);
-    return made_us >= earliest_us(checkout) &&
-           (path == NULL || g_str_has_prefix(path, inside) || !is_main || checkout->is_modified);
-}
-
-static bool is_of_checkout(Checkout *checkout, const Source *source, const Run *run)
-{
-    if (run->commit == NULL) {
-        return may_be_of_checkout(checkout, source, run);
-    }
-
-    /* A pull request's job may well name a commit that its shallow clone lacks. */
-    g_autofree char *commit = find_commit(checkout, run);
-    return commit != NULL || checkout->ci.is_pull_request ||
-           (source->states_commit && (checkout->is_refused || !is_hash(run->commit)));
-}
-
-void provenance_complete_imported(Checkout *checkout, const Source *source, Run *run)
-{
-    bool is_complete = fields_find(&run->env, ENV_VERSION) != NULL && !source->states_commit &&
-                       !source->states_branch;
-    if (run->origin != ORIGIN_MEASURED || is_complete || !is_of_checkout(checkout, source, run)) {
-        return;
-    }
-
-    /* The state of the tree says nothing of a commit that is not the one checked out. */
-    bool was_dirty = run->dirty;
-    provenance_complete(checkout, run);
-    g_autofree char *commit = find_commit(checkout, run);
-    run->dirty = commit != NULL && !g_str_equal(commit, checkout->head) ? was_dirty : run->dirty;
 }
 
 void provenance_add_node(Run *run)

@@ -6,21 +6,17 @@
 #include "checkout.h"
 #include "gemmwatch/run.h"
 
+/* In `env`. It shows that a run's provenance has been worked out. */
+#define ENV_VERSION "gemmwatch"
+
 /*
  * Completes the commit, branches, ancestry and state of a run that is measured in this checkout.
  * What the run already states is kept, but for a branch that git shows not to have the commit.
  */
 void provenance_complete(Checkout *checkout, Run *run);
 
-/* Where some results were read from. */
-typedef struct {
-    const char *path;   /* "-" for standard input */
-    bool states_commit; /* the user gave it, and not the file; like the next */
-    bool states_branch;
-} Source;
-
-/* The same for results that may have nothing to do with the checkout, and are then left alone. */
-void provenance_complete_imported(Checkout *checkout, const Source *source, Run *run);
+/* The whole hash of the run's commit, if the checkout has it. */
+char *provenance_find_commit(const Checkout *checkout, const Run *run);
 
 /* Whether the run is on a branch that has a history of its own, as far as can be told here. */
 bool provenance_is_long_lived(const Checkout *checkout, const Run *run);

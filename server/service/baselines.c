@@ -51,7 +51,13 @@ static bool has_any_case(const History *history, const Run *run)
 
 static History *history_before(const Choice *choice, HistorySpan span, GError **error)
 {
+    bool was_merged = false;
+    if (!branch_was_merged(choice->search->db, choice->branch, choice->run, &was_merged, error)) {
+        return NULL;
+    }
+    g_autoptr(Run) base = was_merged ? run_at_merge_base(choice->run) : NULL;
     HistoryRequest request = {.runs = choice->candidate->runs,
+                              .anchor = base,
                               .branches = choice->branch->names,
                               .inherits = choice->branch->others,
                               .span = span,
@@ -106,6 +112,14 @@ static bool try_pin(Choice *choice, GError **error)
            run_search_same_code(search, BASELINE, shards, baseline->runs, error);
 }
 
+static const char *name_of(const Choice *choice, const Run *run)
+{
+    bool is_default = run_is_on(run, choice->branch->names)
+                          ? text_list_contains(choice->branch->names, "")
+                          : run->branch == NULL;
+    return is_default ? "main" : run->branch;
+}
+
 static void use_history(const Choice *choice)
 {
     const History *history = choice->comparison->context.history;
@@ -121,8 +135,7 @@ static void use_history(const Choice *choice)
     g_free(baseline->reason);
     baseline->reason = g_strdup_printf(
         "the %s branch's history before the candidate, from %s%s",
-        text_list_contains(choice->branch->names, "") ? "main"
-                                                      : (char *)choice->branch->names->pdata[0],
+        name_of(choice, history->runs->pdata[last]),
         is_own ? "its own node" : "every node with this device",
         choice->uses_own_commit ? "; no earlier commit was measured, so these are runs of its own"
                                 : "");
@@ -136,6 +149,16 @@ static bool is_unplaced(const Choice *choice, const History *history)
            !run_is_on(choice->run, choice->branch->names);
 }
 
+/* The branch that a target began from says nothing of what that target has become since. */
+static bool is_target_unmeasured(const Choice *choice, const History *history)
+{
+    const Run *run = choice->run;
+    const Run *last = history != NULL ? history->runs->pdata[history->runs->len - 1] : NULL;
+    return last != NULL && run->target_branch != NULL && run->merge_base != NULL &&
+           !run_is_on(run, choice->branch->names) && !run_is_on(last, choice->branch->names) &&
+           !commit_is_same(last->commit, run->merge_base);
+}
+
 static bool choose_default(Choice *choice, GError **error)
 {
     /* The history of config:tuned is config:tuned. */
@@ -145,10 +168,14 @@ static bool choose_default(Choice *choice, GError **error)
     }
     GateContext *context = &choice->comparison->context;
     const History *history = context->history;
-    if (side_run(choice->baseline) == NULL && is_unplaced(choice, history)) {
+    bool has_pin = side_run(choice->baseline) != NULL;
+    context->is_unplaced = !has_pin && is_unplaced(choice, history);
+    if (context->is_unplaced || (!has_pin && is_target_unmeasured(choice, history))) {
         g_clear_pointer(&context->history, history_free);
-        context->is_unplaced = true;
-        text_replace(&choice->baseline->reason, "no measured commit is known to be an ancestor");
+        text_replace(&choice->baseline->reason,
+                     context->is_unplaced
+                         ? "no measured commit is known to be an ancestor"
+                         : "its target branch has no run from before the merge base");
         return true;
     }
     bool has_reference = choice->suite != NULL && choice->suite->reference != NULL;

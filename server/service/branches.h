@@ -2,19 +2,8 @@
 #ifndef SERVER_SERVICE_BRANCHES_H
 #define SERVER_SERVICE_BRANCHES_H
 
-#include "db/db.h"
 #include "gemmwatch/selector.h"
-
-typedef struct {
-    GPtrArray *names;  /* that its runs are posted under; the default branch also has "" */
-    GPtrArray *others; /* the other long-lived branches, from one of which it may have begun */
-} Branch;
-
-void branch_free(Branch *branch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Branch, branch_free)
-
-/* The default branch of the run's suite and impl. */
-Branch *branch_default(Db *db, const Run *run, GError **error);
+#include "store/branches.h"
 
 /* The one that the run is on. For a run on none of them it is the default: see run_is_on. */
 Branch *branch_of(Db *db, const Run *run, GError **error);
@@ -24,5 +13,12 @@ Branch *branch_judging(Db *db, const Run *run, GError **error);
 
 /* The same if `selector`, which found the run, names its code or branch; otherwise the default. */
 Branch *branch_asked(Db *db, const Selector *selector, const Run *run, GError **error);
+
+/*
+ * Whether the run's merge base leads to later runs of `branch` than its own first parents do, as it
+ * does once its branch has merged that one.
+ */
+bool branch_was_merged(Db *db, const Branch *branch, const Run *run, bool *was_merged,
+                       GError **error);
 
 #endif

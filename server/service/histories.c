@@ -468,7 +468,7 @@ History *histories_load(Db *db, const HistoryRequest *request, GError **error)
     g_auto(Search) search = {
         .db = db,
         .request = request,
-        .anchor = request->runs->pdata[0],
+        .anchor = request->anchor != NULL ? request->anchor : request->runs->pdata[0],
         .sources = g_array_new(FALSE, FALSE, sizeof(Source)),
         .found =
             g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)run_unref),

@@ -17,7 +17,8 @@ typedef struct {
     const GPtrArray
         *inherits; /* branches that lend the runs from before these began; may be NULL */
     HistorySpan span;
-    guint depth;  /* the runs to take of each stream */
+    const Run *anchor; /* whose commit places the first run in the history; NULL for its own */
+    guint depth;       /* the runs to take of each stream */
     guint enough; /* with fewer of its own, a stream is joined by its peers; G_MAXUINT for always */
     const Selector *narrowing; /* what each run must match besides; may be NULL */
     const GPtrArray *cases;    /* Case *: to load only these; may be NULL */

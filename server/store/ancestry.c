@@ -82,6 +82,7 @@ bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *p
     db_bind_text(&params, filter->origin);
     db_bind_text(&params, before_time);
     db_bind_integer(&params, filter->before != NULL ? filter->before->id : 0);
+    db_bind_bool(&params, run->dirty);
     g_autoptr(DbRows) rows = db_query(db, "commit_last_measured", &params, error);
     if (rows != NULL && db_row_count(rows) > 0) {
         *position = (RunPosition){db_time_us((DbRow){rows, 0}, "time"),

@@ -15,6 +15,7 @@ Lineage *ancestry_load(Db *db, const RunFilter *filter, const GPtrArray *runs, G
  * Follows the ancestry of the filter's `same_impl_and_device` to the nearest commit with clean runs
  * that pass its suite, stream, origin, branches and `before`. If there is one, `*position` moves to
  * just after the newest of them, and `*branch`, unless that is NULL, is set to that run's.
+ * For a run with local changes, its own commit is the nearest ancestor.
  */
 bool ancestry_find_last_measured(Db *db, const RunFilter *filter, RunPosition *position,
                                  char **branch, GError **error);

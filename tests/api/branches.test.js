@@ -179,6 +179,49 @@ describe("long-lived branches", () => {
     assert.equal(await gateOf(project, 20, { ...noAncestry, ...slow, branch: "pr" }), "fail");
   });
 
+  test("an old clone's topic does not take the default back", async () => {
+    const project = newProject("stale");
+    const last = await project.advance(3, { branch: "trunk", default_branch: "trunk" });
+    await project.measure(9, { branch: "topic", default_branch: "master" });
+    assert.equal((await project.judge()).candidate.runs[0].id, last);
+  });
+
+  test("master's history and alerts go on when it is renamed to main", async () => {
+    const project = newProject("renamed");
+    await project.advance(8, { ...noAncestry, branch: "master" });
+    await project.advance(3, { ...noAncestry, ...slow, branch: "master" });
+    assert.deepEqual(await alertsOf(project), ["master open"]);
+    await project.advance(3, { ...noAncestry, branch: "main" });
+    assert.deepEqual(await alertsOf(project), ["master resolved"]);
+  });
+
+  test("a topic judges what is stacked on it, and is still judged against main", async () => {
+    const project = newProject("stacked");
+    await project.advance(8);
+    const topic = (number) => onFork(project, 8, number, { ...slow, branch: "release-notes" });
+    for (const number of [100, 101, 102]) {
+      assert.equal(await gateOf(project, number, topic(number)), "fail");
+    }
+    const stacked = { ...topic(103), branch: "2/merge", target_branch: "release-notes" };
+    assert.equal(await gateOf(project, 103, stacked), "pass");
+    assert.equal(await gateOf(project, 104, topic(104)), "fail");
+    assert.deepEqual(await alertsOf(project), []);
+
+    const unmeasured = { ...stacked, target_branch: "other", merge_base: project.commit(102) };
+    assert.equal(await gateOf(project, 105, { ...unmeasured, ...slower(1) }), "inconclusive");
+  });
+
+  test("a branch that has merged main is judged from that merge, however far back", async () => {
+    const project = newProject("merged");
+    await project.advance(8);
+    await project.advance(3, slower(0.5));
+    await project.advance(70, slower(0.3));
+    const merged = (number, fields) =>
+      onFork(project, 8, number, { branch: "pr", merge_base: project.commit(11), ...fields });
+    assert.equal(await gateOf(project, 100, merged(100, slower(0.5))), "pass");
+    assert.equal(await gateOf(project, 101, merged(101, slower(0.7))), "fail");
+  });
+
   test("a shallow run is judged only where an ancestor of it was measured", async () => {
     const project = newProject("shallow");
     await project.advance(8);

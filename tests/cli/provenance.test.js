@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { Agent, FAULTY } from "../support/agent.js";
 import { gemm } from "../support/documents.js";
-import { scratchDirectory, scratchFile } from "../support/programs.js";
+import { scratchDirectory, scratchFile, start } from "../support/programs.js";
 import {
   benchmark,
   callLog,
@@ -66,7 +66,7 @@ describe("provenance", { concurrency: 2 }, () => {
         [topic.head, "topic", [topic.base, topic.first], undefined],
       );
       assert.equal((await record(topic, [`commit=${topic.head.slice(0, 9)}`])).branch, "topic");
-      assert.equal((await record(topic, ["commit=build-7"])).branch, "topic");
+      assert.equal((await record(topic, ["commit=20260112"])).branch, "topic");
       assert.equal((await record(topic, [`commit=${topic.base}`])).branch, "main");
       const claimed = await record(topic, [`commit=${topic.head}`, "branch=main"]);
       assert.deepEqual([claimed.branch, claimed.target_branch], ["topic", "main"]);
@@ -153,14 +153,50 @@ describe("provenance", { concurrency: 2 }, () => {
     }
   });
 
-  test("a branch that has merged main is judged from that merge", async () => {
+  test("a fetch takes no history from a clone", async () => {
+    const origin = await repository();
+    const commit = (i) =>
+      `commit refs/heads/main\ncommitter t <t@example.invalid> ${i + 1} +0000\ndata 0\n`;
+    const input = Array.from({ length: 400 }, (_, i) => commit(i)).join("");
+    await start("git", ["fast-import"], { cwd: origin.cwd, input }).finished;
+    const clone = await cloneOf(origin, "--depth=300");
+    await clone.git("checkout", "-b", "topic");
+    await clone.commit();
+    await stored(COMMANDS.submit(), { cwd: clone.cwd });
+    assert.equal(await clone.git("rev-list", "--count", "HEAD"), "301");
+  });
+
+  test("a commit is not main's for having that name somewhere", async () => {
+    const topic = await onTopic();
+    const fork = await cloneOf(topic);
+    await fork.git("checkout", "-B", "main");
+    await topic.git("remote", "add", "somebody", fork.cwd);
+    await topic.git("fetch", "somebody");
+    await topic.git("checkout", "somebody/main");
+    assert.equal((await stored(COMMANDS.submit(), { cwd: topic.cwd })).branch, "detached");
+
+    const job = await repository("master");
+    await job.git("fetch", topic.cwd, "topic");
+    await job.git("reset", "--hard", "FETCH_HEAD");
+    const env = { CI_COMMIT_REF_NAME: "topic", CI_COMMIT_SHA: topic.head };
+    assert.equal((await stored(COMMANDS.submit(), { cwd: job.cwd, env })).branch, "topic");
+    const named = ["submit", "-", "--set", `commit=${topic.head}`];
+    assert.equal((await stored(named, { env })).branch, "topic");
+    await job.git("branch", "-m", "topic");
+    assert.equal((await stored(COMMANDS.submit(), { cwd: job.cwd })).default_branch, undefined);
+  });
+
+  test("a branch that has merged main names that merge, and keeps its own ancestry", async () => {
     const topic = await onTopic();
     await topic.git("checkout", "main");
     const later = await topic.commit({ other: "" });
     await topic.git("checkout", "topic");
     await topic.git("merge", "-m", "merge", "main");
     const run = await stored(COMMANDS.submit(), { cwd: topic.cwd });
-    assert.deepEqual(run.ancestry, [later, topic.base, topic.first]);
+    assert.deepEqual(
+      [run.merge_base, run.ancestry],
+      [later, [topic.head, topic.base, topic.first]],
+    );
   });
 
   test("an agent stores no unmerged commit as main, and submit --gate waits for it", async () => {

@@ -254,7 +254,7 @@ static void add_trial(const Subject *subject, const Reading *first, const Standa
     const GArray *readings = subject->row->figures[CANDIDATE]->readings;
     double *values = g_new(double, readings->len);
     bool is_paired = subject->question->context->is_paired;
-    g_autofree double *partners = g_new(double, readings->len);
+    g_autofree double *partners = g_new0(double, readings->len);
     guint count = 0;
     bool is_checked = true;
     for (guint i = readings->len; i-- > 0;) {

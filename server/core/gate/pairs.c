@@ -25,12 +25,21 @@ static Reach reach_of(guint pair_count, guint chances)
                    stats_t_quantile(PAIRED_FALSE_ALARMS / chances, freedom)};
 }
 
+/* A sign test. What is left after trimming can agree by chance, and so seem to have no noise. */
+static bool is_mostly_slower(const Trial *trial)
+{
+    int lead = 0;
+    for (guint i = 0; i < trial->run_count; i++) {
+        lead += trial->scores[i] > 0 ? 1 : -1;
+    }
+    return lead > 0 && lead * lead >= PAIRED_FAIL_RUNS * (int)trial->run_count;
+}
+
 static Reason find_reason(const Trial *trial, const Reach *reach, double least, double change,
                           double error)
 {
     if (change > least) {
-        bool is_clear =
-            trial->run_count >= PAIRED_FAIL_RUNS && change - reach->to_fail * error > least / 2;
+        bool is_clear = is_mostly_slower(trial) && change - reach->to_fail * error > least / 2;
         return is_clear ? REASON_CONFIRMED : REASON_UNDECIDED;
     }
     double margin = CLAMP(least, SMALLEST_CHANGE, PAIRED_PASS_MARGIN);

@@ -135,14 +135,14 @@
 /* The chance, at each look, that some case fails with only half of the smallest change. */
 #define PAIRED_FALSE_ALARMS 0.001
 
-/* Two pairs can agree by luck. */
-#define PAIRED_PASS_RUNS 3
+/* Where a machine has a fast and a slow state, three pairs can agree by luck. */
+#define PAIRED_PASS_RUNS 4
 
-/* Figures with few digits can agree exactly, by rounding, and so seem to have no noise. */
-#define PAIRED_FAIL_RUNS 5
+/* The slower pairs must outnumber the rest by as much as luck would if all of this many were. */
+#define PAIRED_FAIL_RUNS 7
 
-/* One pair in so many is left out at each end, since a disturbance strikes one side of a pair. */
-#define PAIRED_TRIM_ONE_IN 5
+/* One pair in so many is left out at each end. A busy machine disturbs about that many. */
+#define PAIRED_TRIM_ONE_IN 3
 
 /* Halving the noise that is left after this many pairs would take 180 more. */
 #define PAIRED_RUNS_MAX 60

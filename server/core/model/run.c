@@ -21,6 +21,7 @@ const RunTextField run_text_fields[] = {
     {"credit", offsetof(Run, credit), LONG_TEXT_MAX_BYTES},
     {"target_branch", offsetof(Run, target_branch), NAME_MAX_BYTES},
     {"default_branch", offsetof(Run, default_branch), NAME_MAX_BYTES},
+    {"merge_base", offsetof(Run, merge_base), NAME_MAX_BYTES},
     {0},
 };
 
@@ -183,12 +184,24 @@ void run_copy_code(Run *run, const Run *code)
     text_replace(&run->branch, code->branch);
     text_replace(&run->target_branch, code->target_branch);
     text_replace(&run->default_branch, code->default_branch);
+    text_replace(&run->merge_base, code->merge_base);
     g_ptr_array_set_size(run->ancestry, 0);
     for (guint i = 0; i < code->ancestry->len; i++) {
         g_ptr_array_add(run->ancestry, g_strdup(code->ancestry->pdata[i]));
     }
     run->dirty = code->dirty;
     run->shallow = code->shallow;
+}
+
+Run *run_at_merge_base(const Run *run)
+{
+    Run *copy = run_copy_header(run);
+    text_replace(&copy->commit, run->merge_base);
+    copy->dirty = true;
+    copy->id = run->id;
+    copy->stream_id = run->stream_id;
+    copy->order_us = run->order_us;
+    return copy;
 }
 
 bool run_is_on(const Run *run, const GPtrArray *branches)

@@ -10,10 +10,10 @@
 
 /* `id` is passed over, so that a document read from one server can be posted to another. */
 static const char *const run_members[] = {
-    "id",       "key",          "suite",         "impl",           "device", "node",
-    "nodes",    "device_index", "env",           "commit",         "branch", "ancestry",
-    "rerun_of", "dirty",        "partial",       "time",           "origin", "credit",
-    "results",  "shallow",      "target_branch", "default_branch", NULL};
+    "id",       "key",          "suite",         "impl",           "device",     "node",
+    "nodes",    "device_index", "env",           "commit",         "branch",     "ancestry",
+    "rerun_of", "dirty",        "partial",       "time",           "origin",     "credit",
+    "results",  "shallow",      "target_branch", "default_branch", "merge_base", NULL};
 
 static bool read_names(const cJSON *json, const char *member, GPtrArray *names, GError **error)
 {

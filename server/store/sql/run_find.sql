@@ -11,7 +11,7 @@
 SELECT id, key, suite, impl, device, node, nodes::text, coalesce(device_index, -1) AS device_index,
        env::text, commit, branch, rerun_of, dirty, partial, time AS order_time, origin, credit,
        coalesce(stated_time, time) AS stated_time, received, result_count, failed_count,
-       outline::text, stream_id, case_set_id, target_branch, default_branch, shallow,
+       outline::text, stream_id, case_set_id, target_branch, default_branch, merge_base, shallow,
        CASE WHEN $1::bigint IS NOT NULL THEN ancestry::text END AS ancestry  -- long, and rarely read
 FROM runs
 WHERE ($1::bigint IS NULL OR id = $1)

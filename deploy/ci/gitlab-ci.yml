@@ -1,9 +1,5 @@
 # A template to include and extend, as docs/ci.md shows. The job needs gemmwatch on its PATH.
 .gemmwatch:
-  variables:
-    GEMMWATCH_BUILD_COMMAND: ""
-    GEMMWATCH_OPTIONS: ""
-    GEMMWATCH_INCONCLUSIVE: fail
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH

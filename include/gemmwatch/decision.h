@@ -23,9 +23,10 @@ typedef struct {
     GPtrArray *alerts; /* Alert *, newest first, less the resolved; may be NULL */
     GArray *thresholds;
     Removals *removals;
-    bool is_paired;  /* the sides ran in alternation, and the two runs of a pair share `order_us` */
-    bool lacks_runs; /* the candidate has more than were loaded */
-    bool is_unplaced; /* there is a history, but the candidate's place in it is not known */
+    bool is_paired; /* the sides ran in alternation, and the two runs of a pair share `order_us` */
+    bool may_be_same_code; /* there is a sign that both of those sides loaded one copy of it */
+    bool lacks_runs;       /* the candidate has more than were loaded */
+    bool is_unplaced;      /* there is a history, but the candidate's place in it is not known */
 } GateContext;
 
 /* The steps that were marked as expected, and that lie between a baseline and its candidate. */

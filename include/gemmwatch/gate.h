@@ -59,6 +59,7 @@ typedef enum {
     REASON_WITHIN_NOISE,
     REASON_MAIN_IS_SLOW,
     REASON_WEAK_EVIDENCE,
+    REASON_UNREAD_CHANGE,
     REASON_NOT_EXPECTED, /* not measured, by a run that need not have */
     REASON_NEW,
 

@@ -1,6 +1,7 @@
 #include "reruns.h"
 
 #include "gate/policy.h"
+#include "gemmwatch/report.h"
 #include "gemmwatch/reruns.h"
 #include "interrupt.h"
 
@@ -40,6 +41,25 @@ void suspects_add(Suspects *suspects, const Case *subject, const char *label)
     }
 }
 
+static bool is_suspect(const Suspects *suspects, const Result *result)
+{
+    g_autofree char *key = case_key(&result->subject);
+    return g_hash_table_contains(suspects->keys, key);
+}
+
+bool suspects_are_among(const Suspects *suspects, const GPtrArray *runs)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        const GPtrArray *results = ((const Run *)runs->pdata[i])->results;
+        for (guint j = 0; j < results->len; j++) {
+            if (is_suspect(suspects, results->pdata[j])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool are_alike(const Run *run, const Run *other)
 {
     return g_strcmp0(run->suite, other->suite) == 0 && g_strcmp0(run->impl, other->impl) == 0 &&
@@ -61,6 +81,24 @@ Run *runs_find_counterpart(const GPtrArray *runs, const GPtrArray *others, guint
     return NULL;
 }
 
+/* Only a later run can clear ours: an earlier one of its commit may have had other files or flags.
+ */
+static GPtrArray *list_suspects(const cJSON *comparison, guint run_count)
+{
+    GPtrArray *listed = g_ptr_array_new();
+    cJSON *item = NULL;
+    cJSON_ArrayForEach (item, json_member(comparison, "suspects")) {
+        g_ptr_array_add(listed, item);
+    }
+    cJSON_ArrayForEach (item, json_member(comparison, "rows")) {
+        if (run_count == 1 &&
+            g_strcmp0(cli_member_text(item, "code"), report_reason_code(REASON_CLEARED)) == 0) {
+            g_ptr_array_add(listed, item);
+        }
+    }
+    return listed;
+}
+
 static bool plan_next(const Rerunner *rerunner, const Run *first, guint run_count,
                       Suspects *suspects, RerunPlan *plan, GError **error)
 {
@@ -72,15 +110,15 @@ static bool plan_next(const Rerunner *rerunner, const Run *first, guint run_coun
     for (int reason = 0; reason < REASON_COUNT; reason++) {
         counts[reason] = cli_count_reason(comparison, (Reason)reason);
     }
-    const cJSON *listed = json_member(comparison, "suspects");
-    Standing standing = standing_of(counts, (size_t)cJSON_GetArraySize(listed));
+    g_autoptr(GPtrArray) listed = list_suspects(comparison, run_count);
+    Standing standing = standing_of(counts, listed->len);
     RerunPlan own = rerun_plan(&(RerunEvidence){standing, RERUN_ALONE, run_count});
     if (own.repeats == 0) {
         return true;
     }
     *plan = (RerunPlan){.repeats = 1, .pauses = MAX(plan->pauses, own.pauses)};
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, listed) {
+    for (guint i = 0; i < listed->len; i++) {
+        const cJSON *item = listed->pdata[i];
         g_auto(Case) subject = {0};
         if (!case_read(&subject, item, error)) {
             return false;
@@ -95,8 +133,7 @@ static void keep_suspects(const Suspects *suspects, Run *run)
 {
     for (guint i = run->results->len; i-- > 0;) {
         const Result *result = run->results->pdata[i];
-        g_autofree char *key = case_key(&result->subject);
-        if (result->check != CHECK_FAILED && !g_hash_table_contains(suspects->keys, key)) {
+        if (result->check != CHECK_FAILED && !is_suspect(suspects, result)) {
             g_ptr_array_remove_index(run->results, i);
         }
     }

@@ -13,6 +13,7 @@ Suspects *suspects_new(void);
 void suspects_free(Suspects *suspects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suspects, suspects_free)
 void suspects_add(Suspects *suspects, const Case *subject, const char *label);
+bool suspects_are_among(const Suspects *suspects, const GPtrArray *runs); /* any of them */
 
 /* Among the runs of one measurement, the one that repeats a run of another; or NULL. */
 Run *runs_find_counterpart(const GPtrArray *runs, const GPtrArray *others, guint position);

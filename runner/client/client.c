@@ -5,6 +5,7 @@
 #include "gemmwatch/report.h"
 #include "gemmwatch/text.h"
 #include "gemmwatch/token_file.h"
+#include "process/process.h"
 
 #include <curl/curl.h>
 #include <math.h>
@@ -37,15 +38,10 @@ void reply_free(Reply *reply)
     g_free(reply);
 }
 
-static const char *env_or_null(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value != NULL && value[0] != '\0' ? value : NULL;
-}
-
 char *client_url(const char *path, const Fields *query)
 {
-    const char *base = env_or_null("GEMMWATCH_URL") ? env_or_null("GEMMWATCH_URL") : URL_DEFAULT;
+    const char *base =
+        process_variable("GEMMWATCH_URL") ? process_variable("GEMMWATCH_URL") : URL_DEFAULT;
     GString *url = g_string_new(strstr(base, "://") != NULL ? "" : "http://");
     g_string_append_len(url, base, (gssize)(strlen(base) - g_str_has_suffix(base, "/")));
     g_string_append(url, path);
@@ -70,7 +66,7 @@ static bool is_this_machine(const char *url)
 static HeaderList *request_headers(const Call *call, const char *url)
 {
     HeaderList *headers = NULL;
-    g_autofree char *token = g_strdup(env_or_null("GEMMWATCH_TOKEN"));
+    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
     if (token == NULL && is_this_machine(url)) {
         token = token_file_read();
     }
@@ -139,7 +135,7 @@ static void explain_failure(CURLcode outcome, const char *detail, Retry *retry, 
 /* A private CA takes the place of the system's, so that no other can vouch for the server. */
 static void choose_trust(CURL *curl)
 {
-    const char *path = env_or_null("GEMMWATCH_CA_FILE");
+    const char *path = process_variable("GEMMWATCH_CA_FILE");
     if (path != NULL) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, path);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
@@ -194,7 +190,7 @@ static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **
 /* A line end within it would start a header of its own. */
 static bool check_token(GError **error)
 {
-    g_autofree char *token = g_strdup(env_or_null("GEMMWATCH_TOKEN"));
+    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
     return token == NULL || strpbrk(g_strstrip(token), "\r\n") == NULL ||
            error_fail(error, ERROR_UNAUTHORIZED,
                       "GEMMWATCH_TOKEN has more than one line; it must hold the token alone");

@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *measured[SIDE_COUNT]; /* for each pair so far, a list of runs */
     GPtrArray *comparisons;          /* Comparison *, one for each of the benchmark's runs */
     Suspects *suspects;
+    char *doubt; /* why both sides may run the same code, or NULL */
 } Pairs;
 
 static void pairs_clear(Pairs *pairs)
@@ -22,6 +23,7 @@ static void pairs_clear(Pairs *pairs)
     g_ptr_array_unref(pairs->measured[CANDIDATE]);
     g_ptr_array_unref(pairs->comparisons);
     suspects_free(pairs->suspects);
+    g_free(pairs->doubt);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pairs, pairs_clear)
@@ -85,6 +87,7 @@ static Comparison *compare(const Pairs *pairs, const GPtrArray *firsts, guint po
     candidate->reason = g_strdup("this tree, measured in alternation with the baseline");
     comparison->sides[BASELINE].reason = g_strdup(alternation->reason);
     comparison->context.is_paired = true;
+    comparison->context.may_be_same_code = pairs->doubt != NULL;
     add_thresholds(alternation->thresholds, side_run(candidate), comparison->context.thresholds);
     comparison_compute(comparison);
     return comparison;
@@ -156,6 +159,11 @@ static AlternationEnd measure_pairs(Pairs *pairs, GError **error)
             if (!measure(pairs, side, error)) {
                 return side == BASELINE ? ALTERNATION_NO_BASELINE : ALTERNATION_CANDIDATE_FAILED;
             }
+            if (!suspects_are_among(pairs->suspects, pairs->measured[side]->pdata[count])) {
+                bench_warn(pairs->benches[side], "a run of the %s had none of the suspects",
+                           side_names[side]);
+                return ALTERNATION_JUDGED;
+            }
         }
     }
 }
@@ -164,28 +172,41 @@ static bool prepare_baseline(Pairs *pairs, GError **error)
 {
     const Alternation *alternation = pairs->alternation;
     Bench *baseline = pairs->benches[BASELINE];
+    Sides sides = {alternation->checkout, alternation->candidate, baseline};
     cli_warn("measuring the baseline, %.10s: %s", alternation->commit, alternation->reason);
-    if (!baseline_check_out(alternation->checkout, alternation->candidate, alternation->commit,
-                            baseline, error)) {
+    if (!sides_check_out_baseline(&sides, alternation->commit, error)) {
         return false;
     }
-    g_autoptr(Watch) watch = watch_changes(alternation->checkout, baseline);
-    if (!bench_build(baseline, error)) {
+    sides_turn_paths(&sides, FOR_BUILD);
+    g_autoptr(Watch) watch = watch_before_build(&sides, error);
+    if (watch == NULL || !bench_build(baseline, error) || !watch_before_run(watch, error)) {
         return false;
     }
-    baseline_redirect(alternation->checkout, baseline);
+    sides_turn_paths(&sides, FOR_RUN);
     if (!measure(pairs, BASELINE, error)) {
         return baseline->build == NULL &&
                error_prefix(error, "it may need building, for which there is --build: ");
     }
-    g_autofree char *why_same = watch_why_same_code(watch, baseline);
-    if (why_same != NULL && alternation->has_other_means) {
-        return error_invalid(error, "%s", why_same);
+    return watch_after_run(watch, &pairs->doubt, error);
+}
+
+/* Sides that differ cannot be the same code, whatever they seemed to read. */
+static AlternationEnd weigh_doubt(const Pairs *pairs, GError **error)
+{
+    bool has_failed = false;
+    for (guint i = 0; i < pairs->comparisons->len; i++) {
+        has_failed |=
+            ((const Comparison *)pairs->comparisons->pdata[i])->decision.gate == GATE_FAIL;
     }
-    if (why_same != NULL) {
-        bench_warn(baseline, "%s", why_same);
+    if (pairs->doubt == NULL || has_failed) {
+        return ALTERNATION_JUDGED;
     }
-    return true;
+    if (pairs->alternation->has_other_means) {
+        error_set(error, ERROR_CONFLICT, "%s", pairs->doubt);
+        return ALTERNATION_NO_BASELINE;
+    }
+    bench_warn(pairs->benches[CANDIDATE], "%s", pairs->doubt);
+    return ALTERNATION_JUDGED;
 }
 
 AlternationEnd alternation_judge(const Alternation *alternation, Report *report, GError **error)
@@ -202,6 +223,7 @@ AlternationEnd alternation_judge(const Alternation *alternation, Report *report,
     g_ptr_array_add(pairs.measured[CANDIDATE], g_ptr_array_ref((GPtrArray *)alternation->firsts));
     AlternationEnd end =
         prepare_baseline(&pairs, error) ? measure_pairs(&pairs, error) : ALTERNATION_NO_BASELINE;
+    end = end == ALTERNATION_JUDGED ? weigh_doubt(&pairs, error) : end;
     if (end == ALTERNATION_NO_BASELINE) {
         bench_show_last_output(&baseline);
         g_prefix_error(error, "the baseline, %.10s, cannot be used: ", alternation->commit);

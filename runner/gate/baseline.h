@@ -4,21 +4,36 @@
 
 #include "bench.h"
 
-/* Fills `baseline` in after `candidate`, and checks `commit` out. It builds nothing. */
-bool baseline_check_out(const Checkout *checkout, const Bench *candidate, const char *commit,
-                        Bench *baseline, GError **error);
+typedef struct {
+    const Checkout *checkout;
+    const Bench *candidate;
+    Bench *baseline;
+} Sides;
 
-/* Points its paths into the user's tree at the worktree. A build adds files, so call it again. */
-void baseline_redirect(const Checkout *checkout, Bench *baseline);
+/* worktree.c: fills the baseline in after the candidate, and checks `commit` out. */
+bool sides_check_out_baseline(const Sides *sides, const char *commit, GError **error);
 
-/* changes.c: which of the files that differ between the sides the baseline ever opens. */
+typedef enum {
+    FOR_BUILD, /* a path that is not there yet is turned too, since the build may write to it */
+    FOR_RUN,
+} Purpose;
+
+/* paths.c: gives the baseline the candidate's words and variables, with paths turned to its tree.
+ */
+void sides_turn_paths(const Sides *sides, Purpose purpose);
+
+/*
+ * same_code.c: if both sides load one copy of the code, they always pass. So it watches what the
+ * baseline opens. Each step fails where there is proof of that.
+ */
 typedef struct Watch Watch;
 
-Watch *watch_changes(const Checkout *checkout, const Bench *baseline);
+Watch *watch_before_build(const Sides *sides, GError **error);
+bool watch_before_run(Watch *watch, GError **error);
+
+/* Sets `*doubt` where there is only a sign of it. */
+bool watch_after_run(Watch *watch, char **doubt, GError **error);
 void watch_free(Watch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
-
-/* After a build and a run: why both sides seem to run the same code, or NULL. */
-char *watch_why_same_code(const Watch *watch, const Bench *baseline);
 
 #endif

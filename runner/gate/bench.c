@@ -12,12 +12,31 @@ enum {
 
 void bench_clear(Bench *bench)
 {
+    g_free(bench->build);
     g_free(bench->directory);
     g_strfreev(bench->arguments);
     g_strfreev(bench->environment);
     g_free(bench->output);
     g_clear_pointer(&bench->code, run_unref);
     g_free(bench->last_output);
+}
+
+GPtrArray *bench_named_paths(const Bench *bench)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (char **word = bench->arguments; *word != NULL; word++) {
+        g_ptr_array_add(paths, g_canonicalize_filename(*word, bench->directory));
+    }
+    g_autofree char *line = g_strjoinv(" ", bench->arguments);
+    g_auto(GStrv) words = g_strsplit_set(line, " \t\n\"'|&;()", -1);
+    for (guint i = 0; words[i] != NULL; i++) {
+        bool is_module = i > 0 && g_str_equal(words[i - 1], "-m");
+        g_autofree char *name =
+            is_module ? g_strconcat(g_strdelimit(words[i], ".", '/'), ".py", NULL) : NULL;
+        g_ptr_array_add(paths,
+                        g_canonicalize_filename(is_module ? name : words[i], bench->directory));
+    }
+    return paths;
 }
 
 void bench_warn(const Bench *bench, const char *format, ...)
@@ -36,6 +55,7 @@ static ProcessSetting begin(const Bench *bench, Supervision *supervision)
 {
     supervision_init(supervision);
     supervision->is_interrupted = interrupt_has_come;
+    supervision->group_fd = bench->scratch->cleaner_fd;
     return (ProcessSetting){supervision, bench->directory, g_strdupv(bench->environment),
                             bench->timeout_s};
 }
@@ -71,7 +91,7 @@ bool bench_build(Bench *bench, GError **error)
     }
     Supervision supervision;
     g_auto(ProcessSetting) setting = begin(bench, &supervision);
-    char *arguments[] = {"sh", "-ec", (char *)bench->build, NULL};
+    char *arguments[] = {"sh", "-ec", bench->build, NULL};
     bool is_built = process_run(&setting, arguments, NULL, error) == 0;
     end(bench, &supervision, "", !is_built);
     return is_built || error_prefix(error, "the build failed: ");

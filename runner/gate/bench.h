@@ -8,11 +8,11 @@
 typedef struct {
     const Scratch *scratch;
     const ImportOptions *import;
-    const char *build; /* for a shell; may be NULL */
     int64_t timeout_s;
     GPtrArray *warnings; /* char *: those that were given so far, which are not repeated */
 
     /* It owns the rest. */
+    char *build; /* for a shell; may be NULL */
     char *directory;
     GStrv arguments;
     GStrv environment;
@@ -24,6 +24,9 @@ typedef struct {
 
 void bench_clear(Bench *bench);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
+
+/* The paths that the command's words may stand for, also within a shell's string or after -m. */
+GPtrArray *bench_named_paths(const Bench *bench);
 
 /* Prints a warning, and keeps it for the reports. */
 void bench_warn(const Bench *bench, const char *format, ...) G_GNUC_PRINTF(2, 3);

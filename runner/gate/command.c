@@ -36,18 +36,13 @@ static void base_clear(Base *base)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Base, base_clear)
 
-static bool is_set(const char *name)
-{
-    return g_getenv(name) != NULL && g_getenv(name)[0] != '\0';
-}
-
 /* A fork's pull request has no token, and a team on its first day has no server. */
 static bool find_server(Gating *gating, GError **error)
 {
     g_autofree char *saved_token = token_file_read();
-    bool has_token = is_set("GEMMWATCH_TOKEN");
+    bool has_token = process_variable("GEMMWATCH_TOKEN") != NULL;
     if (gating->options->is_offline || (!has_token && saved_token == NULL)) {
-        if (!gating->options->is_offline && is_set("GEMMWATCH_URL")) {
+        if (!gating->options->is_offline && process_variable("GEMMWATCH_URL") != NULL) {
             cli_warn("GEMMWATCH_TOKEN is not set, so nothing is posted");
         }
         return true;
@@ -101,12 +96,24 @@ static bool find_base(const Gating *gating, const char *measured, Base *base, GE
                                    target != NULL ? target : "the nearest long-lived branch", NULL);
         return base->commit != NULL || explain_no_base(checkout, target, error);
     }
-    bool is_ancestor = measured != NULL && text_list_contains(code->ancestry, measured);
-    const char *revision = is_ancestor ? measured : "HEAD^";
-    base->commit = git_find_commit(&checkout->git, checkout->is_modified ? "HEAD" : revision);
-    base->reason = g_strdup(checkout->is_modified ? "the same commit without the local changes"
-                            : is_ancestor         ? "the last commit that was measured"
-                                                  : "the commit before");
+
+    /* In CI, local changes are the job's own, such as a version stamp. */
+    bool judges_edits = checkout->is_modified && checkout->ci.kind == CI_NONE;
+    const char *pushed_onto = checkout->ci.commit_before;
+    const char *revision = "HEAD^";
+    const char *reason = "the commit before";
+    if (judges_edits) {
+        revision = "HEAD";
+        reason = "the same commit without the local changes";
+    } else if (measured != NULL && text_list_contains(code->ancestry, measured)) {
+        revision = measured;
+        reason = "the last commit that was measured";
+    } else if (pushed_onto != NULL && text_list_contains(code->ancestry, pushed_onto)) {
+        revision = pushed_onto;
+        reason = "the commit before this push";
+    }
+    base->commit = git_find_commit(&checkout->git, revision);
+    base->reason = g_strdup(reason);
     return base->commit != NULL ||
            error_fail(error, ERROR_UNAVAILABLE, "%s",
                       checkout->is_shallow
@@ -180,7 +187,9 @@ static bool judge_by_alternation(const Gating *gating, const char *measured, GEr
         bench_warn(gating->candidate, "the history is short, and %s", trouble->message);
         return judge_by_history(gating, error);
     }
-    report_add_unjudged(gating->report, gating->candidate, gating->firsts, trouble->message);
+    bench_warn(gating->candidate, "%s", trouble->message);
+    report_add_unjudged(gating->report, gating->candidate, gating->firsts,
+                        "none could be measured");
     return true;
 }
 
@@ -277,6 +286,13 @@ static bool write_file(const char *path, const GString *text, GError **error)
            error_invalid(error, "could not write %s: %s", path, g_strerror(errno));
 }
 
+static bool write_reports(const Gating *gating, GError **error)
+{
+    GString *const *forms = gating->report->forms;
+    return write_file(gating->options->markdown, forms[FORM_MARKDOWN], error) &&
+           write_file(gating->options->junit, forms[FORM_JUNIT], error);
+}
+
 /* The jobs of a matrix share a suite, and differ in their implementation or device. */
 static char *comment_name(const Gating *gating)
 {
@@ -300,8 +316,7 @@ static bool deliver(const Gating *gating, GError **error)
         !report_comment(&gating->checkout->ci, name, forms[FORM_MARKDOWN]->str, &trouble)) {
         cli_warn("warning: could not comment: %s", trouble->message);
     }
-    return write_file(options->markdown, forms[FORM_MARKDOWN], error) &&
-           write_file(options->junit, forms[FORM_JUNIT], error);
+    return write_reports(gating, error);
 }
 
 static bool run_gate(Invocation *invocation, const GateOptions *options, GError **error)
@@ -315,7 +330,7 @@ static bool run_gate(Invocation *invocation, const GateOptions *options, GError 
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_auto(Bench) candidate = {.scratch = scratch,
                                .import = &options->import,
-                               .build = options->build,
+                               .build = g_strdup(options->build),
                                .timeout_s = options->timeout_s,
                                .warnings = warnings,
                                .directory = realpath(".", NULL),
@@ -331,7 +346,20 @@ static bool run_gate(Invocation *invocation, const GateOptions *options, GError 
                                        options->junit != NULL ? g_string_new(NULL) : NULL}};
     Gating gating = {
         .options = options, .checkout = checkout, .candidate = &candidate, .report = &report};
-    if (!prepare(&gating, error) || !measure_and_judge(&gating, error) || interrupt_has_come()) {
+
+    /* Empty at first, so that a bad path shows now and an earlier verdict is gone. */
+    if (!write_reports(&gating, error)) {
+        return false;
+    }
+    g_autoptr(GError) trouble = NULL;
+    bool is_judged = prepare(&gating, &trouble) && measure_and_judge(&gating, &trouble);
+    if (interrupt_has_come()) {
+        return false;
+    }
+    if (!is_judged) {
+        report_add_error(&report, trouble->message);
+        deliver(&gating, NULL);
+        g_propagate_error(error, g_steal_pointer(&trouble));
         return false;
     }
     invocation->status = cli_status_for_gate(gate_names[report.gate]);

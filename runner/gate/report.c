@@ -137,7 +137,7 @@ void report_add_failure(Report *report, const Bench *bench, const char *message)
     markdown_append_text(markdown, valid);
     g_string_append(markdown, ".\n\n");
     for (char **line = lines; *line != NULL; line++) {
-        table_write_fact(text, line == lines ? "Last output" : NULL, "%s", *line);
+        table_write_fact(text, line == lines ? "Last output" : NULL, "| %s", *line);
         g_string_append_printf(markdown, "    %s\n", *line);
     }
     table_write_fact(text, "Gate", "fail: %s", valid);
@@ -148,4 +148,15 @@ void report_add_failure(Report *report, const Bench *bench, const char *message)
         append(report, FORM_MARKDOWN, markdown->str);
     }
     report->gate = GATE_FAIL;
+}
+
+void report_add_error(Report *report, const char *message)
+{
+    GString *markdown = report->forms[FORM_MARKDOWN];
+    if (markdown != NULL) {
+        g_autofree char *valid = g_utf8_make_valid(message, -1);
+        g_string_assign(markdown, "## No verdict\n\nThe gate stopped: ");
+        markdown_append_text(markdown, valid);
+        g_string_append_c(markdown, '\n');
+    }
 }

@@ -30,6 +30,9 @@ bool report_add_stored(Report *report, const Bench *bench, const GPtrArray *runs
 /* Of a command that gave no results. */
 void report_add_failure(Report *report, const Bench *bench, const char *message);
 
+/* Of an error, so that no earlier verdict is left standing in a comment. */
+void report_add_error(Report *report, const char *message);
+
 /* Of runs that could be held against nothing. */
 void report_add_unjudged(Report *report, const Bench *bench, const GPtrArray *runs,
                          const char *reason);

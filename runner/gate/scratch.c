@@ -5,9 +5,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* It waits for its input to close, which happens even if we are killed outright. */
+/*
+ * It waits for its input to close, which happens even if we are killed outright. The last line
+ * names the process group that was still running then, if any.
+ */
 #define CLEANER                                                                                    \
-    "read -r _; chmod -R u+w \"$1\"; rm -rf \"$1\" || { sleep 1; rm -rf \"$1\"; }; "               \
+    "group=; while read -r line; do group=$line; done; "                                           \
+    "[ -z \"$group\" ] || kill -s KILL -- \"-$group\" 2>/dev/null; "                               \
+    "chmod -R u+w \"$1\"; rm -rf \"$1\" || { sleep 1; rm -rf \"$1\"; }; "                          \
     "[ -z \"$3\" ] || git -C \"$3\" worktree remove --force --force \"$2\" 2>/dev/null"
 
 /* A signal to our process group must not reach it. */

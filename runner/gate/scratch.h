@@ -8,7 +8,7 @@ typedef struct {
     char *directory;
     char *worktree; /* where one would be */
     GPid cleaner;
-    int cleaner_fd;
+    int cleaner_fd; /* for a Supervision's `group_fd` */
 } Scratch;
 
 Scratch *scratch_new(const Checkout *checkout, GError **error);

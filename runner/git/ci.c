@@ -5,16 +5,15 @@
 
 #include <string.h>
 
-/* CI sets a variable that does not apply to the empty string. */
 static char *variable(const char *name)
 {
-    const char *value = g_getenv(name);
-    return value != NULL && value[0] != '\0' ? g_utf8_make_valid(value, -1) : NULL;
+    const char *value = process_variable(name);
+    return value != NULL ? g_utf8_make_valid(value, -1) : NULL;
 }
 
 static bool is_set(const char *name)
 {
-    return g_getenv(name) != NULL && g_getenv(name)[0] != '\0';
+    return process_variable(name) != NULL;
 }
 
 static bool is_equal(const char *name, const char *value)
@@ -33,6 +32,7 @@ static void read_github_event(Ci *ci)
     g_autoptr(cJSON) event = json_parse(text, size_bytes, NULL);
     ci->default_branch = g_strdup(
         cJSON_GetStringValue(json_member(json_member(event, "repository"), "default_branch")));
+    ci->commit_before = g_strdup(cJSON_GetStringValue(json_member(event, "before")));
     const cJSON *number = json_member(json_member(event, "pull_request"), "number");
     ci->number = cJSON_IsNumber(number) ? json_print(number) : NULL;
     const char *queue =
@@ -68,6 +68,7 @@ static Ci detect_gitlab(void)
 {
     Ci ci = {.kind = CI_GITLAB,
              .commit = variable("CI_COMMIT_SHA"),
+             .commit_before = variable("CI_COMMIT_BEFORE_SHA"),
              .default_branch = variable("CI_DEFAULT_BRANCH"),
              .number = variable("CI_MERGE_REQUEST_IID"),
              .target_branch = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")};
@@ -85,6 +86,7 @@ static Ci detect_jenkins(void)
     return (Ci){.kind = CI_JENKINS,
                 .branch = variable("BRANCH_NAME"),
                 .commit = variable("GIT_COMMIT"),
+                .commit_before = variable("GIT_PREVIOUS_COMMIT"),
                 .default_branch = is_set("BRANCH_IS_PRIMARY") ? variable("BRANCH_NAME") : NULL,
                 .is_pull_request = is_set("CHANGE_ID"),
                 .target_branch = variable("CHANGE_TARGET")};
@@ -105,6 +107,7 @@ void ci_clear(Ci *ci)
 {
     g_free(ci->branch);
     g_free(ci->commit);
+    g_free(ci->commit_before);
     g_free(ci->default_branch);
     g_free(ci->number);
     g_free(ci->target_branch);

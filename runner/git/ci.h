@@ -15,8 +15,9 @@ typedef enum {
 /* What it does not say is NULL. */
 typedef struct {
     CiKind kind;
-    char *branch; /* a pull request's is named by its number: a fork's "main" is not ours */
-    char *commit; /* that it started the job for */
+    char *branch;        /* a pull request's is named by its number: a fork's "main" is not ours */
+    char *commit;        /* that it started the job for */
+    char *commit_before; /* the branch's tip before this push */
     char *default_branch;
     bool is_pull_request;
     char *number; /* of the pull request, like the next */

@@ -39,3 +39,13 @@ char *git_find_commit(const ProcessSetting *git, const char *revision)
     g_autofree char *wanted = g_strconcat(revision, "^{commit}", NULL);
     return git_ask(git, NULL, "rev-parse", "--quiet", "--verify", "--end-of-options", wanted, NULL);
 }
+
+GStrv git_environment_elsewhere(GStrv environment)
+{
+    static const char *const names[] = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"};
+    GStrv copy = g_strdupv(environment);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        copy = g_environ_unsetenv(copy, names[i]);
+    }
+    return copy;
+}

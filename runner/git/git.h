@@ -16,4 +16,7 @@ GStrv git_list(const ProcessSetting *git, ...) G_GNUC_NULL_TERMINATED;
 /* The whole hash of a revision's commit, or NULL. */
 char *git_find_commit(const ProcessSetting *git, const char *revision);
 
+/* A copy, less what a hook has set, which would turn git in another tree on this one's index. */
+GStrv git_environment_elsewhere(GStrv environment);
+
 #endif

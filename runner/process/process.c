@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -135,6 +136,10 @@ static const char *watch(Child *child, int *status)
     const char *stop_reason = NULL;
     gint64 started_us = g_get_monotonic_time();
     gint64 kill_at_us = G_MAXINT64;
+    int group_fd = child->setting->supervision->group_fd;
+    if (group_fd != 0) {
+        dprintf(group_fd, "%d\n", child->pid);
+    }
     while (!has_exited(child) && g_get_monotonic_time() < kill_at_us) {
         read_pipes(child,
                    child->pipes[0].fd < 0 && child->pipes[1].fd < 0 ? EXIT_POLL_MS : POLL_MS);
@@ -147,6 +152,9 @@ static const char *watch(Child *child, int *status)
         }
     }
     kill(-child->pid, SIGKILL);
+    if (group_fd != 0) {
+        dprintf(group_fd, "\n");
+    }
     waitpid(child->pid, status, 0);
     for (int i = 0; i < LAST_READS && read_pipes(child, 0); i++) {
     }
@@ -156,6 +164,12 @@ static const char *watch(Child *child, int *status)
         }
     }
     return stop_reason;
+}
+
+const char *process_variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
 GStrv process_environment(void)

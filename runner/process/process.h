@@ -11,6 +11,8 @@ typedef struct {
     GString *log; /* its tail, as the programs wrote it */
     gint must_stop;
     bool (*is_interrupted)(void); /* another reason to stop; may be NULL */
+    int group_fd; /* unless 0, gets a line with each process group's id, and an empty one at its end
+                   */
 } Supervision;
 
 void supervision_init(Supervision *supervision);
@@ -34,6 +36,9 @@ static inline void process_setting_clear(ProcessSetting *setting)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProcessSetting, process_setting_clear)
+
+/* One of our own. CI sets those that do not apply to the empty string, which gives NULL too. */
+const char *process_variable(const char *name);
 
 /* Ours, less the tokens, which the code that is measured must not get. */
 GStrv process_environment(void);

@@ -1,6 +1,6 @@
 /** gemmwatch gate -- COMMAND */
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
@@ -13,7 +13,14 @@ import {
   succeeded,
   waitFor,
 } from "../support/programs.js";
-import { benchmark, callLog, cloneOf, kernel, repository } from "../support/repository.js";
+import {
+  benchmark,
+  callLog,
+  checkoutAt,
+  cloneOf,
+  kernel,
+  repository,
+} from "../support/repository.js";
 import { serverForSuite } from "../support/server.js";
 
 const BENCH = ["--", "sh", "bench.sh"];
@@ -111,7 +118,10 @@ done
     assertEnds(await topic.gate(["--output", "out.csv", "true"]), 2, /did not write .*out\.csv/);
     const appends = ["--output", "out.csv", "--", "sh built >>out.csv"];
     assertEnds(await topic.gate(appends), 2, /had earlier results/);
-    assert.ok(existsSync(join(topic.cwd, "out.csv")));
+    const once = ["--output", "out.csv", '[ -z "$GEMMWATCH_SUSPECTS" ]; sh bench.sh >out.csv'];
+    await topic.gate([...once.slice(0, 2), `[ "$PWD" != ${topic.cwd} ] || ${once[2]}`]);
+    assert.equal(linesOf(join(topic.cwd, "out.csv")).length, 7);
+    assertEnds(await topic.gate(["--output", "/dev/stdout", ...BENCH]), 2, /not a plain file/);
   });
 
   test("a crash, a hang or a failed build fails, with the last output", async () => {
@@ -119,7 +129,7 @@ done
     const [markdown, junit] = [scratchFile("r.md", ""), scratchFile("r.xml", "")];
     const crash = "seq 100; echo '<b>out of memory' >&2; kill -SEGV $$";
     const outcome = await topic.gate(["--markdown", markdown, "--junit", junit, crash]);
-    assertEnds(outcome, 1, /100\n +<b>out of memory\nGate +fail: bash crashed: Segmentation/);
+    assertEnds(outcome, 1, /100\n +\| <b>out of memory\nGate +fail: bash crashed: Segmentation/);
     assert.match(readFileSync(markdown, "utf8"), /^## Gate: fail[^]*^ {4}<b>out of memory$/m);
     assert.match(readFileSync(junit, "utf8"), /<failure message=".*&lt;b&gt;out of memory/);
     assertEnds(
@@ -145,7 +155,10 @@ done
     assertEnds(await topic.gate(["nonesuch"]), 2, /there is no program nonesuch/);
     assertEnds(await gemmwatch([...AGAINST, "true"]), 2, /no commit here/);
     assert.deepEqual(linesOf(topic.env.CALLS), []);
-    assertEnds(await topic.gate(["echo", "hello"]), 2, /\| hello\n.*no benchmark results/);
+    const report = scratchFile("r.md", "## Gate: pass");
+    const unreadable = await topic.gate(["--markdown", report, "echo", "hello"]);
+    assertEnds(unreadable, 2, /\| hello\n.*no benchmark results/);
+    assert.match(readFileSync(report, "utf8"), /^## No verdict/);
   });
 
   test("does not pass what it could not see", async () => {
@@ -187,18 +200,65 @@ done`;
       0,
       /^Warning +the baseline never read kernel\.sh/m,
     );
-    const install = ["--build", ": pip install .", ...BENCH];
-    assertEnds(await topic.gate(install, own), 1, /the build installs outside its tree/);
+    const link = join(scratchDirectory(), "link");
+    symlinkSync(topic.cwd, link);
+    assertEnds(await topic.gate(BENCH, { PWD: link, KERNEL_PATH: link }), 1, /KERNEL_PATH names/);
+    const editable = scratchFile("kernel.sh", `. ${topic.cwd}/kernel.sh`);
+    const viaInstall = { KERNEL_PATH: join(editable, "..") };
+    assertEnds(await topic.gate(BENCH, viaInstall), 3, /warning: .* read this tree's kernel\.sh/);
+    const install = ["--build", ": /opt/venv/bin/pip install -e .", ...BENCH];
+    assertEnds(await topic.gate(install, own), 3, /the build installs outside its tree/);
+    const harmless = ["--build", ": pip install numpy; : .venv/bin/pip install .", ...BENCH];
+    assertEnds(await topic.gate(harmless, own), 1);
 
     topic.write({ "new.sh": benchmark()["bench.sh"] });
-    assertEnds(await topic.gate(["sh", "new.sh"]), 1, /the baseline has no new\.sh/);
+    assertEnds(await topic.gate(["sh new.sh | cat"]), 1, /the baseline has no new\.sh/);
   });
 
-  for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
+  test("the baseline's build never stands in for this tree's", async () => {
+    const topic = await branch(SLOW, { ".gitignore": "out\n" });
+    const gateWith = (out) =>
+      topic.gate([
+        ...[
+          "--build",
+          `mkdir -p ${out}; sed 's|^\\. .*||' bench.sh | cat kernel.sh - >${out}/bench`,
+        ],
+        ...["--output", `${out}/r.csv`, `sh ${out}/bench >${out}/r.csv`],
+      ]);
+    assertEnds(await gateWith(join(topic.cwd, "out")), 1, /confirmed slower/);
+    assert.match(readFileSync(join(topic.cwd, "out/bench"), "utf8"), /^factors="1 1\.2 /);
+    assert.match(readFileSync(join(topic.cwd, "out/r.csv"), "utf8"), /^2,64,64,2[2-5]\d/m);
+    assertEnds(await gateWith(scratchDirectory()), 3, /its build replaced this tree's program/);
+  });
+
+  test("takes submodules from this tree, at the baseline's commit", async () => {
+    const library = await repository();
+    await library.commit(kernel());
+    const topic = await branch();
+    await topic.git("-c", "protocol.file.allow=always", "submodule", "add", library.cwd, "lib");
+    const base = await topic.commit({ "kernel.sh": ". lib/kernel.sh" });
+    await checkoutAt(join(topic.cwd, "lib")).commit(SLOW);
+    rmSync(library.cwd, { recursive: true });
+    assertEnds(await topic.gate(["--against", base, ...BENCH]), 1, /confirmed slower/);
+    assert.deepEqual(topic.leftovers(), []);
+  });
+
+  test("on main, CI judges the whole push", async () => {
+    const checkout = await repository();
+    const before = await checkout.commit(benchmark());
+    await checkout.commit(SLOW);
+    const head = await checkout.commit({ version: "1" });
+    checkout.write({ version: "stamped" });
+    const push = { CI_COMMIT_REF_NAME: "main", CI_COMMIT_SHA: head, CI_COMMIT_BEFORE_SHA: before };
+    const options = { cwd: checkout.cwd, env: { ...callLog(), ...push } };
+    assertEnds(await gemmwatch(["gate", "--no-submit", ...BENCH], options), 1, /before this push/);
+  });
+
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"]) {
     test(`leaves nothing behind after ${signal}`, async () => {
       const topic = await branch();
       const pid = scratchFile("pid", "");
-      const hang = `sh bench.sh; [ "$PWD" = ${topic.cwd} ] || { echo $$ >${pid}; exec sleep 600; }`;
+      const hang = `sh bench.sh; [ "$PWD" = ${topic.cwd} ] || { sleep 600 & echo $! >${pid}; wait; }`;
       const options = { cwd: topic.cwd, env: topic.env };
       const started = start(
         join(BUILD, "gemmwatch"),
@@ -255,6 +315,16 @@ describe("gate, with a server", { concurrency: 2 }, () => {
     const counts = (await topic.runs()).slice(0, 4).map((run) => run.result_count);
     assert.deepEqual(counts, [1, 1, 1, 6]);
     assertEnds(await topic.gate(["--threshold=30%", ...BENCH]), 0);
+  });
+
+  test("an earlier run of the same commit does not clear a slow one", async () => {
+    const topic = await withHistory(7, {
+      "kernel.sh": `${kernel()["kernel.sh"]}[ ! -e tuned ] || . ./tuned`,
+    });
+    await topic.commit();
+    assertEnds(await topic.gate(), 0);
+    topic.write({ tuned: kernel({ 1: 2 })["kernel.sh"] });
+    assertEnds(await topic.gate(), 3, /slower in 4 of 5 runs|slower in 3 of 4 runs/);
   });
 
   test("keeps the server's thresholds while it has too little history", async () => {

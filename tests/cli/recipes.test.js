@@ -183,14 +183,13 @@ describe("the CI recipes", { concurrency: 2 }, () => {
     const page = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8");
     const blocks = [...page.matchAll(/^```sh\n(.*?)^```$/gms)].map(([, text]) => text);
 
-    // Its clock counts lines of Python, so that the verdicts do not hang on this machine's load.
+    // Its clock counts function calls, so that the verdicts do not hang on this machine's load.
     const clock = `import sys, time
-lines = [0]
+calls = [0]
 def count(frame, event, argument):
-    lines[0] += 1
-    return count
-sys.settrace(count)
-time.perf_counter = lambda: lines[0] * 1e-7
+    calls[0] += 1
+sys.setprofile(count)
+time.perf_counter = lambda: calls[0] * 1e-7
 `;
     const env = { PYTHONPATH: dirname(scratchFile("sitecustomize.py", clock)) };
     const identity = scratchFile("gitconfig", "[user]\nname=test\nemail=test@example.invalid\n");

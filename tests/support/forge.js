@@ -148,7 +148,6 @@ export class Forge {
       value,
     ]);
     const outcome = await run(job.script.join("\n"), {
-      ...job.variables,
       ...Object.fromEntries(named),
       ...(!isFork && { GEMMWATCH_FORGE_TOKEN: WRITE_TOKEN }),
       CI_API_V4_URL: this.url,

@@ -47,6 +47,6 @@ runs:
         GEMMWATCH_BUILD_COMMAND: ${{ inputs.build }}
         GEMMWATCH_OPTIONS: ${{ inputs.options }}
         GEMMWATCH_INCONCLUSIVE: ${{ inputs.inconclusive }}
-        GEMMWATCH_URL: ${{ inputs.url }}
-        GEMMWATCH_TOKEN: ${{ inputs.token }}
+        GEMMWATCH_INPUT_URL: ${{ inputs.url }}
+        GEMMWATCH_INPUT_TOKEN: ${{ inputs.token }}
         GEMMWATCH_FORGE_TOKEN: ${{ inputs.github-token }}

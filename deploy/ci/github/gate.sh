@@ -2,6 +2,11 @@
 # The action's one step. action.yml sets its variables.
 set -euf
 
+# An input that is left out leaves the job's own variable alone.
+export GEMMWATCH_URL=${GEMMWATCH_INPUT_URL:-${GEMMWATCH_URL:-}}
+export GEMMWATCH_TOKEN=${GEMMWATCH_INPUT_TOKEN:-${GEMMWATCH_TOKEN:-}}
+unset GEMMWATCH_INPUT_TOKEN
+
 if ! command -v gemmwatch >/dev/null; then
     echo "::group::Building gemmwatch"
     make -C "$GITHUB_ACTION_PATH/../../.." BUILD="$RUNNER_TEMP/gemmwatch"

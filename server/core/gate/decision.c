@@ -235,6 +235,8 @@ Decision gate_decide(const GateQuestion *question, Ruling *rulings)
             decision.gate = MAX(decision.gate, reason_gate((Reason)reason));
         }
     }
+    decision.counts[REASON_UNREAD_CHANGE] =
+        question->context->may_be_same_code && decision.gate != GATE_FAIL;
     return decision;
 }
 

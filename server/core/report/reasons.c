@@ -75,6 +75,7 @@ static const Wording wordings[REASON_COUNT] = {
     [REASON_WITHIN_NOISE] = {.code = "within_noise"},
     [REASON_MAIN_IS_SLOW] = {.code = "main_is_slow"},
     [REASON_WEAK_EVIDENCE] = {.code = "weak_evidence"},
+    [REASON_UNREAD_CHANGE] = {.code = "unread_change"},
     [REASON_NOT_EXPECTED] = {.code = "not_expected",
                              .of_cases = "not measured, and not expected of this run"},
     [REASON_NEW] = {.code = "new", .of_cases = "new, and not judged"},
@@ -231,7 +232,7 @@ static char *describe_pass(const Comparison *comparison)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "none of %zu case%s is slower beyond its noise", paired,
                     text_plural(paired));
-    if (comparison->context.is_paired) {
+    if (comparison->context.is_paired && !comparison->context.may_be_same_code) {
         g_string_append_printf(text, ", and a slowdown of over %.1f%% is ruled out",
                                100 * expm1(widest));
     } else if (count > 0) {
@@ -273,6 +274,9 @@ char *report_finding(const Comparison *comparison, Reason reason)
     case REASON_WEAK_EVIDENCE:
         return g_strdup_printf("the evidence is weak for %zu, with under %d runs of history", count,
                                HISTORY_MIN_POINTS);
+    case REASON_UNREAD_CHANGE:
+        return g_strdup("the benchmark read none of the changed sources, and so may not have "
+                        "measured this change");
     case REASON_NOT_GATED:
         return g_strconcat(comparison_why_not_gated(comparison), ", so slower is no regression",
                            NULL);

@@ -1,12 +1,9 @@
 /* gemmwatch gate: measures the user's tree, and chooses what to hold it against. */
 #include "alternation.h"
+#include "base.h"
 #include "cli/interrupt.h"
 #include "gemmwatch/token_file.h"
 #include "options.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 
 typedef enum {
     SERVER_NONE,
@@ -22,19 +19,6 @@ typedef struct {
     ServerState server;
     GPtrArray *firsts; /* the runs of the first measurement */
 } Gating;
-
-typedef struct {
-    char *commit;
-    char *reason;
-} Base;
-
-static void base_clear(Base *base)
-{
-    g_free(base->commit);
-    g_free(base->reason);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Base, base_clear)
 
 /* A fork's pull request has no token, and a team on its first day has no server. */
 static bool find_server(Gating *gating, GError **error)
@@ -60,65 +44,6 @@ static bool find_server(Gating *gating, GError **error)
                           trouble->message);
     }
     return true;
-}
-
-static bool explain_no_base(const Checkout *checkout, const char *target, GError **error)
-{
-    const char *name = target != NULL ? target : "the default branch";
-    if (checkout->is_shallow) {
-        return error_fail(error, ERROR_UNAVAILABLE,
-                          "this shallow clone does not reach where it left %s, and could not be "
-                          "deepened; run `git fetch --unshallow`, and fetch that branch too",
-                          name);
-    }
-    return error_fail(error, checkout->may_fetch ? ERROR_UNAVAILABLE : ERROR_INVALID_INPUT,
-                      "git finds no commit that this one shares with %s; fetch it, or name another "
-                      "with --against",
-                      name);
-}
-
-/* `measured` is the last commit that the history has, or NULL. */
-static bool find_base(const Gating *gating, const char *measured, Base *base, GError **error)
-{
-    Checkout *checkout = gating->checkout;
-    const Run *code = gating->candidate->code;
-    const char *against = gating->options->against;
-    if (checkout->head == NULL) {
-        return error_fail(error, checkout->is_refused ? ERROR_UNAVAILABLE : ERROR_INVALID_INPUT,
-                          "with no history, the baseline comes from git, which %s",
-                          checkout->is_refused ? "cannot read this checkout"
-                                               : "has no commit here");
-    }
-    if (against != NULL || !provenance_is_long_lived(checkout, code)) {
-        const char *target = against != NULL ? against : code->target_branch;
-        base->commit = checkout_merge_base(checkout, checkout->head, target);
-        base->reason = g_strconcat("the merge base with ",
-                                   target != NULL ? target : "the nearest long-lived branch", NULL);
-        return base->commit != NULL || explain_no_base(checkout, target, error);
-    }
-
-    /* In CI, local changes are the job's own, such as a version stamp. */
-    bool judges_edits = checkout->is_modified && checkout->ci.kind == CI_NONE;
-    const char *pushed_onto = checkout->ci.commit_before;
-    const char *revision = "HEAD^";
-    const char *reason = "the commit before";
-    if (judges_edits) {
-        revision = "HEAD";
-        reason = "the same commit without the local changes";
-    } else if (measured != NULL && text_list_contains(code->ancestry, measured)) {
-        revision = measured;
-        reason = "the last commit that was measured";
-    } else if (pushed_onto != NULL && text_list_contains(code->ancestry, pushed_onto)) {
-        revision = pushed_onto;
-        reason = "the commit before this push";
-    }
-    base->commit = git_find_commit(&checkout->git, revision);
-    base->reason = g_strdup(reason);
-    return base->commit != NULL ||
-           error_fail(error, ERROR_UNAVAILABLE, "%s",
-                      checkout->is_shallow
-                          ? "this shallow clone has no earlier commit; run `git fetch --unshallow`"
-                          : "there is no earlier commit");
 }
 
 /* A command that ran and went wrong fails the gate. One whose output we cannot read is bad input.
@@ -160,7 +85,8 @@ static bool judge_by_alternation(const Gating *gating, const char *measured, GEr
     }
     g_auto(Base) base = {0};
     g_autoptr(GError) trouble = NULL;
-    bool has_base = find_base(gating, measured, &base, &trouble);
+    bool has_base = base_find(gating->checkout, gating->candidate->code, options->against, measured,
+                              &base, &trouble);
     Alternation alternation = {.checkout = gating->checkout,
                                .candidate = gating->candidate,
                                .firsts = gating->firsts,
@@ -272,51 +198,9 @@ static bool prepare(Gating *gating, GError **error)
     g_auto(Base) base = {0};
     g_autoptr(GError) trouble = NULL;
     bool needs_base = gating->server == SERVER_NONE || options->against != NULL;
-    return !needs_base || find_base(gating, NULL, &base, &trouble) ||
+    return !needs_base ||
+           base_find(gating->checkout, candidate->code, options->against, NULL, &base, &trouble) ||
            trouble->code != ERROR_INVALID_INPUT || error_invalid(error, "%s", trouble->message);
-}
-
-/* Opened in place, since it may be a device or a file that CI has made for us. */
-static bool write_file(const char *path, const GString *text, GError **error)
-{
-    FILE *file = path != NULL ? fopen(path, "we") : NULL;
-    bool is_written = file != NULL && fwrite(text->str, 1, text->len, file) == text->len;
-    is_written &= file != NULL && fclose(file) == 0;
-    return path == NULL || is_written ||
-           error_invalid(error, "could not write %s: %s", path, g_strerror(errno));
-}
-
-static bool write_reports(const Gating *gating, GError **error)
-{
-    GString *const *forms = gating->report->forms;
-    return write_file(gating->options->markdown, forms[FORM_MARKDOWN], error) &&
-           write_file(gating->options->junit, forms[FORM_JUNIT], error);
-}
-
-/* The jobs of a matrix share a suite, and differ in their implementation or device. */
-static char *comment_name(const Gating *gating)
-{
-    const Run *code = gating->candidate->code;
-    g_autofree char *suite = gate_options_default_suite(gating->options, gating->checkout);
-    const char *named = fields_text(&gating->options->import.settings, "suite");
-    return g_strconcat(named != NULL ? named : suite, code->impl != NULL ? ", " : "",
-                       code->impl != NULL ? code->impl : "", code->device != NULL ? " on " : NULL,
-                       code->device, NULL);
-}
-
-/* The verdict does not hang on the comment, which a fork's pull request may not post. */
-static bool deliver(const Gating *gating, GError **error)
-{
-    const GateOptions *options = gating->options;
-    GString *const *forms = gating->report->forms;
-    cli_write(forms[FORM_PRINTED]);
-    g_autofree char *name = comment_name(gating);
-    g_autoptr(GError) trouble = NULL;
-    if (options->comments && gating->checkout->ci.number != NULL &&
-        !report_comment(&gating->checkout->ci, name, forms[FORM_MARKDOWN]->str, &trouble)) {
-        cli_warn("warning: could not comment: %s", trouble->message);
-    }
-    return write_reports(gating, error);
 }
 
 static bool run_gate(Invocation *invocation, const GateOptions *options, GError **error)
@@ -348,7 +232,7 @@ static bool run_gate(Invocation *invocation, const GateOptions *options, GError 
         .options = options, .checkout = checkout, .candidate = &candidate, .report = &report};
 
     /* Empty at first, so that a bad path shows now and an earlier verdict is gone. */
-    if (!write_reports(&gating, error)) {
+    if (!report_write_files(&report, options, error)) {
         return false;
     }
     g_autoptr(GError) trouble = NULL;
@@ -358,12 +242,12 @@ static bool run_gate(Invocation *invocation, const GateOptions *options, GError 
     }
     if (!is_judged) {
         report_add_error(&report, trouble->message);
-        deliver(&gating, NULL);
+        report_deliver(&report, options, checkout, NULL);
         g_propagate_error(error, g_steal_pointer(&trouble));
         return false;
     }
     invocation->status = cli_status_for_gate(gate_names[report.gate]);
-    return deliver(&gating, error);
+    return report_deliver(&report, options, checkout, error);
 }
 
 bool gate_command(Invocation *invocation, GError **error)

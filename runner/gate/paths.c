@@ -82,9 +82,10 @@ static void turn_arguments(Turn *turn)
     const Bench *candidate = turn->sides->candidate;
     Bench *baseline = turn->sides->baseline;
     g_strfreev(baseline->arguments);
-    baseline->arguments = g_new0(char *, g_strv_length(candidate->arguments) + 1);
-    for (guint i = 0; candidate->arguments[i] != NULL; i++) {
-        baseline->arguments[i] = turned(turn, candidate->arguments[i], false);
+    baseline->arguments = g_strdupv(candidate->arguments);
+    for (char **word = baseline->arguments; *word != NULL; word++) {
+        g_autofree char *old = *word;
+        *word = turned(turn, old, false);
     }
     const char *program = candidate->arguments[0];
     const char *root = turn->sides->checkout->root;

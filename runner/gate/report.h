@@ -3,6 +3,7 @@
 #define RUNNER_GATE_REPORT_H
 
 #include "bench.h"
+#include "options.h"
 
 typedef enum {
     FORM_PRINTED, /* text or JSON */
@@ -36,6 +37,11 @@ void report_add_error(Report *report, const char *message);
 /* Of runs that could be held against nothing. */
 void report_add_unjudged(Report *report, const Bench *bench, const GPtrArray *runs,
                          const char *reason);
+
+/* delivery.c: the files alone; and those, the printed report and the comment. */
+bool report_write_files(const Report *report, const GateOptions *options, GError **error);
+bool report_deliver(const Report *report, const GateOptions *options, const Checkout *checkout,
+                    GError **error);
 
 /* comment.c: posts it on this job's pull request, or puts it in place of the last of that name. */
 bool report_comment(const Ci *ci, const char *name, const char *markdown, GError **error);

@@ -9,11 +9,11 @@
  * It waits for its input to close, which happens even if we are killed outright. The last line
  * names the process group that was still running then, if any.
  */
-#define CLEANER                                                                                    \
-    "group=; while read -r line; do group=$line; done; "                                           \
-    "[ -z \"$group\" ] || kill -s KILL -- \"-$group\" 2>/dev/null; "                               \
-    "chmod -R u+w \"$1\"; rm -rf \"$1\" || { sleep 1; rm -rf \"$1\"; }; "                          \
-    "[ -z \"$3\" ] || git -C \"$3\" worktree remove --force --force \"$2\" 2>/dev/null"
+static char cleaner[] =
+    "group=; while read -r line; do group=$line; done; "
+    "[ -z \"$group\" ] || kill -s KILL -- \"-$group\" 2>/dev/null; "
+    "chmod -R u+w \"$1\"; rm -rf \"$1\" || { sleep 1; rm -rf \"$1\"; }; "
+    "[ -z \"$3\" ] || git -C \"$3\" worktree remove --force --force \"$2\" 2>/dev/null";
 
 /* A signal to our process group must not reach it. */
 static void leave_group(G_GNUC_UNUSED gpointer data)
@@ -28,7 +28,7 @@ Scratch *scratch_new(const Checkout *checkout, GError **error)
     g_autofree char *directory = made != NULL ? realpath(made, NULL) : NULL;
     g_autofree char *worktree =
         directory != NULL ? g_build_filename(directory, "baseline", NULL) : NULL;
-    char *arguments[] = {"/bin/sh", "-c", CLEANER, "sh", directory, worktree, checkout->root, NULL};
+    char *arguments[] = {"/bin/sh", "-c", cleaner, "sh", directory, worktree, checkout->root, NULL};
     Scratch scratch = {0};
     if (directory == NULL ||
         !g_spawn_async_with_pipes("/", arguments, checkout->git.environment,

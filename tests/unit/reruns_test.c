@@ -50,7 +50,7 @@ static Gate alternate(const Machine *machine, GRand *random)
 {
     double scores[CASE_COUNT][PAIRED_RUNS_MAX];
     for (guint count = 1;; count++) {
-        Trial trials[CASE_COUNT];
+        g_autofree Trial *trials = g_new(Trial, CASE_COUNT);
         for (int i = 0; i < CASE_COUNT; i++) {
             scores[i][count - 1] =
                 disturbance(machine, random) + (i == 0) * log1p(machine->slowdown);
@@ -58,7 +58,7 @@ static Gate alternate(const Machine *machine, GRand *random)
             trials[i] =
                 (Trial){.scores = scores[i], .run_count = count, .threshold = machine->threshold};
         }
-        Judgement judgements[CASE_COUNT];
+        g_autofree Judgement *judgements = g_new(Judgement, CASE_COUNT);
         gate_judge_pairs(&(TrialSet){.trials = trials, .count = CASE_COUNT}, judgements);
         size_t counts[REASON_COUNT] = {0};
         size_t suspect_count = 0;

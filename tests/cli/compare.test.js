@@ -26,6 +26,11 @@ test("with no history 5% is the smallest change, and a missing case is never ave
   assert.deepEqual([answer.summary.best[0].params.m, answer.summary.worst[0].params.m], [150, 50]);
 });
 
+test("a rate far below one TFLOPS keeps its digits", async () => {
+  const toy = (timeUs) => [plain({ m: 10, n: 10, k: 10 }, timeUs)];
+  assert.match(await succeeded(run(toy(100), toy(80))), /0\.0000250 TFLOPS.*0\.0000200 TFLOPS/);
+});
+
 test("backward is the gradients' times added, and the work counts once", async () => {
   const gradients = [pass("grad_a", 1000), pass("grad_b", 250)];
   const againstMeasured = await compare([pass("bwd", 2500)], gradients);

@@ -33,7 +33,8 @@ int report_tflops_decimals(const Comparison *comparison)
 {
     const double *means = comparison->summary.overall.mean_tflops;
     double smaller = fmin(means[BASELINE], means[CANDIDATE]);
-    return 2 + (smaller < 10) + (smaller < 1);
+    return smaller > 0 && smaller < 0.01 ? 2 - (int)floor(log10(smaller))
+                                         : 2 + (smaller < 10) + (smaller < 1);
 }
 
 int report_speedup_decimals(double speedup)

@@ -29,8 +29,10 @@ $$;
 
 -- The branch that a run with none belongs to, and that pages show unless asked for another. Only
 -- its own runs can name it, since an old clone on some topic may still know an earlier default.
+-- Its plans are kept, since making them afresh would add half to a small comparison's time.
 CREATE FUNCTION default_branch_of(of_suite text, of_impl text) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN coalesce(
         (SELECT header::json ->> 'main_branch' FROM suites WHERE name = of_suite),
@@ -51,6 +53,45 @@ BEGIN
         SELECT max(id) FROM runs WHERE (suite, impl, branch) = (of_suite, of_impl, 'master') AND NOT dirty
     ) < (
         SELECT min(id) FROM runs WHERE (suite, impl, branch) = (of_suite, of_impl, 'main') AND NOT dirty);
+END
+$$;
+
+-- The default one first. A master that has had no run since main's first is main under its old name,
+-- and is a default too. A topic is the target of those that are stacked on it, so being a target
+-- takes a fitting name.
+CREATE FUNCTION long_lived_branches(of_suite text, of_impl text)
+RETURNS TABLE (name text, is_default boolean) LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE targets (name) AS (
+        SELECT ''::text
+        UNION ALL
+        SELECT (SELECT min(target_branch) FROM runs
+                WHERE (suite, impl) = (of_suite, of_impl)
+                  AND target_branch > name AND target_branch <> '')
+        FROM targets
+        WHERE name IS NOT NULL
+    ), named (name, rank) AS (
+        SELECT default_branch_of(of_suite, of_impl), 0
+        UNION ALL
+        SELECT name, CASE WHEN name = 'master' AND was_renamed_to_main(of_suite, of_impl)
+                          THEN 1 ELSE 2 END
+        FROM unnest(usual_branches(of_suite, of_impl)) AS name
+        UNION ALL
+        SELECT name, 2 FROM targets
+        WHERE name ~* '^((releases?|rel|stable|support|maint|staging|next|dev|trunk|main|master|develop)($|/|[-_.]?v?\d)|v?\d+\.)'
+           OR (SELECT true FROM runs
+               WHERE (suite, impl, target_branch, branch) = (of_suite, of_impl, name, name)
+                 AND target_branch <> ''
+               LIMIT 1)
+    )
+    SELECT name, min(rank) < 2
+    FROM named
+    WHERE name <> ''
+    GROUP BY name
+    ORDER BY min(rank), name;
 END
 $$;
 

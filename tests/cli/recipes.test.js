@@ -89,7 +89,7 @@ async function tellStory(team) {
   await team.commit("develop", undefined, "main");
   assertGate(await team.job({ branch: "develop" }), "pass");
   assertGate(await team.push("develop", kernel({ 1: 1.5 })), "fail");
-  assertGate(await team.push("develop"), "pass", /still slow|lately/);
+  assertGate(await team.push("develop"), "pass", /only lately reached/);
   assertGate(await team.push("develop"), "pass");
   assertGate(await team.job(await team.open("onto-develop", "develop")), "pass");
   assertGate(await team.job({ branch: "develop", target: "main", number: 99 }), "fail");

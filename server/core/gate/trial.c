@@ -212,6 +212,14 @@ static bool is_implausible(const Evidence *evidence)
     return evidence->upper < usual - log(IMPLAUSIBLE_SPEEDUP);
 }
 
+/* A candidate that wins back less than half of a young step is still at its slower level. */
+static bool is_lately_slower(const Evidence *evidence)
+{
+    const Trial *trial = evidence->trial;
+    return trial->level_runs == 0 && trial->noise.rise > trial_least_change(trial) &&
+           evidence->lower + history_offset(trial) > -trial->noise.rise / 2;
+}
+
 /* Spikes only add time, so it is the usual noise that can hide a change. A constant hides none. */
 static bool could_hide(const Trial *trial, double change, guint run_count)
 {
@@ -237,8 +245,7 @@ static Reason find_doubt(const Evidence *evidence)
     if (trial_count_beyond(trial, rerun_bound) > 0) {
         return REASON_CLEARED;
     }
-    if (trial->level_runs == 0 && trial->noise.rise > trial_least_change(trial) &&
-        evidence->lower + history_offset(trial) > -trial->noise.rise / 2) {
+    if (is_lately_slower(evidence)) {
         return REASON_LATELY_SLOWER;
     }
     return has_history(trial) ? REASON_WITHIN_NOISE : REASON_WEAK_EVIDENCE;
@@ -287,6 +294,7 @@ Judgement trial_judge(const Trial *trial, double rarity)
         judgement.reason = is_verified ? REASON_VERIFIED_FAST : REASON_IMPLAUSIBLE;
     } else if (evidence.upper < -judgement.bound_better) {
         judgement.verdict = VERDICT_FASTER;
+        judgement.reason = is_lately_slower(&evidence) ? REASON_LATELY_SLOWER : judgement.reason;
     } else {
         judgement.reason = find_doubt(&evidence);
     }

@@ -103,6 +103,25 @@ static const Stretch *find_reverted_to(const Stretch *stretches, const Stretch *
     return NULL;
 }
 
+/*
+ * How far `level` lies above a clearly faster level that held until lately, or 0. Cuts are cheap,
+ * so noise may have split either side of the step into several stretches.
+ */
+static double find_rise(const Stretch *stretches, const Stretch *level, size_t point_count,
+                        double apart)
+{
+    const Stretch *left = level;
+    for (const Stretch *stretch = level;
+         stretch-- > stretches && point_count - left->start < SMALL_STEP_POINTS;) {
+        if (level->level - stretch->level <= apart) {
+            left = stretch;
+        } else if (left->start - stretch->start >= LEVEL_ESTABLISHED_POINTS) {
+            return level->level - stretch->level;
+        }
+    }
+    return 0;
+}
+
 /* Slower runs become the level sooner than faster ones, unless those only undo a slow stretch. */
 static void choose_level(Noise *noise, const double *scores, const Stretch *stretches, size_t count)
 {
@@ -116,10 +135,7 @@ static void choose_level(Noise *noise, const double *scores, const Stretch *stre
     const Stretch *chosen = reverted_to != NULL ? reverted_to : held;
     noise->level = chosen->level;
     noise->level_count = chosen->count;
-    if (chosen == last && count > 1 && last->count < SMALL_STEP_POINTS &&
-        last[-1].count >= LEVEL_ESTABLISHED_POINTS && last->level - last[-1].level > apart) {
-        noise->rise = last->level - last[-1].level;
-    }
+    noise->rise = find_rise(stretches, chosen, noise->count, apart);
     if (reverted_to != NULL ||
         (!is_mode && held != last && held->level - newest > fmax(apart, log1p(LUCK_MAX)))) {
         noise->unsettled_from = held->level - noise->level;

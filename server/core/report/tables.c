@@ -29,17 +29,22 @@ GPtrArray *report_shapes_of_table(const Comparison *comparison, bool in_shape_ta
     return shapes;
 }
 
+static int decimals_for_three_digits(double number)
+{
+    return 2 - (int)floor(log10(number));
+}
+
 int report_tflops_decimals(const Comparison *comparison)
 {
     const double *means = comparison->summary.overall.mean_tflops;
     double smaller = fmin(means[BASELINE], means[CANDIDATE]);
-    return smaller > 0 && smaller < 0.01 ? 2 - (int)floor(log10(smaller))
+    return smaller > 0 && smaller < 0.01 ? decimals_for_three_digits(smaller)
                                          : 2 + (smaller < 10) + (smaller < 1);
 }
 
 int report_speedup_decimals(double speedup)
 {
-    return speedup < 0.1 ? 2 - (int)floor(log10(speedup)) : 3;
+    return speedup < 0.1 ? decimals_for_three_digits(speedup) : 3;
 }
 
 char report_config_letter(const Comparison *comparison, SideKind side, const char *config)

@@ -29,7 +29,7 @@ $$;
 
 -- The branch that a run with none belongs to, and that pages show unless asked for another. Only
 -- its own runs can name it, since an old clone on some topic may still know an earlier default.
--- Its plans are kept, since making them afresh would add half to a small comparison's time.
+-- Its plans are kept, since making them afresh would add a third to a small comparison's time.
 CREATE FUNCTION default_branch_of(of_suite text, of_impl text) RETURNS text
 LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$

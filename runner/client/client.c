@@ -5,6 +5,7 @@
 #include "gemmwatch/report.h"
 #include "gemmwatch/text.h"
 #include "gemmwatch/token_file.h"
+#include "own_server.h"
 #include "process/process.h"
 
 #include <curl/curl.h>
@@ -62,14 +63,25 @@ static bool is_this_machine(const char *url)
            host != NULL && g_strv_contains(hosts, host);
 }
 
-/* The saved token is a local server's, and is never sent to another machine. */
-static HeaderList *request_headers(const Call *call, const char *url)
+/* The saved token goes only to the server that made it, and `*is_withheld` from any other. */
+static CURLcode choose_token(CURL *curl, char **token, bool *is_withheld)
+{
+    *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
+    g_autofree char *url = client_url("/api/routes", NULL);
+    g_autofree char *saved = *token == NULL && is_this_machine(url) ? token_file_read() : NULL;
+    if (saved == NULL) {
+        return CURLE_OK;
+    }
+    bool is_own = false;
+    CURLcode outcome = own_server_check(curl, url, saved, &is_own);
+    *is_withheld = !is_own;
+    *token = is_own ? g_steal_pointer(&saved) : NULL;
+    return outcome;
+}
+
+static HeaderList *request_headers(const Call *call, char *token)
 {
     HeaderList *headers = NULL;
-    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
-    if (token == NULL && is_this_machine(url)) {
-        token = token_file_read();
-    }
     if (token != NULL) {
         g_autofree char *line = g_strconcat("Authorization: Bearer ", g_strstrip(token), NULL);
         headers = curl_slist_append(headers, line);
@@ -142,16 +154,9 @@ static void choose_trust(CURL *curl)
     }
 }
 
-static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **error)
+static CURL *open_handle(const Call *call, const char *url, char *detail)
 {
-    char detail[CURL_ERROR_SIZE] = "";
-    g_autoptr(Reply) reply = g_new0(Reply, 1);
-    reply->body = g_string_new(NULL);
-    g_autoptr(HeaderList) headers = request_headers(call, url);
-    g_autoptr(CURL) curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "gemmwatch/" GEMMWATCH_VERSION);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -160,31 +165,63 @@ static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
     choose_trust(curl);
     if (is_this_machine(url)) {
         curl_easy_setopt(curl, CURLOPT_PROXY,
                          ""); /* a cluster's http_proxy has its own localhost */
     }
+    return curl;
+}
+
+static CURLcode send_request(CURL *curl, const Call *call, const char *url, char *token,
+                             Reply *reply)
+{
+    g_autoptr(HeaderList) headers = request_headers(call, token);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
     if (call->body != NULL) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body);
     }
+    return curl_easy_perform(curl);
+}
 
-    g_autofree char *server = client_url("", NULL);
-    CURLcode outcome = curl_easy_perform(curl);
+static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **error)
+{
+    char detail[CURL_ERROR_SIZE] = "";
+    g_autoptr(Reply) reply = g_new0(Reply, 1);
+    reply->body = g_string_new(NULL);
+    g_autoptr(CURL) curl = open_handle(call, url, detail);
+    g_autofree char *token = NULL;
+    bool is_token_withheld = false;
+    CURLcode outcome = choose_token(curl, &token, &is_token_withheld);
+    if (outcome == CURLE_OK) {
+        outcome = send_request(curl, call, url, token, reply);
+    }
     if (outcome != CURLE_OK) {
         explain_failure(outcome, detail, retry, error);
         return NULL;
     }
+
+    g_autofree char *server = client_url("", NULL);
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry->after_s);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    return status / 100 == 2 || fail_with_reply(reply, status, server, error)
-               ? g_steal_pointer(&reply)
-               : NULL;
+    if (status / 100 == 2) {
+        return g_steal_pointer(&reply);
+    }
+    fail_with_reply(reply, status, server, error);
+    if (is_token_withheld && error_code_for_http_status(status) == ERROR_UNAUTHORIZED) {
+        g_prefix_error(error,
+                       "the saved token was not sent, as %s does not lead straight to the server "
+                       "that made it: ",
+                       server);
+    }
+    return NULL;
 }
 
 /* A line end within it would start a header of its own. */

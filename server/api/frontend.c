@@ -3,6 +3,7 @@
 #include "api.h"
 #include "flags.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/token_file.h"
 #include "monitor/log.h"
 
 #include <string.h>
@@ -58,6 +59,7 @@ void frontend_free(Frontend *frontend)
     g_free(frontend->timeout_text);
     g_free(frontend->settings.tls_certificate);
     g_free(frontend->settings.tls_key);
+    g_free(frontend->settings.proof_secret);
     g_free(frontend);
 }
 
@@ -129,6 +131,19 @@ static bool read_tls_files(Frontend *frontend, GError **error)
                          frontend->key_path);
 }
 
+/* A token that a person chose might be guessed from its proofs, so it has none unless it is saved.
+ */
+static char *provable_token(void)
+{
+    g_autofree char *given = g_strdup(g_getenv("GEMMWATCH_ADMIN_TOKEN"));
+    g_autofree char *saved = token_file_read();
+    if (given == NULL || g_strstrip(given)[0] == '\0') {
+        return g_steal_pointer(&saved);
+    }
+    return token_is_generated(given) || g_strcmp0(given, saved) == 0 ? g_steal_pointer(&given)
+                                                                     : NULL;
+}
+
 bool frontend_listen(Frontend *frontend, GError **error)
 {
     HttpSettings *settings = &frontend->settings;
@@ -144,6 +159,7 @@ bool frontend_listen(Frontend *frontend, GError **error)
     frontend->server =
         http_listen(frontend->listen ? frontend->listen : LISTEN_DEFAULT, settings, error);
     frontend->tokens = frontend->server != NULL ? tokens_load(error) : NULL;
+    settings->proof_secret = frontend->tokens != NULL ? provable_token() : NULL;
     return frontend->tokens != NULL;
 }
 

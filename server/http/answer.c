@@ -3,6 +3,7 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/gzip.h"
+#include "gemmwatch/proof.h"
 #include "monitor/log.h"
 
 enum {
@@ -66,6 +67,26 @@ static void pack(HttpResponse *response)
     fields_set_text(&response->headers, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
 }
 
+/* The client asks this before it sends the saved token. */
+static void answer_challenge(Exchange *exchange)
+{
+    const char *secret = exchange->site->settings->proof_secret;
+    const char *challenge = exchange_header(exchange, PROOF_CHALLENGE_HEADER);
+    if (secret == NULL || challenge == NULL || !peer_is_loopback(exchange->peer)) {
+        return;
+    }
+    int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                     ->connect_fd;
+    ConnectionEnds ends = {0};
+    socklen_t client_bytes = sizeof ends.client;
+    socklen_t server_bytes = sizeof ends.server;
+    if (getpeername(socket, (struct sockaddr *)&ends.client, &client_bytes) == 0 &&
+        getsockname(socket, (struct sockaddr *)&ends.server, &server_bytes) == 0) {
+        g_autofree char *proof = proof_for_connection(secret, challenge, &ends);
+        fields_set_text(&exchange->response.headers, PROOF_HEADER, proof);
+    }
+}
+
 enum MHD_Result exchange_send(Exchange *exchange)
 {
     HttpResponse *response = &exchange->response;
@@ -75,6 +96,7 @@ enum MHD_Result exchange_send(Exchange *exchange)
     if (is_worth_packing(exchange)) {
         pack(response);
     }
+    answer_challenge(exchange);
 
     /* The exchange is freed only after the answer has been sent. */
     struct MHD_Response *answer = MHD_create_response_from_buffer(

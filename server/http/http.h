@@ -77,6 +77,7 @@ typedef struct {
 typedef struct {
     char *tls_certificate; /* with its key, in PEM; NULL for plain HTTP */
     char *tls_key;
+    char *proof_secret; /* what a client on this machine may challenge it to know; or NULL */
     int max_connections;
     int request_timeout_s;
     int request_memory_mib;

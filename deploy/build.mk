@@ -83,7 +83,7 @@ $(BUILD)/man/%.1: $(BUILD)/% deploy/man/%.1.in deploy/man/generate.sh
 	@mkdir -p $(@D)
 	@deploy/man/generate.sh $< >$@
 
-$(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/%,$(RUNNER))) $(BUILD)/libgemmwatch.a
+$(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/% runner/process/mask.c,$(RUNNER))) $(BUILD)/libgemmwatch.a
 	$(call link,$(CORE_LIBRARIES) -ldl)
 
 PROBES := $(call sources,tests/probes)

@@ -15,9 +15,11 @@
 #define REFRESH_WHILE_BUSY_POLLS 5
 #define BEATS_PER_LEASE 4.0
 #define SILENCE_MIN_S 10
+#define NO_TROUBLE (-1)
 
 typedef struct {
     const AgentConfig *config;
+    Secrets secrets;
     GPtrArray *devices;
     GPtrArray *attempts;
     const char *session;
@@ -71,8 +73,12 @@ static cJSON *describe(const Agent *agent)
     for (guint i = 0; i < agent->devices->len; i++) {
         const Offer *device = agent->devices->pdata[i];
         cJSON *item = offer_to_json(device);
-        fields_add_to_json(&device->env, item, "env");
-        json_add_text_if_present(item, "busy", device->busy);
+        g_auto(Fields) env = fields_copy(&device->env);
+        secrets_mask_fields(agent->secrets.certain, &env);
+        fields_add_to_json(&env, item, "env");
+        g_autofree char *busy =
+            device->busy != NULL ? mask_text(agent->secrets.possible, device->busy) : NULL;
+        json_add_text_if_present(item, "busy", busy);
         cJSON_AddItemToArray(devices, item);
     }
     cJSON *recipes = cJSON_AddArrayToObject(json, "recipes");
@@ -92,7 +98,7 @@ static bool register_if_changed(Agent *agent, GError **error)
     cJSON_AddBoolToObject(json, "is_starting", !agent->has_registered);
     g_autoptr(cJSON) answer = call(agent, "PUT", "", json, error);
     if (answer == NULL) {
-        return false;
+        return error_prefix(error, "could not register as %s: ", agent->config->node);
     }
     if (!agent->has_registered) {
         cli_warn("registered as %s, with %u device%s and %u recipe%s", agent->config->node,
@@ -206,8 +212,8 @@ static bool beat(Agent *agent, bool *took_job, GError **error)
         return false;
     }
     stop_lost(agent, json_member(answer, "lost"));
-    Attempt *attempt =
-        attempt_start(agent->config, json_member(answer, "claim"), agent->devices, agent->wake_fd);
+    Attempt *attempt = attempt_start(agent->config, &agent->secrets, json_member(answer, "claim"),
+                                     agent->devices, agent->wake_fd);
     *took_job = attempt != NULL;
     if (attempt != NULL) {
         g_ptr_array_add(agent->attempts, attempt);
@@ -216,9 +222,18 @@ static bool beat(Agent *agent, bool *took_job, GError **error)
     return true;
 }
 
+/* The agent that is in the way may be this one's predecessor, whose lease has yet to run out. */
+static bool is_name_in_use(const Agent *agent, const GError *trouble)
+{
+    return trouble->code == ERROR_CONFLICT && !agent->has_registered;
+}
+
 /* A token that is refused later may be a passing mistake on the server, and jobs are at stake. */
 static bool is_fatal(const Agent *agent, const GError *trouble)
 {
+    if (is_name_in_use(agent, trouble)) {
+        return false;
+    }
     return trouble->code == ERROR_UNAUTHORIZED ? !agent->has_registered
                                                : !spool_may_try_again(trouble);
 }
@@ -227,6 +242,7 @@ static bool is_fatal(const Agent *agent, const GError *trouble)
 static bool take_jobs(Agent *agent, GError **error)
 {
     double longest_pause_s = (double)agent->config->lease_s / BEATS_PER_LEASE;
+    int last_code = NO_TROUBLE;
     for (int failures = 0; !interrupt_has_come();) {
         reap(agent);
         refresh_if_due(agent);
@@ -237,9 +253,14 @@ static bool take_jobs(Agent *agent, GError **error)
             g_propagate_error(error, g_steal_pointer(&trouble));
             return false;
         }
-        if (is_fine == (failures > 0)) {
-            cli_warn("%s", is_fine ? "the server answers again" : trouble->message);
+        int code = is_fine ? NO_TROUBLE : trouble->code;
+        if (code != last_code) {
+            cli_warn("%s%s", is_fine ? "the server answers again" : trouble->message,
+                     !is_fine && is_name_in_use(agent, trouble)
+                         ? "; waiting until that agent stops or its lease runs out"
+                         : "");
         }
+        last_code = code;
         failures = is_fine ? 0 : failures + 1;
         if (!took_job || is_node_taken(agent) || agent->attempts->len == agent->devices->len) {
             interrupt_sleep(client_backoff_s(agent->config->poll_s, failures, longest_pause_s));
@@ -276,7 +297,9 @@ bool agent_serve(AgentConfig *config, GError **error)
     g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     g_autofree char *session = g_uuid_string_random();
     Courier *courier = courier_start(config->poll_s);
+    g_auto(GStrv) environment = g_get_environ();
     Agent agent = {.config = config,
+                   .secrets = secrets_find(config->recipes, NULL, environment),
                    .devices = devices,
                    .attempts = attempts,
                    .session = session,
@@ -286,5 +309,6 @@ bool agent_serve(AgentConfig *config, GError **error)
     wind_up(&agent);
     courier_stop(courier);
     g_free(agent.registered);
+    secrets_clear(&agent.secrets);
     return was_told;
 }

@@ -106,6 +106,7 @@ static bool follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe
 static void post_apart(Attempt *attempt, const GPtrArray *runs)
 {
     for (guint i = 0; i < runs->len; i++) {
+        secrets_mask_run(attempt->secrets, &attempt->device->env, runs->pdata[i]);
         g_autofree char *document = run_print(runs->pdata[i]);
         g_autoptr(SpoolEntry) entry = spool_add_runs(SPOOL_RUN, document, NULL);
         g_autoptr(GError) trouble = NULL;
@@ -162,10 +163,11 @@ static bool work(Attempt *attempt, GPtrArray *runs, GPtrArray *baseline_runs, GE
     return is_done;
 }
 
-static void add_runs(cJSON *report, const char *name, const GPtrArray *runs)
+static void add_runs(const Attempt *attempt, cJSON *report, const char *name, const GPtrArray *runs)
 {
     cJSON *list = cJSON_AddArrayToObject(report, name);
     for (guint i = 0; i < runs->len; i++) {
+        secrets_mask_run(attempt->secrets, &attempt->device->env, runs->pdata[i]);
         cJSON_AddItemToArray(list, run_to_json(runs->pdata[i]));
     }
 }
@@ -177,7 +179,7 @@ static void add_failure(Attempt *attempt, const GError *trouble, cJSON *report)
     } else if (attempt->outcome == OUTCOME_DONE) {
         attempt->outcome = trouble->code == ERROR_INVALID_INPUT ? OUTCOME_REFUSED : OUTCOME_FAILED;
     }
-    g_autofree char *valid = g_utf8_make_valid(trouble->message, -1);
+    g_autofree char *valid = mask_text(attempt->secrets->possible, trouble->message);
     g_autofree char *message =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), ERROR_MAX_CHARACTERS));
     cJSON_AddStringToObject(report, "error", message);
@@ -192,8 +194,8 @@ static char *work_and_print_report(Attempt *attempt)
     g_autoptr(GError) trouble = NULL;
     g_autoptr(cJSON) report = cJSON_CreateObject();
     if (work(attempt, runs, baseline_runs, &trouble)) {
-        add_runs(report, "runs", runs);
-        add_runs(report, "baseline_runs", baseline_runs);
+        add_runs(attempt, report, "runs", runs);
+        add_runs(attempt, report, "baseline_runs", baseline_runs);
         cli_warn("job %" PRId64 ": measured", attempt->id);
     } else {
         add_failure(attempt, trouble, report);
@@ -237,8 +239,8 @@ static gpointer run_thread(gpointer data)
     return NULL;
 }
 
-Attempt *attempt_start(const AgentConfig *config, const cJSON *claim, const GPtrArray *devices,
-                       int wake_fd)
+Attempt *attempt_start(const AgentConfig *config, const Secrets *secrets, const cJSON *claim,
+                       const GPtrArray *devices, int wake_fd)
 {
     int64_t id = 0;
     int64_t position = -1;
@@ -250,6 +252,7 @@ Attempt *attempt_start(const AgentConfig *config, const cJSON *claim, const GPtr
     }
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){.config = config,
+                         .secrets = secrets,
                          .id = id,
                          .lease = g_strdup(lease),
                          .position = (int)position,
@@ -258,6 +261,7 @@ Attempt *attempt_start(const AgentConfig *config, const cJSON *claim, const GPtr
                          .claim = cJSON_Duplicate(claim, true),
                          .wake_fd = wake_fd};
     supervision_init(&attempt->supervision);
+    attempt->supervision.mask = secrets->possible;
     cli_warn("job %" PRId64 ": starting on %s", id, attempt->device->model);
     attempt->thread = g_thread_new("job", run_thread, attempt);
     return attempt;

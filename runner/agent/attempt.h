@@ -6,9 +6,11 @@
 #include "gemmwatch/job.h"
 #include "offers.h"
 #include "process/process.h"
+#include "secrets.h"
 
 typedef struct {
     const AgentConfig *config;
+    const Secrets *secrets;
     int64_t id;
     char *lease;
     int position; /* of its device in the agent's list */
@@ -26,8 +28,8 @@ typedef struct {
 } Attempt;
 
 /* Starts the thread. NULL if the claim is not one for these devices. */
-Attempt *attempt_start(const AgentConfig *config, const cJSON *claim, const GPtrArray *devices,
-                       int wake_fd);
+Attempt *attempt_start(const AgentConfig *config, const Secrets *secrets, const cJSON *claim,
+                       const GPtrArray *devices, int wake_fd);
 
 /* Waits for the thread. */
 void attempt_free(Attempt *attempt);

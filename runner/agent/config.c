@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define PLACEHOLDER_PATTERN "(?<![$%])\\{([a-z_]+)\\}" /* not a shell's ${name}, say */
+#define PLACEHOLDER_PATTERN "(?<![$%])\\{[a-z_]+\\}" /* not a shell's ${name}, say */
 #define POLL_MIN_S 0.01
 
 enum {
@@ -84,7 +84,8 @@ typedef struct {
 static gboolean fill_one(const GMatchInfo *match, GString *out, gpointer data)
 {
     Filling *filling = data;
-    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autofree char *braced = g_match_info_fetch(match, 0);
+    g_autofree char *name = g_strndup(braced + 1, strlen(braced) - 2);
     const char *value = filling->values != NULL ? fields_text(filling->values, name) : "";
     if (!g_strv_contains(placeholder_names, name)) {
         g_autofree char *names = g_strjoinv(", ", (char **)placeholder_names);
@@ -110,6 +111,11 @@ char *placeholders_fill(const char *text, const Fields *values, GError **error)
         return NULL;
     }
     return g_steal_pointer(&filled);
+}
+
+GStrv placeholders_split(const char *text)
+{
+    return g_regex_split_simple(PLACEHOLDER_PATTERN, text, 0, 0);
 }
 
 static bool check_placeholders(const char *text, GError **error)

@@ -46,6 +46,9 @@ extern const char *const placeholder_names[];
 /* Replaces each by its value. Fails where that is absent. */
 char *placeholders_fill(const char *text, const Fields *values, GError **error);
 
+/* The text before, between and after them. */
+GStrv placeholders_split(const char *text);
+
 typedef struct {
     char *node;
     Fields labels;

@@ -55,6 +55,14 @@ char *client_url(const char *path, const Fields *query)
     return g_string_free(url, FALSE);
 }
 
+/* For messages, which end up in logs. */
+static char *server_without_password(void)
+{
+    g_autofree char *url = client_url("", NULL);
+    g_autoptr(Mask) mask = mask_new();
+    return mask_text(mask, url);
+}
+
 static bool is_this_machine(const char *url)
 {
     static const char *const hosts[] = {"127.0.0.1", "localhost", "::1", "0.0.0.0", NULL};
@@ -123,7 +131,7 @@ static bool fail_with_reply(const Reply *reply, long status, const char *url, GE
 
 static void explain_failure(CURLcode outcome, const char *detail, Retry *retry, GError **error)
 {
-    g_autofree char *server = client_url("", NULL);
+    g_autofree char *server = server_without_password();
     bool is_plain = g_str_has_prefix(server, "http://");
     const char *remedy = "start gemmwatchd, or set GEMMWATCH_URL";
     retry->is_futile =
@@ -207,13 +215,13 @@ static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **
         return NULL;
     }
 
-    g_autofree char *server = client_url("", NULL);
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry->after_s);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     if (status / 100 == 2) {
         return g_steal_pointer(&reply);
     }
+    g_autofree char *server = server_without_password();
     fail_with_reply(reply, status, server, error);
     if (is_token_withheld && error_code_for_http_status(status) == ERROR_UNAUTHORIZED) {
         g_prefix_error(error,

@@ -34,10 +34,17 @@ void supervision_clear(Supervision *supervision)
     g_string_free(supervision->log, TRUE);
 }
 
-static void append_to_log(Supervision *supervision, const char *bytes, size_t size_bytes)
+/* Each stream has its own `pending` line, so that no other's output lands within a secret. */
+static void append_to_log(Supervision *supervision, GString *pending, const char *bytes,
+                          size_t size_bytes, bool is_last)
 {
+    g_autoptr(GString) lines = g_string_new(NULL);
+    mask_feed(supervision->mask, pending, bytes, size_bytes, lines);
+    if (is_last) {
+        mask_flush(supervision->mask, pending, lines);
+    }
     g_mutex_lock(&supervision->lock);
-    GString *log = g_string_append_len(supervision->log, bytes, (gssize)size_bytes);
+    GString *log = g_string_append(supervision->log, lines->str);
     if (log->len > JOB_LOG_MAX_BYTES) {
         g_string_erase(log, 0, (gssize)(log->len - JOB_LOG_MAX_BYTES));
     }
@@ -51,7 +58,8 @@ void supervision_note(Supervision *supervision, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *line = g_strconcat(text, "\n", NULL);
-    append_to_log(supervision, line, strlen(line));
+    g_autoptr(GString) pending = g_string_new(NULL);
+    append_to_log(supervision, pending, line, strlen(line), true);
 }
 
 char *supervision_log_tail(Supervision *supervision)
@@ -60,7 +68,6 @@ char *supervision_log_tail(Supervision *supervision)
     g_autofree char *valid =
         g_utf8_make_valid(supervision->log->str, (gssize)supervision->log->len);
     g_mutex_unlock(&supervision->lock);
-    text_tidy(valid);
     g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
     for (char **line = lines; *line != NULL; line++) {
         g_autofree char *printable = text_printable(*line);
@@ -79,6 +86,7 @@ typedef struct {
     GPid pid;
     struct pollfd pipes[PIPE_COUNT]; /* standard output, then standard error; -1 once closed */
     GString *output;
+    GString *pending[PIPE_COUNT];
 } Child;
 
 static void detach(G_GNUC_UNUSED gpointer data)
@@ -98,7 +106,8 @@ static bool read_pipes(Child *child, int wait_ms)
         if (count > 0 && i == 0 && child->output != NULL) {
             g_string_append_len(child->output, buffer, count);
         } else if (count > 0) {
-            append_to_log(child->setting->supervision, buffer, (size_t)count);
+            append_to_log(child->setting->supervision, child->pending[i], buffer, (size_t)count,
+                          false);
         } else if (stream->revents != 0) {
             close(stream->fd);
             stream->fd = -1;
@@ -161,6 +170,7 @@ static const char *watch(Child *child, int *status)
     for (int i = 0; i < LAST_READS && read_pipes(child, 0); i++) {
     }
     for (size_t i = 0; i < PIPE_COUNT; i++) {
+        append_to_log(child->setting->supervision, child->pending[i], "", 0, true);
         if (child->pipes[i].fd >= 0) {
             close(child->pipes[i].fd);
         }
@@ -187,7 +197,10 @@ GStrv process_environment(void)
 
 int process_run(const ProcessSetting *setting, char **arguments, GString *output, GError **error)
 {
-    Child child = {setting, 0, {{.events = POLLIN}, {.events = POLLIN}}, output};
+    g_autoptr(GString) printed = g_string_new(NULL);
+    g_autoptr(GString) complained = g_string_new(NULL);
+    Child child = {
+        setting, 0, {{.events = POLLIN}, {.events = POLLIN}}, output, {printed, complained}};
     g_autofree char *name = g_path_get_basename(arguments[0]);
     g_autoptr(GError) trouble = NULL;
     if (!g_spawn_async_with_pipes(setting->directory, arguments, setting->environment,

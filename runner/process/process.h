@@ -2,13 +2,15 @@
 #ifndef RUNNER_PROCESS_PROCESS_H
 #define RUNNER_PROCESS_PROCESS_H
 
-#include <glib.h>
+#include "mask.h"
+
 #include <stdbool.h>
 
 /* What the thread that runs them shares with the one that watches it. */
 typedef struct {
     GMutex lock;
-    GString *log; /* its tail, as the programs wrote it */
+    GString *log;     /* its tail */
+    const Mask *mask; /* applied to each line before it joins the log; may be NULL */
     gint must_stop;
     bool (*is_interrupted)(void); /* another reason to stop; may be NULL */
     int group_fd; /* unless 0, gets a line with each process group's id, and an empty one at its end

@@ -20,6 +20,7 @@ int main(int argc, char **argv)
     add_case_tests();
     add_device_tests();
     add_gate_tests();
+    add_mask_tests();
     add_noise_tests();
     add_reference_tests();
     add_rerun_tests();

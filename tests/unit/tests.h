@@ -12,6 +12,7 @@ Case test_case(const char *op, const char *params);
 void add_case_tests(void);
 void add_device_tests(void);
 void add_gate_tests(void);
+void add_mask_tests(void);
 void add_noise_tests(void);
 void add_reference_tests(void);
 void add_rerun_tests(void);

@@ -130,6 +130,7 @@ for purpose in "$@"; do
         need git has_program git
         need curl has_program curl
         need python3 has_program python3
+        need python3-pandas test -d /usr/lib/python3/dist-packages/pandas
         need nodejs has_program node
         need npm has_program npm
         need chromium has_browser

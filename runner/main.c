@@ -21,6 +21,7 @@ static const Subcommand result_subcommands[] = {
      "Find change points in series, or judge their next value, with no server", analyze_command},
     {"tuning", "", "Print the fastest known configuration of each GEMM on each device",
      tuning_command},
+    {"results", "[SELECTOR]", "Print stored results as flat CSV or JSON Lines", results_command},
     {"runs list", "[SELECTOR]", "List stored runs, newest first", runs_list_command},
     {"runs show", "ID", "Print a stored run's document", runs_show_command},
     {"runs delete", "ID...", "Delete runs", runs_delete_command},

@@ -56,6 +56,7 @@ Command removal_accept_command;
 Command removal_list_command;
 Command removal_delete_command;
 Command pin_list_command;
+Command results_command;
 Command run_command;
 Command runs_delete_command;
 Command runs_list_command;

@@ -28,6 +28,12 @@ typedef struct {
     curl_off_t after_s;
 } Retry;
 
+typedef struct {
+    const Call *call;
+    CURL *curl;
+    Reply *reply;
+} Download;
+
 typedef struct curl_slist HeaderList;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HeaderList, curl_slist_free_all)
@@ -100,7 +106,15 @@ static HeaderList *request_headers(const Call *call, char *token)
 
 static size_t receive_body(char *bytes, size_t size, size_t count, void *data)
 {
-    g_string_append_len(((Reply *)data)->body, bytes, (gssize)(size * count));
+    Download *download = data;
+    const Call *call = download->call;
+    long status = 0;
+    curl_easy_getinfo(download->curl, CURLINFO_RESPONSE_CODE, &status);
+    if (call->receive != NULL && status / 100 == 2) {
+        download->reply->was_passed_on = true;
+        return call->receive(call->receiver, bytes, size * count) ? size * count : 0;
+    }
+    g_string_append_len(download->reply->body, bytes, (gssize)(size * count));
     return size * count;
 }
 
@@ -185,11 +199,12 @@ static CURLcode send_request(CURL *curl, const Call *call, const char *url, char
                              Reply *reply)
 {
     g_autoptr(HeaderList) headers = request_headers(call, token);
+    Download download = {.call = call, .curl = curl, .reply = reply};
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
     if (call->body != NULL) {
@@ -209,6 +224,13 @@ static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **
     CURLcode outcome = choose_token(curl, &token, &is_token_withheld);
     if (outcome == CURLE_OK) {
         outcome = send_request(curl, call, url, token, reply);
+    }
+    if (outcome != CURLE_OK && reply->was_passed_on) {
+        retry->is_futile = true;
+        error_set(error, ERROR_UNAVAILABLE,
+                  "the answer broke off (%s), so the output is incomplete; try again",
+                  curl_easy_strerror(outcome));
+        return NULL;
     }
     if (outcome != CURLE_OK) {
         explain_failure(outcome, detail, retry, error);

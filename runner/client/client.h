@@ -12,11 +12,16 @@ typedef struct {
     const char *body;
     bool is_not_repeatable;
     long silence_max_s; /* before it gives up on a server that says nothing; 0 is five minutes */
+
+    /* If set, it is given a successful answer's body as that arrives, and false stops the call. */
+    bool (*receive)(void *receiver, const char *bytes, size_t size_bytes);
+    void *receiver;
 } Call;
 
 typedef struct {
     GString *body;
-    char *gate; /* a comparison's, or NULL */
+    char *gate;         /* a comparison's, or NULL */
+    bool was_passed_on; /* to `receive`, at least in part, which another attempt would repeat */
 } Reply;
 
 void reply_free(Reply *reply);

@@ -42,6 +42,7 @@ Handler pins_remove;
 Handler removals_index;
 Handler removals_accept;
 Handler removals_remove;
+Handler results_get;
 Handler routes_index;
 Handler runs_create;
 Handler runs_import;

@@ -51,6 +51,8 @@ static const Route result_routes[] = {
     },
     {.method = HTTP_DELETE, .path = "/api/runs/*", .scope = SCOPE_ADMIN, .handle = runs_remove},
 
+    {.method = HTTP_GET, .path = "/api/results", .takes_any_query = true, .handle = results_get},
+
     {.method = HTTP_GET, .path = "/api/suites", .handle = suites_index},
     {.method = HTTP_GET, .path = "/api/suites/*", .handle = suites_get},
     {

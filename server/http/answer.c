@@ -87,7 +87,7 @@ static void answer_challenge(Exchange *exchange)
     }
 }
 
-enum MHD_Result exchange_send(Exchange *exchange)
+static struct MHD_Response *whole_answer(Exchange *exchange)
 {
     HttpResponse *response = &exchange->response;
     if (exchange->error != NULL) {
@@ -96,11 +96,22 @@ enum MHD_Result exchange_send(Exchange *exchange)
     if (is_worth_packing(exchange)) {
         pack(response);
     }
-    answer_challenge(exchange);
+    exchange->sent_bytes = response->body->len;
 
     /* The exchange is freed only after the answer has been sent. */
-    struct MHD_Response *answer = MHD_create_response_from_buffer(
-        response->body->len, response->body->str, MHD_RESPMEM_PERSISTENT);
+    return MHD_create_response_from_buffer(response->body->len, response->body->str,
+                                           MHD_RESPMEM_PERSISTENT);
+}
+
+enum MHD_Result exchange_send(Exchange *exchange)
+{
+    HttpResponse *response = &exchange->response;
+    struct MHD_Response *answer =
+        response->stream.state != NULL ? exchange_open_stream(exchange, &exchange->error) : NULL;
+    if (answer == NULL) {
+        answer = whole_answer(exchange);
+    }
+    answer_challenge(exchange);
     if (response->content_type != NULL) {
         MHD_add_response_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
     }

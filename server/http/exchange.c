@@ -105,7 +105,7 @@ static void log_exchange(const Exchange *exchange, unsigned status, double durat
     fields_set_number(&details, "status", status);
     fields_set_number(&details, "duration_s", round(duration_s * 1e4) / 1e4);
     fields_set_number(&details, "received_bytes", (double)exchange->received_bytes);
-    fields_set_number(&details, "sent_bytes", (double)exchange->response.body->len);
+    fields_set_number(&details, "sent_bytes", (double)exchange->sent_bytes);
     if (exchange->caller != NULL) {
         fields_set_text(&details, "token", exchange->caller);
     }

@@ -32,6 +32,8 @@ typedef struct {
     guint64 declared_bytes;
     size_t received_bytes;
     HttpResponse response;
+    size_t sent_bytes;
+    bool takes_chunks; /* as HTTP/1.0 does not */
     bool is_answered;
     GError *error;
 } Exchange;
@@ -58,6 +60,9 @@ bool exchange_admit(Exchange *exchange, GError **error);
 
 /* answer.c: queues the response, or the error if there is one. */
 enum MHD_Result exchange_send(Exchange *exchange);
+
+/* stream.c: takes the response's stream over. Gives NULL if it fails before its first byte. */
+struct MHD_Response *exchange_open_stream(Exchange *exchange, GError **error);
 
 static inline const char *exchange_header(const Exchange *exchange, const char *name)
 {

@@ -43,10 +43,22 @@ typedef struct {
     GString *body;
 } HttpRequest;
 
+/*
+ * A body that is made while it is sent. `read` does a short step of the work, appends what that
+ * gave, which may be nothing, and sets `*is_done` with the last. A failure before the first byte is
+ * answered like a handler's. After that, what it appended is sent and the connection is broken off.
+ */
+typedef struct {
+    void *state;
+    bool (*read)(void *state, GString *out, bool *is_done, GError **error);
+    GDestroyNotify free;
+} HttpStream;
+
 typedef struct {
     unsigned status;
     const char *content_type;
     GString *body;
+    HttpStream stream; /* in place of the body; the server frees its state */
     Fields headers;
     cJSON *error_members; /* an object, whose members a failure adds to its code and message */
 } HttpResponse;

@@ -130,10 +130,13 @@ static enum MHD_Result go_on(Exchange *exchange, const char *upload, size_t uplo
 }
 
 static enum MHD_Result begin(HttpServer *server, Peer *peer, struct MHD_Connection *connection,
-                             const char *method, const char *path, void **state)
+                             const char *method, const char *path, const char *version,
+                             void **state)
 {
     g_atomic_int_inc(&server->active_count);
-    *state = exchange_new(&server->site, peer, connection, method, path);
+    Exchange *exchange = exchange_new(&server->site, peer, connection, method, path);
+    exchange->takes_chunks = !g_str_equal(version, MHD_HTTP_VERSION_1_0);
+    *state = exchange;
 
     /* An answer this early closes the connection, so it is only for saving an upload. */
     return exchange_can_refuse_early(*state) ? exchange_answer(*state) : go_on(*state, NULL, 0);
@@ -141,8 +144,8 @@ static enum MHD_Result begin(HttpServer *server, Peer *peer, struct MHD_Connecti
 
 /* Called with the headers, with each piece of the body, and once more. */
 static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *path,
-                                  const char *method, G_GNUC_UNUSED const char *version,
-                                  const char *upload, size_t *upload_bytes, void **state)
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_bytes, void **state)
 {
     Peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
@@ -155,7 +158,8 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
 
     /* Setting it anew afterwards keeps our own waiting from counting as the client's silence. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
-    enum MHD_Result outcome = *state == NULL ? begin(data, peer, connection, method, path, state)
+    enum MHD_Result outcome = *state == NULL
+                                  ? begin(data, peer, connection, method, path, version, state)
                               : *upload_bytes > 0 ? go_on(*state, upload, *upload_bytes)
                                                   : exchange_answer(*state);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S);

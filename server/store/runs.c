@@ -206,6 +206,13 @@ GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error
     return listings;
 }
 
+bool runs_last_id(Db *db, int64_t *id, GError **error)
+{
+    g_autoptr(DbRows) rows = db_query(db, "run_last_id", NULL, error);
+    *id = rows != NULL ? db_integer((DbRow){rows, 0}, "id") : 0;
+    return rows != NULL;
+}
+
 static bool fail_no_such_run(int64_t id, GError **error)
 {
     return error_fail(error, ERROR_NOT_FOUND, "there is no run %" PRId64, id);

@@ -54,6 +54,9 @@ GPtrArray *runs_by_other_methods(Db *db, const Run *run, GError **error);
 /* Binds the run's env, for a statement's method_of. `run` may be NULL. */
 void runs_bind_method(DbParams *params, const Run *run);
 
+/* Of the run that was stored last, or 0. */
+bool runs_last_id(Db *db, int64_t *id, GError **error);
+
 /* Without its results. */
 Run *runs_load_header(Db *db, int64_t id, GError **error);
 

@@ -1,6 +1,6 @@
 /** What the benchmarks share: clocks, and the invented runs that they post. */
 import { createHash } from "node:crypto";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { gemm } from "../support/documents.js";
 import { waitFor } from "../support/programs.js";
 import { seededNormal } from "../support/project.js";
@@ -44,6 +44,17 @@ export async function cpuMs(server, work) {
   const startMs = cpuSoFarMs(server);
   await work();
   return cpuSoFarMs(server) - startMs;
+}
+
+export function mib(server, field = "VmRSS") {
+  const status = readFileSync(`/proc/${server.process.child.pid}/status`, "utf8");
+  return Math.round(status.match(RegExp(`${field}:\\s*(\\d+)`))[1] / 1024);
+}
+
+export async function peakMib(server, work) {
+  writeFileSync(`/proc/${server.process.child.pid}/clear_refs`, "5");
+  await work();
+  return mib(server, "VmHWM");
 }
 
 export async function fetchWhole(server, path) {

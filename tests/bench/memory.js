@@ -3,12 +3,11 @@
  * soak. Usage: memory.js [SOAK_SECONDS]
  */
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gemm, seededRandom } from "../support/documents.js";
 import { Server } from "../support/server.js";
 import { AS_ADMIN, send } from "../support/sockets.js";
-import { median } from "./measure.js";
+import { median, mib, peakMib } from "./measure.js";
 
 const CLIENTS = 64;
 const SOAK_S = Number(process.argv[2] ?? 60);
@@ -17,17 +16,6 @@ const NO_BUDGET = ["--request-memory", "1000000"];
 
 const random = seededRandom(1);
 const report = (name, text) => console.log(`${name.padEnd(52)}${text}`);
-
-function mib(server, field = "VmRSS") {
-  const status = readFileSync(`/proc/${server.process.child.pid}/status`, "utf8");
-  return Math.round(status.match(RegExp(`${field}:\\s*(\\d+)`))[1] / 1024);
-}
-
-async function peakMib(server, work) {
-  writeFileSync(`/proc/${server.process.child.pid}/clear_refs`, "5");
-  await work();
-  return mib(server, "VmHWM");
-}
 
 async function settledMib(server) {
   await sleep(SETTLE_MS);

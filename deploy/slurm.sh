@@ -8,5 +8,9 @@
 #SBATCH --time=00:30:00
 set -euo pipefail
 
+# The ranks know each other by this, also where the nodes share no home.
+GEMMWATCH_RANK_KEY=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
+export GEMMWATCH_RANK_KEY
+
 # Each task sees all of its node's devices and picks its own, so that ranks can reach their peers.
 srun --kill-on-bad-exit=0 gemmwatch run "$@"

@@ -10,6 +10,9 @@
 #define PROOF_CHALLENGE_HEADER "Gemmwatch-Challenge"
 #define PROOF_HEADER "Gemmwatch-Proof"
 
+/* HMAC-SHA-256, in hexadecimal. */
+char *proof_of_text(const char *secret, const char *text, size_t size_bytes);
+
 /* The two ends of a TCP connection. */
 typedef struct {
     struct sockaddr_storage client;

@@ -1,5 +1,7 @@
 #include "channel.h"
 
+#include "gemmwatch/proof.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -18,7 +20,10 @@ enum {
 Channel *channel_new(int read_fd, int write_fd)
 {
     Channel *channel = g_new(Channel, 1);
-    *channel = (Channel){.read_fd = read_fd, .write_fd = write_fd, .unread = g_string_new(NULL)};
+    *channel = (Channel){.read_fd = read_fd,
+                         .write_fd = write_fd,
+                         .unread = g_string_new(NULL),
+                         .unread_max_bytes = LINE_MAX_BYTES};
     return channel;
 }
 
@@ -29,7 +34,28 @@ void channel_free(Channel *channel)
         close(channel->write_fd);
     }
     g_string_free(channel->unread, TRUE);
+    g_free(channel->sent.key);
+    g_free(channel->received.key);
     g_free(channel);
+}
+
+void channel_sign(Channel *channel, const char *sending_key, const char *receiving_key)
+{
+    channel->sent = (Signing){.key = g_strdup(sending_key)};
+    channel->received = (Signing){.key = g_strdup(receiving_key)};
+    channel->is_strict = true;
+    channel->unread_max_bytes = LINE_MAX_BYTES;
+}
+
+/* It stands before the mark, and covers the rest of the line. "" where there is no key. */
+static char *next_signature(Signing *signing, const char *line, size_t size_bytes)
+{
+    if (signing->key == NULL) {
+        return g_strdup("");
+    }
+    g_autofree char *key =
+        g_strdup_printf("%s %" G_GUINT64_FORMAT, signing->key, signing->message_count++);
+    return proof_of_text(key, line, size_bytes);
 }
 
 static char *line_for(const cJSON *message)
@@ -40,7 +66,9 @@ static char *line_for(const cJSON *message)
 
 void channel_send(Channel *channel, const cJSON *message)
 {
-    g_autofree char *line = line_for(message);
+    g_autofree char *plain = line_for(message);
+    g_autofree char *signature = next_signature(&channel->sent, plain, strlen(plain) - 1);
+    g_autofree char *line = g_strconcat(signature, plain, NULL);
     size_t size_bytes = strlen(line);
     for (size_t sent_bytes = 0; sent_bytes < size_bytes;) {
         ssize_t count =
@@ -83,8 +111,32 @@ static cJSON *message_in(const char *line, const char *end, const char **mark)
     return NULL;
 }
 
+static cJSON *take_strictly(Channel *channel)
+{
+    GString *unread = channel->unread;
+    const char *end = memchr(unread->str, '\n', unread->len);
+    if (end == NULL) {
+        return NULL;
+    }
+    const char *mark = memmem(unread->str, (size_t)(end - unread->str), MARK, strlen(MARK));
+    cJSON *message = NULL;
+    if (mark != NULL) {
+        g_autofree char *given = g_strndup(unread->str, (size_t)(mark - unread->str));
+        g_autofree char *expected = next_signature(&channel->received, mark, (size_t)(end - mark));
+        const char *text = mark + strlen(MARK);
+        message =
+            proof_matches(given, expected) ? json_parse(text, (size_t)(end - text), NULL) : NULL;
+    }
+    g_string_erase(unread, 0, message != NULL ? end - unread->str + 1 : -1);
+    channel->has_ended |= message == NULL;
+    return message;
+}
+
 cJSON *channel_take(Channel *channel)
 {
+    if (channel->is_strict) {
+        return take_strictly(channel);
+    }
     GString *unread = channel->unread;
     for (const char *end = NULL; (end = memchr(unread->str, '\n', unread->len)) != NULL;) {
         size_t size_bytes = (size_t)(end - unread->str);
@@ -102,11 +154,11 @@ cJSON *channel_take(Channel *channel)
     return NULL;
 }
 
-static void read_more(Channel *channel)
+void channel_read(Channel *channel)
 {
     char buffer[READ_BYTES];
     ssize_t count = read(channel->read_fd, buffer, sizeof buffer);
-    if (count > 0 && channel->unread->len < LINE_MAX_BYTES) {
+    if (count > 0 && channel->unread->len < channel->unread_max_bytes) {
         g_string_append_len(channel->unread, buffer, count);
     } else if (count >= 0 || errno != EINTR) {
         channel->has_ended = true;
@@ -126,7 +178,7 @@ bool channel_wait(Channel *const *channels, size_t count, gint64 deadline_us)
     poll(polled, count, (int)MIN(remaining_ms, WAIT_MAX_MS));
     for (size_t i = 0; i < count; i++) {
         if (polled[i].revents != 0) {
-            read_more(channels[i]);
+            channel_read(channels[i]);
         }
     }
     return true;

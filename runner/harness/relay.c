@@ -84,7 +84,5 @@ bool launch_relay(const Launch *launch, const char *backend, bool (*is_interrupt
         worker_stop(relay.worker);
     }
     return relay.is_done ||
-           error_fail(error, ERROR_UNAVAILABLE,
-                      "rank %d lost rank 0, or met another launch's; see --rendezvous",
-                      launch->rank);
+           error_fail(error, ERROR_UNAVAILABLE, "rank %d lost rank 0", launch->rank);
 }

@@ -1,9 +1,10 @@
 /* The ranks find each other over TCP. Rank 0 listens only until all have come. */
 #include "launcher.h"
 
-#include "gemmwatch/case.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
+#include "handshake.h"
+#include "rank_keys.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -12,11 +13,17 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define HELLO_TIMEOUT_S 10.0
+#define HANDSHAKE_TIMEOUT_S 10.0
+#define UNLIKE_US                                                                                  \
+    "of another launch, or has another key; ranks that share no home need the "                    \
+    "same " RANK_KEY_VARIABLE
 
 enum {
     RETRY_MS = 100,
     CONNECT_TIMEOUT_S = 5,
+    STRANGERS_MAX = 1024,
+    ACCEPTED_AT_ONCE_MAX = 64, /* a flood must not push a rank out before it has been heard */
+    REFUSALS_MAX = 300,        /* half a minute's, so that a missing key is soon reported */
 };
 
 typedef struct addrinfo AddressList;
@@ -68,21 +75,6 @@ static int listen_for_ranks(const Launch *launch, GError **error)
     return listener;
 }
 
-/* Anything but a rank of this launch that has yet to come is turned away. */
-static void admit(Launch *launch, int socket, char **nodes)
-{
-    g_autoptr(Channel) link = link_over(socket);
-    g_autoptr(cJSON) hello = channel_receive(link, deadline_after(HELLO_TIMEOUT_S));
-    int64_t rank = 0;
-    if (g_strcmp0(cJSON_GetStringValue(json_member(hello, "job")), launch->job) == 0 &&
-        cJSON_GetNumberValue(json_member(hello, "rank_count")) == launch->rank_count &&
-        json_read_integer(hello, "rank", 1, launch->rank_count - 1, &rank, NULL) && rank > 0 &&
-        nodes[rank] == NULL && json_read_text(hello, "node", NAME_MAX_BYTES, &nodes[rank], NULL) &&
-        nodes[rank] != NULL) {
-        launch->links->pdata[rank - 1] = g_steal_pointer(&link);
-    }
-}
-
 /* One for each rank, which on a large job is past the usual soft limit. */
 static void allow_many_descriptors(void)
 {
@@ -93,71 +85,157 @@ static void allow_many_descriptors(void)
     }
 }
 
-static bool gather_ranks(Launch *launch, gint64 deadline_us, GError **error)
+/* What rank 0 knows while it waits. It never waits for any one connection. */
+typedef struct {
+    Launch *launch;
+    const GPtrArray *keys;
+    int listener;
+    GPtrArray *callers; /* Caller *, the oldest first */
+    GPtrArray *nodes;   /* char *, for each rank; NULL until it has come */
+    bool has_refused;
+} Meeting;
+
+static void meeting_clear(Meeting *meeting)
 {
-    allow_many_descriptors();
-    struct pollfd listener = {.fd = listen_for_ranks(launch, error), .events = POLLIN};
-    if (listener.fd < 0) {
-        return false;
+    close(meeting->listener);
+    g_ptr_array_unref(meeting->callers);
+    g_ptr_array_unref(meeting->nodes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Meeting, meeting_clear)
+
+/* The oldest caller makes room for the newest. If it was a rank, it calls again. */
+static void accept_callers(Meeting *meeting)
+{
+    for (int i = 0; i < ACCEPTED_AT_ONCE_MAX; i++) {
+        int socket = accept4(meeting->listener, NULL, NULL, SOCK_CLOEXEC);
+        bool is_full = meeting->callers->len > (guint)meeting->launch->rank_count + STRANGERS_MAX ||
+                       (socket < 0 && errno == EMFILE);
+        if (is_full && meeting->callers->len > 0) {
+            g_ptr_array_remove_index(meeting->callers, 0);
+        }
+        if (socket < 0) {
+            return;
+        }
+        g_ptr_array_add(meeting->callers, caller_new(link_over(socket)));
     }
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(nodes, g_strdup(g_get_host_name()));
-    g_ptr_array_set_size(nodes, launch->rank_count);
-    g_ptr_array_set_size(launch->links, launch->rank_count - 1);
-    guint missing = 0;
-    while (g_ptr_array_find(nodes, NULL, &missing) && g_get_monotonic_time() < deadline_us) {
-        int socket =
-            poll(&listener, 1, RETRY_MS) > 0 ? accept4(listener.fd, NULL, NULL, SOCK_CLOEXEC) : -1;
-        if (socket >= 0) {
-            admit(launch, socket, (char **)nodes->pdata);
+}
+
+static bool has_hung_up(const Channel *link)
+{
+    return poll(&(struct pollfd){.fd = link->read_fd, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+/* A rank that tired of waiting for its welcome comes a second time. */
+static void admit(Meeting *meeting, Caller *caller)
+{
+    Channel **link = (Channel **)&meeting->launch->links->pdata[caller->rank - 1];
+    if (*link == NULL || has_hung_up(*link)) {
+        g_clear_pointer(link, channel_free);
+        *link = caller_welcome(caller);
+        text_replace((char **)&meeting->nodes->pdata[caller->rank], caller->node);
+    }
+}
+
+static void hear_callers(Meeting *meeting)
+{
+    guint count = meeting->callers->len;
+    g_autofree struct pollfd *polled = g_new(struct pollfd, count + 1);
+    for (guint i = 0; i < count; i++) {
+        const Caller *caller = meeting->callers->pdata[i];
+        polled[i] = (struct pollfd){.fd = caller->link->read_fd, .events = POLLIN};
+    }
+    polled[count] = (struct pollfd){.fd = meeting->listener, .events = POLLIN};
+    poll(polled, count + 1, RETRY_MS);
+    for (guint i = count; i-- > 0;) {
+        Caller *caller = meeting->callers->pdata[i];
+        HandshakeState state = polled[i].revents != 0
+                                   ? caller_hear(caller, meeting->launch, meeting->keys)
+                                   : HANDSHAKE_WAITING;
+        meeting->has_refused |= state == HANDSHAKE_REFUSED;
+        if (state == HANDSHAKE_DONE) {
+            admit(meeting, caller);
+        }
+        if (state != HANDSHAKE_WAITING) {
+            g_ptr_array_remove_index(meeting->callers, i);
         }
     }
-    close(listener.fd);
-    if (g_ptr_array_find(nodes, NULL, &missing)) {
-        return error_fail(error, ERROR_UNAVAILABLE, "rank %u of %d did not come", missing,
-                          launch->rank_count);
+    if (polled[count].revents != 0) {
+        accept_callers(meeting);
     }
-    for (guint i = 0; i < nodes->len; i++) {
-        text_list_add_once(launch->nodes, "%s", (const char *)nodes->pdata[i]);
+}
+
+static bool gather_ranks(Launch *launch, const GPtrArray *keys, gint64 deadline_us, GError **error)
+{
+    allow_many_descriptors();
+    int listener = listen_for_ranks(launch, error);
+    if (listener < 0) {
+        return false;
+    }
+    g_auto(Meeting) meeting = {
+        .launch = launch,
+        .keys = keys,
+        .listener = listener,
+        .callers = g_ptr_array_new_with_free_func((GDestroyNotify)caller_free),
+        .nodes = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_ptr_array_add(meeting.nodes, g_strdup(g_get_host_name()));
+    g_ptr_array_set_size(meeting.nodes, launch->rank_count);
+    g_ptr_array_set_size(launch->links, launch->rank_count - 1);
+    guint missing = 0;
+    while (g_ptr_array_find(meeting.nodes, NULL, &missing)) {
+        if (g_get_monotonic_time() >= deadline_us) {
+            return error_fail(error, ERROR_UNAVAILABLE, "rank %u of %d did not come%s", missing,
+                              launch->rank_count,
+                              meeting.has_refused ? ", and a caller was " UNLIKE_US : "");
+        }
+        hear_callers(&meeting);
+    }
+    for (guint i = 0; i < meeting.nodes->len; i++) {
+        text_list_add_once(launch->nodes, "%s", (const char *)meeting.nodes->pdata[i]);
     }
     return true;
 }
 
-static int connect_to_any(const AddressList *addresses)
+static HandshakeState call(Launch *launch, const GPtrArray *keys, const AddressList *address,
+                           gint64 deadline_us)
 {
-    for (const AddressList *address = addresses; address != NULL; address = address->ai_next) {
-        int connection = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
-        setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-        if (connect(connection, address->ai_addr, address->ai_addrlen) == 0) {
-            return connection;
-        }
+    int connection = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
+    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    if (connect(connection, address->ai_addr, address->ai_addrlen) != 0) {
         close(connection);
+        return HANDSHAKE_STRANGER;
     }
-    return -1;
+    g_autoptr(Channel) link = link_over(connection);
+    gint64 patience_us = deadline_after(HANDSHAKE_TIMEOUT_S);
+    HandshakeState state = handshake_with_rank_0(link, launch, keys, MIN(deadline_us, patience_us));
+    if (state == HANDSHAKE_DONE) {
+        g_ptr_array_add(launch->links, g_steal_pointer(&link));
+    }
+    return state;
 }
 
-static bool join_rank_0(Launch *launch, gint64 deadline_us, GError **error)
+static bool join_rank_0(Launch *launch, const GPtrArray *keys, gint64 deadline_us, GError **error)
 {
     g_autoptr(AddressList) addresses = resolve(launch->host, launch->port, AF_UNSPEC, error);
     if (addresses == NULL) {
         return false;
     }
-    int socket = -1;
-    while ((socket = connect_to_any(addresses)) < 0) {
-        if (g_get_monotonic_time() > deadline_us) {
-            return error_fail(error, ERROR_UNAVAILABLE, "rank 0 did not answer");
+    int refusal_count = 0;
+    while (g_get_monotonic_time() < deadline_us && refusal_count < REFUSALS_MAX) {
+        for (const AddressList *address = addresses; address != NULL; address = address->ai_next) {
+            HandshakeState state = call(launch, keys, address, deadline_us);
+            if (state == HANDSHAKE_DONE) {
+                return true;
+            }
+            refusal_count += state == HANDSHAKE_REFUSED;
         }
         g_usleep((gulong)RETRY_MS * 1000);
     }
-    g_ptr_array_add(launch->links, link_over(socket));
-    g_autoptr(cJSON) hello = cJSON_CreateObject();
-    cJSON_AddStringToObject(hello, "job", launch->job);
-    cJSON_AddStringToObject(hello, "node", g_get_host_name());
-    json_add_number(hello, "rank", launch->rank);
-    json_add_number(hello, "rank_count", launch->rank_count);
-    channel_send(launch->links->pdata[0], hello);
-    return true;
+    return error_fail(error, ERROR_UNAVAILABLE, "%s",
+                      refusal_count > 0 ? "what listens there is " UNLIKE_US
+                                        : "rank 0 did not answer");
 }
 
 bool launch_meet(Launch *launch, double timeout_s, GError **error)
@@ -167,9 +245,13 @@ bool launch_meet(Launch *launch, double timeout_s, GError **error)
                              "this launcher does not say where rank 0 is; name its node with "
                              "--rendezvous HOST");
     }
+    g_autoptr(GPtrArray) keys = rank_keys_find(error);
+    if (keys == NULL) {
+        return false;
+    }
     gint64 deadline_us = deadline_after(timeout_s);
-    return (launch->rank == 0 ? gather_ranks(launch, deadline_us, error)
-                              : join_rank_0(launch, deadline_us, error)) ||
+    return (launch->rank == 0 ? gather_ranks(launch, keys, deadline_us, error)
+                              : join_rank_0(launch, keys, deadline_us, error)) ||
            error_prefix(error, "the ranks could not meet at %s, port %d (see --rendezvous): ",
                         launch->host, launch->port);
 }

@@ -20,11 +20,13 @@ async function eavesdropper(serve, port = 0) {
   return Object.assign(listener, { heard: "", url: `http://127.0.0.1:${listener.address().port}` });
 }
 
+/** It gives a HEAD that status, and refuses all else. */
 const answering = (status, headers) => (socket) =>
   socket.on("data", (request) => {
     const body = JSON.stringify({ error: { message: "no" } });
-    const head = `HTTP/1.1 ${status} X\r\n${headers}\r\nContent-Length: ${body.length}\r\n\r\n`;
-    socket.write(String(request).startsWith("HEAD") ? head : head + body);
+    const rest = `X\r\n${headers}\r\nContent-Length: ${body.length}\r\n\r\n`;
+    const isProbe = String(request).startsWith("HEAD");
+    socket.write(isProbe ? `HTTP/1.1 ${status} ${rest}` : `HTTP/1.1 401 ${rest}${body}`);
   });
 
 describe("the saved token", () => {

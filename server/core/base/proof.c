@@ -4,6 +4,12 @@
 
 #define MAPPED_IPV4_PREFIX "::ffff:"
 
+char *proof_of_text(const char *secret, const char *text, size_t size_bytes)
+{
+    return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret),
+                                   (const guchar *)text, size_bytes);
+}
+
 /* A server that listens on [::] sees an IPv4 address with a prefix that its client does not. */
 static void append_end(GString *text, const struct sockaddr_storage *end)
 {
@@ -32,8 +38,7 @@ char *proof_for_connection(const char *secret, const char *challenge, const Conn
     append_end(text, &ends->client);
     append_end(text, &ends->server);
     g_string_append(text, challenge);
-    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret),
-                                     text->str, -1);
+    return proof_of_text(secret, text->str, text->len);
 }
 
 bool proof_matches(const char *given, const char *expected)

@@ -14,8 +14,9 @@
 # make bundle   the runner, self-contained, for a node with accelerators and no network; test-bundle checks
 #               that it would run on RHEL 9
 #
-# Each installs the system packages that it lacks. The rules for compiling are in deploy/build.mk,
-# which can only be read once those are there.
+# `make run` and `make test` install the system packages that they lack, and at a terminal ask first.
+# The others only name them. INSTALL_PACKAGES=yes or no settles it for all. The rules for compiling are
+# in deploy/build.mk, which can only be read once those packages are there.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -51,7 +52,7 @@ runner:
 	@+$(COMPILE) BUILD=$(BUILD) runner-part
 
 run:
-	@$(PACKAGES) build server runner
+	@$(PACKAGES) --set-up build server runner
 	@+$(COMPILE) BUILD=$(BUILD)
 	@exec deploy/demo.sh $(BUILD) $(if $(LISTEN),--listen '$(LISTEN)') $(if $(DATA_DIR),--data-dir '$(DATA_DIR)')
 
@@ -62,7 +63,7 @@ check:
 	GEMMWATCH_BUILD=$(BUILD) node --test --test-reporter=dot $(QUICK_TESTS)
 
 test:
-	@$(PACKAGES) build server runner test
+	@$(PACKAGES) --set-up build server runner test
 	@+$(COMPILE) BUILD=$(BUILD) programs manuals test-programs node-packages
 	$(BUILD)/unit-tests
 	GEMMWATCH_BUILD=$(BUILD) $(NODE_TEST) tests/api/*.test.js tests/cli/*.test.js tests/browser/*.test.js
@@ -118,7 +119,7 @@ bench:
 
 install: install-server install-runner
 
-# What the programs need to run is installed too, unless they are being staged for another machine.
+# What the programs need to run is looked for too, unless they are being staged for another machine.
 install-server install-runner: install-%:
 	@$(PACKAGES) build-$* $(if $(DESTDIR),,$*)
 	@+$(COMPILE) BUILD=$(BUILD) $*-part

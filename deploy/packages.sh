@@ -1,8 +1,26 @@
 #!/bin/sh
-# Installs what is missing for the purposes named: build (or just build-server, build-runner or
+# Says what is missing for the purposes named: build (or just build-server, build-runner or
 # build-bundle), server, runner, test, fuzz, lint, headers, debian, lintian.
+# With --set-up first it installs that, and at a terminal asks before it does. INSTALL_PACKAGES=yes
+# installs without asking, and INSTALL_PACKAGES=no never does.
 # It looks for the thing itself, not for its package, so one installed another way is left alone.
 set -eu
+
+consent=no
+if [ "${1:-}" = --set-up ]; then
+    shift
+    consent=yes
+    # Some CI systems give their jobs a terminal, at which nobody sits.
+    [ ! -t 0 ] || [ -n "${CI:-}" ] || consent=ask
+fi
+case ${INSTALL_PACKAGES:-} in
+'') ;;
+yes | no) consent=$INSTALL_PACKAGES ;;
+*)
+    echo "INSTALL_PACKAGES takes yes or no" >&2
+    exit 2
+    ;;
+esac
 
 has_program() {
     command -v "$1" >/dev/null 2>&1
@@ -61,9 +79,10 @@ is_packaged() {
     apt-cache show "$1" 2>/dev/null | grep -q .
 }
 
-# A vendor's header, which only some releases package. A new machine has no lists to ask yet.
+# A vendor's header, which only some releases package, and which a check can do without. A new
+# machine has no lists to ask yet.
 want() {
-    if [ -e "/usr/include/$2" ] || [ -e "${ROCM_PATH:-/opt/rocm}/include/$2" ] ||
+    if [ "$consent" != yes ] || [ -e "/usr/include/$2" ] || [ -e "${ROCM_PATH:-/opt/rocm}/include/$2" ] ||
         ! has_program apt-get; then
         return
     fi
@@ -184,6 +203,20 @@ if ! has_program apt-get; then
 fi
 if [ -n "$as_root" ] && ! has_program sudo; then
     echo "There is no sudo. As root, run: apt-get install$missing" >&2
+    exit 4
+fi
+
+if [ "$consent" = ask ]; then
+    printf 'These packages are missing:%s\nInstall them with %s? [y/N] ' \
+        "$missing" "${as_root:+$as_root }apt-get" >&2
+    read -r answer || answer=
+    case $answer in
+    [yY] | [yY][eE][sS]) consent=yes ;;
+    esac
+fi
+if [ "$consent" != yes ]; then
+    echo "Packages are missing, and nothing was installed. Give make INSTALL_PACKAGES=yes, or run:" >&2
+    echo "    ${as_root:+$as_root }apt-get install --no-install-recommends$missing" >&2
     exit 4
 fi
 

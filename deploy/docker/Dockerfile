@@ -16,7 +16,7 @@ RUN useradd --uid 10001 --create-home --home-dir /var/lib/gemmwatch gemmwatch &&
 FROM base AS build
 RUN apt-get update && apt-get install -y --no-install-recommends make
 COPY . /src
-RUN make -C /src packages
+RUN make -C /src packages INSTALL_PACKAGES=yes
 
 FROM base AS runner
 RUN --mount=from=build,source=/src/build/packages,target=/packages \

@@ -9,6 +9,8 @@ unset GEMMWATCH_INPUT_TOKEN
 
 if ! command -v gemmwatch >/dev/null; then
     echo "::group::Building gemmwatch"
+    # GitHub's own machines are thrown away after the job. On any other, its owner decides.
+    [ "${RUNNER_ENVIRONMENT:-}" != github-hosted ] || export INSTALL_PACKAGES=${INSTALL_PACKAGES:-yes}
     make -C "$GITHUB_ACTION_PATH/../../.." BUILD="$RUNNER_TEMP/gemmwatch"
     echo "::endgroup::"
     PATH=$RUNNER_TEMP/gemmwatch:$PATH

@@ -92,8 +92,8 @@ $(call compiled,$(PROBES)): PART_FLAGS := $(SERVER_FLAGS) -fPIC
 test-programs: $(BUILD)/probes/commit-after-failure $(BUILD)/probes/list-indexing.so
 
 $(BUILD)/probes/commit-after-failure: $(call objects,tests/probes/commit_after_failure.c \
-		$(patsubst %,server/db/%.c,connect pool query replica rows transaction watchdog)) \
-		$(BUILD)/embedded/statements.o $(BUILD)/libgemmwatch.a
+		$(patsubst %,server/db/%.c,connect migrate pool projects query replica rows transaction watchdog)) \
+		$(BUILD)/embedded/statements.o $(BUILD)/embedded/migrations.o $(BUILD)/libgemmwatch.a
 	$(call link,$(call libraries,libpq) $(CORE_LIBRARIES))
 
 $(BUILD)/probes/list-indexing.so: $(call objects,tests/probes/list_indexing.c)
@@ -110,7 +110,7 @@ $(BUNDLE).tar.gz: $(wildcard deploy/hardware-check/*)
 FUZZ := $(call sources,tests/fuzz)
 FUZZED := server/store/schedules.c runner/agent/config.c runner/cli/job_options.c \
 	runner/harness/channel.c runner/harness/launcher.c server/monitor/log.c server/monitor/metric.c \
-	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange traffic)
+	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange traffic visitor)
 ALL_SOURCES += $(FUZZ)
 $(call compiled,$(FUZZ)): PART_FLAGS := $(SERVER_FLAGS) -Irunner
 $(BUILD)/fuzz: $(call objects,$(FUZZ) $(FUZZED)) $(BUILD)/libgemmwatch.a

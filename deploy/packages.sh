@@ -46,6 +46,10 @@ has_pgbouncer() {
     has_program pgbouncer || [ -x /usr/sbin/pgbouncer ]
 }
 
+has_nginx() {
+    has_program nginx || [ -x /usr/sbin/nginx ]
+}
+
 has_libfuzzer() {
     has_program clang && find "$(clang -print-resource-dir)/" -name 'libclang_rt.fuzzer*' | grep -q .
 }
@@ -155,6 +159,7 @@ for purpose in "$@"; do
         need chromium has_browser
         need openssl has_program openssl
         need pgbouncer has_pgbouncer
+        need nginx-light has_nginx
         need mandoc has_program mandoc
         need bash-completion test -e /usr/share/bash-completion/bash_completion
         need zsh has_program zsh

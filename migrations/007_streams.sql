@@ -4,12 +4,6 @@
 DROP FUNCTION run_changed, run_tally, run_summarise CASCADE;
 DROP TABLE run_tallies, run_medians;
 
-CREATE TABLE projects (
-    id   bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    name text   NOT NULL UNIQUE
-);
-INSERT INTO projects (name) VALUES ('default');
-
 -- Stands for the way of measuring that an env states. It reads the same names as run_method_names.
 CREATE FUNCTION method_of(env jsonb) RETURNS uuid
 LANGUAGE plpgsql IMMUTABLE STRICT AS $$
@@ -25,8 +19,7 @@ $$;
 -- a history outlives a driver upgrade.
 CREATE TABLE streams (
     id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    project_id   bigint NOT NULL DEFAULT 1 REFERENCES projects,
-    hash         uuid   NOT NULL,  -- of the next eight, since the nodes can outgrow an index key
+    hash         uuid   NOT NULL UNIQUE,  -- of the next eight, since the nodes can outgrow an index key
     suite        text   NOT NULL,
     impl         text   NOT NULL,
     device       text   NOT NULL,
@@ -35,8 +28,7 @@ CREATE TABLE streams (
     device_index smallint,
     origin       text   NOT NULL,
     method       uuid   NOT NULL,
-    run_count    bigint NOT NULL DEFAULT 0,
-    UNIQUE (project_id, hash)
+    run_count    bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 CREATE INDEX streams_by_place ON streams (suite, impl, device);
 
@@ -51,12 +43,12 @@ DECLARE
                                       method);
     wanted uuid  := encode(substr(sha256(convert_to(names::text, 'UTF8')), 1, 16), 'hex');
 BEGIN
-    IF NOT EXISTS (SELECT FROM streams WHERE (project_id, hash) = (1, wanted)) THEN
+    IF NOT EXISTS (SELECT FROM streams WHERE hash = wanted) THEN
         INSERT INTO streams (hash, suite, impl, device, node, nodes, device_index, origin, method)
         VALUES (wanted, suite, impl, device, node, sorted, device_index, origin, method)
         ON CONFLICT DO NOTHING;
     END IF;
-    RETURN (SELECT id FROM streams WHERE (project_id, hash) = (1, wanted));
+    RETURN (SELECT id FROM streams WHERE hash = wanted);
 END
 $$;
 

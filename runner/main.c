@@ -73,6 +73,7 @@ static void print_help(FILE *stream)
     }
     fputs("\n`gemmwatch COMMAND --help` lists a command's options. The server is GEMMWATCH_URL\n"
           "(default http://127.0.0.1:8080), and writes use the token in GEMMWATCH_TOKEN.\n"
+          "GEMMWATCH_PROJECT chooses among a server's projects, if it has several.\n"
           "GEMMWATCH_CA_FILE names a private certificate authority for https.\n"
           "Exit status: 0 done, 1 the gate or a benchmark failed, 2 bad usage or input,\n"
           "3 the gate is inconclusive, 4 the server, a device or a library is unavailable.\n",

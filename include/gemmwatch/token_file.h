@@ -8,7 +8,11 @@
 /* A new random secret. */
 char *token_generate(GError **error);
 
-/* Whether token_generate could have made it. */
+/* A confined token ends in its project's name, so that a client knows that with no server. */
+char *token_confine(const char *token, const char *project);
+const char *token_project(const char *token); /* NULL if it names none */
+
+/* Whether token_generate could have made it, confined or not. */
 bool token_is_generated(const char *token);
 
 /* A regular expression for all that it makes. */

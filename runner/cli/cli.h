@@ -21,6 +21,7 @@ typedef struct {
     GStrv words;             /* after cli_parse, those that are not options */
     guint word_count;
     gboolean wants_json;
+    const char *project;
     ExitStatus status; /* for a command that did its work and found a failure */
     GPtrArray *added;  /* Option */
     GPtrArray *owned;

@@ -89,7 +89,9 @@ static void print_job(const cJSON *job)
             cli_say("%-10s%s", "verdict", cli_member_text(confirmation, "reason"));
         }
     }
-    const char *log = cli_member_text(job, "log");
+    const char *log = json_member(job, "log_withheld") != NULL
+                          ? "needs a token: set GEMMWATCH_TOKEN"
+                          : cli_member_text(job, "log");
     g_auto(GStrv) lines = g_strsplit(log != NULL ? log : "", "\n", -1);
     for (char **line = lines; *line != NULL; line++) {
         cli_say("%-10s%s", line == lines ? "log" : "", *line);

@@ -12,6 +12,8 @@ static void add_cell(Table *table, const cJSON *item, const ListColumn *column)
     if (cJSON_IsArray(member) || cJSON_IsObject(member)) {
         g_autofree char *list = json_print(member);
         table_add_printf(table, "%.*s", (int)strlen(list) - 2, list + 1);
+    } else if (cJSON_IsBool(member)) {
+        table_add(table, cJSON_IsTrue(member) ? "yes" : "no");
     } else if (text != NULL && column->max_characters == AS_PERCENT) {
         table_add_printf(table, "%.1f%%", 100 * g_ascii_strtod(text, NULL));
     } else if (text != NULL && column->max_characters > 0 && g_str_is_ascii(text)) {

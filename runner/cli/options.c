@@ -1,6 +1,9 @@
 /* A command's options and arguments. */
 #include "cli.h"
 
+#include "gemmwatch/project.h"
+#include "process/process.h"
+
 #include <inttypes.h>
 
 static bool is_numeric(const GOptionEntry *entry)
@@ -83,10 +86,24 @@ static void drop_word(GStrv word)
     memmove(word, word + 1, (g_strv_length(word + 1) + 1) * sizeof *word);
 }
 
+/* The variable is how the client, and any process that this one starts, learn of it. */
+static bool choose_project(const char *option, GError **error)
+{
+    if (option != NULL) {
+        return project_check_name(option, error) ? g_setenv("GEMMWATCH_PROJECT", option, TRUE)
+                                                 : error_prefix(error, "--project: ");
+    }
+    const char *variable = process_variable("GEMMWATCH_PROJECT");
+    return variable == NULL || project_check_name(variable, error) ||
+           error_prefix(error, "GEMMWATCH_PROJECT: ");
+}
+
 bool cli_parse(Invocation *invocation, guint min_words, guint max_words, GError **error)
 {
     const GOptionEntry common[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->wants_json, "Print JSON", NULL},
+        {"project", 0, 0, G_OPTION_ARG_STRING, &invocation->project,
+         "On a server that has several (default GEMMWATCH_PROJECT)", "NAME"},
         {0},
     };
     cli_add_options(invocation, common);
@@ -114,5 +131,5 @@ bool cli_parse(Invocation *invocation, guint min_words, guint max_words, GError 
                              invocation->word_count < min_words ? "too few" : "too many",
                              g_get_prgname());
     }
-    return true;
+    return choose_project(invocation->project, error);
 }

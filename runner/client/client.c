@@ -45,6 +45,13 @@ void reply_free(Reply *reply)
     g_free(reply);
 }
 
+char *client_project(void)
+{
+    const char *chosen = process_variable("GEMMWATCH_PROJECT");
+    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
+    return g_strdup(chosen != NULL || token == NULL ? chosen : token_project(g_strstrip(token)));
+}
+
 char *client_url(const char *path, const Fields *query)
 {
     const char *base =
@@ -57,6 +64,11 @@ char *client_url(const char *path, const Fields *query)
         g_string_append_uri_escaped(url, query->items[i].name, NULL, FALSE);
         g_string_append_c(url, '=');
         g_string_append_uri_escaped(url, query->items[i].text, ":,", FALSE);
+    }
+    g_autofree char *project = client_project();
+    if (project != NULL && path[0] != '\0') {
+        g_string_append(url, query != NULL && query->count > 0 ? "&project=" : "?project=");
+        g_string_append_uri_escaped(url, project, NULL, FALSE);
     }
     return g_string_free(url, FALSE);
 }

@@ -43,7 +43,10 @@ double client_backoff_s(double first_s, int failures, double longest_s);
 /* Whether the server is there and takes our token. Nothing is stored. */
 bool client_check_can_submit(GError **error);
 
-/* The address of a path on the server, such as a dashboard page. */
+/* GEMMWATCH_PROJECT, or else the project that the token is confined to, or else NULL. */
+char *client_project(void);
+
+/* The address of a path in that project, such as a dashboard page. For "" it is the server's. */
 char *client_url(const char *path, const Fields *query);
 
 #endif

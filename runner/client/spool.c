@@ -2,6 +2,7 @@
 
 #include "client.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/project.h"
 #include "gemmwatch/text.h"
 
 #include <errno.h>
@@ -43,14 +44,19 @@ static char *root_directory(void)
                : g_build_filename(g_get_home_dir(), ".local", "state", "gemmwatch", "spool", NULL);
 }
 
-/* One for each server, so that results never go to another. Its name keeps no password. */
+/* One for each server and project, so that results never go to another. Its name keeps no password.
+ */
 char *spool_directory(void)
 {
     g_autofree char *root = root_directory();
     g_autofree char *url = client_url("", NULL);
     const char *user_end = strrchr(url, '@');
     const char *address = user_end != NULL ? user_end + 1 : strstr(url, "://") + strlen("://");
-    g_autofree char *name = g_uri_escape_string(address, ":", FALSE);
+    g_autofree char *project = client_project();
+    g_autofree char *lower =
+        project != NULL && !project_is_default(project) ? g_ascii_strdown(project, -1) : NULL;
+    g_autofree char *place = g_strjoin("+", address, lower, NULL);
+    g_autofree char *name = g_uri_escape_string(place, ":+", FALSE);
     return g_build_filename(root, name, NULL);
 }
 

@@ -33,11 +33,14 @@ bool agents_get(const HttpRequest *request, HttpResponse *response, GError **err
 
 bool agents_replace(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(cJSON) body =
-        request_check_name(request, "node", error) ? request_json(request, error) : NULL;
+    g_autoptr(cJSON) body = request_check_name(request, "node", error) &&
+                                    request_check_node(request, request->path_tail, error)
+                                ? request_json(request, error)
+                                : NULL;
     g_autoptr(Db) db = body != NULL ? db_acquire(request_pool(request), error) : NULL;
     return db != NULL && db_begin(db, error) &&
-           agents_register(db, request->path_tail, body, error) && db_commit(db, error) &&
+           agents_register(db, request->path_tail, request_caller(request)->name, body, error) &&
+           db_commit(db, error) &&
            respond_with(response, HTTP_OK, NULL, agents_describe(db, request->path_tail, error));
 }
 
@@ -83,9 +86,13 @@ bool agents_heartbeat(const HttpRequest *request, HttpResponse *response, GError
 {
     g_autoptr(cJSON) held = cJSON_CreateArray();
     g_autoptr(GPtrArray) positions = g_ptr_array_new_with_free_func(g_free);
-    Heartbeat heartbeat = {.node = request->path_tail, .held = held, .free_positions = positions};
+    Heartbeat heartbeat = {.node = request->path_tail,
+                           .caller = request_caller(request)->name,
+                           .held = held,
+                           .free_positions = positions};
     g_autoptr(cJSON) body = request_json(request, error);
-    bool is_done = body != NULL && read_heartbeat(body, &heartbeat, error) &&
+    bool is_done = body != NULL && request_check_node(request, heartbeat.node, error) &&
+                   read_heartbeat(body, &heartbeat, error) &&
                    respond_with(response, HTTP_OK, NULL,
                                 jobs_take_heartbeat(request_pool(request), &heartbeat, error));
     g_free(heartbeat.session);
@@ -134,6 +141,7 @@ bool agents_report(const HttpRequest *request, HttpResponse *response, GError **
     g_autoptr(cJSON) body =
         request_id(request, "job", &id, error) ? request_json(request, error) : NULL;
     return body != NULL && read_report(body, &report, error) &&
+           request_check_node(request, report.node, error) &&
            jobs_take_report(request_pool(request), id, &report, &is_counted, error) &&
            respond_with(response, HTTP_OK, "counted", cJSON_CreateBool(is_counted));
 }

@@ -2,17 +2,46 @@
 #ifndef SERVER_API_API_H
 #define SERVER_API_API_H
 
-#include "db/db.h"
-#include "http/http.h"
+#include "service/caller.h"
 #include "service/tokens.h"
+
+/* Who may read the public projects with no token. */
+typedef enum {
+    OPEN_TO_THIS_MACHINE,
+    OPEN_TO_ALL,
+    OPEN_TO_NONE,
+} Openness;
 
 typedef struct {
     DbPool *pool;
     const Tokens *tokens;
-    bool is_private; /* reads need a token too */
+    Openness openness;
     HttpServer *server;
     gint64 start_us;
 } Api;
+
+/* What a request was admitted to. A handler reaches stored data through its pool alone. */
+typedef struct {
+    const Api *api;
+    Caller caller;
+    Grant grant;
+    bool names_project; /* in its query, or by its token */
+
+    /* Both are NULL for a route that belongs to no project, or that is outlasting the database. */
+    Project *project;
+    DbPool *pool;
+} Access;
+
+/* access.c: the one place that decides who reaches which project. */
+void *access_admit(void *api, const Route *route, const Visitor *visitor, char **caller,
+                   GError **error);
+void access_free(void *access);
+
+/* For a handler that needs more than its route's scope. */
+bool access_check_scope(const Access *access, Scope needed, GError **error);
+
+/* Whether it may see figures of the whole process, which count every project's requests. */
+bool access_sees_server(const Access *access);
 
 extern const Route *const api_tables[]; /* ends with NULL */
 

@@ -7,10 +7,10 @@ bool browse(Handler *read, const HttpRequest *request, HttpResponse *response, G
     if (pool == NULL || pool == primary) {
         return pool != NULL && read(request, response, error);
     }
-    Api api = *(const Api *)request->context;
-    api.pool = pool;
+    Access access = *request_access(request);
+    access.pool = pool;
     HttpRequest diverted = *request;
-    diverted.context = &api;
+    diverted.context = &access;
 
     g_autoptr(GError) trouble = NULL;
     if (read(&diverted, response, &trouble)) {

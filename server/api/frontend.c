@@ -1,6 +1,6 @@
 #include "frontend.h"
 
-#include "api.h"
+#include "access_flags.h"
 #include "flags.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/token_file.h"
@@ -28,7 +28,7 @@ struct Frontend {
     char *connections_text;
     char *memory_text;
     char *timeout_text;
-    gboolean is_private;
+    AccessFlags access;
     HttpSettings settings;
 
     HttpServer *server;
@@ -51,6 +51,7 @@ void frontend_free(Frontend *frontend)
 {
     g_clear_pointer(&frontend->server, http_free);
     g_clear_pointer(&frontend->tokens, tokens_free);
+    access_flags_clear(&frontend->access);
     g_free(frontend->listen);
     g_free(frontend->certificate_path);
     g_free(frontend->key_path);
@@ -75,8 +76,6 @@ void frontend_add_options(Frontend *frontend, GOptionContext *context)
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_STRING, &frontend->listen,
          "Where to listen (default " LISTEN_DEFAULT "; port 0 picks a free one)", "HOST:PORT"},
-        {"private", 0, 0, G_OPTION_ARG_NONE, &frontend->is_private, "Ask for a token for reads too",
-         NULL},
         {"tls-cert", 0, 0, G_OPTION_ARG_FILENAME, &frontend->certificate_path,
          "Serve HTTPS with this certificate and its chain, in PEM", "FILE"},
         {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &frontend->key_path,
@@ -96,11 +95,12 @@ void frontend_add_options(Frontend *frontend, GOptionContext *context)
         {0},
     };
     g_option_context_add_main_entries(context, entries, NULL);
+    access_flags_add(&frontend->access, context);
     g_option_context_set_description(
-        context,
-        "Writes need a token. The first is GEMMWATCH_ADMIN_TOKEN. Without it, one is made and\n"
-        "saved in ~/.config/gemmwatch/token, where the same user's client finds it.\n"
-        "`gemmwatch token add` makes more.\n");
+        context, "Writes need a token, and so do reads from another machine or through a proxy.\n"
+                 "The first token is GEMMWATCH_ADMIN_TOKEN. Without it, one is made and\n"
+                 "saved in ~/.config/gemmwatch/token, where the same user's client finds it.\n"
+                 "`gemmwatch token add` makes more.\n");
 }
 
 static bool read_pem(const char *flag, const char *path, const char *kind, char **pem,
@@ -153,9 +153,11 @@ bool frontend_listen(Frontend *frontend, GError **error)
                           error) ||
         !flag_read_number(timeout_flag, frontend->timeout_text, &settings->request_timeout_s,
                           error) ||
-        !read_tls_files(frontend, error)) {
+        !read_tls_files(frontend, error) ||
+        !access_flags_read(&frontend->access, &frontend->api.openness, error)) {
         return false;
     }
+    settings->proxy = frontend->access.proxy;
     frontend->server =
         http_listen(frontend->listen ? frontend->listen : LISTEN_DEFAULT, settings, error);
     frontend->tokens = frontend->server != NULL ? tokens_load(error) : NULL;
@@ -167,7 +169,7 @@ bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error)
 {
     frontend->api = (Api){.pool = pool,
                           .tokens = frontend->tokens,
-                          .is_private = frontend->is_private,
+                          .openness = frontend->api.openness,
                           .server = frontend->server,
                           .start_us = g_get_real_time()};
     frontend->service = api_service(&frontend->api);

@@ -11,10 +11,11 @@
 #define IMPORT_UNPACKED_MAX_BYTES (256 * MIB)
 
 /* Areas whose routes have a table of their own. */
-extern const Route access_routes[];
 extern const Route dashboard_routes[];
 extern const Route hardware_routes[];
 extern const Route job_routes[];
+extern const Route project_routes[];
+extern const Route token_routes[];
 extern const Route tuning_routes[];
 
 Handler alerts_index;
@@ -62,9 +63,26 @@ Handler webhooks_index;
 Handler webhooks_create;
 Handler webhooks_remove;
 
+static inline const Access *request_access(const HttpRequest *request)
+{
+    return request->context;
+}
+
+static inline const Caller *request_caller(const HttpRequest *request)
+{
+    return &request_access(request)->caller;
+}
+
+/* That of the request's project. */
 static inline DbPool *request_pool(const HttpRequest *request)
 {
-    return ((const Api *)request->context)->pool;
+    return request_access(request)->pool;
+}
+
+/* For the tables that belong to the whole server: projects, members and tokens. */
+static inline Db *request_server_db(const HttpRequest *request, GError **error)
+{
+    return db_acquire(request_access(request)->api->pool, error);
 }
 
 /* NULL when the query does not have it. */
@@ -82,6 +100,11 @@ cJSON *request_json(const HttpRequest *request, GError **error);
  */
 GPtrArray *request_imported_runs(const HttpRequest *request, cJSON *explanation,
                                  GPtrArray *warnings, GError **error);
+
+/* Refuses a token that is confined to other nodes. A run needs one of its nodes to be the token's.
+ */
+bool request_check_node(const HttpRequest *request, const char *node, GError **error);
+bool request_check_runs(const HttpRequest *request, const GPtrArray *runs, GError **error);
 
 /* The member `cases` of a body: a selector about cases, which is empty if there is none. */
 Selector *body_cases(const cJSON *body, GError **error);

@@ -5,7 +5,7 @@
 
 bool health_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(Db) db = request_server_db(request, error);
     if (db == NULL || !db_execute(db, "health_check", NULL, error)) {
         return false;
     }

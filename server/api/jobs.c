@@ -37,6 +37,17 @@ static bool read_job_id(const HttpRequest *request, const char *name, int64_t *i
            error_invalid(error, "%s: must be a job's id", name);
 }
 
+/* A recipe may print anything, so a guest sees none of its output. `job` may be NULL. */
+static cJSON *withhold_log(const HttpRequest *request, cJSON *job)
+{
+    if (job != NULL && request_access(request)->grant.is_guest) {
+        cJSON_ReplaceItemInObjectCaseSensitive(job, "log", cJSON_CreateNull());
+        cJSON_ReplaceItemInObjectCaseSensitive(job, "progress", cJSON_CreateNull());
+        cJSON_AddTrueToObject(job, "log_withheld");
+    }
+    return job;
+}
+
 bool jobs_index(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
@@ -62,6 +73,10 @@ bool jobs_index(const HttpRequest *request, HttpResponse *response, GError **err
         cJSON_DeleteItemFromArray(jobs, (int)limit);
         next = json_print(json_member(cJSON_GetArrayItem(jobs, (int)limit - 1), "id"));
     }
+    cJSON *job = NULL;
+    cJSON_ArrayForEach (job, jobs) {
+        withhold_log(request, job);
+    }
     cJSON *json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "jobs", jobs);
     json_add_text_or_null(json, "next_cursor", next);
@@ -72,7 +87,8 @@ bool jobs_get(const HttpRequest *request, HttpResponse *response, GError **error
 {
     int64_t id = 0;
     g_autoptr(Db) db = request_db_for_id(request, "job", &id, error);
-    return db != NULL && respond_with(response, HTTP_OK, NULL, jobs_describe(db, id, error));
+    return db != NULL && respond_with(response, HTTP_OK, NULL,
+                                      withhold_log(request, jobs_describe(db, id, error)));
 }
 
 bool jobs_create(const HttpRequest *request, HttpResponse *response, GError **error)

@@ -32,7 +32,7 @@ static void add_pool(DbPoolUsage usage, GString *out)
 /* A scrape matters most when the database is in trouble, so it does not fail with it. */
 static void add_backlog(DbPool *pool, GString *out)
 {
-    g_autoptr(Db) db = db_acquire(pool, NULL);
+    g_autoptr(Db) db = pool != NULL ? db_acquire(pool, NULL) : NULL;
     g_autoptr(DbRows) rows = db != NULL ? db_query(db, "metrics_backlog", NULL, NULL) : NULL;
     metric_add(out, "gemmwatch_database_up", rows != NULL, "Whether the database answered.");
     for (size_t i = 0; rows != NULL && i < G_N_ELEMENTS(backlog); i++) {
@@ -44,19 +44,21 @@ static void add_backlog(DbPool *pool, GString *out)
 
 bool metrics_get(const HttpRequest *request, HttpResponse *response, G_GNUC_UNUSED GError **error)
 {
-    const Api *api = request->context;
+    const Api *api = request_access(request)->api;
     GString *out = response->body;
     response->content_type = METRICS_CONTENT_TYPE;
     metric_describe(out, "gemmwatch_build_info", "gauge", "The server's version.");
     metric_add_sample(out, "gemmwatch_build_info", "version=\"" GEMMWATCH_VERSION "\"", 1);
-    metric_add_process(out, api->start_us);
-    http_write_metrics(api->server, out);
     DbPoolUsage usage = db_pool_usage(api->pool);
-    add_pool(usage, out);
+    if (access_sees_server(request_access(request))) {
+        metric_add_process(out, api->start_us);
+        http_write_metrics(api->server, out);
+        add_pool(usage, out);
+    }
 
     /* Behind a queue, the scrape would time out and lose the rest. */
     if (usage.waiting == 0) {
-        add_backlog(api->pool, out);
+        add_backlog(request_pool(request), out);
     }
     return true;
 }

@@ -30,6 +30,29 @@ Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id,
     return request_id(request, noun, id, error) ? db_acquire(request_pool(request), error) : NULL;
 }
 
+bool request_check_node(const HttpRequest *request, const char *node, GError **error)
+{
+    const Caller *caller = request_caller(request);
+    return caller_has_node(caller, node) || caller_refuse_node(caller, node, error);
+}
+
+bool request_check_runs(const HttpRequest *request, const GPtrArray *runs, GError **error)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        bool has_part = false;
+        for (guint j = 0; j < run->nodes->len; j++) {
+            has_part |= caller_has_node(request_caller(request), run->nodes->pdata[j]);
+        }
+        if (!has_part &&
+            !request_check_node(request, run->nodes->len > 0 ? run->nodes->pdata[0] : run->node,
+                                error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool request_cursor_id(const HttpRequest *request, int64_t *id, GError **error)
 {
     const char *cursor = request_query(request, "cursor");

@@ -7,9 +7,9 @@ static void add_route(cJSON *list, const Route *route)
     cJSON_AddStringToObject(json, "method", http_method_names[route->method]);
     cJSON_AddStringToObject(json, "path", route->path);
     cJSON *scopes = cJSON_AddArrayToObject(json, "scopes");
-    for (Scope held = 0; token_scope_names[held] != NULL; held++) {
-        if (token_scope_allows(held, route->scope) && route->scope != SCOPE_PUBLIC) {
-            cJSON_AddItemToArray(scopes, cJSON_CreateString(token_scope_names[held]));
+    for (Scope held = 0; scope_names[held] != NULL; held++) {
+        if (scope_allows(held, route->scope) && route->scope != SCOPE_PUBLIC) {
+            cJSON_AddItemToArray(scopes, cJSON_CreateString(scope_names[held]));
         }
     }
     cJSON *query = cJSON_AddArrayToObject(json, "query");

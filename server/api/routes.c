@@ -18,7 +18,7 @@ static const Route result_routes[] = {
      .takes_any_query = true,
      .handle = health_get},
 
-    {.method = HTTP_GET, .path = "/metrics", .handle = metrics_get},
+    {.method = HTTP_GET, .path = "/metrics", .outlasts_database = true, .handle = metrics_get},
     {.method = HTTP_GET, .path = "/api/openapi.json", .scope = SCOPE_PUBLIC, .handle = openapi_get},
     {.method = HTTP_GET, .path = "/api/routes", .scope = SCOPE_PUBLIC, .handle = routes_index},
 
@@ -156,20 +156,14 @@ static const Route result_routes[] = {
     {0},
 };
 
-const Route *const api_tables[] = {result_routes, dashboard_routes, hardware_routes,
-                                   job_routes,    tuning_routes,    access_routes,
-                                   NULL};
-
-static bool authorise(void *context, Scope scope, const char *bearer_token, char **caller,
-                      GError **error)
-{
-    const Api *api = context;
-    return scope == SCOPE_PUBLIC || (scope == SCOPE_READ && !api->is_private) ||
-           tokens_authorise(api->tokens, api->pool, bearer_token, scope, caller, error);
-}
+const Route *const api_tables[] = {result_routes, dashboard_routes, hardware_routes, job_routes,
+                                   tuning_routes, token_routes,     project_routes,  NULL};
 
 HttpService api_service(Api *api)
 {
-    return (HttpService){
-        .tables = api_tables, .context = api, .authorise = authorise, .browse = browse};
+    return (HttpService){.tables = api_tables,
+                         .context = api,
+                         .admit = access_admit,
+                         .free_request_context = access_free,
+                         .browse = browse};
 }

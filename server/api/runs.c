@@ -33,7 +33,8 @@ static bool store_and_answer(const HttpRequest *request, GPtrArray *runs, const 
                              GPtrArray *warnings, HttpResponse *response, GError **error)
 {
     bool is_duplicate = false;
-    if (!warn_of_impossible(request_pool(request), runs, warnings, error) ||
+    if (!request_check_runs(request, runs, error) ||
+        !warn_of_impossible(request_pool(request), runs, warnings, error) ||
         !ingest_runs(request_pool(request), runs, sent, &is_duplicate, error)) {
         return false;
     }

@@ -122,12 +122,8 @@ static bool check_may_define(const HttpRequest *request, const char *name, GErro
     if (runs == NULL || !suites_find(db, name, &known, error)) {
         return false;
     }
-    g_clear_pointer(&db, db_release);
-    const Api *api = request->context;
-    g_autofree char *caller = NULL;
     return runs->len == 0 || known != NULL ||
-           tokens_authorise(api->tokens, api->pool, request->bearer_token, SCOPE_ADMIN, &caller,
-                            error) ||
+           access_check_scope(request_access(request), SCOPE_ADMIN, error) ||
            error_prefix(
                error, "name: runs were posted under %s, and a definition would change their gate; ",
                name);

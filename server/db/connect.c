@@ -31,20 +31,20 @@ bool db_url_is_valid(const char *url)
     return is_parsed || is_bare_name;
 }
 
-static PGconn *open_connection(const DbPool *pool)
+static PGconn *open_connection(const Connections *shared)
 {
     char timeout[NUMBER_TEXT_BYTES];
 
     /* What comes before dbname is a default that the URL can override; what follows is not. */
     const char *settings[][2] = {
-        {"connect_timeout", text_from_number(pool->connect_timeout_s, timeout)},
+        {"connect_timeout", text_from_number(shared->connect_timeout_s, timeout)},
         /* A machine that vanishes is noticed in half a minute, whatever the limit on queries. */
         {"keepalives_idle", "15"},
         {"keepalives_interval", "5"},
         {"keepalives_count", "3"},
         {"tcp_user_timeout", "30000"},
         {"application_name", "gemmwatchd"},
-        {"dbname", pool->url},
+        {"dbname", shared->url},
         {"client_encoding", "UTF8"},
     };
     const char *keywords[G_N_ELEMENTS(settings) + 1] = {0};
@@ -57,27 +57,27 @@ static PGconn *open_connection(const DbPool *pool)
 }
 
 /* While the database is silent, one thread waits for it and the others are refused at once. */
-static bool begin_attempt(DbPool *pool, GError **error)
+static bool begin_attempt(Connections *shared, GError **error)
 {
-    LOCK_FOR_BLOCK(&pool->mutex);
-    if (pool->why_silent != NULL && pool->connecting_count > 0) {
-        return error_fail(error, ERROR_UNAVAILABLE, "%s", pool->why_silent);
+    LOCK_FOR_BLOCK(&shared->mutex);
+    if (shared->why_silent != NULL && shared->connecting_count > 0) {
+        return error_fail(error, ERROR_UNAVAILABLE, "%s", shared->why_silent);
     }
-    pool->connecting_count++;
+    shared->connecting_count++;
     return true;
 }
 
-static void end_attempt(DbPool *pool, const char *why_silent)
+static void end_attempt(Connections *shared, const char *why_silent)
 {
-    LOCK_FOR_BLOCK(&pool->mutex);
-    pool->connecting_count--;
-    text_replace(&pool->why_silent, why_silent);
+    LOCK_FOR_BLOCK(&shared->mutex);
+    shared->connecting_count--;
+    text_replace(&shared->why_silent, why_silent);
 }
 
 /* What went wrong, or NULL. */
 static char *attempt(Db *db)
 {
-    db->connection = open_connection(db->pool);
+    db->connection = open_connection(db->shared);
     bool is_open = PQstatus(db->connection) == CONNECTION_OK;
     db->socket = is_open ? fcntl(PQsocket(db->connection), F_DUPFD_CLOEXEC, 0) : -1;
     if (db->socket < 0) {
@@ -97,13 +97,13 @@ bool db_connect(Db *db, GError **error)
         return true;
     }
     db_disconnect(db);
-    if (!begin_attempt(db->pool, error)) {
+    if (!begin_attempt(db->shared, error)) {
         return false;
     }
     gint64 started_us = g_get_monotonic_time();
     g_autofree char *problem = attempt(db);
     gint64 waited_s = (g_get_monotonic_time() - started_us) / G_USEC_PER_SEC;
-    end_attempt(db->pool, waited_s >= 1 ? problem : NULL);
+    end_attempt(db->shared, waited_s >= 1 ? problem : NULL);
     return problem == NULL || error_fail(error, ERROR_UNAVAILABLE, "%s", problem);
 }
 

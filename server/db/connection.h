@@ -16,7 +16,8 @@ enum {
 typedef struct Watchdog Watchdog;
 typedef struct Replica Replica;
 
-struct DbPool {
+/* What the pools of all projects share. */
+typedef struct {
     char *url;
     guint size;
     int connect_timeout_s;
@@ -33,10 +34,17 @@ struct DbPool {
     char *why_unmigrated; /* NULL unless db_migrate has yet to succeed */
     char *why_silent;     /* NULL unless the last attempt to connect went unanswered */
     guint connecting_count;
+    GHashTable *pools; /* by their projects' ids */
+} Connections;
+
+struct DbPool {
+    Connections *shared;
+    int64_t project_id;
 };
 
 struct Db {
-    DbPool *pool;
+    Connections *shared;
+    int64_t project_id; /* its borrower's */
     bool has_permit;    /* one of the agents' share */
     PGconn *connection; /* NULL until first use */
     bool is_spent;      /* to be closed when it is given back */
@@ -62,7 +70,7 @@ void db_disconnect(Db *db);
 Db *db_borrow(DbPool *pool, GError **error);
 
 /* A thread that ends the pool's statements that take too long. */
-Watchdog *watchdog_start(DbPool *pool);
+Watchdog *watchdog_start(Connections *shared);
 void watchdog_stop(Watchdog *watchdog);
 void watchdog_begin(Db *db);
 void watchdog_end(Db *db);
@@ -83,6 +91,19 @@ bool db_run_script(Db *db, const char *script, const char *doing, GError **error
 /* How a COPY ended, once its rows have been sent or read; for db_checked. */
 PGresult *db_copy_outcome(Db *db);
 
+/* Until the transaction ends, names mean the tables of this project. */
+char *project_entry_script(int64_t project_id);
+bool project_enter(Db *db, int64_t project_id, GError **error);
+
+/* Makes the project's schema, as it was at `version`, and enters it. */
+bool project_create_schema(Db *db, int64_t project_id, int64_t version, GError **error);
+
+/* Within the project: makes its new ids follow its offset. */
+bool project_offset_ids(Db *db, int64_t project_id, GError **error);
+
+/* The int64_t ids of the projects in a database of this version, with the default one first. */
+GArray *project_list_ids(Db *db, int64_t version, GError **error);
+
 /* Within a transaction: takes the lock on the schema, and gives its version, which may be 0. */
 bool schema_lock(Db *db, int64_t *version, GError **error);
 bool schema_read_version(Db *db, int64_t *version, GError **error);
@@ -91,5 +112,8 @@ int64_t schema_newest_version(void);
 /* Refuses a version that is newer than ours. `holder` is what has it, such as "the database". */
 bool schema_check_version(const char *holder, int64_t version, GError **error);
 bool schema_advance(Db *db, int64_t version, int64_t wanted_version, GError **error);
+
+/* Takes every project from `version` to the newest, and ends in the default one. */
+bool schema_advance_all(Db *db, int64_t version, GError **error);
 
 #endif

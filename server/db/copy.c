@@ -75,6 +75,8 @@ PGresult *db_copy_outcome(Db *db)
 
 bool db_copy_send(Db *db, const char *name, GByteArray *copy, GError **error)
 {
+    /* Outside a transaction, the rows would go to the default project. */
+    g_assert(PQtransactionStatus(db->connection) != PQTRANS_IDLE);
     db_copy_row(copy, END_OF_ROWS);
     if (!db_run_script(db, db_statement(name), name, error)) {
         return false;

@@ -4,6 +4,7 @@
 
 #include "gemmwatch/json.h"
 
+/* Connections, as one project sees them: its statements reach its own tables and no others. */
 typedef struct DbPool DbPool;
 typedef struct Db Db;
 typedef struct pg_result DbRows;
@@ -17,6 +18,26 @@ bool db_url_is_valid(const char *url);
 DbPool *db_pool_new(const char *url, guint size, int time_limit_s);
 void db_pool_free(DbPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbPool, db_pool_free)
+
+enum {
+    DEFAULT_PROJECT_ID = 1
+};
+
+/*
+ * The same connections for another project. A new pool is the default project's, and owns these.
+ * Its schema also has the tables that belong to the whole server.
+ */
+DbPool *db_pool_of_project(DbPool *pool, int64_t project_id);
+
+/* The PostgreSQL schema of a project other than the default. */
+char *db_project_schema(int64_t project_id);
+
+/* Within a transaction of the default project, whose table of projects has the row. */
+bool db_build_project(Db *db, int64_t project_id, GError **error);
+bool db_drop_project(Db *db, int64_t project_id, GError **error);
+
+/* Makes changes to the list of projects take turns, until the transaction ends. */
+bool db_lock_projects(Db *db, GError **error);
 
 /* Lowers the time limit, also for the statements under way. A migration is then rolled back. */
 void db_pool_hurry(DbPool *pool, int time_limit_s);

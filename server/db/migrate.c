@@ -76,10 +76,23 @@ bool schema_advance(Db *db, int64_t version, int64_t wanted_version, GError **er
     return true;
 }
 
+bool schema_advance_all(Db *db, int64_t version, GError **error)
+{
+    g_autoptr(GArray) ids =
+        project_enter(db, DEFAULT_PROJECT_ID, error) ? project_list_ids(db, version, error) : NULL;
+    for (guint i = 0; ids != NULL && i < ids->len; i++) {
+        if (!project_enter(db, g_array_index(ids, int64_t, i), error) ||
+            !schema_advance(db, version, schema_newest_version(), error)) {
+            return false;
+        }
+    }
+    return ids != NULL && project_enter(db, DEFAULT_PROJECT_ID, error);
+}
+
 /* Whoever stops the server during an upgrade expects the old release to start again. */
 static bool check_still_wanted(DbPool *pool, GError **error)
 {
-    return g_atomic_int_get(&pool->hurried_limit_s) == DB_NO_TIME_LIMIT ||
+    return g_atomic_int_get(&pool->shared->hurried_limit_s) == DB_NO_TIME_LIMIT ||
            error_fail(error, ERROR_UNAVAILABLE, "the server is stopping");
 }
 
@@ -101,8 +114,8 @@ static bool migrate(DbPool *pool, GError **error)
         g_message("upgrading the database from schema version %" PRId64 " to %" PRId64, version,
                   schema_newest_version());
     }
-    if (!schema_advance(db, version, schema_newest_version(), error) ||
-        !check_still_wanted(pool, error) || !db_commit(db, error)) {
+    if (!schema_advance_all(db, version, error) || !check_still_wanted(pool, error) ||
+        !db_commit(db, error)) {
         return false;
     }
     if (is_upgrade) {
@@ -115,8 +128,8 @@ bool db_migrate(DbPool *pool, GError **error)
 {
     g_autoptr(GError) trouble = NULL;
     bool is_done = migrate(pool, &trouble);
-    LOCK_FOR_BLOCK(&pool->mutex);
-    text_replace(&pool->why_unmigrated, is_done ? NULL : trouble->message);
+    LOCK_FOR_BLOCK(&pool->shared->mutex);
+    text_replace(&pool->shared->why_unmigrated, is_done ? NULL : trouble->message);
     if (!is_done) {
         g_propagate_error(error, g_steal_pointer(&trouble));
     }

@@ -11,63 +11,86 @@ enum {
 
 static _Thread_local int borrowed_count;
 
+static DbPool *find_or_add_pool(Connections *shared, int64_t project_id)
+{
+    LOCK_FOR_BLOCK(&shared->mutex);
+    DbPool *pool = g_hash_table_lookup(shared->pools, &project_id);
+    if (pool == NULL) {
+        pool = g_new(DbPool, 1);
+        *pool = (DbPool){shared, project_id};
+        g_hash_table_insert(shared->pools, &pool->project_id, pool);
+    }
+    return pool;
+}
+
+DbPool *db_pool_of_project(DbPool *pool, int64_t project_id)
+{
+    return find_or_add_pool(pool->shared, project_id);
+}
+
 DbPool *db_pool_new(const char *url, guint size, int time_limit_s)
 {
-    DbPool *pool = g_new0(DbPool, 1);
-    pool->url = g_strdup(url);
-    pool->size = size;
-    pool->time_limit_s = time_limit_s > 0 ? time_limit_s : DB_NO_TIME_LIMIT;
-    pool->hurried_limit_s = DB_NO_TIME_LIMIT;
-    pool->connect_timeout_s = CLAMP(pool->time_limit_s, CONNECT_TIMEOUT_MIN_S, CONNECT_TIMEOUT_S);
-    g_mutex_init(&pool->mutex);
-    pool->connections = g_new0(Db, size);
-    pool->idle = g_async_queue_new();
+    Connections *shared = g_new0(Connections, 1);
+    shared->url = g_strdup(url);
+    shared->size = size;
+    shared->time_limit_s = time_limit_s > 0 ? time_limit_s : DB_NO_TIME_LIMIT;
+    shared->hurried_limit_s = DB_NO_TIME_LIMIT;
+    shared->connect_timeout_s =
+        CLAMP(shared->time_limit_s, CONNECT_TIMEOUT_MIN_S, CONNECT_TIMEOUT_S);
+    g_mutex_init(&shared->mutex);
+    shared->pools = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    shared->connections = g_new0(Db, size);
+    shared->idle = g_async_queue_new();
     for (guint i = 0; i < size; i++) {
-        pool->connections[i].pool = pool;
-        g_async_queue_push(pool->idle, &pool->connections[i]);
+        shared->connections[i].shared = shared;
+        g_async_queue_push(shared->idle, &shared->connections[i]);
     }
-    pool->agent_permits = g_async_queue_new();
+    shared->agent_permits = g_async_queue_new();
     for (guint i = 0; i < MAX(size / 4, 1); i++) {
-        g_async_queue_push(pool->agent_permits, pool);
+        g_async_queue_push(shared->agent_permits, shared);
     }
-    pool->watchdog = watchdog_start(pool);
-    return pool;
+    shared->watchdog = watchdog_start(shared);
+    return find_or_add_pool(shared, DEFAULT_PROJECT_ID);
 }
 
 void db_pool_free(DbPool *pool)
 {
-    g_clear_pointer(&pool->replica, replica_free);
-    watchdog_stop(pool->watchdog);
-    for (guint i = 0; i < pool->size; i++) {
-        db_disconnect(&pool->connections[i]);
+    Connections *shared = pool->shared;
+    g_clear_pointer(&shared->replica, replica_free);
+    watchdog_stop(shared->watchdog);
+    for (guint i = 0; i < shared->size; i++) {
+        db_disconnect(&shared->connections[i]);
     }
-    g_async_queue_unref(pool->idle);
-    g_async_queue_unref(pool->agent_permits);
-    g_mutex_clear(&pool->mutex);
-    g_free(pool->connections);
-    g_free(pool->why_unmigrated);
-    g_free(pool->why_silent);
-    g_free(pool->url);
-    g_free(pool);
+    g_async_queue_unref(shared->idle);
+    g_async_queue_unref(shared->agent_permits);
+    g_hash_table_unref(shared->pools);
+    g_mutex_clear(&shared->mutex);
+    g_free(shared->connections);
+    g_free(shared->why_unmigrated);
+    g_free(shared->why_silent);
+    g_free(shared->url);
+    g_free(shared);
 }
 
 void db_pool_hurry(DbPool *pool, int time_limit_s)
 {
-    g_atomic_int_set(&pool->hurried_limit_s, time_limit_s);
-    if (pool->replica != NULL) {
-        replica_hurry(pool->replica, time_limit_s);
+    g_atomic_int_set(&pool->shared->hurried_limit_s, time_limit_s);
+    if (pool->shared->replica != NULL) {
+        replica_hurry(pool->shared->replica, time_limit_s);
     }
 }
 
 DbPoolUsage db_pool_usage(DbPool *pool)
 {
+    Connections *shared = pool->shared;
+
     /* The queue's length is its items less the threads that wait for one. */
-    int spare = g_async_queue_length(pool->idle);
+    int spare = g_async_queue_length(shared->idle);
     return (DbPoolUsage){
-        .size = pool->size,
-        .in_use = pool->size - (guint)MAX(spare, 0),
+        .size = shared->size,
+        .in_use = shared->size - (guint)MAX(spare, 0),
         .waiting = (guint)MAX(-spare, 0),
-        .timeout_count = (guint)g_atomic_int_get(&pool->timeout_count),
+        .timeout_count = (guint)g_atomic_int_get(&shared->timeout_count),
     };
 }
 
@@ -87,34 +110,35 @@ Db *db_borrow(DbPool *pool, GError **error)
         g_critical("a thread that holds a connection asks for another, which deadlocks "
                    "a full pool");
     }
-    g_autoptr(Db) db = wait_for_turn(pool->idle, error);
+    g_autoptr(Db) db = wait_for_turn(pool->shared->idle, error);
     if (db == NULL) {
         return NULL;
     }
     borrowed_count++;
+    db->project_id = pool->project_id;
     return db_connect(db, error) ? g_steal_pointer(&db) : NULL;
 }
 
-static bool check_migrated(DbPool *pool, GError **error)
+static bool check_migrated(Connections *shared, GError **error)
 {
-    LOCK_FOR_BLOCK(&pool->mutex);
-    return pool->why_unmigrated == NULL ||
-           error_fail(error, ERROR_UNAVAILABLE, "%s", pool->why_unmigrated);
+    LOCK_FOR_BLOCK(&shared->mutex);
+    return shared->why_unmigrated == NULL ||
+           error_fail(error, ERROR_UNAVAILABLE, "%s", shared->why_unmigrated);
 }
 
 Db *db_acquire(DbPool *pool, GError **error)
 {
-    return check_migrated(pool, error) ? db_borrow(pool, error) : NULL;
+    return check_migrated(pool->shared, error) ? db_borrow(pool, error) : NULL;
 }
 
 Db *db_acquire_for_agent(DbPool *pool, GError **error)
 {
-    if (wait_for_turn(pool->agent_permits, error) == NULL) {
+    if (wait_for_turn(pool->shared->agent_permits, error) == NULL) {
         return NULL;
     }
     Db *db = db_acquire(pool, error);
     if (db == NULL) {
-        g_async_queue_push(pool->agent_permits, pool);
+        g_async_queue_push(pool->shared->agent_permits, pool->shared);
         return NULL;
     }
     db->has_permit = true;
@@ -135,9 +159,9 @@ void db_release(Db *db)
 
     if (db->has_permit) {
         db->has_permit = false;
-        g_async_queue_push(db->pool->agent_permits, db->pool);
+        g_async_queue_push(db->shared->agent_permits, db->shared);
     }
 
     /* To the front, so that a quiet server keeps using one connection and opens no more. */
-    g_async_queue_push_front(db->pool->idle, db);
+    g_async_queue_push_front(db->shared->idle, db);
 }

@@ -18,6 +18,7 @@ static const Setting settings[] = {
     {.name = "random_page_cost", .value = "1.1"},
     {.name = "checkpoint_timeout", .value = "30min"},
     {.name = "max_wal_size", .value = "2GB", .initdb_value = "1GB"},
+    {.name = "max_locks_per_transaction", .value = "512"},
     {.name = "wal_compression", .value = "lz4", .depends_on_build = true},
 };
 

@@ -184,7 +184,7 @@ static PGresult *run_prepared(Db *db, const char *name, int count, const char *c
  * Parsing is a sixth of a small comparison, so a snapshot's statements are kept, unless a pooler
  * would lose them. Only a snapshot has them planned afresh: elsewhere that would slow foreign keys.
  */
-DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error)
+static DbRows *run_statement(Db *db, const char *name, const DbParams *params, GError **error)
 {
     const GPtrArray *bound = params != NULL ? params->values : NULL;
     int count = bound != NULL ? (int)bound->len : 0;
@@ -196,6 +196,21 @@ DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **erro
                                           NULL, NULL, BINARY_FORMAT);
     watchdog_end(db);
     return db_checked(db, result, name, error);
+}
+
+/* Only a transaction can choose a schema, so a lone statement of another project is given one. */
+DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error)
+{
+    if (db->project_id == DEFAULT_PROJECT_ID ||
+        PQtransactionStatus(db->connection) != PQTRANS_IDLE) {
+        return run_statement(db, name, params, error);
+    }
+    g_autoptr(DbRows) rows = db_begin(db, error) ? run_statement(db, name, params, error) : NULL;
+    if (rows == NULL) {
+        db_roll_back(db, NULL);
+        return NULL;
+    }
+    return db_commit(db, error) ? g_steal_pointer(&rows) : NULL;
 }
 
 bool db_execute(Db *db, const char *name, const DbParams *params, GError **error)

@@ -20,10 +20,11 @@ struct Replica {
 
 void db_pool_add_replica(DbPool *pool, const char *url)
 {
-    pool->replica = g_new0(Replica, 1);
-    pool->replica->pool = db_pool_new(url, pool->size, pool->time_limit_s);
-    pool->replica->pool->connect_timeout_s = CONNECT_TIMEOUT_S;
-    g_mutex_init(&pool->replica->mutex);
+    Replica *replica = g_new0(Replica, 1);
+    replica->pool = db_pool_new(url, pool->shared->size, pool->shared->time_limit_s);
+    replica->pool->shared->connect_timeout_s = CONNECT_TIMEOUT_S;
+    g_mutex_init(&replica->mutex);
+    pool->shared->replica = replica;
 }
 
 void replica_free(Replica *replica)
@@ -65,7 +66,7 @@ static void note_state(Replica *replica, const GError *trouble)
 
 static bool bind_primary_position(DbPool *pool, DbParams *params, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(Db) db = db_acquire(db_pool_of_project(pool, DEFAULT_PROJECT_ID), error);
     g_autoptr(DbRows) rows = db != NULL ? db_query(db, "replica_target", NULL, error) : NULL;
     if (rows != NULL) {
         db_bind_text(params, db_text((DbRow){rows, 0}, "database"));
@@ -105,7 +106,8 @@ static bool wait_for_replay(const Replica *replica, const DbParams *position, GE
 
 DbPool *db_pool_for_browsing(DbPool *pool, GError **error)
 {
-    if (pool->replica == NULL || !is_worth_trying(pool->replica)) {
+    Replica *replica = pool->shared->replica;
+    if (replica == NULL || !is_worth_trying(replica)) {
         return pool;
     }
     g_auto(DbParams) position = {0};
@@ -117,12 +119,12 @@ DbPool *db_pool_for_browsing(DbPool *pool, GError **error)
         g_propagate_error(error, g_steal_pointer(&trouble));
         return NULL;
     }
-    bool is_current = has_position && wait_for_replay(pool->replica, &position, &trouble);
-    note_state(pool->replica, trouble);
-    return is_current ? pool->replica->pool : pool;
+    bool is_current = has_position && wait_for_replay(replica, &position, &trouble);
+    note_state(replica, trouble);
+    return is_current ? db_pool_of_project(replica->pool, pool->project_id) : pool;
 }
 
 void db_pool_rest_replica(DbPool *pool, const GError *trouble)
 {
-    note_state(pool->replica, trouble);
+    note_state(pool->shared->replica, trouble);
 }

@@ -27,6 +27,18 @@ DbRows *tables_list(Db *db, GError **error)
     return db_query(db, "transfer_tables", &params, error);
 }
 
+bool tables_is_server_wide(const char *name)
+{
+    static const char *const names[] = {"members", "projects", "tokens", NULL};
+    return g_strv_contains(names, name);
+}
+
+char *tables_prefix(int64_t project_id)
+{
+    g_autofree char *schema = db_project_schema(project_id);
+    return project_id == DEFAULT_PROJECT_ID ? g_strdup("") : g_strconcat(schema, ".", NULL);
+}
+
 char *tables_join_names(const DbRows *rows)
 {
     GString *names = g_string_new(NULL);

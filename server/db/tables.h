@@ -11,6 +11,12 @@ void tables_bind_created(DbParams *params, const char *kind);
 /* The rows of transfer_tables.sql. */
 DbRows *tables_list(Db *db, GError **error);
 
+/* Whether a table belongs to the whole server, and so is no part of any one project. */
+bool tables_is_server_wide(const char *name);
+
+/* What leads the names of a project's tables in the export of a whole database. */
+char *tables_prefix(int64_t project_id);
+
 /* The rows' `name` column, as SQL lists names. */
 char *tables_join_names(const DbRows *rows);
 

@@ -11,9 +11,16 @@
 /* A good plan depends on which filters are NULL, and on how large the tables are by now. */
 #define NO_KEPT_PLANS "SET LOCAL plan_cache_mode = force_custom_plan"
 
+static bool begin_in_project(Db *db, const char *beginning, GError **error)
+{
+    g_autofree char *entry = project_entry_script(db->project_id);
+    g_autofree char *script = g_strjoin("; ", beginning, entry, NULL);
+    return db_run_script(db, script, "begin", error);
+}
+
 bool db_begin(Db *db, GError **error)
 {
-    return db_run_script(db, "BEGIN; " NO_COMPILING, "begin", error);
+    return begin_in_project(db, "BEGIN; " NO_COMPILING, error);
 }
 
 /* A pooler gives its clients a process id of its own making. */
@@ -32,7 +39,7 @@ bool db_begin_snapshot(Db *db, GError **error)
     const char *script =
         "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " NO_COMPILING "; " NO_KEPT_PLANS;
     db->is_in_snapshot = (db->prepared != NULL || learn_whether_direct(db, error)) &&
-                         db_run_script(db, script, "begin", error);
+                         begin_in_project(db, script, error);
     return db->is_in_snapshot;
 }
 

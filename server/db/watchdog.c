@@ -16,7 +16,7 @@ enum {
 };
 
 struct Watchdog {
-    DbPool *pool;
+    Connections *shared;
     GMutex mutex; /* over the watchdog's part of each Db */
     GAsyncQueue *stop_requests;
     GThread *thread;
@@ -44,13 +44,13 @@ static void cancel_statement(Db *db)
 
 static void inspect(Db *db, gint64 now_us)
 {
-    int hurried_limit_s = g_atomic_int_get(&db->pool->hurried_limit_s);
-    int limit_s = db->time_limit_s != 0 ? db->time_limit_s : db->pool->time_limit_s;
+    int hurried_limit_s = g_atomic_int_get(&db->shared->hurried_limit_s);
+    int limit_s = db->time_limit_s != 0 ? db->time_limit_s : db->shared->time_limit_s;
     limit_s = MIN(limit_s, hurried_limit_s);
     if (db->exceeded_s == 0 && now_us - db->started_us > (gint64)limit_s * G_USEC_PER_SEC) {
         db->exceeded_s = limit_s;
         db->cancelled_us = now_us;
-        g_atomic_int_inc(&db->pool->timeout_count);
+        g_atomic_int_inc(&db->shared->timeout_count);
         cancel_statement(db);
     } else if (db->exceeded_s != 0 && now_us - db->cancelled_us > CANCEL_GRACE_US) {
         shutdown(db->socket, SHUT_RDWR); /* which wakes the thread that waits in libpq */
@@ -62,8 +62,8 @@ static gpointer patrol(gpointer data)
     Watchdog *watchdog = data;
     while (g_async_queue_timeout_pop(watchdog->stop_requests, PATROL_INTERVAL_US) == NULL) {
         LOCK_FOR_BLOCK(&watchdog->mutex);
-        for (guint i = 0; i < watchdog->pool->size; i++) {
-            Db *db = &watchdog->pool->connections[i];
+        for (guint i = 0; i < watchdog->shared->size; i++) {
+            Db *db = &watchdog->shared->connections[i];
             if (db->started_us != 0) {
                 inspect(db, g_get_monotonic_time());
             }
@@ -72,10 +72,10 @@ static gpointer patrol(gpointer data)
     return NULL;
 }
 
-Watchdog *watchdog_start(DbPool *pool)
+Watchdog *watchdog_start(Connections *shared)
 {
     Watchdog *watchdog = g_new0(Watchdog, 1);
-    watchdog->pool = pool;
+    watchdog->shared = shared;
     g_mutex_init(&watchdog->mutex);
     watchdog->stop_requests = g_async_queue_new();
     watchdog->thread = g_thread_new("watchdog", patrol, watchdog);
@@ -93,14 +93,14 @@ void watchdog_stop(Watchdog *watchdog)
 
 void watchdog_begin(Db *db)
 {
-    LOCK_FOR_BLOCK(&db->pool->watchdog->mutex);
+    LOCK_FOR_BLOCK(&db->shared->watchdog->mutex);
     db->started_us = g_get_monotonic_time();
     db->exceeded_s = 0;
 }
 
 void watchdog_end(Db *db)
 {
-    LOCK_FOR_BLOCK(&db->pool->watchdog->mutex);
+    LOCK_FOR_BLOCK(&db->shared->watchdog->mutex);
     db->started_us = 0;
 
     /* A cancel that arrives late must not strike the next borrower's statement. */

@@ -12,6 +12,7 @@
 typedef struct {
     Settings settings; /* of which only the place is set */
     const char *path;
+    char *project; /* NULL for the whole database */
     gboolean may_overwrite;
     PrivatePostgres *postgres;
     DbPool *pool;
@@ -22,6 +23,7 @@ static void command_clear(Command *command)
     g_clear_pointer(&command->pool, db_pool_free);
     g_clear_pointer(&command->postgres, private_postgres_stop);
     settings_clear(&command->settings);
+    g_free(command->project);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
@@ -33,6 +35,13 @@ static bool read_arguments(Command *command, bool is_export, int argc, char **ar
          "Replace FILE if it exists, once the new one is whole", NULL},
         {0},
     };
+    const GOptionEntry entries[] = {
+        {"project", 0, 0, G_OPTION_ARG_STRING, &command->project,
+         is_export ? "Write this project alone, without its tokens and members"
+                   : "Add the export as this new, private project",
+         "NAME"},
+        {0},
+    };
     g_autoptr(GOptionContext) context = g_option_context_new("FILE");
     g_option_context_set_summary(context, is_export ? EXPORT_SUMMARY : IMPORT_SUMMARY);
     g_option_context_set_description(
@@ -40,6 +49,7 @@ static bool read_arguments(Command *command, bool is_export, int argc, char **ar
                              "The file holds webhooks' secrets and tokens' hashes.\n"
                            : "FILE may be compressed with gzip, and - is standard input.\n");
     settings_add_place_options(&command->settings, context);
+    g_option_context_add_main_entries(context, entries, NULL);
     if (is_export) {
         g_option_context_add_main_entries(context, export_entries, NULL);
     }
@@ -70,9 +80,12 @@ static bool open_database(Command *command, bool may_create, GError **error)
 static void report(const char *done, const Command *command, TransferCounts counts)
 {
     const Settings *settings = &command->settings;
+    const char *place = settings->database != NULL ? "the database" : settings->data_dir;
+    g_autofree char *what = command->project != NULL
+                                ? g_strdup_printf("the project %s of %s", command->project, place)
+                                : g_strdup(place);
     g_message("%s %s: %" PRId64 " runs and %" PRId64 " results, with all else that is stored", done,
-              settings->database != NULL ? "the database" : settings->data_dir, counts.run_count,
-              counts.result_count);
+              what, counts.run_count, counts.result_count);
 }
 
 static bool run_export(Command *command, GError **error)
@@ -81,7 +94,8 @@ static bool run_export(Command *command, GError **error)
     g_autoptr(ExportWriter) writer =
         export_writer_open(command->path, command->may_overwrite, error);
     if (writer == NULL || !open_database(command, false, error) ||
-        !db_export(command->pool, writer, &counts, error) || !export_writer_finish(writer, error)) {
+        !db_export(command->pool, command->project, writer, &counts, error) ||
+        !export_writer_finish(writer, error)) {
         return false;
     }
     report("exported", command, counts);
@@ -93,7 +107,7 @@ static bool run_import(Command *command, GError **error)
     TransferCounts counts = {0};
     g_autoptr(ExportReader) reader = export_reader_open(command->path, error);
     if (reader == NULL || !open_database(command, true, error) ||
-        !db_import(command->pool, reader, &counts, error)) {
+        !db_import(command->pool, command->project, reader, &counts, error)) {
         return false;
     }
     report("imported into", command, counts);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define BEARER_PREFIX "Bearer "
+#define PROJECT_PARAMETER "project"
 
 typedef struct {
     Exchange *exchange;
@@ -63,7 +64,7 @@ static bool check_query_name(const Exchange *exchange, const char *name, GError 
     if (fields_find(&exchange->request.query, name) != NULL) {
         return error_invalid(error, "%s: is in the query twice; give it once", excerpt);
     }
-    if (route->takes_any_query ||
+    if (route->takes_any_query || g_str_equal(name, PROJECT_PARAMETER) ||
         (route->query_names && g_strv_contains(route->query_names, name))) {
         return true;
     }
@@ -73,21 +74,18 @@ static bool check_query_name(const Exchange *exchange, const char *name, GError 
                          known != NULL ? known : "none");
 }
 
+/* It reads on after a mistake, since the project decides whether the caller may hear of one. */
 static enum MHD_Result read_query_pair(void *data, G_GNUC_UNUSED enum MHD_ValueKind kind,
                                        const char *name, size_t name_bytes, const char *value,
                                        size_t value_bytes)
 {
     QueryReader *reader = data;
     Exchange *exchange = reader->exchange;
+    GError **error = reader->error == NULL ? &reader->error : NULL;
     if (!g_utf8_validate_len(name, name_bytes, NULL) ||
         (value != NULL && !g_utf8_validate_len(value, value_bytes, NULL))) {
-        error_set(&reader->error, ERROR_INVALID_INPUT, "the query must be UTF-8, without %%00");
-        return MHD_NO;
-    }
-    if (name_bytes > 0 && !check_query_name(exchange, name, &reader->error)) {
-        return MHD_NO;
-    }
-    if (value_bytes > 0) {
+        error_set(error, ERROR_INVALID_INPUT, "the query must be UTF-8, without %%00");
+    } else if ((name_bytes == 0 || check_query_name(exchange, name, error)) && value_bytes > 0) {
         fields_set_text(&exchange->request.query, name, value);
     }
     return MHD_YES;
@@ -140,22 +138,35 @@ static bool check_origin(const Exchange *exchange, GError **error)
                       "or a program that sends no Origin");
 }
 
-bool exchange_admit(Exchange *exchange, GError **error)
+static bool ask_service(Exchange *exchange, GError **error)
 {
     const HttpService *service = exchange->site->service;
-    exchange->token = bearer_token(exchange);
-    if (!find_route(exchange, service->tables, error) || !check_room(exchange, error) ||
-        !check_origin(exchange, error) ||
-        !service->authorise(service->context, exchange->route->scope, exchange->token,
-                            &exchange->caller, error)) {
+    g_autofree char *token = bearer_token(exchange);
+    Visitor visitor = {.bearer_token = token,
+                       .project = fields_text(&exchange->request.query, PROJECT_PARAMETER)};
+    exchange_identify(exchange, &visitor);
+    exchange->request.context =
+        service->admit(service->context, exchange->route, &visitor, &exchange->caller, error);
+    fields_remove(&exchange->request.query, PROJECT_PARAMETER);
+    return exchange->request.context != NULL;
+}
+
+bool exchange_admit(Exchange *exchange, GError **error)
+{
+    if (!find_route(exchange, exchange->site->service->tables, error) ||
+        !check_room(exchange, error) || !check_origin(exchange, error)) {
         return false;
     }
     exchange->body.route = exchange->route;
     QueryReader reader = {.exchange = exchange};
     MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, read_query_pair,
                                 &reader);
-    if (reader.error != NULL) {
-        g_propagate_error(error, reader.error);
+    g_autoptr(GError) mistake = reader.error;
+    if (!ask_service(exchange, error)) {
+        return false;
+    }
+    if (mistake != NULL) {
+        g_propagate_error(error, g_steal_pointer(&mistake));
         return false;
     }
     return body_check_declared(&exchange->body, exchange->declared_bytes,

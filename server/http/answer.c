@@ -50,9 +50,7 @@ static void respond_with_error(const GError *error, HttpResponse *response)
  */
 static bool is_worth_packing(const Exchange *exchange)
 {
-    bool is_nearby = peer_is_loopback(exchange->peer) &&
-                     exchange_header(exchange, "X-Forwarded-For") == NULL &&
-                     exchange_header(exchange, "Forwarded") == NULL;
+    bool is_nearby = peer_is_loopback(exchange->peer) && !exchange_is_forwarded(exchange);
     size_t size_bytes = exchange->response.body->len;
     return exchange->request.accepts_gzip && !is_nearby && exchange->error == NULL &&
            exchange->route->method == HTTP_GET && size_bytes >= PACKED_MIN_BYTES &&

@@ -27,7 +27,7 @@ static bool accepts_gzip(const Exchange *exchange)
 }
 
 Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection,
-                       const char *method, const char *path)
+                       const char *method, const char *path, const char *version)
 {
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){
@@ -36,7 +36,7 @@ Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection
         .connection = connection,
         .method = g_utf8_make_valid(method, -1),
         .path = g_utf8_make_valid(path, -1),
-        .request.context = site->service->context,
+        .is_http_1_0 = g_str_equal(version, MHD_HTTP_VERSION_1_0),
         .body.budget = site->budget,
         .body.bytes = g_string_new(NULL),
         .body.share.arrival_us = g_get_monotonic_time(),
@@ -86,8 +86,6 @@ enum MHD_Result exchange_answer(Exchange *exchange)
 {
     if (exchange->error == NULL && body_finish(&exchange->body, &exchange->error)) {
         exchange->request.body = exchange->body.bytes;
-        exchange->request.caller = exchange->caller;
-        exchange->request.bearer_token = exchange->token;
         dispatch(exchange);
     }
     body_release(&exchange->body);
@@ -141,7 +139,7 @@ void exchange_end(Exchange *exchange)
     g_free(exchange->method);
     g_free(exchange->path);
     g_free(exchange->path_tail);
-    g_free(exchange->token);
+    g_clear_pointer(&exchange->request.context, exchange->site->service->free_request_context);
     g_free(exchange->caller);
     fields_clear(&exchange->request.query);
     g_string_free(exchange->response.body, TRUE);

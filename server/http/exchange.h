@@ -24,8 +24,8 @@ typedef struct {
     char *method;
     char *path;
     char *path_tail;
-    char *token;
-    char *caller; /* for the log; NULL where no token was needed */
+    bool is_http_1_0;
+    char *caller; /* for the log; NULL for a stranger */
     const Route *route;
     HttpRequest request;
     Body body;
@@ -33,14 +33,13 @@ typedef struct {
     size_t received_bytes;
     HttpResponse response;
     size_t sent_bytes;
-    bool takes_chunks; /* as HTTP/1.0 does not */
     bool is_answered;
     GError *error;
 } Exchange;
 
 /* Admits the request, or keeps the refusal until it can be answered. */
 Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection,
-                       const char *method, const char *path);
+                       const char *method, const char *path, const char *version);
 
 /* Counts it, logs it and frees it. */
 void exchange_end(Exchange *exchange);
@@ -57,6 +56,12 @@ enum MHD_Result exchange_answer(Exchange *exchange);
 /* admission.c: finds the route, and checks the origin, the token, the query and the declared size.
  */
 bool exchange_admit(Exchange *exchange, GError **error);
+
+/* visitor.c: fills in the user, the groups and is_local. */
+void exchange_identify(const Exchange *exchange, Visitor *visitor);
+
+/* Whether a proxy says that it has passed the request on. */
+bool exchange_is_forwarded(const Exchange *exchange);
 
 /* answer.c: queues the response, or the error if there is one. */
 enum MHD_Result exchange_send(Exchange *exchange);

@@ -33,11 +33,9 @@ typedef enum {
 
 /* Everything but the body is valid UTF-8. */
 typedef struct {
-    void *context;
-    const char *path_tail;    /* what the route's "*" stood for */
-    Fields query;             /* text; a name with an empty value is left out */
-    const char *caller;       /* whose token it has, or NULL where none was needed */
-    const char *bearer_token; /* for a handler that needs more than its route's scope; or NULL */
+    void *context;         /* what the service's `admit` gave */
+    const char *path_tail; /* what the route's "*" stood for */
+    Fields query;          /* text; `project`, and a name with an empty value, are left out */
     const char *if_none_match;
     bool accepts_gzip;
     GString *body;
@@ -71,22 +69,48 @@ typedef struct {
     const char *path;
     const char *const *query_names; /* others are refused, so that a misspelling is not ignored */
     bool takes_any_query;
+    bool is_about_projects;    /* and so belongs to none of them */
+    bool outlasts_database;    /* it has something to say even while the database is away */
     bool is_browsing;          /* it only reads, and is run through the service's `browse` */
     size_t max_body_bytes;     /* as sent, and again after gzip */
     size_t max_unpacked_bytes; /* for a handler that unpacks gzip itself, how far it goes */
     Handler *handle;
 } Route;
 
+/* Who is asking, and for which project, as far as the request shows. Any text may be NULL. */
+typedef struct {
+    const char *bearer_token;
+    const char *project;
+    const char *user;   /* whom a trusted proxy has signed in */
+    const char *groups; /* the user's, between commas */
+    bool is_local;      /* on this machine, and not speaking for someone else */
+} Visitor;
+
 typedef struct {
     const Route *const *tables; /* ends with NULL, and each table with a NULL path */
     void *context;
-    bool (*authorise)(void *context, Scope scope, const char *bearer_token, char **caller,
-                      GError **error);
+
+    /* Gives the request's context, or refuses. Whoever is known is named in `*caller`, for the log.
+     */
+    void *(*admit)(void *context, const Route *route, const Visitor *visitor, char **caller,
+                   GError **error);
+    GDestroyNotify free_request_context;
     bool (*browse)(Handler *read, const HttpRequest *request, HttpResponse *response,
                    GError **error);
 } HttpService;
 
+#define PROXY_SECRET_HEADER "Gemmwatch-Proxy-Secret"
+
+/* A reverse proxy that signs people in. */
 typedef struct {
+    GStrv addresses; /* as inet_ntop writes them; NULL if none is trusted */
+    char *secret_hash;
+    char *user_header;
+    char *groups_header; /* or NULL */
+} TrustedProxy;
+
+typedef struct {
+    TrustedProxy proxy;
     char *tls_certificate; /* with its key, in PEM; NULL for plain HTTP */
     char *tls_key;
     char *proof_secret; /* what a client on this machine may challenge it to know; or NULL */

@@ -1,6 +1,7 @@
 #include "peers.h"
 
 #include "lock.h"
+#include "socket_owner.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -33,6 +34,7 @@ struct Peer {
     int socket;
     char address[INET6_ADDRSTRLEN];
     bool is_loopback;
+    bool is_service;
     bool is_over_limit;
 
     gint64 deadline_us;
@@ -144,6 +146,7 @@ Peer *peers_add(Peers *peers, int socket, const struct sockaddr *address)
     Peer *peer = g_new(Peer, 1);
     *peer = (Peer){.peers = peers, .socket = socket};
     read_address(peer, address);
+    peer->is_service = peer->is_loopback && socket_peer_is_service(socket);
     start_clock(peer, 0, false);
 
     LOCK_FOR_BLOCK(&peers->mutex);
@@ -169,6 +172,11 @@ const char *peer_address(const Peer *peer)
 bool peer_is_loopback(const Peer *peer)
 {
     return peer->is_loopback;
+}
+
+bool peer_is_service(const Peer *peer)
+{
+    return peer->is_service;
 }
 
 bool peer_is_over_limit(const Peer *peer)

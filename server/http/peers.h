@@ -31,6 +31,7 @@ void peer_remove(Peer *peer);
 
 const char *peer_address(const Peer *peer);
 bool peer_is_loopback(const Peer *peer);
+bool peer_is_service(const Peer *peer);    /* it runs under a system account of this machine */
 bool peer_is_over_limit(const Peer *peer); /* it came when the server had its most connections */
 bool peer_was_cut(Peer *peer);
 

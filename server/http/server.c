@@ -134,9 +134,7 @@ static enum MHD_Result begin(HttpServer *server, Peer *peer, struct MHD_Connecti
                              void **state)
 {
     g_atomic_int_inc(&server->active_count);
-    Exchange *exchange = exchange_new(&server->site, peer, connection, method, path);
-    exchange->takes_chunks = !g_str_equal(version, MHD_HTTP_VERSION_1_0);
-    *state = exchange;
+    *state = exchange_new(&server->site, peer, connection, method, path, version);
 
     /* An answer this early closes the connection, so it is only for saving an upload. */
     return exchange_can_refuse_early(*state) ? exchange_answer(*state) : go_on(*state, NULL, 0);

@@ -89,7 +89,7 @@ struct MHD_Response *exchange_open_stream(Exchange *exchange, GError **error)
     Sender *sender = g_new(Sender, 1);
     *sender = (Sender){
         .exchange = exchange, .source = exchange->response.stream, .piece = g_string_new(NULL)};
-    if (exchange->takes_chunks) {
+    if (!exchange->is_http_1_0) {
         make_piece(sender);
     } else {
         error_set(&sender->error, ERROR_INVALID_INPUT,

@@ -3,15 +3,17 @@
 #include "alerts.h"
 #include "bisections.h"
 #include "confirmations.h"
-#include "gemmwatch/text.h"
 #include "jobs.h"
+#include "lock.h"
 #include "retention.h"
 #include "webhooks.h"
 
 #include <curl/curl.h>
 
 enum {
-    IDLE_POLL_US = 500000,
+    POLL_PAUSE_MIN_US = 500000,
+    POLL_PAUSE_MAX_US = 2500000,
+    PAUSE_PER_PROJECT_US = 25000,
     PATIENCE = 10, /* times a request's, since no one is waiting */
     STOPPING_QUERY_LIMIT_S = 5,
 };
@@ -33,64 +35,105 @@ static const struct {
 typedef struct {
     size_t task;
     Background *background;
-    GAsyncQueue *calls;
+    GAsyncQueue *calls; /* the pools of the projects whose turn is to come */
+    GMutex mutex;
+    GHashTable *called; /* the same, as a set */
     GThread *thread;
 } Worker;
 
 struct Background {
     DbPool *pool;
     gint is_stopping;
-    Worker lookout; /* polls for all the others */
+    Worker poller; /* looks for work for all the others */
     Worker workers[G_N_ELEMENTS(tasks)];
 };
 
-/* A failure that lasts is reported once. */
-static void report(const char *name, const GError *error, char **last_problem)
+/* A failure that lasts is reported once. `problems` has the last one of each project's pool. */
+static void report(const char *name, DbPool *pool, const GError *error, GHashTable *problems)
 {
-    if (error != NULL && g_strcmp0(*last_problem, error->message) != 0) {
+    if (error == NULL) {
+        g_hash_table_remove(problems, pool);
+    } else if (g_strcmp0(g_hash_table_lookup(problems, pool), error->message) != 0) {
         g_warning("%s: %s", name, error->message);
+        g_hash_table_insert(problems, pool, g_strdup(error->message));
     }
-    text_replace(last_problem, error != NULL ? error->message : NULL);
 }
 
+static void call(Worker *worker, DbPool *pool)
+{
+    LOCK_FOR_BLOCK(&worker->mutex);
+    if (g_hash_table_add(worker->called, pool)) {
+        g_async_queue_push(worker->calls, pool);
+    }
+}
+
+/* NULL once the server is stopping. */
+static DbPool *take_call(Worker *worker)
+{
+    DbPool *pool = g_async_queue_pop(worker->calls);
+    LOCK_FOR_BLOCK(&worker->mutex);
+    g_hash_table_remove(worker->called, pool);
+    return g_atomic_int_get(&worker->background->is_stopping) ? NULL : pool;
+}
+
+/* A project with more to do goes to the back of the queue, so that its backlog starves no other. */
 static gpointer work(gpointer data)
 {
-    const Worker *worker = data;
-    g_autofree char *last_problem = NULL;
-    g_async_queue_pop(worker->calls);
-    while (!g_atomic_int_get(&worker->background->is_stopping)) {
+    Worker *worker = data;
+    g_autoptr(GHashTable) problems = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (DbPool *pool = NULL; (pool = take_call(worker)) != NULL;) {
         g_autoptr(GError) error = NULL;
         bool did_work = false;
-        bool is_fine = tasks[worker->task].run(worker->background->pool, &did_work, &error);
-        report(tasks[worker->task].name, is_fine ? NULL : error, &last_problem);
-        if (!did_work || !is_fine) {
-            g_async_queue_pop(worker->calls);
+        bool is_fine = tasks[worker->task].run(pool, &did_work, &error);
+        report(tasks[worker->task].name, pool, is_fine ? NULL : error, problems);
+        if (did_work && is_fine) {
+            call(worker, pool);
         }
     }
     return NULL;
 }
 
-static void call_workers(Background *background, GError **error)
+static DbRows *query_alone(DbPool *pool, const char *name, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(background->pool, error);
-    g_autoptr(DbRows) rows = db != NULL ? db_query(db, "background_waiting", NULL, error) : NULL;
-    for (size_t i = 0; rows != NULL && i < G_N_ELEMENTS(tasks); i++) {
-        GAsyncQueue *calls = background->workers[i].calls;
-        if ((tasks[i].sign == NULL || db_bool((DbRow){rows, 0}, tasks[i].sign)) &&
-            g_async_queue_length(calls) <= 0) {
-            g_async_queue_push(calls, background);
-        }
-    }
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL ? db_query(db, name, NULL, error) : NULL;
 }
 
-static gpointer look_out(gpointer data)
+static void poll_project(Background *background, DbPool *pool, GHashTable *problems)
 {
-    const Worker *lookout = data;
-    g_autofree char *last_problem = NULL;
-    while (g_async_queue_timeout_pop(lookout->calls, IDLE_POLL_US) == NULL) {
-        g_autoptr(GError) error = NULL;
-        call_workers(lookout->background, &error);
-        report("background work", error, &last_problem);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DbRows) rows = query_alone(pool, "background_waiting", &error);
+    for (size_t i = 0; rows != NULL && i < G_N_ELEMENTS(tasks); i++) {
+        if (tasks[i].sign == NULL || db_bool((DbRow){rows, 0}, tasks[i].sign)) {
+            call(&background->workers[i], pool);
+        }
+    }
+    report("background work", pool, error, problems);
+}
+
+/* Gives the number of projects. */
+static int poll_projects(Background *background, GHashTable *problems)
+{
+    poll_project(background, background->pool, problems);
+    g_autoptr(DbRows) others = query_alone(background->pool, "project_other_ids", NULL);
+    int count = others != NULL ? db_row_count(others) : 0;
+    for (DbRow row = {others, 0};
+         row.position < count && !g_atomic_int_get(&background->is_stopping); row.position++) {
+        poll_project(background, db_pool_of_project(background->pool, db_integer(row, "id")),
+                     problems);
+    }
+    return count + 1;
+}
+
+static gpointer poll_for_work(gpointer data)
+{
+    const Worker *poller = data;
+    g_autoptr(GHashTable) problems = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    int pause_us = POLL_PAUSE_MIN_US;
+    while (g_async_queue_timeout_pop(poller->calls, (guint64)pause_us) == NULL) {
+        int project_count = poll_projects(poller->background, problems);
+        pause_us =
+            CLAMP(project_count * PAUSE_PER_PROJECT_US, POLL_PAUSE_MIN_US, POLL_PAUSE_MAX_US);
     }
     return NULL;
 }
@@ -99,14 +142,18 @@ static void start_worker(Worker *worker, Background *background, const char *nam
 {
     worker->background = background;
     worker->calls = g_async_queue_new();
+    g_mutex_init(&worker->mutex);
+    worker->called = g_hash_table_new(NULL, NULL);
     worker->thread = g_thread_new(name, run, worker);
 }
 
 static void join_worker(Worker *worker)
 {
-    g_async_queue_push(worker->calls, worker);
+    g_async_queue_push(worker->calls, worker->background->pool);
     g_thread_join(worker->thread);
     g_async_queue_unref(worker->calls);
+    g_hash_table_unref(worker->called);
+    g_mutex_clear(&worker->mutex);
 }
 
 Background *background_start(const char *url, int query_timeout_s)
@@ -118,7 +165,7 @@ Background *background_start(const char *url, int query_timeout_s)
         background->workers[i].task = i;
         start_worker(&background->workers[i], background, tasks[i].name, work);
     }
-    start_worker(&background->lookout, background, "lookout", look_out);
+    start_worker(&background->poller, background, "poller", poll_for_work);
     return background;
 }
 
@@ -126,7 +173,7 @@ void background_stop(Background *background)
 {
     db_pool_hurry(background->pool, STOPPING_QUERY_LIMIT_S);
     g_atomic_int_set(&background->is_stopping, true);
-    join_worker(&background->lookout);
+    join_worker(&background->poller);
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
         join_worker(&background->workers[i]);
     }

@@ -4,7 +4,7 @@
 
 #include "db/db.h"
 
-/* Does one piece of work, if there is any. */
+/* Does one piece of work in the pool's project, if there is any. */
 typedef bool BackgroundTask(DbPool *pool, bool *did_work, GError **error);
 
 typedef struct Background Background;

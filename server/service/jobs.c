@@ -107,11 +107,11 @@ static bool add_claim(Db *db, const Heartbeat *heartbeat, cJSON *answer, GError 
 cJSON *jobs_take_heartbeat(DbPool *pool, const Heartbeat *heartbeat, GError **error)
 {
     g_autoptr(Db) db = db_acquire_for_agent(pool, error);
-    cJSON *lost =
-        db != NULL && db_begin(db, error) &&
-                agents_touch(db, heartbeat->node, heartbeat->session, heartbeat->is_last, error)
-            ? jobs_renew(db, heartbeat->node, heartbeat->held, error)
-            : NULL;
+    cJSON *lost = db != NULL && db_begin(db, error) &&
+                          agents_touch(db, heartbeat->node, heartbeat->caller, heartbeat->session,
+                                       heartbeat->is_last, error)
+                      ? jobs_renew(db, heartbeat->node, heartbeat->held, error)
+                      : NULL;
     if (lost == NULL) {
         return NULL;
     }

@@ -13,6 +13,7 @@ bool jobs_submit(Db *db, const Job *job, const JobCause *cause, int64_t *id, boo
 
 typedef struct {
     const char *node;
+    const char *caller;
     char *session;
     cJSON *held;               /* a list of lease and log */
     GPtrArray *free_positions; /* of the devices that can take a job, as text */

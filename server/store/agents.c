@@ -107,7 +107,8 @@ static bool insert_each(Db *db, const char *node, const cJSON *registration, con
     return true;
 }
 
-static bool save(Db *db, const char *node, const cJSON *registration, GError **error)
+static bool save(Db *db, const char *node, const char *caller, const cJSON *registration,
+                 GError **error)
 {
     g_autofree char *session = NULL;
     g_auto(Fields) labels = {0};
@@ -120,30 +121,43 @@ static bool save(Db *db, const char *node, const cJSON *registration, GError **e
     g_auto(DbParams) params = {0};
     db_bind_text(&params, node);
     db_bind_text(&params, session);
+    db_bind_text(&params, caller);
     db_bind_text(&params, fields_json(&labels));
     db_bind_integer(&params, lease_s);
     g_autoptr(DbRows) rows = bind_required(&params, registration, "version", error) &&
                                      bind_flag(&params, registration, "is_starting", error)
                                  ? db_query(db, "agent_save", &params, error)
                                  : NULL;
-    return rows != NULL && (db_row_count(rows) > 0 || fail_replaced(node, error));
+    if (rows == NULL || db_row_count(rows) > 0) {
+        return rows != NULL;
+    }
+    return cJSON_IsTrue(json_member(registration, "is_starting"))
+               ? error_fail(error, ERROR_CONFLICT,
+                            "an agent with another token is online as node %s; stop it, or give "
+                            "this one its own --node",
+                            node)
+               : fail_replaced(node, error);
 }
 
-bool agents_register(Db *db, const char *node, const cJSON *registration, GError **error)
+bool agents_register(Db *db, const char *node, const char *caller, const cJSON *registration,
+                     GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_text(&params, node);
-    return save(db, node, registration, error) && db_execute(db, "agent_clear", &params, error) &&
+    return save(db, node, caller, registration, error) &&
+           db_execute(db, "agent_clear", &params, error) &&
            insert_each(db, node, registration, "devices", insert_device, error) &&
            insert_each(db, node, registration, "recipes", insert_recipe, error);
 }
 
-bool agents_touch(Db *db, const char *node, const char *session, bool is_last, GError **error)
+bool agents_touch(Db *db, const char *node, const char *caller, const char *session, bool is_last,
+                  GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_text(&params, node);
     db_bind_text(&params, session);
     db_bind_bool(&params, is_last);
+    db_bind_text(&params, caller);
     g_autoptr(DbRows) rows = db_query(db, "agent_touch", &params, error);
     return rows != NULL && (db_row_count(rows) > 0 || fail_no_such_agent(node, error)) &&
            (db_bool((DbRow){rows, 0}, "is_own") || fail_replaced(node, error));

@@ -6,13 +6,15 @@
 #include "gemmwatch/job.h"
 
 /* Within a transaction: checks and stores what an agent says of itself. */
-bool agents_register(Db *db, const char *node, const cJSON *registration, GError **error);
+bool agents_register(Db *db, const char *node, const char *caller, const cJSON *registration,
+                     GError **error);
 
 /* Reads the `session` by which an agent's process is known. */
 bool agents_read_session(const cJSON *json, char **session, GError **error);
 
 /* Notes a heartbeat. It fails if the node is unknown, or another process now speaks for it. */
-bool agents_touch(Db *db, const char *node, const char *session, bool is_last, GError **error);
+bool agents_touch(Db *db, const char *node, const char *caller, const char *session, bool is_last,
+                  GError **error);
 
 cJSON *agents_list(Db *db, GError **error);
 cJSON *agents_describe(Db *db, const char *node, GError **error);

@@ -15,7 +15,7 @@ describe("the job queue", () => {
   const server = serverForSuite();
   const agent = (node, registration) => new ScriptedAgent(server, node, registration).register();
   const submit = (job) => submitJob(server, { cases, ...job });
-  const job = (id) => server.get(`/api/jobs/${id}`);
+  const job = (id) => server.read(`/api/jobs/${id}`);
   const runCount = async (suite) => (await server.get("/api/runs", { suite })).runs.length;
 
   test("a job goes from queued to done, with its log and its run", async () => {

@@ -186,7 +186,7 @@ describe("limits", () => {
   test("answers are packed for a distant client that takes gzip, and for no other", async () => {
     const id = await server.post({ results: [gemm(1, Array(2000).fill(5))] });
     const get = (headers) => send(server, "GET", `/api/runs/${id}`, headers);
-    const far = { "X-Forwarded-For": "192.0.2.1" };
+    const far = { ...AS_ADMIN, "X-Forwarded-For": "192.0.2.1" };
     const packed = await get({ ...far, "Accept-Encoding": "br, gzip;q=0.5" });
     assert.equal(packed.headers["content-encoding"], "gzip");
     for (const headers of [

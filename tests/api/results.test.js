@@ -6,7 +6,7 @@ import { before, describe, test } from "node:test";
 import { gemm, onDay } from "../support/documents.js";
 import { BUILD, finish, scratchFile, start, succeeded, waitFor } from "../support/programs.js";
 import { assertRefused, serverForSuite } from "../support/server.js";
-import { metrics, open } from "../support/sockets.js";
+import { metrics, head, open } from "../support/sockets.js";
 
 const READ_WITH_PANDAS = `
 import json, sys, pandas
@@ -175,7 +175,7 @@ describe("flat results", () => {
 
   test("HTTP/1.0, in which a broken answer would look whole, is refused", async () => {
     const line = await open(server);
-    line.socket.write("GET /api/results HTTP/1.0\r\nHost: localhost\r\n\r\n");
+    line.socket.write(head("GET", "/api/results").replace("HTTP/1.1", "HTTP/1.0"));
     assertRefused(await line.closed, 400, /proxy_http_version 1\.1/);
   });
 

@@ -58,11 +58,14 @@ static const Route routes[] = {
     {0},
 };
 
-static bool authorise(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Scope scope,
-                      const char *bearer_token, char **caller, GError **error)
+static void *admit(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const Route *route,
+                   const Visitor *visitor, char **caller, GError **error)
 {
-    *caller = g_strdup(bearer_token);
-    return g_strcmp0(bearer_token, "") != 0 || error_invalid(error, "the token is empty");
+    g_assert_true(visitor->project == NULL || g_utf8_validate(visitor->project, -1, NULL));
+    *caller = g_strdup(visitor->bearer_token);
+    bool is_admitted =
+        g_strcmp0(visitor->bearer_token, "") != 0 || error_invalid(error, "the token is empty");
+    return is_admitted ? g_strdup("admitted") : NULL;
 }
 
 static void expect_fit_for_a_handler(const Exchange *exchange)
@@ -84,14 +87,16 @@ static GString *receive(const char *head, const char *bytes, size_t size_bytes)
         return NULL;
     }
     const HttpService service = {.tables = (const Route *const[]){routes, NULL},
-                                 .authorise = authorise};
+                                 .admit = admit,
+                                 .free_request_context = g_free};
     const HttpSettings settings = {.max_connections = 1, .request_timeout_s = 60};
     Site site = {.service = &service,
                  .settings = &settings,
                  .budget = budget_new(MIB),
                  .traffic = traffic_new()};
     struct MHD_Connection connection = {lines + 1};
-    Exchange *exchange = exchange_new(&site, NULL, &connection, words[0], words[1]);
+    Exchange *exchange =
+        exchange_new(&site, NULL, &connection, words[0], words[1], MHD_HTTP_VERSION_1_1);
     exchange_receive(exchange, bytes, size_bytes / 2);
     exchange_receive(exchange, bytes + size_bytes / 2, size_bytes - size_bytes / 2);
 

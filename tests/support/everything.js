@@ -75,6 +75,7 @@ async function addSettings(server, pinnedId) {
   await send(server, "POST", "/api/thresholds", { suite: "odd", cases: "m:1", threshold: 0.2 });
   const mapping = { tables: [{ 行: "param,name=m", took: "us" }], set: { op: "copy" } };
   await send(server, "PUT", "/api/mappings/我的", mapping);
+  await send(server, "PUT", "/api/members/group:kernels", { scope: "submit" });
   const job = { suite: "我的", node: "absent" };
   await send(server, "PUT", "/api/schedules/daily", { job, interval_s: 86400 });
   const weekly = { job, at: "3:30", days: ["sat"], zone: "Asia/Shanghai" };
@@ -135,11 +136,8 @@ async function addJobs(server, agent) {
   await agent.beat({ is_last: true });
 }
 
-/**
- * Fills a server that was started on a given database, and leaves nothing to happen with time.
- * Gives each post of a run, as its `body` and `id`.
- */
-export async function fillWithEverything(server) {
+/** Through the API alone. Gives each post of a run, as its `body` and `id`. */
+export async function storeEverything(server) {
   const posts = [];
   const post = async (run) => {
     const body = JSON.stringify(run);
@@ -159,11 +157,17 @@ export async function fillWithEverything(server) {
   await send(server, "DELETE", `/api/runs/${await server.post({ results: [gemm(9, 9)] })}`);
 
   await waitAt(server, "/api/webhooks", ({ webhooks }) => webhooks[0].last_error);
+  receiver.close();
+  return posts;
+}
+
+/** The same on a server that was started on a given database, leaving nothing to happen with time. */
+export async function fillWithEverything(server) {
+  const posts = await storeEverything(server);
   await server.waitForSql(`SELECT NOT EXISTS (SELECT FROM pending_scans)
     AND NOT EXISTS (SELECT FROM confirmations WHERE state = 'pending')`);
   // Stopped, so that no attempt at a delivery is under way.
   await server.stop();
-  receiver.close();
   await server.sql(`UPDATE schedules SET due = '2200-01-01Z';
     UPDATE deliveries SET due = '2200-01-01Z';
     UPDATE jobs SET deadline = '2200-01-01Z' WHERE state = 'queued'`);
@@ -175,7 +179,7 @@ export async function pathsOfEverything(server) {
   const lists = ["runs", "jobs", "alerts"];
   const paths = [
     ...[...lists, "agents", "schedules", "pins", "removals", "thresholds", "webhooks", "overview"],
-    ...["mappings", "mappings/我的"],
+    ...["mappings", "mappings/我的", "members"],
     ...["suites/我的", "devices/w-nine", "values?suite=odd", "sweeps", "figures/1"],
     ...["history?suite=kernel", "history?suite=kernel&select=m:1", "changes?suite=kernel"],
     ...["compare?candidate=run:13", "compare?baseline=run:3&candidate=run:1"],

@@ -133,6 +133,28 @@ export function serverForSuite() {
   return server;
 }
 
+/** A server as the holder of one token sees it. */
+export function holding(server, token) {
+  return Object.assign(Object.create(server), {
+    token,
+    request: (method, path, body) => server.request(method, path, body, { token }),
+    get(path, query = {}) {
+      return this.read(`${path}?${new URLSearchParams(query)}`);
+    },
+    client: (args, options = {}) =>
+      server.client(args, { ...options, env: { GEMMWATCH_TOKEN: token, ...options.env } }),
+  });
+}
+
+/** Adds a project, and gives the server as that project's admin sees it. */
+export async function addProject(server, name, isPrivate = true) {
+  const added = await server.request("POST", "/api/projects", { name, private: isPrivate });
+  assert.equal(added.status, 201, added.text);
+  const wanted = { name: "lead", scope: "admin", project: name };
+  const { token } = (await server.request("POST", "/api/tokens", wanted)).json;
+  return Object.assign(holding(server, token), { schema: added.json.schema });
+}
+
 export function assertRefused(answer, status, pattern) {
   assert.equal(answer.status, status, answer.text);
   assert.match(answer.json.error.code, /^[a-z_]+$/);

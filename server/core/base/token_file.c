@@ -1,6 +1,7 @@
 #include "gemmwatch/token_file.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/project.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 #define TOKEN_PREFIX "gw_"
 
 enum {
-    TOKEN_RANDOM_BYTES = 24
+    TOKEN_RANDOM_BYTES = 24,
+    TOKEN_LENGTH = (int)sizeof TOKEN_PREFIX - 1 + 2 * TOKEN_RANDOM_BYTES,
 };
 
 char *token_file_path(void)
@@ -41,10 +43,23 @@ char *token_generate(GError **error)
     return g_string_free(token, FALSE);
 }
 
+char *token_confine(const char *token, const char *project)
+{
+    return g_strconcat(token, "_", project, NULL);
+}
+
+const char *token_project(const char *token)
+{
+    bool is_confined = g_str_has_prefix(token, TOKEN_PREFIX) && strlen(token) > TOKEN_LENGTH &&
+                       token[TOKEN_LENGTH] == '_' &&
+                       project_check_name(token + TOKEN_LENGTH + 1, NULL);
+    return is_confined ? token + TOKEN_LENGTH + 1 : NULL;
+}
+
 bool token_is_generated(const char *token)
 {
     return g_str_has_prefix(token, TOKEN_PREFIX) &&
-           strlen(token) == strlen(TOKEN_PREFIX) + (size_t)2 * TOKEN_RANDOM_BYTES;
+           (strlen(token) == TOKEN_LENGTH || token_project(token) != NULL);
 }
 
 char *token_pattern(void)

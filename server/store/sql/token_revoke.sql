@@ -1,3 +1,3 @@
--- Revokes a token, and gives a row if there is one.
+-- Revokes a token.
 -- $1 id
-UPDATE tokens SET revoked = coalesce(revoked, now()) WHERE id = $1 RETURNING id;
+UPDATE tokens SET revoked = coalesce(revoked, now()) WHERE id = $1;

@@ -7,7 +7,7 @@ const Subcommand hardware_subcommands[] = {
      "Fit collective sweeps to latency and bandwidth, or compare two", fit_command},
     {"roofline", "[FILE]", "Rank cases by the time that they lose against the device's roofline",
      roofline_command},
-    {"fleet", "[DEVICE]", "Find the slow node or device among its peers", fleet_command},
+    {"fleet", "[DEVICE | FILE...]", "Find the sick nodes and links of a fleet, and the cause", fleet_command},
     {"device list", "", "List the device profiles", device_list_command},
     {"device show", "NAME", "Show a profile's figures, and the status of each",
      device_show_command},

@@ -1,6 +1,7 @@
 /* /api/fleet */
 #include "hardware.h"
 
+#include "gemmwatch/report.h"
 #include "service/fleets.h"
 
 enum {
@@ -40,15 +41,20 @@ bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **erro
     if (days_text != NULL && !text_to_integer(days_text, 1, DAYS_MAX, &days)) {
         return error_invalid(error, "days: must be a whole number from 1 to %d", DAYS_MAX);
     }
-    bool as_text = false;
-    g_autoptr(Selector) selector = choose_text_or_json(request, response, &as_text, error)
-                                       ? request_run_selector(request, fields, error)
-                                       : NULL;
+    const char *format_name = request_query(request, "format");
+    FleetFormat format = FLEET_AS_JSON;
+    g_autoptr(Selector) selector =
+        format_name == NULL || fleet_format_parse(format_name, &format, error)
+            ? request_run_selector(request, fields, error)
+            : NULL;
     g_autoptr(Db) db = selector != NULL ? db_acquire(request_pool(request), error) : NULL;
     g_autoptr(Fleet) fleet =
         db != NULL && db_begin_snapshot(db, error) ? fleets_judge(db, selector, days, error) : NULL;
-    if (fleet != NULL) {
-        fleet_report(fleet, as_text, response->body);
+    if (fleet == NULL ||
+        !fleet_report(fleet, format, request_query(request, "pair"), response->body, error)) {
+        return false;
     }
-    return fleet != NULL;
+    response->content_type = format == FLEET_AS_JSON ? REPORT_JSON_TYPE : REPORT_TEXT_TYPE;
+    fields_set_text(&response->headers, REPORT_GATE_HEADER, fleet_gate(fleet));
+    return true;
 }

@@ -73,7 +73,7 @@ describe("fleet health", () => {
     });
     const fleet = await fleetOf("link", runs);
     assert.deepEqual(namedIn(fleet), [["n5", null]]);
-    assert.match(fleet.slow_nodes[0].reason, /2 large bf16 all_reduce cases/);
+    assert.match(fleet.slow_nodes[0].reason, /all_reduce, 8 GPUs a node, from 256 MiB to 512 MiB/);
   });
 
   test("slow code on one node, a branch or an old fault does not make a slow node", async () => {

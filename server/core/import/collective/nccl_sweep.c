@@ -70,6 +70,15 @@ static const NcclRow *unfinished_row(const NcclTest *test)
     return last != NULL && !test->has_footer && !last->halves[IN_PLACE].is_present ? last : NULL;
 }
 
+/* Output is written a line at a time, so a test that hangs leaves only whole rows. */
+static bool stops_early(const NcclTest *test)
+{
+    double last_bytes = nccl_test_row(test, test->rows->len - 1)->size_bytes;
+    double next_bytes = fmax(last_bytes * test->step_factor, last_bytes + test->step_bytes);
+    return !test->has_footer && test->rank_line_count > 0 && next_bytes > last_bytes &&
+           next_bytes <= test->max_bytes;
+}
+
 /* A test that hangs, or is killed, leaves no message. NULL if nothing went wrong. */
 static const char *failure_of(const NcclTest *test)
 {
@@ -82,7 +91,10 @@ static const char *failure_of(const NcclTest *test)
     if (test->rows->len == 0) {
         return test->has_footer ? NULL : "the test ends before its first row";
     }
-    return test->has_banner && unfinished_row(test) ? "the test ends within this row" : NULL;
+    if (test->has_banner && unfinished_row(test)) {
+        return "the test ends within this row";
+    }
+    return stops_early(test) ? "the test ends before its largest size" : NULL;
 }
 
 /* A crash is charged to the row that it cut off, or else to the test as a whole. */

@@ -267,10 +267,17 @@ static void read_closing_line(Reader *reader, char **groups)
 
 static void read_banner(Reader *reader, char **groups)
 {
+    static Pattern plan = {.source = "maxBytes:?\\s+(\\d+)\\s+step:\\s*(\\d+)\\((factor|bytes)"};
     open_test(reader);
     reader->test.has_banner = true;
     reader->test.ranks_per_process =
         g_ascii_strtod(groups[1], NULL) * g_ascii_strtod(groups[2], NULL);
+    g_auto(GStrv) sizes = pattern_groups(&plan, groups[3]);
+    if (sizes != NULL) {
+        reader->test.max_bytes = g_ascii_strtod(sizes[1], NULL);
+        *(sizes[3][0] == 'f' ? &reader->test.step_factor : &reader->test.step_bytes) =
+            g_ascii_strtod(sizes[2], NULL);
+    }
 }
 
 static void read_rank(Reader *reader, char **groups)
@@ -372,7 +379,10 @@ static LineRule line_rules[] = {
      false},
     {"starting", {.source = "Collective test starting:\\s*" PROGRAM}, read_test_name, false},
     {"concluded", {.source = "Collective test concluded:\\s*" PROGRAM}, read_closing_line, false},
-    {"nthread", {.source = "\\bnThreads?:?\\s+(\\d+)\\s+nGpus:?\\s+(\\d+)"}, read_banner, false},
+    {"nthread",
+     {.source = "\\bnThreads?:?\\s+(\\d+)\\s+nGpus:?\\s+(\\d+)(.*)"},
+     read_banner,
+     false},
     {"version",
      {.source = "\\b([NR]CCL) version\\s*:?\\s*(\\d+(?:\\.\\d+)+)"},
      read_library_version,

@@ -44,6 +44,9 @@ typedef struct {
     size_t listed_ranks;      /* one more than the highest rank listed; 0 if none is */
     bool is_list_open;        /* something was left out after the last Rank line */
     double ranks_per_process; /* 0 unless the banner is there */
+    double max_bytes;         /* these three likewise; only one of the steps is set */
+    double step_factor;
+    double step_bytes;
     bool is_cpu_time;
     bool has_banner;
     bool has_footer;

@@ -1,5 +1,5 @@
 /* How a member's env and commit differ from those that most of its peers have. */
-#include "peers.h"
+#include "parts.h"
 
 /* One run for each impl, since two impls may give one name in env different meanings. */
 static GPtrArray *newest_of_impl(const GPtrArray *members, const char *impl)
@@ -46,6 +46,9 @@ static bool find_majority(const GPtrArray *runs, const char *name, const char **
 
 static void add_once(Peer *member, Difference difference)
 {
+    if (member->differences == NULL) {
+        member->differences = g_array_new(FALSE, FALSE, sizeof(Difference));
+    }
     for (guint i = 0; i < member->differences->len; i++) {
         if (g_str_equal(g_array_index(member->differences, Difference, i).name, difference.name)) {
             return;

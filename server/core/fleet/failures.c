@@ -1,0 +1,117 @@
+/* Which of a member's failures still stand, and what kind they are. */
+#include "parts.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The op of a test that failed before anything named its collective. */
+#define ANY_COLLECTIVE "collective"
+
+bool failure_covers(const Case *failed, const Case *other)
+{
+    bool covers = g_str_equal(failed->op, other->op) ||
+                  (g_str_equal(failed->op, ANY_COLLECTIVE) && case_family(other) == OP_COLLECTIVE);
+    for (size_t i = 0; covers && i < failed->params.count; i++) {
+        const Field *field = &failed->params.items[i];
+        covers = g_strcmp0(field->text, fields_text(&other->params, field->name)) == 0;
+    }
+    return covers;
+}
+
+/* A test that fails as a whole has no size. Any other failure is of just one case. */
+static bool is_made_good(const FleetFigures *figures, const Failure *failure, const Run *run,
+                         GHashTable *measured)
+{
+    const Case *failed = &failure->series->subject;
+    bool is_whole = failed->params.count == 0 || (case_family(failed) != OP_GEMM &&
+                                                  fields_find(&failed->params, "bytes") == NULL);
+    if (g_hash_table_contains(measured, failure->series)) {
+        return g_strcmp0(run->impl, failure->run->impl) == 0;
+    }
+    const RunFigures *own = figures_of_run(figures, run);
+    for (guint i = 0; is_whole && i < own->count; i++) {
+        const Series *series = figures_series(figures)->pdata[own->items[i].series];
+        if (failure_covers(failed, &series->subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A newer failure of the same case takes the older one's place. */
+static void drop_earlier(const FleetFigures *figures, Peer *member, const Run *run)
+{
+    const RunFigures *own = figures_of_run(figures, run);
+    g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < own->count; i++) {
+        g_hash_table_add(measured, figures_series(figures)->pdata[own->items[i].series]);
+    }
+    guint kept = 0;
+    for (guint i = 0; i < member->failures->len; i++) {
+        Failure failure = g_array_index(member->failures, Failure, i);
+        if (is_made_good(figures, &failure, run, measured)) {
+            member->has_recovered = true;
+        } else {
+            g_array_index(member->failures, Failure, kept++) = failure;
+        }
+    }
+    g_array_set_size(member->failures, kept);
+}
+
+void failures_update(const FleetFigures *figures, Peer *member, const Run *run)
+{
+    if (length_of(member->failures) > 0) {
+        drop_earlier(figures, member, run);
+    }
+    const RunFigures *own = figures_of_run(figures, run);
+    for (guint i = 0; i < own->count; i++) {
+        if (!isinf(own->items[i].score)) {
+            continue;
+        }
+        const Series *series = figures_series(figures)->pdata[own->items[i].series];
+        Failure failure = {series, run,
+                           own->reasons != NULL ? g_hash_table_lookup(own->reasons, series) : NULL};
+        if (member->failures == NULL) {
+            member->failures = g_array_new(FALSE, FALSE, sizeof(Failure));
+        }
+        g_array_append_val(member->failures, failure);
+    }
+}
+
+static bool has_any(const char *text, const char *const *phrases)
+{
+    while (*phrases != NULL && strcasestr(text, *phrases) == NULL) {
+        phrases++;
+    }
+    return *phrases != NULL;
+}
+
+const char *failure_kind(const Failure *failure)
+{
+    static const char *const wrong[] = {
+        "wrong", "off by", "out of bounds", "mismatch", "expected", "incorrect", NULL};
+    static const char *const hung[] = {"the test ends", "timeout",     "timed out", "time limit",
+                                       "hung",          "longer than", NULL};
+    static const char *const crashed[] = {"failure", "crash", "signal", "fault", "abort",
+                                          "killed",  "exit",  "error",  NULL};
+    const char *reason = failure->reason != NULL ? failure->reason : "";
+    if (has_any(reason, hung)) {
+        return "hung";
+    }
+    if (has_any(reason, crashed)) {
+        return "crashed";
+    }
+    return has_any(reason, wrong) ? "wrong answer" : "failed";
+}
+
+char *failure_describe(const Failure *failure)
+{
+    const Case *subject = &failure->series->subject;
+    g_autofree char *what = case_family(subject) == OP_GEMM ? case_describe(subject)
+                                                            : sweep_name_of(subject, failure->run);
+    return g_strdup_printf("%s: %s%s%s", what, failure_kind(failure),
+                           failure->reason != NULL ? ": " : "",
+                           failure->reason != NULL ? failure->reason : "");
+}

@@ -1,0 +1,145 @@
+/** `gemmwatch fleet` on logs, with no server and with one. */
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { allPairs, nodeNames, pairLog } from "../support/cluster.js";
+import { gemmwatch, scratchDirectory, scratchFile, succeeded } from "../support/programs.js";
+import { assertRefused, serverForSuite } from "../support/server.js";
+
+/** `troubleOf(pair, gpus)` gives a log's options, or false for no log. */
+function cluster(troubleOf = () => ({}), otherFiles = {}) {
+  const folder = scratchDirectory();
+  for (const pair of allPairs(nodeNames(6))) {
+    for (const gpus of [1, 4]) {
+      const trouble = troubleOf(pair.join(), gpus);
+      if (trouble !== false) {
+        const name = `g${gpus}_${pair.join("_")}.log`;
+        writeFileSync(join(folder, name), pairLog(pair, { gpus, ...trouble }));
+      }
+    }
+  }
+  for (const [name, content] of Object.entries(otherFiles)) {
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+async function judge(...words) {
+  const { status, stdout } = await gemmwatch(["fleet", "--json", ...words]);
+  return { status, ...JSON.parse(stdout) };
+}
+
+const TROUBLES = {
+  "gpu01,gpu02": { ending: "crash", rowCount: 0 },
+  "gpu03,gpu04": { ending: "hang", rowCount: 3 },
+  "gpu01,gpu05": { ending: "wrong" },
+  "gpu02,gpu03": false,
+};
+const troubled = (pair, gpus) =>
+  TROUBLES[pair] ?? { slowdown: pair.includes("gpu06") && gpus === 4 ? 3 : 1 };
+
+describe("a fleet of logs", () => {
+  const server = serverForSuite();
+  const sick = cluster(troubled);
+
+  test("is healthy beside a summary, but not judged beside a log that cannot be read", async () => {
+    const healthy = await judge(cluster(undefined, { "notes.md": "all fine\n" }));
+    assert.deepEqual([healthy.status, healthy.state, healthy.causes], [0, "healthy", []]);
+    assert.match(healthy.files.unread[0].file, /notes\.md$/);
+    const folder = cluster(undefined, { "empty.log": "" });
+    const { status, stdout } = await gemmwatch(["fleet", folder]);
+    assert.equal(status, 3);
+    assert.match(stdout, /Files +30 read, 1 not\nNot read .*empty\.log/);
+  });
+
+  test("shows each kind of failure before the slow, and counts what is missing", async () => {
+    const fleet = await judge(sick);
+    const counts = { failed: 3, slow: 5, not_judged: 0, healthy: 6, not_measured: 1 };
+    assert.deepEqual([fleet.status, fleet.counts.pairs], [1, counts]);
+    assert.deepEqual(
+      fleet.pairs
+        .slice(0, 3)
+        .map(({ name, failed, failures }) => [name, failed, failures[0].kind])
+        .sort(),
+      [
+        ["gpu01 + gpu02", true, "crashed"],
+        ["gpu01 + gpu05", true, "wrong answer"],
+        ["gpu03 + gpu04", true, "hung"],
+      ],
+    );
+    assert.deepEqual(
+      [fleet.causes[0].kind, fleet.drain, fleet.exclude_hostlist],
+      ["nic", ["gpu06"], "gpu[01,03,06]"],
+    );
+    const { nodes, rows, columns } = fleet.matrix;
+    const cell = rows.findIndex((row, i) => `${nodes[row]} ${nodes[columns[i]]}` === "gpu02 gpu06");
+    assert.deepEqual(
+      fleet.sweeps.map((sweep) => [sweep.gpus_per_node, sweep.states[cell], sweep.percents[cell]]),
+      [
+        [1, "h", 0],
+        [4, "s", 200],
+      ],
+    );
+  });
+
+  test("gives a host list from an archive, and none of a name that is no host's", async () => {
+    const archive = scratchFile("logs.tgz", execFileSync("tar", ["-cz", "."], { cwd: sick }));
+    const listed = await gemmwatch(["fleet", archive, "--format", "hostlist"]);
+    assert.deepEqual([listed.status, listed.stdout], [1, "gpu[01,03,06]\n"]);
+    const odd = scratchFile("odd.log", pairLog(["a;b", "c"], { ending: "hang", rowCount: 0 }));
+    const refused = await gemmwatch(["fleet", odd, "--format", "hostlist"]);
+    assert.deepEqual([refused.status, refused.stdout], [2, ""]);
+  });
+
+  test("forgets a failure once a later run completes the test, and says so", async () => {
+    const retest = scratchFile("retest.log", pairLog(["gpu01", "gpu02"], { gpus: 4 }));
+    const folder = cluster((pair, gpus) =>
+      gpus === 4 && pair === "gpu01,gpu02" ? TROUBLES[pair] : {},
+    );
+    const fleet = await judge(folder, retest);
+    assert.equal(fleet.status, 0);
+    assert.match(fleet.warnings[0], /failed before.*gpu01 \+ gpu02/);
+  });
+
+  test("is held against the links of a profile when it is slow throughout", async () => {
+    const builtIn = JSON.parse(await succeeded(gemmwatch(["device", "export", "H100", "--json"])));
+    const withNetwork = (value) => {
+      const bandwidth = { value, unit: "GB/s", direction: "one", status: "confirmed" };
+      const grid = [{ between: "nodes", size: 6, bandwidth }, ...builtIn.grid];
+      return scratchFile("site.json", { ...builtIn, grid });
+    };
+    const folder = cluster((pair, gpus) => (gpus === 1 ? {} : false));
+    assert.equal((await judge(folder, "--profile", withNetwork(25))).status, 0);
+    const slow = await judge(folder, "--profile", withNetwork(100));
+    assert.deepEqual(
+      [slow.counts.pairs.slow, slow.causes.map(({ kind }) => kind), slow.drain],
+      [15, ["fleet"], []],
+    );
+  });
+
+  test("is not looked for on the server when its path is mistyped", async () => {
+    const { status, stderr } = await gemmwatch(["fleet", "lgos/"]);
+    assert.equal(status, 2);
+    assert.match(stderr, /lgos\/: there is no such file/);
+  });
+
+  test("gets the same verdicts from the server, even for a log that names no device", async () => {
+    const broken = scratchFile("z.log", "gpu02: Test CUDA failure common.cu:9 'no device'\n");
+    await succeeded(server.client(["submit", "--no-git", sick, broken]));
+    const verdicts = (fleet) =>
+      JSON.parse(JSON.stringify(fleet), (key, value) =>
+        ["runs", "run", "files", "file", "status", "devices"].includes(key) ? undefined : value,
+      );
+    const served = await server.get("/api/fleet");
+    assert.deepEqual(verdicts(served), verdicts(await judge(sick, broken)));
+    assert.deepEqual([served.nodes[0].node, served.nodes[0].failed], ["gpu02", true]);
+
+    const one = await server.get("/api/fleet", { pair: "gpu06,gpu02" });
+    assert.deepEqual(one.pairs, [served.pairs.find(({ name }) => name === "gpu02 + gpu06")]);
+    assertRefused(await server.request("GET", "/api/fleet?pair=gpu02,gpu03"), 404, /not measured/);
+    assert.equal((await server.client(["fleet"])).status, 0);
+    assert.equal((await server.client(["fleet", "H100", "--gate"])).status, 1);
+  });
+});

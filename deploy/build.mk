@@ -108,7 +108,7 @@ $(BUNDLE).tar.gz: $(wildcard deploy/hardware-check/*)
 
 # Of the files outside the core, the linker keeps the parsers alone, and so needs nothing further.
 FUZZ := $(call sources,tests/fuzz)
-FUZZED := server/store/schedules.c runner/agent/config.c runner/cli/job_options.c \
+FUZZED := server/store/schedules.c runner/agent/config.c runner/agent/recipe.c runner/cli/job_options.c \
 	runner/harness/channel.c runner/harness/launcher.c server/monitor/log.c server/monitor/metric.c \
 	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange traffic visitor)
 ALL_SOURCES += $(FUZZ)

@@ -157,6 +157,7 @@ for purpose in "$@"; do
         need nodejs has_program node
         need npm has_program npm
         need chromium has_browser
+        need bubblewrap has_program bwrap
         need openssl has_program openssl
         need pgbouncer has_pgbouncer
         need nginx-light has_nginx

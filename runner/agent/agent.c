@@ -4,111 +4,25 @@
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 #include "client/spool.h"
-#include "courier.h"
-#include "gemmwatch/core.h"
 #include "survey.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define REFRESH_S 60.0
 #define REFRESH_WHILE_BUSY_POLLS 5
-#define BEATS_PER_LEASE 4.0
-#define SILENCE_MIN_S 10
-#define NO_TROUBLE (-1)
 
 typedef struct {
     const AgentConfig *config;
-    Secrets secrets;
+    GPtrArray *memberships;
     GPtrArray *devices;
     GPtrArray *attempts;
-    const char *session;
     int wake_fd;
-    char *registered; /* what the server was last told; NULL if it has forgotten */
-    bool has_registered;
     Survey *survey; /* while there is one, no job is taken */
     gint64 refreshed_us;
     bool must_refresh;
+    bool is_draining; /* in this round, a project whose turn it is needs the whole node */
     bool is_stopping;
 } Agent;
-
-static cJSON *call(const Agent *agent, const char *method, const char *suffix, const cJSON *body,
-                   GError **error)
-{
-    g_autofree char *node = g_uri_escape_string(agent->config->node, NULL, FALSE);
-    g_autofree char *path = g_strconcat("/api/agents/", node, suffix, NULL);
-    g_autofree char *text = json_print(body);
-    long silence_max_s = MAX((long)agent->config->lease_s / 3, SILENCE_MIN_S);
-    return client_call_json(&(Call){.method = method,
-                                    .path = path,
-                                    .body = text,
-                                    .is_not_repeatable = true,
-                                    .silence_max_s = silence_max_s},
-                            error);
-}
-
-static void add_recipe(cJSON *list, const Recipe *recipe)
-{
-    cJSON *json = json_append_object(list);
-    cJSON_AddStringToObject(json, "name", recipe->name);
-    cJSON_AddStringToObject(json, "impl", recipe->impl);
-    cJSON_AddStringToObject(json, "backend", recipe->devices);
-    cJSON_AddItemToObject(json, "suites",
-                          cJSON_CreateStringArray((const char *const *)recipe->suites,
-                                                  (int)g_strv_length(recipe->suites)));
-    cJSON_AddBoolToObject(json, "checks_out", recipe_checks_out(recipe));
-    cJSON_AddBoolToObject(json, "imports", recipe_imports(recipe));
-    cJSON_AddBoolToObject(json, "takes_node", recipe->takes_node);
-}
-
-static cJSON *describe(const Agent *agent)
-{
-    const AgentConfig *config = agent->config;
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "session", agent->session);
-    cJSON_AddStringToObject(json, "version", GEMMWATCH_VERSION);
-    json_add_number(json, "lease_s", (double)config->lease_s);
-    fields_add_to_json(&config->labels, json, "labels");
-    cJSON *devices = cJSON_AddArrayToObject(json, "devices");
-    for (guint i = 0; i < agent->devices->len; i++) {
-        const Offer *device = agent->devices->pdata[i];
-        cJSON *item = offer_to_json(device);
-        g_auto(Fields) env = fields_copy(&device->env);
-        secrets_mask_fields(agent->secrets.certain, &env);
-        fields_add_to_json(&env, item, "env");
-        g_autofree char *busy =
-            device->busy != NULL ? mask_text(agent->secrets.possible, device->busy) : NULL;
-        json_add_text_if_present(item, "busy", busy);
-        cJSON_AddItemToArray(devices, item);
-    }
-    cJSON *recipes = cJSON_AddArrayToObject(json, "recipes");
-    for (guint i = 0; i < config->recipes->len; i++) {
-        add_recipe(recipes, config->recipes->pdata[i]);
-    }
-    return json;
-}
-
-static bool register_if_changed(Agent *agent, GError **error)
-{
-    g_autoptr(cJSON) json = describe(agent);
-    g_autofree char *text = json_print(json);
-    if (g_strcmp0(text, agent->registered) == 0) {
-        return true;
-    }
-    cJSON_AddBoolToObject(json, "is_starting", !agent->has_registered);
-    g_autoptr(cJSON) answer = call(agent, "PUT", "", json, error);
-    if (answer == NULL) {
-        return error_prefix(error, "could not register as %s: ", agent->config->node);
-    }
-    if (!agent->has_registered) {
-        cli_warn("registered as %s, with %u device%s and %u recipe%s", agent->config->node,
-                 agent->devices->len, text_plural(agent->devices->len), agent->config->recipes->len,
-                 text_plural(agent->config->recipes->len));
-    }
-    agent->has_registered = true;
-    text_replace(&agent->registered, text);
-    return true;
-}
 
 static Attempt *attempt_at(const Agent *agent, guint position)
 {
@@ -123,6 +37,7 @@ static bool is_node_taken(const Agent *agent)
 static void mark_taken(const Agent *agent, const Attempt *attempt, bool is_taken)
 {
     ((Offer *)agent->devices->pdata[attempt->position])->is_taken = is_taken;
+    attempt->membership->job_count += is_taken ? 1 : -1;
 }
 
 static void reap(Agent *agent)
@@ -158,14 +73,17 @@ static void refresh_if_due(Agent *agent)
 }
 
 /* A job whose report waits in the spool is still ours. */
-static cJSON *make_heartbeat(const Agent *agent)
+static cJSON *make_heartbeat(const Agent *agent, const Membership *membership)
 {
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "session", agent->session);
+    cJSON_AddStringToObject(json, "session", membership->session);
     cJSON_AddBoolToObject(json, "is_idle", agent->attempts->len == 0);
     cJSON_AddBoolToObject(json, "is_last", agent->is_stopping);
     cJSON *held = cJSON_AddArrayToObject(json, "held");
     for (guint i = 0; i < agent->attempts->len; i++) {
+        if (attempt_at(agent, i)->membership != membership) {
+            continue;
+        }
         g_autofree char *log = supervision_log_tail(&attempt_at(agent, i)->supervision);
         cJSON *item = json_append_object(held);
         cJSON_AddStringToObject(item, "lease", attempt_at(agent, i)->lease);
@@ -176,7 +94,8 @@ static cJSON *make_heartbeat(const Agent *agent)
         cJSON_AddStringToObject(json_append_object(held), "lease", leases->pdata[i]);
     }
     cJSON *positions = cJSON_AddArrayToObject(json, "free");
-    bool takes_jobs = !agent->is_stopping && agent->survey == NULL && !is_node_taken(agent);
+    bool takes_jobs = !agent->is_stopping && !agent->is_draining && agent->survey == NULL &&
+                      !is_node_taken(agent);
     for (guint i = 0; takes_jobs && i < agent->devices->len; i++) {
         const Offer *device = agent->devices->pdata[i];
         if (!device->is_taken && device->busy == NULL) {
@@ -198,88 +117,98 @@ static void stop_lost(const Agent *agent, const cJSON *lost)
     }
 }
 
-static bool beat(Agent *agent, bool *took_job, GError **error)
+/* With `membership`, only its own. They are handed back at no cost to their attempts. */
+static void stop_jobs(const Agent *agent, const Membership *membership)
 {
-    g_autoptr(cJSON) heartbeat = make_heartbeat(agent);
-    g_autoptr(GError) trouble = NULL;
-    g_autoptr(cJSON) answer = call(agent, "POST", "/heartbeat", heartbeat, &trouble);
-    if (answer == NULL && trouble->code == ERROR_NOT_FOUND) {
-        text_replace(&agent->registered, NULL);
-        return true;
+    for (guint i = 0; i < agent->attempts->len; i++) {
+        if (membership == NULL || attempt_at(agent, i)->membership == membership) {
+            g_atomic_int_set(&attempt_at(agent, i)->supervision.must_stop, true);
+        }
     }
-    if (answer == NULL) {
-        g_propagate_error(error, g_steal_pointer(&trouble));
-        return false;
-    }
+}
+
+/* Gives whether it took a job. */
+static bool beat(Agent *agent, Membership *membership)
+{
+    membership_enter(membership);
+    g_autoptr(cJSON) heartbeat = make_heartbeat(agent, membership);
+    g_autoptr(cJSON) answer = membership_beat(membership, agent->devices, heartbeat);
     stop_lost(agent, json_member(answer, "lost"));
-    Attempt *attempt = attempt_start(agent->config, &agent->secrets, json_member(answer, "claim"),
-                                     agent->devices, agent->wake_fd);
-    *took_job = attempt != NULL;
+    agent->is_draining |= cJSON_IsTrue(json_member(answer, "waits_for_node"));
+    Attempt *attempt =
+        attempt_start(membership, json_member(answer, "claim"), agent->devices, agent->wake_fd);
     if (attempt != NULL) {
         g_ptr_array_add(agent->attempts, attempt);
         mark_taken(agent, attempt, true);
+        membership->served_us = g_get_monotonic_time();
+    }
+    return attempt != NULL;
+}
+
+/* The project with the fewest jobs here goes first, and then the one that has waited longest. */
+static int by_turn(gconstpointer left, gconstpointer right)
+{
+    const Membership *first = *(Membership *const *)left;
+    const Membership *second = *(Membership *const *)right;
+    return first->job_count != second->job_count
+               ? first->job_count - second->job_count
+               : (first->served_us > second->served_us) - (first->served_us < second->served_us);
+}
+
+/* A project that refuses the agent is dropped, and only the last to do so ends it. */
+static bool go_round(Agent *agent, bool *took_job, GError **error)
+{
+    g_ptr_array_sort(agent->memberships, by_turn);
+    agent->is_draining = false;
+    guint member_count = 0;
+    for (guint i = 0; i < agent->memberships->len; i++) {
+        member_count += !((const Membership *)agent->memberships->pdata[i])->is_refused;
+    }
+    for (guint i = 0; i < agent->memberships->len; i++) {
+        Membership *membership = agent->memberships->pdata[i];
+        if (membership->is_refused) {
+            continue;
+        }
+        *took_job |= beat(agent, membership);
+        if (membership->is_refused && --member_count == 0) {
+            g_propagate_error(error, g_error_copy(membership->trouble));
+            return false;
+        }
+        if (membership->is_refused) {
+            cli_warn("%s; it is not served until the agent restarts", membership->trouble->message);
+            stop_jobs(agent, membership);
+        }
     }
     return true;
 }
 
-/* The agent that is in the way may be this one's predecessor, whose lease has yet to run out. */
-static bool is_name_in_use(const Agent *agent, const GError *trouble)
-{
-    return trouble->code == ERROR_CONFLICT && !agent->has_registered;
-}
-
-/* A token that is refused later may be a passing mistake on the server, and jobs are at stake. */
-static bool is_fatal(const Agent *agent, const GError *trouble)
-{
-    if (is_name_in_use(agent, trouble)) {
-        return false;
-    }
-    return trouble->code == ERROR_UNAUTHORIZED ? !agent->has_registered
-                                               : !spool_may_try_again(trouble);
-}
-
-/* A failure that lasts is reported once. */
 static bool take_jobs(Agent *agent, GError **error)
 {
     double longest_pause_s = (double)agent->config->lease_s / BEATS_PER_LEASE;
-    int last_code = NO_TROUBLE;
-    for (int failures = 0; !interrupt_has_come();) {
+    while (!interrupt_has_come()) {
         reap(agent);
         refresh_if_due(agent);
-        g_autoptr(GError) trouble = NULL;
         bool took_job = false;
-        bool is_fine = register_if_changed(agent, &trouble) && beat(agent, &took_job, &trouble);
-        if (!is_fine && is_fatal(agent, trouble)) {
-            g_propagate_error(error, g_steal_pointer(&trouble));
+        if (!go_round(agent, &took_job, error)) {
             return false;
         }
-        int code = is_fine ? NO_TROUBLE : trouble->code;
-        if (code != last_code) {
-            cli_warn("%s%s", is_fine ? "the server answers again" : trouble->message,
-                     !is_fine && is_name_in_use(agent, trouble)
-                         ? "; waiting until that agent stops or its lease runs out"
-                         : "");
-        }
-        last_code = code;
-        failures = is_fine ? 0 : failures + 1;
         if (!took_job || is_node_taken(agent) || agent->attempts->len == agent->devices->len) {
-            interrupt_sleep(client_backoff_s(agent->config->poll_s, failures, longest_pause_s));
+            interrupt_sleep(client_backoff_s(agent->config->poll_s, 0, longest_pause_s));
         }
     }
     return true;
 }
 
-/* Jobs under way are handed back at once, at no cost to their attempts. */
 static void wind_up(Agent *agent)
 {
-    for (guint i = 0; i < agent->attempts->len; i++) {
-        g_atomic_int_set(&attempt_at(agent, i)->supervision.must_stop, true);
-    }
+    stop_jobs(agent, NULL);
     g_ptr_array_set_size(agent->attempts, 0);
     agent->is_stopping = true;
-    bool took_job = false;
-    if (agent->has_registered) {
-        beat(agent, &took_job, NULL);
+    for (guint i = 0; i < agent->memberships->len; i++) {
+        const Membership *membership = agent->memberships->pdata[i];
+        membership_enter(membership);
+        g_autoptr(cJSON) heartbeat = make_heartbeat(agent, membership);
+        membership_leave(membership, heartbeat);
     }
     if (agent->survey != NULL) {
         survey_finish(agent->survey, agent->devices);
@@ -294,21 +223,23 @@ bool agent_serve(AgentConfig *config, GError **error)
     if (devices == NULL) {
         return false;
     }
+    g_autoptr(GPtrArray) memberships =
+        g_ptr_array_new_with_free_func((GDestroyNotify)membership_free);
+    for (guint i = 0; i < config->projects->len; i++) {
+        Membership *membership = membership_new(config, config->projects->pdata[i], error);
+        if (membership == NULL) {
+            return false;
+        }
+        g_ptr_array_add(memberships, membership);
+    }
     g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
-    g_autofree char *session = g_uuid_string_random();
-    Courier *courier = courier_start(config->poll_s);
-    g_auto(GStrv) environment = g_get_environ();
     Agent agent = {.config = config,
-                   .secrets = secrets_find(config->recipes, NULL, environment),
+                   .memberships = memberships,
                    .devices = devices,
                    .attempts = attempts,
-                   .session = session,
                    .wake_fd = wake_fd,
                    .refreshed_us = g_get_monotonic_time()};
     bool was_told = take_jobs(&agent, error);
     wind_up(&agent);
-    courier_stop(courier);
-    g_free(agent.registered);
-    secrets_clear(&agent.secrets);
     return was_told;
 }

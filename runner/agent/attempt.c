@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 #include "client/spool.h"
+#include "sandboxed.h"
 #include "tree.h"
 
 #include <inttypes.h>
@@ -22,9 +23,9 @@ static bool must_stop(Attempt *attempt)
 }
 
 /* A driver may go on reporting our own last measurement for a moment. */
-static bool check_alone(Attempt *attempt, bool has_just_measured, GError **error)
+static char *find_other_work(const Attempt *attempt, bool has_just_measured)
 {
-    g_autofree char *work = NULL;
+    char *work = NULL;
     for (int i = 0;
          !attempt->config->measures_when_busy && i < (has_just_measured ? SETTLE_TRIES : 1); i++) {
         g_usleep(i > 0 ? SETTLE_US : 0);
@@ -34,6 +35,12 @@ static bool check_alone(Attempt *attempt, bool has_just_measured, GError **error
             break;
         }
     }
+    return work;
+}
+
+static bool check_alone(Attempt *attempt, bool has_just_measured, GError **error)
+{
+    g_autofree char *work = attempt->find_other_work(attempt, has_just_measured);
     attempt->outcome = work != NULL ? OUTCOME_RELEASED : attempt->outcome;
     return work == NULL ||
            error_fail(error, ERROR_UNAVAILABLE, "the device is busy with other work%s: %s",
@@ -78,14 +85,9 @@ static bool check_allowed(const Job *job, const Recipe *recipe, GError **error)
 }
 
 /* Both commits are built first, so that their measurements alternate closely. */
-static bool follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe, GPtrArray *runs,
-                          GPtrArray *baseline_runs, GError **error)
+bool attempt_follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe, GPtrArray *runs,
+                           GPtrArray *baseline_runs, GError **error)
 {
-    /* Asked now, since the server may be away by the time there is a table to read. */
-    attempt->suite_mapping.suite = job->suite;
-    if (recipe_imports(recipe) && recipe->mapping == NULL) {
-        suite_mapping_settle(&attempt->suite_mapping, NULL);
-    }
     g_autoptr(Tree) candidate =
         tree_prepare(attempt, job, recipe, "candidate", job->commit, job->branch, error);
     if (candidate == NULL) {
@@ -103,10 +105,23 @@ static bool follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe
     return is_sound;
 }
 
+/* The mapping is asked for now, since the server may be away later, and a sandbox cannot ask. */
+static bool follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe, GPtrArray *runs,
+                          GPtrArray *baseline_runs, GError **error)
+{
+    bool is_sandboxed = attempt->membership->sandbox != NULL;
+    attempt->suite_mapping.suite = job->suite;
+    bool is_settled = !recipe_imports(recipe) || recipe->mapping != NULL ||
+                      suite_mapping_settle(&attempt->suite_mapping, is_sandboxed ? error : NULL);
+    return is_sandboxed
+               ? is_settled && sandboxed_follow_recipe(attempt, recipe, runs, baseline_runs, error)
+               : attempt_follow_recipe(attempt, job, recipe, runs, baseline_runs, error);
+}
+
 static void post_apart(Attempt *attempt, const GPtrArray *runs)
 {
     for (guint i = 0; i < runs->len; i++) {
-        secrets_mask_run(attempt->secrets, &attempt->device->env, runs->pdata[i]);
+        secrets_mask_run(&attempt->membership->secrets, &attempt->device->env, runs->pdata[i]);
         g_autofree char *document = run_print(runs->pdata[i]);
         g_autoptr(SpoolEntry) entry = spool_add_runs(SPOOL_RUN, document, NULL);
         g_autoptr(GError) trouble = NULL;
@@ -141,9 +156,7 @@ static bool work(Attempt *attempt, GPtrArray *runs, GPtrArray *baseline_runs, GE
     if (job == NULL) {
         return false;
     }
-    g_autoptr(Recipe) plain = recipe_new();
-    const Recipe *recipe =
-        job->recipe != NULL ? agent_config_recipe(attempt->config, job->recipe) : plain;
+    const Recipe *recipe = project_recipe(attempt->membership->project, job->recipe);
     if (!check_allowed(job, recipe, error)) {
         return false;
     }
@@ -167,24 +180,29 @@ static void add_runs(const Attempt *attempt, cJSON *report, const char *name, co
 {
     cJSON *list = cJSON_AddArrayToObject(report, name);
     for (guint i = 0; i < runs->len; i++) {
-        secrets_mask_run(attempt->secrets, &attempt->device->env, runs->pdata[i]);
+        secrets_mask_run(&attempt->membership->secrets, &attempt->device->env, runs->pdata[i]);
         cJSON_AddItemToArray(list, run_to_json(runs->pdata[i]));
     }
 }
 
-static void add_failure(Attempt *attempt, const GError *trouble, cJSON *report)
+void attempt_settle_outcome(Attempt *attempt, const GError *trouble)
 {
     if (must_stop(attempt) || interrupt_has_come()) {
         attempt->outcome = OUTCOME_RELEASED;
     } else if (attempt->outcome == OUTCOME_DONE) {
         attempt->outcome = trouble->code == ERROR_INVALID_INPUT ? OUTCOME_REFUSED : OUTCOME_FAILED;
     }
-    g_autofree char *valid = mask_text(attempt->secrets->possible, trouble->message);
+}
+
+static void add_failure(Attempt *attempt, const GError *trouble, cJSON *report)
+{
+    attempt_settle_outcome(attempt, trouble);
+    g_autofree char *valid = mask_text(attempt->membership->secrets.possible, trouble->message);
     g_autofree char *message =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), ERROR_MAX_CHARACTERS));
     cJSON_AddStringToObject(report, "error", message);
     supervision_note(&attempt->supervision, "%s", message);
-    cli_warn("job %" PRId64 ": %s", attempt->id, message);
+    cli_warn("%sjob %" PRId64 ": %s", attempt->membership->prefix, attempt->id, message);
 }
 
 static char *work_and_print_report(Attempt *attempt)
@@ -196,7 +214,7 @@ static char *work_and_print_report(Attempt *attempt)
     if (work(attempt, runs, baseline_runs, &trouble)) {
         add_runs(attempt, report, "runs", runs);
         add_runs(attempt, report, "baseline_runs", baseline_runs);
-        cli_warn("job %" PRId64 ": measured", attempt->id);
+        cli_warn("%sjob %" PRId64 ": measured", attempt->membership->prefix, attempt->id);
     } else {
         add_failure(attempt, trouble, report);
     }
@@ -217,8 +235,8 @@ static void deliver(Attempt *attempt, const char *report)
         g_autoptr(GError) trouble = NULL;
         g_autoptr(cJSON) answer = spool_post(entry, false, &trouble);
         if (answer == NULL && is_first) {
-            cli_warn("job %" PRId64 ": could not report: %s; %s%s", attempt->id, trouble->message,
-                     entry->path != NULL ? "it is kept in " : "",
+            cli_warn("%sjob %" PRId64 ": could not report: %s; %s%s", attempt->membership->prefix,
+                     attempt->id, trouble->message, entry->path != NULL ? "it is kept in " : "",
                      entry->path != NULL ? entry->path : entry->trouble);
         }
         if (answer != NULL || entry->path != NULL || !spool_may_try_again(trouble) ||
@@ -232,6 +250,7 @@ static void deliver(Attempt *attempt, const char *report)
 static gpointer run_thread(gpointer data)
 {
     Attempt *attempt = data;
+    membership_enter(attempt->membership);
     g_autofree char *report = work_and_print_report(attempt);
     deliver(attempt, report);
     g_atomic_int_set(&attempt->has_ended, true);
@@ -239,37 +258,48 @@ static gpointer run_thread(gpointer data)
     return NULL;
 }
 
-Attempt *attempt_start(const AgentConfig *config, const Secrets *secrets, const cJSON *claim,
-                       const GPtrArray *devices, int wake_fd)
+Attempt *attempt_new(const AgentConfig *config, const cJSON *claim, int device_count)
 {
     int64_t id = 0;
     int64_t position = -1;
     const char *lease = cJSON_GetStringValue(json_member(claim, "lease"));
     json_read_integer(claim, "id", 1, (int64_t)EXACT_INTEGER_MAX, &id, NULL);
-    json_read_integer(claim, "device", 0, (int64_t)devices->len - 1, &position, NULL);
+    json_read_integer(claim, "device", 0, device_count - 1, &position, NULL);
     if (id == 0 || position < 0 || lease == NULL || !g_uuid_string_is_valid(lease)) {
         return NULL;
     }
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){.config = config,
-                         .secrets = secrets,
                          .id = id,
                          .lease = g_strdup(lease),
                          .position = (int)position,
-                         .device = offer_copy(devices->pdata[position]),
                          .takes_node = cJSON_IsTrue(json_member(claim, "takes_node")),
                          .claim = cJSON_Duplicate(claim, true),
-                         .wake_fd = wake_fd};
+                         .find_other_work = find_other_work};
     supervision_init(&attempt->supervision);
-    attempt->supervision.mask = secrets->possible;
-    cli_warn("job %" PRId64 ": starting on %s", id, attempt->device->model);
+    return attempt;
+}
+
+Attempt *attempt_start(Membership *membership, const cJSON *claim, const GPtrArray *devices,
+                       int wake_fd)
+{
+    Attempt *attempt = attempt_new(membership->config, claim, (int)devices->len);
+    if (attempt == NULL) {
+        return NULL;
+    }
+    attempt->membership = membership;
+    attempt->device = offer_copy(devices->pdata[attempt->position]);
+    attempt->wake_fd = wake_fd;
+    attempt->supervision.mask = membership->secrets.possible;
+    cli_warn("%sjob %" PRId64 ": starting on %s", membership->prefix, attempt->id,
+             attempt->device->model);
     attempt->thread = g_thread_new("job", run_thread, attempt);
     return attempt;
 }
 
 void attempt_free(Attempt *attempt)
 {
-    g_thread_join(attempt->thread);
+    g_clear_pointer(&attempt->thread, g_thread_join);
     supervision_clear(&attempt->supervision);
     g_free(attempt->lease);
     g_free(attempt->stop_reason);

@@ -4,13 +4,15 @@
 
 #include "client/suite_mapping.h"
 #include "gemmwatch/job.h"
+#include "membership.h"
 #include "offers.h"
 #include "process/process.h"
-#include "secrets.h"
 
-typedef struct {
+typedef struct Attempt Attempt;
+
+struct Attempt {
     const AgentConfig *config;
-    const Secrets *secrets;
+    Membership *membership; /* NULL within a sandbox */
     int64_t id;
     char *lease;
     int position; /* of its device in the agent's list */
@@ -18,6 +20,7 @@ typedef struct {
     bool takes_node;
     cJSON *claim;
     SuiteMapping suite_mapping;
+    char *(*find_other_work)(const Attempt *attempt, bool has_just_measured);
 
     Supervision supervision;
     GThread *thread;
@@ -25,13 +28,23 @@ typedef struct {
     gint has_ended;
     JobOutcome outcome; /* the thread's until then; a step that fails sets it */
     char *stop_reason;  /* the thread's; set if a measurement was stopped part of the way */
-} Attempt;
+};
 
 /* Starts the thread. NULL if the claim is not one for these devices. */
-Attempt *attempt_start(const AgentConfig *config, const Secrets *secrets, const cJSON *claim,
-                       const GPtrArray *devices, int wake_fd);
+Attempt *attempt_start(Membership *membership, const cJSON *claim, const GPtrArray *devices,
+                       int wake_fd);
+
+/* The same with no thread, and as yet no device. */
+Attempt *attempt_new(const AgentConfig *config, const cJSON *claim, int device_count);
 
 /* Waits for the thread. */
 void attempt_free(Attempt *attempt);
+
+/* Checks out, builds and measures, in this process. */
+bool attempt_follow_recipe(Attempt *attempt, const Job *job, const Recipe *recipe, GPtrArray *runs,
+                           GPtrArray *baseline_runs, GError **error);
+
+/* After a failure, unless the step that failed has set it. */
+void attempt_settle_outcome(Attempt *attempt, const GError *trouble);
 
 #endif

@@ -2,241 +2,26 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/job.h"
+#include "gemmwatch/project.h"
 #include "gemmwatch/text.h"
 
 #include <string.h>
 
-#define PLACEHOLDER_PATTERN "(?<![$%])\\{[a-z_]+\\}" /* not a shell's ${name}, say */
 #define POLL_MIN_S 0.01
 
 enum {
     LEASE_MAX_S = 3600
 };
 
-const char *const placeholder_names[] = {"commit",       "branch", "suite", "cases",
-                                         "device_index", "job",    NULL};
-
-static const struct {
-    const char *name;
-    size_t offset;
-} recipe_texts[] =
-    {
-        {"impl", offsetof(Recipe, impl)},           {"devices", offsetof(Recipe, devices)},
-        {"directory", offsetof(Recipe, directory)}, {"repository", offsetof(Recipe, repository)},
-        {"backend", offsetof(Recipe, backend)},     {"output", offsetof(Recipe, output)},
-        {"format", offsetof(Recipe, format)},       {"unit", offsetof(Recipe, unit)},
-        {"encoding", offsetof(Recipe, encoding)},   {"mapping", offsetof(Recipe, mapping)},
-},
-  recipe_lists[] = {
-      {"suites", offsetof(Recipe, suites)},
-      {"fetch", offsetof(Recipe, fetch)},
-      {"options", offsetof(Recipe, options)},
-      {"command", offsetof(Recipe, command)},
-};
-
-Recipe *recipe_new(void)
+static void project_free(Project *project)
 {
-    Recipe *recipe = g_new0(Recipe, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(recipe_lists); i++) {
-        G_STRUCT_MEMBER(GStrv, recipe, recipe_lists[i].offset) = g_new0(char *, 1);
-    }
-    recipe->checkout = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    recipe->build = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    recipe->directory_lock = g_new(GMutex, 1);
-    g_mutex_init(recipe->directory_lock);
-    recipe->timeout_s = JOB_DEADLINE_MAX_S;
-    return recipe;
-}
-
-void recipe_free(Recipe *recipe)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(recipe_texts); i++) {
-        g_free(G_STRUCT_MEMBER(char *, recipe, recipe_texts[i].offset));
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(recipe_lists); i++) {
-        g_strfreev(G_STRUCT_MEMBER(GStrv, recipe, recipe_lists[i].offset));
-    }
-    g_free(recipe->name);
-    g_mutex_clear(recipe->directory_lock);
-    g_free(recipe->directory_lock);
-    g_ptr_array_unref(recipe->checkout);
-    g_ptr_array_unref(recipe->build);
-    fields_clear(&recipe->env);
-    fields_clear(&recipe->settings);
-    g_free(recipe);
-}
-
-bool recipe_checks_out(const Recipe *recipe)
-{
-    return recipe->repository != NULL || recipe->checkout->len > 0;
-}
-
-bool recipe_imports(const Recipe *recipe)
-{
-    return recipe->command[0] != NULL;
-}
-
-typedef struct {
-    const Fields *values; /* NULL only checks the names */
-    GError *error;
-} Filling;
-
-static gboolean fill_one(const GMatchInfo *match, GString *out, gpointer data)
-{
-    Filling *filling = data;
-    g_autofree char *braced = g_match_info_fetch(match, 0);
-    g_autofree char *name = g_strndup(braced + 1, strlen(braced) - 2);
-    const char *value = filling->values != NULL ? fields_text(filling->values, name) : "";
-    if (!g_strv_contains(placeholder_names, name)) {
-        g_autofree char *names = g_strjoinv(", ", (char **)placeholder_names);
-        return !error_invalid(&filling->error, "{%s} is not one of %s", name, names);
-    }
-    if (value == NULL) {
-        return !error_invalid(&filling->error,
-                              "the recipe uses {%s}, and the job has none that is a plain word",
-                              name);
-    }
-    g_string_append(out, value);
-    return FALSE;
-}
-
-char *placeholders_fill(const char *text, const Fields *values, GError **error)
-{
-    g_autoptr(GRegex) pattern = g_regex_new(PLACEHOLDER_PATTERN, 0, 0, NULL);
-    Filling filling = {values, NULL};
-    g_autofree char *filled =
-        g_regex_replace_eval(pattern, text, -1, 0, 0, fill_one, &filling, NULL);
-    if (filling.error != NULL) {
-        g_propagate_error(error, filling.error);
-        return NULL;
-    }
-    return g_steal_pointer(&filled);
-}
-
-GStrv placeholders_split(const char *text)
-{
-    return g_regex_split_simple(PLACEHOLDER_PATTERN, text, 0, 0);
-}
-
-static bool check_placeholders(const char *text, GError **error)
-{
-    g_autofree char *filled = placeholders_fill(text, NULL, error);
-    return filled != NULL;
-}
-
-static bool read_words(const cJSON *list, const char *name, GStrv *words, GError **error)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    bool is_sound = list == NULL || cJSON_IsArray(list);
-    const cJSON *word = NULL;
-    cJSON_ArrayForEach (word, list) {
-        is_sound = is_sound && cJSON_IsString(word);
-        if (is_sound && !check_placeholders(word->valuestring, error)) {
-            return error_prefix(error, "%s: ", name);
-        }
-        g_strv_builder_add(builder, is_sound ? word->valuestring : "");
-    }
-    g_strfreev(*words);
-    *words = g_strv_builder_end(builder);
-    return is_sound || error_invalid(error,
-                                     "%s: must be a list of strings; a command is a list of its "
-                                     "words, such as [\"make\", \"-j8\"]",
-                                     name);
-}
-
-/* One command, or a list of them. */
-static bool read_commands(const cJSON *json, const char *name, GPtrArray *commands, GError **error)
-{
-    const cJSON *list = json_member(json, name);
-    bool has_several = cJSON_IsArray(list) && !cJSON_IsString(list->child);
-    for (const cJSON *item = has_several ? list->child : list; item != NULL;
-         item = has_several ? item->next : NULL) {
-        g_auto(GStrv) words = NULL;
-        if (!read_words(item, name, &words, error)) {
-            return false;
-        }
-        if (words[0] == NULL) {
-            return error_invalid(error, "%s: has a command with no words", name);
-        }
-        g_ptr_array_add(commands, g_steal_pointer(&words));
-    }
-    return true;
-}
-
-static bool read_settings(Recipe *recipe, const cJSON *json, GError **error)
-{
-    g_auto(Fields) typed = {0};
-    ImportOptions options = {0};
-    bool is_sound = fields_read(&typed, json, "set", error);
-    for (size_t i = 0; is_sound && i < typed.count; i++) {
-        is_sound = import_options_set(&options, typed.items[i].name, typed.items[i].text, error);
-    }
-    recipe->settings = options.settings;
-    is_sound = is_sound && fields_read(&recipe->env, json, "env", error);
-    for (size_t i = 0; is_sound && i < recipe->env.count; i++) {
-        is_sound = check_placeholders(recipe->env.items[i].text, error);
-    }
-    return is_sound;
-}
-
-static bool check_recipe(const Recipe *recipe, GError **error)
-{
-    if ((recipe->backend != NULL) == recipe_imports(recipe)) {
-        return error_invalid(error, "give either a backend to run or a command to import");
-    }
-    if (recipe_imports(recipe) && recipe->options[0] != NULL) {
-        return error_invalid(error, "options: are for a backend; add them to the command");
-    }
-    if (!recipe_imports(recipe) &&
-        (recipe->output != NULL || recipe->format != NULL || recipe->encoding != NULL ||
-         recipe->unit != NULL || recipe->mapping != NULL || recipe->settings.count > 0)) {
-        return error_invalid(error,
-                             "output, format, encoding, unit, mapping and set are for a command");
-    }
-    if (fields_find(&recipe->settings, "impl") != NULL) {
-        return error_invalid(error, "set: give impl beside set, not in it");
-    }
-    if (recipe->fetch[0] != NULL && recipe->repository == NULL) {
-        return error_invalid(error, "fetch: is for a repository");
-    }
-    if (recipe->directory != NULL && recipe_checks_out(recipe)) {
-        return error_invalid(error, "directory: the agent chooses where it checks commits out");
-    }
-    return recipe->repository == NULL || recipe->checkout->len == 0 ||
-           error_invalid(error, "give either a repository or a checkout command");
-}
-
-static bool read_recipe(Recipe *recipe, const cJSON *json, GError **error)
-{
-    static const char *const members[] = {
-        "repository", "fetch",  "checkout",  "build",      "backend",  "options", "command",
-        "output",     "format", "unit",      "set",        "impl",     "devices", "suites",
-        "directory",  "env",    "timeout_s", "takes_node", "encoding", "mapping", NULL};
-    recipe->name = g_strdup(json->string);
-    recipe->impl = g_strdup(json->string);
-    if (!job_is_plain_word(recipe->name) || strchr(recipe->name, '/') != NULL) {
-        return error_invalid(error, "a recipe's name has only letters, digits and _ . + @ -");
-    }
-    bool is_sound = json_expect_object(json, members, error);
-    for (size_t i = 0; is_sound && i < G_N_ELEMENTS(recipe_texts); i++) {
-        is_sound = json_read_text(json, recipe_texts[i].name, LONG_TEXT_MAX_BYTES,
-                                  G_STRUCT_MEMBER_P(recipe, recipe_texts[i].offset), error);
-    }
-    for (size_t i = 0; is_sound && i < G_N_ELEMENTS(recipe_lists); i++) {
-        is_sound = read_words(json_member(json, recipe_lists[i].name), recipe_lists[i].name,
-                              G_STRUCT_MEMBER_P(recipe, recipe_lists[i].offset), error);
-    }
-
-    /* The agent runs git elsewhere. */
-    if (recipe->repository != NULL && g_file_test(recipe->repository, G_FILE_TEST_EXISTS)) {
-        g_autofree char *path = g_canonicalize_filename(recipe->repository, NULL);
-        text_replace(&recipe->repository, path);
-    }
-    return is_sound && read_commands(json, "checkout", recipe->checkout, error) &&
-           read_commands(json, "build", recipe->build, error) &&
-           json_read_integer(json, "timeout_s", 1, JOB_DEADLINE_MAX_S, &recipe->timeout_s, error) &&
-           json_read_bool(json, "takes_node", &recipe->takes_node, error) &&
-           read_settings(recipe, json, error) && check_recipe(recipe, error);
+    g_free(project->name);
+    g_free(project->token);
+    g_ptr_array_unref(project->recipes);
+    recipe_free(project->plain);
+    g_strfreev(project->read);
+    g_strfreev(project->write);
+    g_free(project);
 }
 
 AgentConfig *agent_config_new(void)
@@ -246,7 +31,8 @@ AgentConfig *agent_config_new(void)
     config->backends = g_new0(char *, 1);
     config->poll_s = 2;
     config->lease_s = 60;
-    config->recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    config->read = g_new0(char *, 1);
+    config->projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
     return config;
 }
 
@@ -256,11 +42,12 @@ void agent_config_free(AgentConfig *config)
     fields_clear(&config->labels);
     g_strfreev(config->backends);
     g_free(config->work_dir);
-    g_ptr_array_unref(config->recipes);
+    g_strfreev(config->read);
+    g_ptr_array_unref(config->projects);
     g_free(config);
 }
 
-static bool read_recipes(AgentConfig *config, const cJSON *recipes, GError **error)
+static bool read_recipes(Project *project, const cJSON *recipes, GError **error)
 {
     if (recipes != NULL && !cJSON_IsObject(recipes)) {
         return error_invalid(error, "recipes: must be an object, with each under its name");
@@ -268,9 +55,62 @@ static bool read_recipes(AgentConfig *config, const cJSON *recipes, GError **err
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, recipes) {
         Recipe *recipe = recipe_new();
-        g_ptr_array_add(config->recipes, recipe);
-        if (!read_recipe(recipe, item, error)) {
+        g_ptr_array_add(project->recipes, recipe);
+        recipe->env = fields_copy(&project->plain->env);
+        if (!recipe_read(recipe, item->string, item, error)) {
             return error_prefix(error, "recipes.%s: ", item->string);
+        }
+    }
+    return true;
+}
+
+static Project *add_project(AgentConfig *config, const char *name)
+{
+    Project *project = g_new(Project, 1);
+    *project = (Project){.name = g_strdup(name),
+                         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free),
+                         .plain = recipe_new()};
+    g_ptr_array_add(config->projects, project);
+    return project;
+}
+
+/* A line end within a token would start a header of its own. */
+static bool read_project(Project *project, const cJSON *json, GError **error)
+{
+    static const char *const members[] = {"token", "env", "recipes", "read", "write", NULL};
+    return project_check_name(project->name, error) && json_expect_object(json, members, error) &&
+           json_read_text(json, "token", NAME_MAX_BYTES, &project->token, error) &&
+           (project->token == NULL || strpbrk(project->token, "\r\n") == NULL ||
+            error_invalid(error, "token: has more than one line")) &&
+           recipe_read_env(project->plain, json, error) &&
+           recipe_read_words(json_member(json, "read"), "read", &project->read, error) &&
+           recipe_read_words(json_member(json, "write"), "write", &project->write, error) &&
+           read_recipes(project, json_member(json, "recipes"), error);
+}
+
+/* Recipes beside the projects were written for one team, and must not pass to the others. */
+static bool read_projects(AgentConfig *config, const cJSON *json, GError **error)
+{
+    const cJSON *projects = json_member(json, "projects");
+    const cJSON *recipes = json_member(json, "recipes");
+    if (projects == NULL) {
+        return (config->read[0] == NULL || error_invalid(error, "read: is for projects")) &&
+               read_recipes(add_project(config, NULL), recipes, error);
+    }
+    if (!cJSON_IsObject(projects) || projects->child == NULL) {
+        return error_invalid(error, "projects: must be an object, with each under its name, such "
+                                    "as {\"default\": {}}");
+    }
+    if (recipes != NULL) {
+        return error_invalid(error, "recipes: move them into the projects that they are for");
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, projects) {
+        if (cJSON_GetObjectItem(projects, item->string) != item) {
+            return error_invalid(error, "projects: %s is there twice", item->string);
+        }
+        if (!read_project(add_project(config, item->string), item, error)) {
+            return error_prefix(error, "projects.%s: ", item->string);
         }
     }
     return true;
@@ -278,14 +118,16 @@ static bool read_recipes(AgentConfig *config, const cJSON *recipes, GError **err
 
 bool agent_config_read(AgentConfig *config, const cJSON *json, GError **error)
 {
-    static const char *const members[] = {"node",    "labels",    "backends", "work_dir", "poll_s",
-                                          "lease_s", "when_busy", "recipes",  NULL};
+    static const char *const members[] = {"node",     "labels",  "backends",  "work_dir",
+                                          "poll_s",   "lease_s", "when_busy", "recipes",
+                                          "projects", "read",    NULL};
     static const char *const busy_choices[] = {"wait", "measure", NULL};
     int when_busy = 0;
-    if (!json_expect_object(json, members, error) ||
+    if ((json != NULL && !json_expect_object(json, members, error)) ||
+        !recipe_read_words(json_member(json, "read"), "read", &config->read, error) ||
         !json_read_text(json, "node", NAME_MAX_BYTES, &config->node, error) ||
         !job_read_labels(json, &config->labels, error) ||
-        !read_words(json_member(json, "backends"), "backends", &config->backends, error) ||
+        !recipe_read_words(json_member(json, "backends"), "backends", &config->backends, error) ||
         !json_read_text(json, "work_dir", LONG_TEXT_MAX_BYTES, &config->work_dir, error) ||
         !json_read_integer(json, "lease_s", 1, LEASE_MAX_S, &config->lease_s, error) ||
         !json_read_choice(json, "when_busy", busy_choices, &when_busy, error)) {
@@ -296,13 +138,16 @@ bool agent_config_read(AgentConfig *config, const cJSON *json, GError **error)
     config->poll_s = poll != NULL ? cJSON_GetNumberValue(poll) : config->poll_s;
     return (config->poll_s >= POLL_MIN_S ||
             error_invalid(error, "poll_s: must be a number of seconds from %g", POLL_MIN_S)) &&
-           read_recipes(config, json_member(json, "recipes"), error);
+           read_projects(config, json, error);
 }
 
-const Recipe *agent_config_recipe(const AgentConfig *config, const char *name)
+const Recipe *project_recipe(const Project *project, const char *name)
 {
-    for (guint i = 0; i < config->recipes->len; i++) {
-        const Recipe *recipe = config->recipes->pdata[i];
+    if (name == NULL) {
+        return project->plain;
+    }
+    for (guint i = 0; i < project->recipes->len; i++) {
+        const Recipe *recipe = project->recipes->pdata[i];
         if (g_str_equal(recipe->name, name)) {
             return recipe;
         }

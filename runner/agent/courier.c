@@ -5,6 +5,7 @@
 #define BACKOFF_MAX_S 60.0
 
 struct Courier {
+    const Project *project;
     double poll_s;
     GAsyncQueue *stop_requests;
     GThread *thread;
@@ -13,6 +14,7 @@ struct Courier {
 static gpointer work(gpointer data)
 {
     const Courier *courier = data;
+    client_act_for(courier->project->name, courier->project->token);
     int failures = 0;
     double pause_s = 0;
     while (g_async_queue_timeout_pop(courier->stop_requests, (guint64)(pause_s * G_USEC_PER_SEC)) ==
@@ -23,10 +25,11 @@ static gpointer work(gpointer data)
     return NULL;
 }
 
-Courier *courier_start(double poll_s)
+Courier *courier_start(const Project *project, double poll_s)
 {
     Courier *courier = g_new(Courier, 1);
-    *courier = (Courier){.poll_s = poll_s, .stop_requests = g_async_queue_new()};
+    *courier =
+        (Courier){.project = project, .poll_s = poll_s, .stop_requests = g_async_queue_new()};
     courier->thread = g_thread_new("courier", work, courier);
     return courier;
 }

@@ -2,11 +2,11 @@
 #ifndef RUNNER_AGENT_COURIER_H
 #define RUNNER_AGENT_COURIER_H
 
-#include <glib.h>
+#include "config.h"
 
 typedef struct Courier Courier;
 
-Courier *courier_start(double poll_s);
+Courier *courier_start(const Project *project, double poll_s);
 void courier_stop(Courier *courier);
 
 #endif

@@ -89,9 +89,12 @@ GPtrArray *offers_find(AgentConfig *config, GError **error)
             return NULL;
         }
     }
-    for (guint i = 0; i < config->recipes->len; i++) {
-        if (!place_recipe(config->recipes->pdata[i], devices, error)) {
-            return NULL;
+    for (guint i = 0; i < config->projects->len; i++) {
+        const GPtrArray *recipes = ((const Project *)config->projects->pdata[i])->recipes;
+        for (guint j = 0; j < recipes->len; j++) {
+            if (!place_recipe(recipes->pdata[j], devices, error)) {
+                return NULL;
+            }
         }
     }
     return g_steal_pointer(&devices);

@@ -10,7 +10,8 @@
     "^((LD_|LD_LIBRARY_|LIBRARY_|MAN|PYTHON|PKG_CONFIG_|C)?PATH|LD_PRELOAD|HOME|(OLD)?PWD|USER|"   \
     "LOGNAME|SHELL|(COLOR)?TERM|LANG(UAGE)?|TZ|TMPDIR|HOSTNAME|CC|CXX|FC|(C|CXX|CPP|LD|MAKE)"      \
     "FLAGS|"                                                                                       \
-    "(HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|GEMMWATCH_(URL|PROJECT)|VIRTUAL_ENV|\\w+_VERSION|"  \
+    "(HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|GEMMWATCH_(URL|PROJECT)|VIRTUAL_ENV|GPU_DEVICE_"    \
+    "ORDINAL|\\w+_VERSION|"                                                                        \
     "(LC|CMAKE|CUDA|CUBLAS|NVIDIA|NCCL|RCCL|HCCL|HIP|HSA|ROCM|ROCR|ASCEND|OMP|OMPI|OPENBLAS|MKL|"  \
     "UCX|FI|[A-Z]+SAN)_\\w+)$"
 
@@ -45,8 +46,11 @@ static void add_credentials(Secrets *secrets, const char *text)
     mask_add_credentials(secrets->certain, text);
 }
 
-static void add_value(Secrets *secrets, const char *name, const char *value)
+/* A token that is confined to a project ends in that project's name, which runs may bear too. */
+static void add_value(Secrets *secrets, const char *name, const char *whole)
 {
+    g_auto(GStrv) parts = g_regex_split_simple("(?<=^gw_[0-9a-f]{48})_", whole, G_REGEX_RAW, 0);
+    const char *value = parts[0] != NULL ? parts[0] : "";
     bool is_named_secret = matches(SECRET_NAME, name);
     add_credentials(secrets, value);
     if (secrets_is_setting(name) || is_path(value) ||
@@ -96,18 +100,19 @@ static void add_recipe(Secrets *secrets, const Recipe *recipe)
     }
 }
 
-Secrets secrets_find(const GPtrArray *recipes, const char *token, char *const *environment)
+Secrets secrets_find(const Project *project, char *const *environment)
 {
     Secrets secrets = {mask_new(), mask_new()};
-    add_value(&secrets, "GEMMWATCH_TOKEN", token != NULL ? token : "");
+    add_value(&secrets, "GEMMWATCH_TOKEN", project->token != NULL ? project->token : "");
+    add_recipe(&secrets, project->plain);
     for (; *environment != NULL; environment++) {
         g_auto(GStrv) parts = g_strsplit(*environment, "=", 2);
         if (g_strv_length(parts) == 2) {
             add_value(&secrets, parts[0], parts[1]);
         }
     }
-    for (guint i = 0; i < recipes->len; i++) {
-        add_recipe(&secrets, recipes->pdata[i]);
+    for (guint i = 0; i < project->recipes->len; i++) {
+        add_recipe(&secrets, project->recipes->pdata[i]);
     }
     return secrets;
 }

@@ -14,8 +14,8 @@ typedef struct {
     Mask *certain;  /* for names: tokens, passwords, and variables that are named as such */
 } Secrets;
 
-/* Those of the recipes and of `environment`. `token` may be NULL. */
-Secrets secrets_find(const GPtrArray *recipes, const char *token, char *const *environment);
+/* Masking another project's too would let a job test its guesses at them. */
+Secrets secrets_find(const Project *project, char *const *environment);
 void secrets_clear(Secrets *secrets);
 
 /* Whether the name is that of a well-known setting of the system, a compiler or a GPU library. */

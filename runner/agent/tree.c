@@ -39,8 +39,10 @@ static GStrv environment_for(const Tree *tree, bool omits_unknown, GError **erro
 
 ProcessSetting tree_setting(const Tree *tree, bool omits_unknown, GError **error)
 {
-    return (ProcessSetting){&tree->attempt->supervision, tree->directory,
-                            environment_for(tree, omits_unknown, error), tree->recipe->timeout_s};
+    return (ProcessSetting){.supervision = &tree->attempt->supervision,
+                            .directory = tree->directory,
+                            .environment = environment_for(tree, omits_unknown, error),
+                            .timeout_s = tree->recipe->timeout_s};
 }
 
 int tree_run(const Tree *tree, char **arguments, GString *output, GError **error)

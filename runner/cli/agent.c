@@ -2,6 +2,7 @@
 #include "job_commands.h"
 
 #include "agent/agent.h"
+#include "agent/sandboxed.h"
 #include "harness/inventory.h"
 
 #include <string.h>
@@ -53,7 +54,9 @@ bool agent_command(Invocation *invocation, GError **error)
         g_build_filename(g_get_user_config_dir(), "gemmwatch", "agent.json", NULL);
     path = path == NULL && g_file_test(usual, G_FILE_TEST_EXISTS) ? usual : path;
     g_autoptr(AgentConfig) config = agent_config_new();
-    if ((path != NULL && !read_config_file(config, path, error)) ||
+    config->path = path;
+    if (!(path != NULL ? read_config_file(config, path, error)
+                       : agent_config_read(config, NULL, error)) ||
         !cli_read_labels(labels, &config->labels, error)) {
         return false;
     }
@@ -70,6 +73,11 @@ bool agent_command(Invocation *invocation, GError **error)
     }
     settle_work_dir(config);
     return agent_serve(config, error);
+}
+
+bool job_worker_command(Invocation *invocation, GError **error)
+{
+    return cli_parse(invocation, 0, 0, error) && sandboxed_serve(error);
 }
 
 static void add_rows(cJSON *rows, const cJSON *agent)

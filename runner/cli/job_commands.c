@@ -1,5 +1,7 @@
 #include "job_commands.h"
 
+#include "agent/sandboxed.h"
+
 /* A name of two words must come before its first word alone. */
 const Subcommand job_subcommands[] = {
     {"job run", "--suite NAME", "Have an agent measure, wait, and exit with the gate's status",
@@ -17,6 +19,7 @@ const Subcommand job_subcommands[] = {
     {"agent list", "", "List the agents and their devices", agent_list_command},
     {"agent delete", "NODE...", "Forget nodes that are gone", agent_delete_command},
     {"agent", "", "Take jobs from the server, on this node's devices", agent_command},
+    {SANDBOXED_COMMAND, "", NULL, job_worker_command},
     {"spool list", "", "List the results here that have yet to be posted", spool_list_command},
     {"spool send", "", "Post them", spool_send_command},
     {0},

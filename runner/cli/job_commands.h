@@ -6,6 +6,7 @@
 #include "gemmwatch/job.h"
 
 Command agent_command;
+Command job_worker_command;
 Command agent_delete_command;
 Command agent_list_command;
 Command alert_show_command;

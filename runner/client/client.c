@@ -45,10 +45,25 @@ void reply_free(Reply *reply)
     g_free(reply);
 }
 
+static _Thread_local const char *thread_project;
+static _Thread_local const char *thread_token;
+
+void client_act_for(const char *project, const char *token)
+{
+    thread_project = project;
+    thread_token = token;
+}
+
+static const char *given_token(void)
+{
+    return thread_token != NULL ? thread_token : process_variable("GEMMWATCH_TOKEN");
+}
+
 char *client_project(void)
 {
-    const char *chosen = process_variable("GEMMWATCH_PROJECT");
-    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
+    const char *chosen =
+        thread_project != NULL ? thread_project : process_variable("GEMMWATCH_PROJECT");
+    g_autofree char *token = g_strdup(given_token());
     return g_strdup(chosen != NULL || token == NULL ? chosen : token_project(g_strstrip(token)));
 }
 
@@ -92,7 +107,7 @@ static bool is_this_machine(const char *url)
 /* The saved token goes only to the server that made it, and `*is_withheld` from any other. */
 static CURLcode choose_token(CURL *curl, char **token, bool *is_withheld)
 {
-    *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
+    *token = g_strdup(given_token());
     g_autofree char *url = client_url("/api/routes", NULL);
     g_autofree char *saved = *token == NULL && is_this_machine(url) ? token_file_read() : NULL;
     if (saved == NULL) {
@@ -269,7 +284,7 @@ static Reply *attempt(const Call *call, const char *url, Retry *retry, GError **
 /* A line end within it would start a header of its own. */
 static bool check_token(GError **error)
 {
-    g_autofree char *token = g_strdup(process_variable("GEMMWATCH_TOKEN"));
+    g_autofree char *token = g_strdup(given_token());
     return token == NULL || strpbrk(g_strstrip(token), "\r\n") == NULL ||
            error_fail(error, ERROR_UNAUTHORIZED,
                       "GEMMWATCH_TOKEN has more than one line; it must hold the token alone");

@@ -43,6 +43,9 @@ double client_backoff_s(double first_s, int failures, double longest_s);
 /* Whether the server is there and takes our token. Nothing is stored. */
 bool client_check_can_submit(GError **error);
 
+/* For this thread, these borrowed values replace GEMMWATCH_PROJECT and _TOKEN, unless NULL. */
+void client_act_for(const char *project, const char *token);
+
 /* GEMMWATCH_PROJECT, or else the project that the token is confined to, or else NULL. */
 char *client_project(void);
 

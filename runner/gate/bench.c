@@ -57,8 +57,10 @@ static ProcessSetting begin(const Bench *bench, Supervision *supervision)
     supervision_init(supervision);
     supervision->is_interrupted = interrupt_has_come;
     supervision->group_fd = bench->scratch->cleaner_fd;
-    return (ProcessSetting){supervision, bench->directory, g_strdupv(bench->environment),
-                            bench->timeout_s};
+    return (ProcessSetting){.supervision = supervision,
+                            .directory = bench->directory,
+                            .environment = g_strdupv(bench->environment),
+                            .timeout_s = bench->timeout_s};
 }
 
 /* The log's text, less all but its last lines. The log is then empty. */

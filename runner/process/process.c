@@ -43,6 +43,9 @@ static void append_to_log(Supervision *supervision, GString *pending, const char
     if (is_last) {
         mask_flush(supervision->mask, pending, lines);
     }
+    if (supervision->echo != NULL) {
+        fputs(lines->str, supervision->echo);
+    }
     g_mutex_lock(&supervision->lock);
     GString *log = g_string_append(supervision->log, lines->str);
     if (log->len > JOB_LOG_MAX_BYTES) {
@@ -89,8 +92,11 @@ typedef struct {
     GString *pending[PIPE_COUNT];
 } Child;
 
-static void detach(G_GNUC_UNUSED gpointer data)
+static void detach(gpointer data)
 {
+    if (((const ProcessSetting *)data)->wraps_supervisor) {
+        signal(SIGTERM, SIG_IGN);
+    }
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -156,7 +162,8 @@ static const char *watch(Child *child, int *status)
         if (reason != NULL) {
             stop_reason = reason;
             kill(-child->pid, SIGTERM);
-            kill_at_us = g_get_monotonic_time() + GRACE_US;
+            kill_at_us = g_get_monotonic_time() +
+                         (gint64)GRACE_US * (child->setting->wraps_supervisor ? 2 : 1);
         }
         if (child->output != NULL && child->output->len > OUTPUT_MAX_BYTES) {
             child->output = NULL;
@@ -203,10 +210,12 @@ int process_run(const ProcessSetting *setting, char **arguments, GString *output
         setting, 0, {{.events = POLLIN}, {.events = POLLIN}}, output, {printed, complained}};
     g_autofree char *name = g_path_get_basename(arguments[0]);
     g_autoptr(GError) trouble = NULL;
-    if (!g_spawn_async_with_pipes(setting->directory, arguments, setting->environment,
-                                  G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_DO_NOT_REAP_CHILD, detach,
-                                  NULL, &child.pid, NULL, &child.pipes[0].fd, &child.pipes[1].fd,
-                                  &trouble)) {
+    if (!g_spawn_async_with_pipes_and_fds(
+            setting->directory, (const char *const *)arguments,
+            (const char *const *)setting->environment,
+            G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_DO_NOT_REAP_CHILD, detach, (gpointer)setting,
+            setting->input_fd != 0 ? setting->input_fd : -1, -1, -1, NULL, NULL, 0, &child.pid,
+            NULL, &child.pipes[0].fd, &child.pipes[1].fd, &trouble)) {
         error_set(error, ERROR_UNAVAILABLE, "%s", trouble->message);
         return -1;
     }

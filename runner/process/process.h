@@ -5,12 +5,14 @@
 #include "mask.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 /* What the thread that runs them shares with the one that watches it. */
 typedef struct {
     GMutex lock;
     GString *log;     /* its tail */
     const Mask *mask; /* applied to each line before it joins the log; may be NULL */
+    FILE *echo;       /* also gets the log; may be NULL */
     gint must_stop;
     bool (*is_interrupted)(void); /* another reason to stop; may be NULL */
     int group_fd; /* unless 0, gets a line with each process group's id, and an empty one at its end
@@ -29,6 +31,10 @@ typedef struct {
     const char *directory; /* NULL for our own, like the next */
     char **environment;
     gint64 timeout_s;
+    int input_fd; /* its standard input; 0 for none */
+
+    /* SIGTERM is for the program within, which needs time to stop processes of its own. */
+    bool wraps_supervisor;
 } ProcessSetting;
 
 /* For one that owns its environment. */

@@ -89,6 +89,8 @@ static bool add_claim(Db *db, const Heartbeat *heartbeat, cJSON *answer, GError 
     }
     if (id == 0) {
         cJSON_AddNullToObject(answer, "claim");
+        cJSON_AddBoolToObject(answer, "waits_for_node",
+                              cJSON_IsTrue(json_member(claim, "takes_node")));
         return true;
     }
     g_autoptr(StoredJob) stored = jobs_load(db, id, error);

@@ -84,6 +84,7 @@ bool jobs_cancel(Db *db, int64_t id, GError **error);
 cJSON *jobs_renew(Db *db, const char *node, const cJSON *held, GError **error);
 
 /* Adds id, lease, device and takes_node to `claim` and sets `*id`, which is 0 if there is no job.
+ * `takes_node` is then true if one is waiting for the whole node.
  */
 bool jobs_claim(Db *db, const char *node, const GPtrArray *free_positions, bool is_idle,
                 int64_t *id, cJSON *claim, GError **error);

@@ -118,9 +118,10 @@ void fuzz_agent_config(const Input *input)
     for (const char *const *name = placeholder_names; *name != NULL; name++) {
         fields_set_text(&values, *name, "word");
     }
-    for (guint i = 0; i < config->recipes->len; i++) {
-        const Recipe *recipe = config->recipes->pdata[i];
-        g_assert_true(agent_config_recipe(config, recipe->name) == recipe);
+    const Project *project = config->projects->pdata[0];
+    for (guint i = 0; i < project->recipes->len; i++) {
+        const Recipe *recipe = project->recipes->pdata[i];
+        g_assert_true(project_recipe(project, recipe->name) == recipe);
         for (GStrv word = recipe->command; *word != NULL; word++) {
             g_free(placeholders_fill(*word, &values, &error));
             g_assert_no_error(error);

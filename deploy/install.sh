@@ -39,6 +39,9 @@ place_program() {
 
 if [ "$part" = server ]; then
     place_program gemmwatchd gemmwatchd.service server.env
+    for example in deploy/grafana/* deploy/prometheus/*; do
+        place 644 "$doc_dir" "$example"
+    done
 else
     place_program gemmwatch gemmwatch-agent.service agent.env
     for backend in cpu mpi cuda rocm ascend; do

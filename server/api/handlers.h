@@ -116,6 +116,9 @@ bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GErr
 bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
 Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
 
+/* metrics_verdicts.c. What the database cannot give is left out, and logged. */
+void metrics_add_verdicts(DbPool *pool, GString *out);
+
 /* The `cursor` of a list that is paged by id. Without one, `*id` is left alone. */
 bool request_cursor_id(const HttpRequest *request, int64_t *id, GError **error);
 

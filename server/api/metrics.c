@@ -30,7 +30,7 @@ static void add_pool(DbPoolUsage usage, GString *out)
 }
 
 /* A scrape matters most when the database is in trouble, so it does not fail with it. */
-static void add_backlog(DbPool *pool, GString *out)
+static void add_project(DbPool *pool, GString *out)
 {
     g_autoptr(Db) db = pool != NULL ? db_acquire(pool, NULL) : NULL;
     g_autoptr(DbRows) rows = db != NULL ? db_query(db, "metrics_backlog", NULL, NULL) : NULL;
@@ -39,6 +39,10 @@ static void add_backlog(DbPool *pool, GString *out)
         g_autofree char *name = g_strconcat("gemmwatch_", backlog[i].column, NULL);
         metric_add(out, name, (double)db_integer((DbRow){rows, 0}, backlog[i].column),
                    backlog[i].help);
+    }
+    g_clear_pointer(&db, db_release);
+    if (rows != NULL) {
+        metrics_add_verdicts(pool, out);
     }
 }
 
@@ -58,7 +62,7 @@ bool metrics_get(const HttpRequest *request, HttpResponse *response, G_GNUC_UNUS
 
     /* Behind a queue, the scrape would time out and lose the rest. */
     if (usage.waiting == 0) {
-        add_backlog(request_pool(request), out);
+        add_project(request_pool(request), out);
     }
     return true;
 }

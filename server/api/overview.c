@@ -1,12 +1,9 @@
 /* /api/overview: a quick list of places, and how each stands, which takes a comparison. */
 #include "handlers.h"
 
-#include "gemmwatch/commit.h"
 #include "gemmwatch/report.h"
-#include "service/branches.h"
-#include "service/comparisons.h"
+#include "service/places.h"
 #include "service/trends.h"
-#include "store/ancestry.h"
 #include "store/places.h"
 #include "store/runs.h"
 
@@ -18,43 +15,12 @@ enum {
     TREND_RUNS = 40,
 };
 
-/* The newest of the main branch's latest commit, as a comparison's default candidate is; else the
- * newest. */
-static Run *standing_run(Db *db, const Run *names, GError **error)
-{
-    g_autoptr(Branch) branch = branch_default(db, names, error);
-    if (branch == NULL) {
-        return NULL;
-    }
-    RunFilter filter = {.suite = names->suite != NULL ? names->suite : "",
-                        .same_impl_and_device = names,
-                        .branches = branch->names,
-                        .skips_reruns = true};
-    g_autoptr(GArray) found = runs_find(db, &filter, 1, error);
-    if (found == NULL) {
-        return NULL;
-    }
-    if (found->len == 0) {
-        return runs_load_header(db, names->id, error);
-    }
-    Run *run = g_array_index(found, RunListing, 0).run;
-    g_auto(Tip) tip = {0};
-    filter.same_impl_and_device = run;
-    if (run->commit != NULL &&
-        !ancestry_find_tip(db, &filter, NULL, DEVICE_INDEX_NONE, &tip, error)) {
-        return NULL;
-    }
-    return tip.commit == NULL || commit_is_same(tip.commit, run->commit)
-               ? run_ref(run)
-               : runs_load_header(db, tip.position.id, error);
-}
-
 static bool add_places(Db *db, const GArray *places, guint count, cJSON *list, GError **error)
 {
     for (guint i = 0; i < count; i++) {
         const Place *place = &g_array_index(places, Place, i);
         const Run *names = place->names;
-        g_autoptr(Run) run = standing_run(db, names, error);
+        g_autoptr(Run) run = place_standing_run(db, names, error);
         if (run == NULL) {
             return false;
         }
@@ -110,36 +76,6 @@ bool overview_index(const HttpRequest *request, HttpResponse *response, GError *
     return true;
 }
 
-/* With its shards and reruns, where a selector can say so without taking in another place's. */
-static char *selector_for(const Run *run)
-{
-    static const char *const fields[] = {"suite", "impl", "device", "commit"};
-    g_autoptr(Selector) selector = selector_parse(NULL, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const char *value = run_text(run, run_text_field_find(fields[i]));
-        if (value != NULL) {
-            selector_add(selector, fields[i], value, NULL);
-        }
-    }
-    return selector_print(selector);
-}
-
-static Comparison *compare_commit(DbPool *pool, const Run *run, char **candidate, GError **error)
-{
-    if (run->commit != NULL && !run->dirty) {
-        *candidate = selector_for(run);
-        g_autoptr(Comparison) whole =
-            comparisons_make(pool, &(CompareRequest){.candidate = *candidate}, error);
-        if (whole == NULL || whole->other_methods->len > 0 ||
-            run_list_has_id(whole->sides[CANDIDATE].runs, run->id)) {
-            return g_steal_pointer(&whole);
-        }
-    }
-    g_free(*candidate);
-    *candidate = g_strdup_printf("run:%" PRId64, run->id);
-    return comparisons_make(pool, &(CompareRequest){.candidate = *candidate}, error);
-}
-
 static void add_standing(cJSON *json, const Comparison *comparison)
 {
     const Side *baseline = &comparison->sides[BASELINE];
@@ -179,7 +115,7 @@ bool overview_get(const HttpRequest *request, HttpResponse *response, GError **e
     DbPool *pool = request_pool(request);
     g_autoptr(Run) run = requested_run(request, error);
     g_autofree char *candidate = NULL;
-    g_autoptr(Comparison) comparison = run ? compare_commit(pool, run, &candidate, error) : NULL;
+    g_autoptr(Comparison) comparison = run ? place_compare(pool, run, &candidate, error) : NULL;
     g_autoptr(Trend) trend =
         comparison != NULL ? trends_load(pool, comparison, SPLIT_NONE, TREND_RUNS, error) : NULL;
     if (trend == NULL) {

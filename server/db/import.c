@@ -74,7 +74,7 @@ static bool drop_schema(Db *db, const DbRows *tables, GError **error)
     tables_bind_created(&params, "FUNCTION");
     g_autoptr(DbRows) functions = db_query(db, "transfer_functions", &params, error);
     return functions != NULL && run_on_all(db, "DROP FUNCTION", functions, "CASCADE", error) &&
-           run_on_all(db, "DELETE FROM schema_migrations; DROP TABLE", tables, "", error);
+           run_on_all(db, "DELETE FROM schema_migrations; DROP TABLE", tables, "CASCADE", error);
 }
 
 /* A server may have started on the empty database, and taken it past the export's version. */

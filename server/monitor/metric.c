@@ -11,6 +11,15 @@ void metric_describe(GString *out, const char *name, const char *type, const cha
     g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
+void metric_add_label(GString *labels, const char *name, const char *value)
+{
+    g_autoptr(GString) escaped = g_string_new(value);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    g_string_replace(escaped, "\"", "\\\"", 0);
+    g_string_replace(escaped, "\n", "\\n", 0);
+    g_string_append_printf(labels, "%s%s=\"%s\"", labels->len > 0 ? "," : "", name, escaped->str);
+}
+
 void metric_add_sample(GString *out, const char *name, const char *labels, double value)
 {
     char number[NUMBER_TEXT_BYTES];

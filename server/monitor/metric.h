@@ -1,4 +1,4 @@
-/* Prometheus's text format. Names and labels are the program's own, and are not escaped. */
+/* Prometheus's text format. Names are the program's own, and are not escaped. */
 #ifndef SERVER_MONITOR_METRIC_H
 #define SERVER_MONITOR_METRIC_H
 
@@ -7,6 +7,9 @@
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 void metric_describe(GString *out, const char *name, const char *type, const char *help);
+
+/* Appends name="value" to some labels. The value may be any text, or NULL for none. */
+void metric_add_label(GString *labels, const char *name, const char *value);
 
 /* `labels` is what goes between the braces, or NULL. */
 void metric_add_sample(GString *out, const char *name, const char *labels, double value);

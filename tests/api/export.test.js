@@ -88,7 +88,7 @@ describe("a copy of everything", () => {
     dump = await dumped(source);
   });
 
-  test("an export has every table, and here rows in each that is not a queue", async () => {
+  test("an export has every table, and here rows in each that is not a queue or a cache", async () => {
     const tables = await psql(
       source,
       `SELECT tablename FROM pg_tables
@@ -96,7 +96,7 @@ describe("a copy of everything", () => {
     );
     const namesBy = (pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
     assert.deepEqual(namesBy(/^table (\w+)/gm), tables.split("\n"));
-    assert.deepEqual(namesBy(/^table (\w+).*\n\\\.$/gm), ["pending_scans"]);
+    assert.deepEqual(namesBy(/^table (\w+).*\n\\\.$/gm), ["pending_scans", "standings"]);
     assert.equal(resealed(text), text);
   });
 

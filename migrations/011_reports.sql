@@ -1,0 +1,91 @@
+-- What other tools read. docs/your-tools.md promises these views' columns, so a later migration may
+-- only add to them, with CREATE OR REPLACE, which keeps users' grants and their own views.
+--
+-- A view reads tables with its owner's rights, but a function with its caller's rights and search
+-- path. So the functions here read no table and call no other of ours.
+
+-- One slot of run_medians, or NULL where the result failed or was skipped. SQL has no inverse of
+-- float8send.
+CREATE FUNCTION median_value(packed bytea) RETURNS double precision
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    bits     bigint := ('x' || encode(packed, 'hex'))::bit(64)::bigint;
+    exponent bigint := (bits >> 52) & 2047;
+    mantissa bigint := (bits & 4503599627370495) | (least(exponent, 1) << 52);
+BEGIN
+    RETURN CASE WHEN exponent < 2047 THEN
+        ((bits >> 63) | 1) * mantissa * 2::float8 ^ (greatest(exponent, 1) - 1075) END;
+END
+$$;
+
+-- Counts as case_flop in include/gemmwatch/case.h does. Normalising has made the sizes numbers.
+CREATE FUNCTION gemm_tflops(op text, params jsonb, time_s double precision) RETURNS double precision
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    products double precision;
+BEGIN
+    -- An overflow would fail the whole query.
+    IF op NOT IN ('gemm', 'grouped_gemm') OR time_s NOT BETWEEN 1e-100 AND 1e100 THEN
+        RETURN NULL;
+    ELSIF params ? 'shapes' THEN
+        products := (SELECT sum((shape -> 0)::float8 * (shape -> 1)::float8 * (shape -> 2)::float8)
+                     FROM jsonb_array_elements(params -> 'shapes') AS shape);
+    ELSE
+        products := (params -> 'm')::float8 * (params -> 'n')::float8 * (params -> 'k')::float8
+                    * CASE op WHEN 'gemm' THEN coalesce((params -> 'batch')::float8, 1)
+                              ELSE (params -> 'groups')::float8 END;
+    END IF;
+    RETURN nullif(products, 0) * CASE params ->> 'pass' WHEN 'bwd' THEN 4 ELSE 2 END / time_s / 1e12;
+END
+$$;
+
+-- PostgreSQL would let a view of one table be written to, but not a view of a join.
+CREATE VIEW report_runs AS
+SELECT id AS run, time, received, suite, impl, device, device_index, node, nodes, commit, branch,
+       key, rerun_of, origin, credit, dirty, partial, env, result_count, failed_count
+FROM runs, (SELECT) AS read_only;
+
+CREATE VIEW report_results AS
+SELECT runs.id AS run, time, suite, impl, device, device_index, node, commit, branch, origin, dirty,
+       env, case_id, op, params, metric, config, label,
+       ('{unchecked, passed, failed, skipped}'::text[])["check" + 1] AS "check", reason,
+       CASE WHEN unit = 's' THEN value END AS time_s, value, unit,
+       CASE WHEN higher_is_better THEN 'higher' ELSE 'lower' END AS better,
+       CASE WHEN unit = 's' THEN gemm_tflops(op, params, value) END AS tflops,
+       coalesce(('x' || encode(substr(dropped, 1, 4), 'hex'))::bit(32)::integer,
+                octet_length(samples) / 8) AS sample_count,
+       coalesce(tags, '{}')::jsonb AS tags
+FROM runs
+JOIN slots USING (case_set_id)
+JOIN cases ON cases.id = case_id
+JOIN results ON results.run_id = runs.id AND results.slot = slots.slot
+            AND results.slot / 16 = slots.slot / 16  -- for the index
+LEFT JOIN run_medians ON run_medians.run_id = runs.id,
+LATERAL (SELECT median_value(substr(medians, 8 * slots.slot + 1, 8)) AS value) AS median;
+
+CREATE VIEW report_alerts AS
+SELECT alerts.id AS alert, state, kind, suite, impl, device,
+       CASE WHEN is_pooled THEN '' ELSE node END AS node, branch, title, change,
+       nullif(good_run_id, 0) AS good_run, good_commit, bad_run_id AS bad_run, bad_commit, cause,
+       note, created, updated
+FROM alerts
+JOIN streams ON streams.id = stream_id;
+
+-- With no request, error or log, which may quote a recipe's commands.
+CREATE VIEW report_jobs AS
+SELECT id AS job, state, purpose, suite, coalesce(agent, '') AS node, attempts, created, started,
+       ended, run_ids AS runs
+FROM jobs, (SELECT) AS read_only;
+
+-- Verdicts that /metrics has worked out, kept so that a scrape is cheap. Any row may be deleted.
+CREATE TABLE standings (
+    subject text        PRIMARY KEY,  -- a JSON list, such as ["gate", suite, impl, device]
+    inputs  text        NOT NULL,     -- changes with what the verdict rests on
+    verdict text,                     -- JSON; NULL until it is judged, and if that failed
+    due     timestamptz NOT NULL      -- to be judged again even if its inputs are the same
+);
+
+-- One that is due far ahead was written by a wrong clock.
+CREATE FUNCTION standing_is_due(due timestamptz) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT due NOT BETWEEN now() AND now() + interval '1 hour'
+$$;

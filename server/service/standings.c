@@ -1,0 +1,105 @@
+#include "standings.h"
+
+#include "places.h"
+
+#include <math.h>
+
+enum {
+    SUITES_MAX = 500,
+    JUDGING_US = 2 * G_USEC_PER_SEC, /* Prometheus gives a scrape ten seconds */
+};
+
+typedef cJSON *Judge(DbPool *pool, const Run *names, GError **error);
+
+/* Those with no verdict first, and among them whichever has waited longest, so that none starves.
+ */
+static int most_urgent_first(gconstpointer left, gconstpointer right)
+{
+    const Standing *one = *(Standing *const *)left;
+    const Standing *other = *(Standing *const *)right;
+    int order = (one->verdict != NULL) - (other->verdict != NULL);
+    return order != 0 ? order : (one->due_us > other->due_us) - (one->due_us < other->due_us);
+}
+
+static bool claim(DbPool *pool, const Standing *standing, bool *is_ours, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL && standings_claim(db, standing, is_ours, error);
+}
+
+static bool judge_again(DbPool *pool, Standing *standing, Judge *judge, GError **error)
+{
+    bool is_ours = false;
+    if (!claim(pool, standing, &is_ours, error)) {
+        return false;
+    }
+    if (!is_ours) {
+        return true;
+    }
+    g_autoptr(GError) trouble = NULL;
+    cJSON_Delete(standing->verdict);
+    standing->verdict = judge(pool, standing->names, &trouble);
+    if (trouble != NULL) {
+        g_warning("metrics: could not judge run %" G_GINT64_FORMAT ": %s", standing->names->id,
+                  trouble->message);
+    }
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL && standings_save(db, standing, error);
+}
+
+/* A database that takes no writes, as when its disk is full, still gives the verdicts that hold. */
+static void judge_those_due(DbPool *pool, const Standings *standings, Judge *judge)
+{
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    for (guint i = 0; i < standings->items->len; i++) {
+        Standing *standing = standings->items->pdata[i];
+        if (standing->is_due) {
+            g_ptr_array_add(due, standing);
+        }
+    }
+    g_ptr_array_sort(due, most_urgent_first);
+    gint64 deadline_us = g_get_monotonic_time() + JUDGING_US;
+    g_autoptr(GError) error = NULL;
+    for (guint i = 0; i < due->len && g_get_monotonic_time() < deadline_us; i++) {
+        if (!judge_again(pool, due->pdata[i], judge, &error)) {
+            g_warning("metrics: %s", error->message);
+            return;
+        }
+    }
+}
+
+static Run *find_standing_run(DbPool *pool, const Run *names, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL && db_begin_snapshot(db, error) ? place_standing_run(db, names, error) : NULL;
+}
+
+static cJSON *judge_suite(DbPool *pool, const Run *names, GError **error)
+{
+    g_autoptr(Run) run = find_standing_run(pool, names, error);
+    g_autofree char *candidate = NULL;
+    g_autoptr(Comparison) comparison = run ? place_compare(pool, run, &candidate, error) : NULL;
+    if (comparison == NULL) {
+        return NULL;
+    }
+    cJSON *verdict = cJSON_CreateObject();
+    json_add_text_or_null(verdict, "gate", gate_names[comparison->decision.gate]);
+    cJSON_AddNumberToObject(verdict, "time_s", floor((double)run->order_us / G_USEC_PER_SEC));
+    return verdict;
+}
+
+static bool list_suites(DbPool *pool, Standings *standings, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL && db_begin_snapshot(db, error) &&
+           standings_list_suites(db, SUITES_MAX, standings, error);
+}
+
+bool standings_of_suites(DbPool *pool, Standings *standings, GError **error)
+{
+    if (!list_suites(pool, standings, error)) {
+        return false;
+    }
+    judge_those_due(pool, standings, judge_suite);
+    return true;
+}

@@ -1,0 +1,13 @@
+-- Takes the judging of a subject for a minute, unless another scrape has it or has just done it.
+-- $1 subject, $2 inputs
+WITH forgotten AS (
+    DELETE FROM standings
+    WHERE subject IN (SELECT subject FROM standings
+                      WHERE due < now() - interval '1 day' AND subject <> $1
+                      FOR UPDATE SKIP LOCKED)
+)
+INSERT INTO standings AS kept VALUES ($1, $2, NULL, now() + interval '1 minute')
+ON CONFLICT (subject) DO UPDATE
+SET inputs = $2, verdict = CASE WHEN kept.inputs = $2 THEN kept.verdict END, due = excluded.due
+WHERE kept.inputs <> $2 OR standing_is_due(kept.due)
+RETURNING subject;

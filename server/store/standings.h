@@ -1,0 +1,34 @@
+/* The subjects that /metrics gives verdicts on, and the verdicts that are kept between scrapes. */
+#ifndef SERVER_STORE_STANDINGS_H
+#define SERVER_STORE_STANDINGS_H
+
+#include "db/db.h"
+#include "gemmwatch/run.h"
+
+typedef struct {
+    Run *names; /* its suite, impl and device, and the id and time of its newest run */
+    int64_t open_alert_count;
+    cJSON *verdict; /* NULL unless one is known for its inputs as they are now */
+
+    char *subject;
+    char *inputs;
+    bool is_due;
+    int64_t due_us;
+} Standing;
+
+typedef struct {
+    GPtrArray *items; /* Standing *, in order of name */
+    int64_t left_out_count;
+} Standings;
+
+void standings_clear(Standings *standings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Standings, standings_clear)
+
+/* The `limit` that ran most recently. */
+bool standings_list_suites(Db *db, int64_t limit, Standings *standings, GError **error);
+
+/* `*is_ours` is false if another scrape is judging it. */
+bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **error);
+bool standings_save(Db *db, const Standing *standing, GError **error);
+
+#endif

@@ -10,7 +10,7 @@ groups:
           summary: "{{ $labels.instance }} or its database does not answer"
 
       - alert: GemmwatchVerdictsMissing
-        expr: up{job=~"gemmwatch.*"} == 1 unless gemmwatch_suites_left_out
+        expr: up{job=~"gemmwatch.*"} == 1 unless gemmwatch_fleets_left_out
         for: 30m
         annotations:
           summary: "{{ $labels.instance }} gives no verdicts, so no other alert can fire"
@@ -43,8 +43,33 @@ groups:
         annotations:
           summary: "{{ $labels.suite }} last ran on {{ $labels.device }} {{ $value | humanizeDuration }} ago"
 
+      - alert: GemmwatchNodeSick
+        expr: max without (instance) (last_over_time(gemmwatch_node_sick{state="sick"}[10m])) == 1
+        for: 15m
+        annotations:
+          summary: "{{ $labels.node }} is slow or failed; see `gemmwatch fleet '{{ $labels.device }}'`"
+
+      # Bad links, or a fleet that is slow throughout, may name no node.
+      - alert: GemmwatchFleetUnwell
+        expr: >
+          max without (instance, health)
+          (last_over_time(gemmwatch_fleet_health{health=~"slow|failed"}[10m])) == 1
+        for: 15m
+        annotations:
+          summary: "some {{ $labels.device }} nodes or pairs are slow or failed"
+
+      # It takes three nodes to judge one.
+      - alert: GemmwatchFleetUnjudged
+        expr: >
+          max without (instance, health)
+          (last_over_time(gemmwatch_fleet_health{health=~"not judged|unknown"}[10m])) == 1
+          unless max without (instance) (last_over_time(gemmwatch_fleet_nodes[10m])) < 3
+        for: 1d
+        annotations:
+          summary: "some {{ $labels.device }} nodes could not be judged"
+
       - alert: GemmwatchSeriesLeftOut
-        expr: max without (instance) (gemmwatch_suites_left_out) > 0
+        expr: max without (instance) (gemmwatch_suites_left_out + gemmwatch_fleets_left_out) > 0
         for: 1h
         annotations:
-          summary: "{{ $value }} suites are not watched, since /metrics has no room for them"
+          summary: "{{ $value }} suites or fleets are not watched, since /metrics has no room for them"

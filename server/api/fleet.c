@@ -5,7 +5,6 @@
 #include "service/fleets.h"
 
 enum {
-    DAYS_DEFAULT = 30,
     DAYS_MAX = 36500,
 };
 
@@ -37,7 +36,7 @@ bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **erro
 {
     static const char *const fields[] = {"device", "suite", NULL};
     const char *days_text = request_query(request, "days");
-    int64_t days = DAYS_DEFAULT;
+    int64_t days = FLEET_DAYS_DEFAULT;
     if (days_text != NULL && !text_to_integer(days_text, 1, DAYS_MAX, &days)) {
         return error_invalid(error, "days: must be a whole number from 1 to %d", DAYS_MAX);
     }

@@ -6,10 +6,25 @@
 
 #include <math.h>
 
-#define GATE "gemmwatch_suite_gate"
 #define UNKNOWN "unknown"
+#define SICK_NODE "gemmwatch_node_sick"
 
-static const char *const gate_states[] = {"pass", "fail", "inconclusive", UNKNOWN, NULL};
+typedef struct {
+    const char *name;   /* NULL ends a list */
+    const char *member; /* of the verdict, without which there is no sample; or NULL to `read` */
+    double (*read)(const Standing *standing);
+    const char *help;
+} Gauge;
+
+typedef struct {
+    StandingKind kind;
+    const char *name;
+    const char *help;
+    const char *state_label; /* which is also the verdict's member */
+    const char *const *states;
+    const Gauge *gauges;
+    const char *left_out_name;
+} Family;
 
 static double open_alerts(const Standing *standing)
 {
@@ -21,71 +36,121 @@ static double last_run_s(const Standing *standing)
     return floor((double)standing->names->time_us / G_USEC_PER_SEC);
 }
 
-static double judged_run_s(const Standing *standing)
-{
-    return cJSON_GetNumberValue(json_member(standing->verdict, "time_s"));
-}
+static const char *const gate_states[] = {"pass", "fail", "inconclusive", UNKNOWN, NULL};
+static const char *const health_states[] = {"healthy",    "slow",  "failed",
+                                            "not judged", UNKNOWN, NULL};
 
-static const struct {
-    const char *name;
-    double (*read)(const Standing *standing); /* NAN leaves the sample out */
-    const char *help;
-} suite_gauges[] = {
-    {"gemmwatch_suite_alerts_open", open_alerts, "Regressions that no one has acknowledged."},
-    {"gemmwatch_suite_last_run_timestamp_seconds", last_run_s,
+static const Gauge suite_gauges[] = {
+    {"gemmwatch_suite_alerts_open", NULL, open_alerts, "Regressions that no one has acknowledged."},
+    {"gemmwatch_suite_last_run_timestamp_seconds", NULL, last_run_s,
      "When its newest run was made, on any branch."},
-    {"gemmwatch_suite_gate_run_timestamp_seconds", judged_run_s,
+    {"gemmwatch_suite_gate_run_timestamp_seconds", "time_s", NULL,
      "When the run was made that its gate is about."},
+    {0},
 };
 
-static GString *suite_labels(const Run *names)
+static const Gauge fleet_gauges[] = {
+    {"gemmwatch_fleet_nodes", "node_count", NULL, "Nodes that have recent runs."},
+    {"gemmwatch_fleet_sick_nodes", "sick_count", NULL, "Nodes that are to be drained."},
+    {"gemmwatch_fleet_nodes_left_out", "left_out_count", NULL,
+     "Sick and suspect nodes that have no series of their own."},
+    {"gemmwatch_fleet_run_timestamp_seconds", "time_s", NULL,
+     "When the newest of the runs was made that its health is about."},
+    {0},
+};
+
+static const Family families[] = {
+    {STANDING_SUITE, "gemmwatch_suite_gate", "1 for the gate of the main branch's newest commit.",
+     "gate", gate_states, suite_gauges, "gemmwatch_suites_left_out"},
+    {STANDING_FLEET, "gemmwatch_fleet_health",
+     "1 for the worst state among a device's nodes and pairs.", "health", health_states,
+     fleet_gauges, "gemmwatch_fleets_left_out"},
+};
+
+static GString *labels_of(StandingKind kind, const Standing *standing)
 {
     GString *labels = g_string_new(NULL);
-    metric_add_label(labels, "suite", names->suite);
-    metric_add_label(labels, "impl", names->impl);
-    metric_add_label(labels, "device", names->device);
+    if (kind == STANDING_SUITE) {
+        metric_add_label(labels, "suite", standing->names->suite);
+        metric_add_label(labels, "impl", standing->names->impl);
+    }
+    metric_add_label(labels, "device", standing->names->device);
     return labels;
 }
 
 /* A sample for every state, so that a series does not come and go with the verdict. */
-static void add_gate(const Standing *standing, GString *out)
+static void add_states(const Family *family, const GPtrArray *standings, GString *out)
 {
-    const char *gate = cJSON_GetStringValue(json_member(standing->verdict, "gate"));
-    for (const char *const *state = gate_states; *state != NULL; state++) {
-        g_autoptr(GString) labels = suite_labels(standing->names);
-        metric_add_label(labels, "gate", *state);
-        metric_add_sample(out, GATE, labels->str, g_str_equal(*state, gate ? gate : UNKNOWN));
+    metric_describe(out, family->name, "gauge", family->help);
+    for (guint i = 0; i < standings->len; i++) {
+        const Standing *standing = standings->pdata[i];
+        const char *known =
+            cJSON_GetStringValue(json_member(standing->verdict, family->state_label));
+        for (const char *const *state = family->states; *state != NULL; state++) {
+            g_autoptr(GString) labels = labels_of(family->kind, standing);
+            metric_add_label(labels, family->state_label, *state);
+            metric_add_sample(out, family->name, labels->str,
+                              g_str_equal(*state, known != NULL ? known : UNKNOWN));
+        }
     }
 }
 
-static void add_suites(const Standings *suites, GString *out)
+static void add_gauge(StandingKind kind, const Gauge *gauge, const GPtrArray *standings,
+                      GString *out)
 {
-    metric_describe(out, GATE, "gauge", "1 for the gate of the main branch's newest commit.");
-    for (guint i = 0; i < suites->items->len; i++) {
-        add_gate(suites->items->pdata[i], out);
-    }
-    for (size_t gauge = 0; gauge < G_N_ELEMENTS(suite_gauges); gauge++) {
-        metric_describe(out, suite_gauges[gauge].name, "gauge", suite_gauges[gauge].help);
-        for (guint i = 0; i < suites->items->len; i++) {
-            const Standing *standing = suites->items->pdata[i];
-            g_autoptr(GString) labels = suite_labels(standing->names);
-            double value = suite_gauges[gauge].read(standing);
-            if (!isnan(value)) {
-                metric_add_sample(out, suite_gauges[gauge].name, labels->str, value);
-            }
+    metric_describe(out, gauge->name, "gauge", gauge->help);
+    for (guint i = 0; i < standings->len; i++) {
+        const Standing *standing = standings->pdata[i];
+        g_autoptr(GString) labels = labels_of(kind, standing);
+        double value = gauge->member != NULL
+                           ? cJSON_GetNumberValue(json_member(standing->verdict, gauge->member))
+                           : gauge->read(standing);
+        if (!isnan(value)) {
+            metric_add_sample(out, gauge->name, labels->str, value);
         }
     }
-    metric_add(out, "gemmwatch_suites_left_out", (double)suites->left_out_count,
+}
+
+static void add_sick_nodes(const GPtrArray *fleets, GString *out)
+{
+    metric_describe(out, SICK_NODE, "gauge", "1 for each node to drain, and for each suspect.");
+    for (guint i = 0; i < fleets->len; i++) {
+        const Standing *fleet = fleets->pdata[i];
+        const cJSON *node = NULL;
+        cJSON_ArrayForEach (node, json_member(fleet->verdict, "nodes")) {
+            g_autoptr(GString) labels = labels_of(STANDING_FLEET, fleet);
+            metric_add_label(labels, "node", node->string);
+            metric_add_label(labels, "state", node->valuestring);
+            metric_add_sample(out, SICK_NODE, labels->str, 1);
+        }
+    }
+}
+
+static bool add_family(DbPool *pool, const Family *family, GString *out, GError **error)
+{
+    g_auto(Standings) standings = {0};
+    if (!standings_judge(pool, family->kind, &standings, error)) {
+        return false;
+    }
+    add_states(family, standings.items, out);
+    for (const Gauge *gauge = family->gauges; gauge->name != NULL; gauge++) {
+        add_gauge(family->kind, gauge, standings.items, out);
+    }
+    if (family->kind == STANDING_FLEET) {
+        add_sick_nodes(standings.items, out);
+    }
+    metric_add(out, family->left_out_name, (double)standings.left_out_count,
                "Those that ran too long ago to be among the series above.");
+    return true;
 }
 
 void metrics_add_verdicts(DbPool *pool, GString *out)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Standings) suites = {0};
-    if (standings_of_suites(pool, &suites, &error)) {
-        add_suites(&suites, out);
-    } else {
-        g_warning("metrics: %s", error->message);
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        if (!add_family(pool, &families[i], out, &error)) {
+            g_warning("metrics: %s", error->message);
+            return;
+        }
     }
 }

@@ -1,11 +1,14 @@
 #include "standings.h"
 
+#include "fleets.h"
 #include "places.h"
 
 #include <math.h>
 
 enum {
     SUITES_MAX = 500,
+    FLEETS_MAX = 50,
+    NODES_MAX = 100,                 /* that one fleet names */
     JUDGING_US = 2 * G_USEC_PER_SEC, /* Prometheus gives a scrape ten seconds */
 };
 
@@ -88,18 +91,63 @@ static cJSON *judge_suite(DbPool *pool, const Run *names, GError **error)
     return verdict;
 }
 
-static bool list_suites(DbPool *pool, Standings *standings, GError **error)
+static cJSON *describe_fleet(const Fleet *fleet)
+{
+    cJSON *verdict = cJSON_CreateObject();
+    Health health = fleet_health(fleet);
+    cJSON_AddStringToObject(verdict, "health", health_names[health]);
+    cJSON_AddNumberToObject(verdict, "node_count", fleet->names->len);
+    if (health != HEALTH_NOT_JUDGED) {
+        cJSON_AddNumberToObject(verdict, "sick_count", fleet->drain->len);
+    }
+
+    /* The sick come first, so that it is suspects that are left out. */
+    cJSON *nodes = cJSON_AddObjectToObject(verdict, "nodes");
+    const GPtrArray *lists[] = {fleet->drain, fleet->exclude};
+    guint count = 0;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len && count < NODES_MAX; i++) {
+            const char *name = lists[list]->pdata[i];
+            if (json_member(nodes, name) == NULL) {
+                cJSON_AddStringToObject(nodes, name, list == 0 ? "sick" : "suspect");
+                count++;
+            }
+        }
+    }
+    cJSON_AddNumberToObject(verdict, "left_out_count", fleet->exclude->len - count);
+
+    double time_us = NAN;
+    for (guint i = 0; i < fleet->runs->len; i++) {
+        time_us = fmax(time_us, (double)((const Run *)fleet->runs->pdata[i])->order_us);
+    }
+    cJSON_AddNumberToObject(verdict, "time_s", floor(time_us / G_USEC_PER_SEC));
+    return verdict;
+}
+
+static cJSON *judge_fleet(DbPool *pool, const Run *names, GError **error)
+{
+    g_autoptr(Selector) selector = selector_parse(NULL, NULL);
+    selector_add(selector, "device", names->device, NULL);
+    g_autoptr(Db) db = db_acquire(pool, error);
+    g_autoptr(Fleet) fleet = db != NULL && db_begin_snapshot(db, error)
+                                 ? fleets_judge(db, selector, FLEET_DAYS_DEFAULT, error)
+                                 : NULL;
+    return fleet != NULL ? describe_fleet(fleet) : NULL;
+}
+
+static bool list_kept(DbPool *pool, StandingKind kind, Standings *standings, GError **error)
 {
     g_autoptr(Db) db = db_acquire(pool, error);
     return db != NULL && db_begin_snapshot(db, error) &&
-           standings_list_suites(db, SUITES_MAX, standings, error);
+           standings_list(db, kind, kind == STANDING_SUITE ? SUITES_MAX : FLEETS_MAX, standings,
+                          error);
 }
 
-bool standings_of_suites(DbPool *pool, Standings *standings, GError **error)
+bool standings_judge(DbPool *pool, StandingKind kind, Standings *standings, GError **error)
 {
-    if (!list_suites(pool, standings, error)) {
+    if (!list_kept(pool, kind, standings, error)) {
         return false;
     }
-    judge_those_due(pool, standings, judge_suite);
+    judge_those_due(pool, standings, kind == STANDING_SUITE ? judge_suite : judge_fleet);
     return true;
 }

@@ -8,7 +8,11 @@
 
 #include "store/standings.h"
 
-/* A verdict has `gate`, which may be null, and `time_s`, when the run that it is about was made. */
-bool standings_of_suites(DbPool *pool, Standings *standings, GError **error);
+/*
+ * A suite's verdict has `gate`, which may be null. A fleet's has `health`, `node_count`,
+ * `left_out_count`, `nodes`, which says "sick" or "suspect" of some names, and unless it was not
+ * judged `sick_count`. Both have `time_s`, when the newest run was made that they are about.
+ */
+bool standings_judge(DbPool *pool, StandingKind kind, Standings *standings, GError **error);
 
 #endif

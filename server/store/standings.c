@@ -38,12 +38,13 @@ static Standing *read_standing(DbRow row)
     return standing;
 }
 
-static bool list(Db *db, const char *statement, int64_t limit, Standings *standings, GError **error)
+bool standings_list(Db *db, StandingKind kind, int64_t limit, Standings *standings, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_text(&params, GEMMWATCH_VERSION);
     db_bind_integer(&params, limit);
-    g_autoptr(DbRows) rows = db_query(db, statement, &params, error);
+    g_autoptr(DbRows) rows = db_query(
+        db, kind == STANDING_SUITE ? "standing_suites" : "standing_fleets", &params, error);
     if (rows == NULL) {
         return false;
     }
@@ -53,11 +54,6 @@ static bool list(Db *db, const char *statement, int64_t limit, Standings *standi
         standings->left_out_count = db_integer(row, "total_count") - db_row_count(rows);
     }
     return true;
-}
-
-bool standings_list_suites(Db *db, int64_t limit, Standings *standings, GError **error)
-{
-    return list(db, "standing_suites", limit, standings, error);
 }
 
 bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **error)

@@ -5,6 +5,11 @@
 #include "db/db.h"
 #include "gemmwatch/run.h"
 
+typedef enum {
+    STANDING_SUITE,
+    STANDING_FLEET, /* which has only a device */
+} StandingKind;
+
 typedef struct {
     Run *names; /* its suite, impl and device, and the id and time of its newest run */
     int64_t open_alert_count;
@@ -25,7 +30,7 @@ void standings_clear(Standings *standings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Standings, standings_clear)
 
 /* The `limit` that ran most recently. */
-bool standings_list_suites(Db *db, int64_t limit, Standings *standings, GError **error);
+bool standings_list(Db *db, StandingKind kind, int64_t limit, Standings *standings, GError **error);
 
 /* `*is_ours` is false if another scrape is judging it. */
 bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **error);

@@ -73,7 +73,7 @@ describe("monitoring", () => {
     const { text, headers } = await send(server, "GET", "/metrics");
     assert.match(headers["content-type"], /^text\/plain; version=0\.0\.4/);
     const families = text.split(/^(?=# HELP)/m);
-    const family = /^# HELP (\w+) .+\n# TYPE \1 \w+\n(\1\w*({(\w+="[^"]*",?)+})? [-+.\de]+\n)+$/;
+    const family = /^# HELP (\w+) .+\n# TYPE \1 \w+\n(\1\w*({(\w+="[^"]*",?)+})? [-+.\de]+\n)*$/;
     families.forEach((lines) => assert.match(lines, family));
   });
 

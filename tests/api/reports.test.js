@@ -199,6 +199,27 @@ describe("what other tools read", () => {
     await server.sql("ALTER TABLE hidden RENAME TO run_medians");
   });
 
+  test("a sick node is named, and a fleet that cannot be judged is not healthy", async () => {
+    const post = (node, timeUs) =>
+      server.post({ ...PLACE, device: "X2", node, results: [gemm(1, timeUs), gemm(2, timeUs)] });
+    const fleet = async () =>
+      Object.entries(await metrics(server))
+        .filter(
+          ([name, value]) => /_(health|sick).*"X2"/.test(name) && (value || /sick/.test(name)),
+        )
+        .map(([name, value]) => `${name.replace(/gemmwatch_|device="X2",?/g, "")} ${value}`);
+    await post("a", 100);
+    assert.deepEqual(await fleet(), ['fleet_health{health="not judged"} 1']);
+    await Promise.all([post("b", 100.2), post("c", 99.9), post("d", 150)]);
+    assert.deepEqual(await fleet(), [
+      'fleet_health{health="slow"} 1',
+      "fleet_sick_nodes{} 1",
+      'node_sick{node="d",state="sick"} 1',
+    ]);
+    await post("d", 100.1);
+    assert.deepEqual(await fleet(), ['fleet_health{health="healthy"} 1', "fleet_sick_nodes{} 0"]);
+  });
+
   test("a private project's views and metrics are its own, also after an import", async () => {
     const project = { name: "secret", private: true };
     const { schema } = (await server.request("POST", "/api/projects", project)).json;
@@ -230,7 +251,7 @@ describe("what other tools read", () => {
   });
 
   test("the example rules name only metrics that exist", async () => {
-    const served = new Set(Object.keys(await metrics(server)).map((name) => name.split("{")[0]));
+    const served = new Set((await server.get("/metrics")).match(/(?<=^# TYPE )\w+/gm));
     const named = read("deploy/prometheus/rules.yaml").match(/gemmwatch_\w+/g);
     assert.deepEqual(
       named.filter((name) => !served.has(name)),
@@ -250,6 +271,6 @@ describe("what other tools read", () => {
     );
     assert.equal(gates.length, 500);
     assert.ok(gates.every((name) => /suite="s\d+".*"unknown"/.test(name)));
-    assert.equal(now.gemmwatch_suites_left_out, 5);
+    assert.equal(now.gemmwatch_suites_left_out, 6);
   });
 });

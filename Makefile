@@ -105,7 +105,7 @@ headers:
 
 bench:
 	@$(PACKAGES) build server runner test
-	@+$(COMPILE) BUILD=$(BUILD) programs node-packages $(BUILD)/bare-gemm $(BUILD)/bare-all-reduce \
+	@+$(COMPILE) BUILD=$(BUILD) programs node-packages $(BUILD)/unit-tests $(BUILD)/bare-gemm $(BUILD)/bare-all-reduce \
 		$(BUILD)/share.so $(BUILD)/stand-ins/lib/stand-in.so
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/harness.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/share.js
@@ -116,6 +116,7 @@ bench:
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/dashboard.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/jobs.js
+	$(BUILD)/unit-tests -m perf -p /fleet/rates
 
 install: install-server install-runner
 

@@ -82,7 +82,7 @@ typedef struct {
     GPtrArray *cases;     /* FleetCase *, borrowed, smallest first */
     GArray *ranges;       /* SizeRange */
     guint8 *states;       /* by member, a Health */
-    float *scores; /* by member, in the range that is nearest to its bound, or furthest past */
+    float *scores;        /* by member: in its slowest range if it is slow, else in the largest */
     bool *is_only_slow_for_links; /* by member; NULL unless the profile's links were missed */
     double link_score; /* the healthy level against the profile's prediction; NAN without one */
     guint counts[HEALTH_COUNT];

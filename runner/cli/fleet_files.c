@@ -21,12 +21,16 @@ static const char *extension_of(const char *name)
     return dot != NULL && strchr(dot, '/') == NULL ? dot : "";
 }
 
-/* Only the first line: a table's refusal goes on to show its columns. */
+/* A refusal goes on to show a table's columns, or every format, which would fill the report. */
 static void add_unread(FleetReader *reader, const InputFile *file, const char *message)
 {
     g_autofree char *prefix = g_strconcat(file->name, ": ", NULL);
     message += g_str_has_prefix(message, prefix) ? strlen(prefix) : 0;
     g_autofree char *line = g_strndup(message, strcspn(message, "\n"));
+    char *formats = strstr(line, " (gemmwatch,");
+    if (formats != NULL) {
+        *formats = '\0';
+    }
     UnreadFile unread = {text_printable(file->name), text_printable(line), !file->is_found};
     g_array_append_val(reader->unread, unread);
 }
@@ -119,6 +123,11 @@ static Fleet *judge(FleetReader *reader, const char *device, const Device *profi
     g_ptr_array_sort(sorted, by_time);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) chosen = fleet_choose_runs(sorted, warnings);
+    guint replaced_count = sorted->len - chosen->len;
+    if (replaced_count > 0) {
+        text_list_add(warnings, "%u run%s gave way to a later run of the same nodes and cases",
+                      replaced_count, text_plural(replaced_count));
+    }
     Fleet *fleet = fleet_judge(g_steal_pointer(&reader->figures), chosen, profile);
     g_ptr_array_extend_and_steal(fleet->warnings, g_steal_pointer(&warnings));
     fleet->device = g_strdup(device);

@@ -19,6 +19,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_case_tests();
     add_device_tests();
+    add_fleet_tests();
     add_gate_tests();
     add_mask_tests();
     add_noise_tests();

@@ -11,6 +11,7 @@ Case test_case(const char *op, const char *params);
 
 void add_case_tests(void);
 void add_device_tests(void);
+void add_fleet_tests(void);
 void add_gate_tests(void);
 void add_mask_tests(void);
 void add_noise_tests(void);

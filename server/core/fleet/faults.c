@@ -173,6 +173,7 @@ typedef struct {
     guint bad;
     guint slow;
     guint all;
+    guint telling; /* the bad ones whose other node is not blamed too */
 } NodeTally;
 
 /* Its pairs with a node that is blamed in this sweep count only if it is blamed there too. */
@@ -186,6 +187,7 @@ static NodeTally tally_node(const Finding *finding, guint node)
         if (!finding->fails_throughout && (account->is_blamed[node] || !is_excused)) {
             tally.all++;
             tally.bad += edge_is_bad(edge);
+            tally.telling += edge_is_bad(edge) && !is_excused;
             tally.slow += edge->health == HEALTH_SLOW;
         }
     }
@@ -248,7 +250,7 @@ static void add_node(const Inquiry *inquiry, guint node)
     g_ptr_array_add(fault->nodes, name);
     fault->kind = bad_scales != NULL && good_scales != NULL ? FAULT_NIC : FAULT_NODE;
     fault->pair_count = worst.bad;
-    fault->is_certain = worst.bad >= CERTAIN_BAD_SHARE * worst.all;
+    fault->is_certain = worst.bad >= CERTAIN_BAD_SHARE * worst.all && worst.telling > 1;
     g_autofree char *reason =
         fault->kind == FAULT_NIC
             ? g_strdup_printf("%u of its %u pairs are slow or failed with %s GPU%s a node, but "
@@ -305,7 +307,10 @@ static bool has_healthy_pair(const Graph *graph, guint node)
     return false;
 }
 
-/* A bad pair is a bad link if it is one of few, or is bad at every number of GPUs a node. */
+/*
+ * A bad pair is a cause by itself if it is one of few, is bad at every number of GPUs a node, or is
+ * all that is known of one of its nodes.
+ */
 static bool is_link(const Inquiry *inquiry, const Peer *pair)
 {
     guint scale_count = 0;
@@ -318,6 +323,10 @@ static bool is_link(const Inquiry *inquiry, const Peer *pair)
         double gpus = finding->sweep->gpus_per_node;
         Health health = finding->sweep->states[pair->position];
         bool is_unexplained = is_left(inquiry, i, pair);
+        if (is_unexplained && (!has_healthy_pair(&finding->graph, pair->ends[0]) ||
+                               !has_healthy_pair(&finding->graph, pair->ends[1]))) {
+            return true;
+        }
         if (health != HEALTH_NOT_MEASURED && gpus > last_seen) {
             last_seen = gpus;
             scale_count++;

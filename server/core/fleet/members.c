@@ -261,6 +261,10 @@ void peers_conclude(PeerGroup *peers)
         if (member->health == HEALTH_NOT_JUDGED && member->reason == NULL) {
             member->reason = g_strdup("it has no figure that two of its peers have");
         }
+        if (member->health == HEALTH_FAILED && !member->is_slow) {
+            g_free(member->reason);
+            member->reason = failure_describe(&g_array_index(member->failures, Failure, 0));
+        }
         peers->counts[member->health]++;
         g_ptr_array_add(peers->ranked, member);
     }

@@ -27,7 +27,7 @@ static const struct {
     double of_node;
     double of_pair;
 } allowances[] = {
-    {0, 0.30, 0.60},          {MIB, 0.15, 0.35},        {32 * MIB, 0.06, 0.15},
+    {0, 0.50, 1.00},          {MIB, 0.20, 0.35},        {32 * MIB, 0.06, 0.15},
     {1024 * MIB, 0.06, 0.15}, {8192 * MIB, 0.06, 0.15},
 };
 
@@ -41,8 +41,8 @@ typedef struct {
     FleetSweep *sweep;
     bool takes_pairs;
     guint test_count;
-    double *nearness; /* by member: its worst score so far, over that range's bound */
-    bool *has_gap;    /* by member: it lacks a range that most have */
+    bool *is_slow; /* by member */
+    bool *has_gap; /* by member: it lacks a range that most have */
 } Trial;
 
 static FleetCase *case_at(const FleetSweep *sweep, guint position)
@@ -181,11 +181,12 @@ static void judge_range(const Trial *trial, SizeRange *range)
     bool is_usual = 2 * present_count > member_count - sweep->counts[HEALTH_NOT_MEASURED];
     for (guint i = 0; i < member_count; i++) {
         trial->has_gap[i] |= is_usual && isnan(scores[i]);
-        if (scores[i] / range->bound > trial->nearness[i]) {
-            trial->nearness[i] = scores[i] / range->bound;
+        bool is_slow = scores[i] > range->bound;
+        if (trial->is_slow[i] ? is_slow && scores[i] > sweep->scores[i] : !isnan(scores[i])) {
             sweep->scores[i] = (float)scores[i];
         }
-        if (scores[i] > range->bound) {
+        if (is_slow) {
+            trial->is_slow[i] = true;
             accuse(trial, range, trial->peers->members->pdata[i], scores[i]);
         }
     }
@@ -269,11 +270,11 @@ static void settle_state(const Trial *trial, Peer *member)
 {
     guint i = member->position;
     guint8 *state = &trial->sweep->states[i];
-    if (*state != HEALTH_NOT_JUDGED || isinf(trial->nearness[i])) {
+    if (*state != HEALTH_NOT_JUDGED || isnan(trial->sweep->scores[i])) {
         return;
     }
-    if (trial->nearness[i] > 1 || !trial->has_gap[i]) {
-        *state = trial->nearness[i] > 1 ? HEALTH_SLOW : HEALTH_HEALTHY;
+    if (trial->is_slow[i] || !trial->has_gap[i]) {
+        *state = trial->is_slow[i] ? HEALTH_SLOW : HEALTH_HEALTHY;
         return;
     }
     member->health = HEALTH_NOT_JUDGED;
@@ -286,13 +287,10 @@ static void settle_state(const Trial *trial, Peer *member)
 static void judge_sweep(Trial trial, const Device *profile)
 {
     guint member_count = trial.peers->members->len;
-    g_autofree double *nearness = g_new(double, member_count);
+    g_autofree bool *is_slow = g_new0(bool, member_count);
     g_autofree bool *has_gap = g_new0(bool, member_count);
-    trial.nearness = nearness;
+    trial.is_slow = is_slow;
     trial.has_gap = has_gap;
-    for (guint i = 0; i < member_count; i++) {
-        nearness[i] = -INFINITY;
-    }
     mark_measured(trial.sweep, member_count);
     for (guint i = 0; i < trial.sweep->ranges->len; i++) {
         judge_range(&trial, &g_array_index(trial.sweep->ranges, SizeRange, i));

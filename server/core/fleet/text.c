@@ -11,7 +11,8 @@
 enum {
     EVIDENCE_SHOWN = 3,
     HEALTHY_SHOWN = 10,
-    ROWS_SHOWN = 40, /* of each state, and of causes and files */
+    OTHER_FILES_SHOWN = 5,
+    ROWS_SHOWN = 40, /* of each state, and of each kind of cause */
 };
 
 static char *describe_differences(const Peer *member)
@@ -43,9 +44,18 @@ static void write_files(const Fleet *fleet, GString *out)
 {
     table_write_fact(out, "Files", "%zu read, %u not", fleet->file_count - fleet->unread->len,
                      fleet->unread->len);
+    guint other_count = 0;
     for (guint i = 0; i < fleet->unread->len; i++) {
         const UnreadFile *unread = &g_array_index(fleet->unread, UnreadFile, i);
-        table_write_fact(out, "Not read", "%s: %s", unread->file, unread->reason);
+        if (unread->may_be_result || ++other_count <= OTHER_FILES_SHOWN) {
+            table_write_fact(out, "Not read", "%s: %s", unread->file, unread->reason);
+        }
+    }
+    if (other_count > OTHER_FILES_SHOWN) {
+        table_write_fact(out, NULL,
+                         "and %u more of other kinds than the logs, which --json names and "
+                         "--include passes over",
+                         other_count - OTHER_FILES_SHOWN);
     }
 }
 
@@ -230,6 +240,9 @@ void fleet_write_text(const Fleet *fleet, GString *out)
     table_write_fact(out, "Verdict", "%s", verdicts[fleet_health(fleet)]);
     write_counts(&fleet->nodes, "Nodes", 0, out);
     write_counts(&fleet->pairs, "Pairs", fleet->unmeasured_pair_count, out);
+    if (fleet->wide_failure_count > 0) {
+        table_write_fact(out, "Larger runs", "%u failed", fleet->wide_failure_count);
+    }
     if (fleet->faults->len > 0) {
         g_string_append_c(out, '\n');
         write_faults(fleet, out);
@@ -285,7 +298,7 @@ void fleet_write_curves(const Fleet *fleet, const Peer *pair, GString *out)
         g_autofree char *what = failure_describe(&g_array_index(pair->failures, Failure, i));
         table_write_fact(out, NULL, "%s", what);
     }
-    if (pair->reason != NULL) {
+    if (pair->is_slow || pair->health == HEALTH_NOT_JUDGED) {
         table_write_fact(out, NULL, "%s", pair->reason);
     }
     for (guint i = 0; i < fleet->pairs.sweeps->len; i++) {

@@ -1,5 +1,5 @@
 -- Projects. Each has a schema of its own, which these same migrations build, and `default` has the
--- database's own. The tables projects, tokens and members are used in that one alone.
+-- database's own. The tables projects, tokens, members and server_audit are used in that one alone.
 
 CREATE TABLE projects (
     id          bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -32,3 +32,27 @@ CREATE TABLE members (
 );
 
 ALTER TABLE agents ADD COLUMN caller text NOT NULL DEFAULT '';  -- whose token it last sent
+
+-- Who changed what. `before` and `after` are JSON, or NULL where the subject did not exist.
+CREATE TABLE audit (
+    id      bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    time    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    who     text        NOT NULL,
+    action  text        NOT NULL,
+    subject text        NOT NULL,
+    before  text,
+    after   text
+);
+
+-- The same for projects and unconfined tokens. It counts apart, so that it leaves no gaps in the
+-- ids of `default`, and `follows` merges the two in order whatever the clock has done.
+CREATE TABLE server_audit (
+    id      bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    follows bigint      NOT NULL,  -- the newest id in `audit` at the time, or 0
+    time    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    who     text        NOT NULL,
+    action  text        NOT NULL,
+    subject text        NOT NULL,
+    before  text,
+    after   text
+);

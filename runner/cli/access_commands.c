@@ -235,5 +235,6 @@ const Subcommand access_subcommands[] = {
     {"member add", "USER|group:NAME", "Let people who sign in use a project", member_add_command},
     {"member list", "", "List a project's members", member_list_command},
     {"member delete", "NAME...", "Take members out of a project", member_delete_command},
+    {"audit", "", "List who changed what, and what it was before", audit_command},
     {0},
 };

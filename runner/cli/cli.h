@@ -44,6 +44,7 @@ extern const Subcommand job_subcommands[];
 Command alert_list_command;
 Command alert_set_command;
 Command analyze_command;
+Command audit_command;
 Command compare_command;
 Command convert_command;
 Command gate_command;
@@ -209,6 +210,7 @@ typedef struct {
 } ListColumn;
 
 void cli_print_table(const cJSON *items, const ListColumn *columns);
+void cli_print_page(const cJSON *page, const char *member, const ListColumn *columns);
 
 /* Makes the call, and prints the list that is its answer's `member`. */
 bool cli_print_list(const Invocation *invocation, const Call *call, const char *member,

@@ -40,6 +40,18 @@ void cli_print_table(const cJSON *items, const ListColumn *columns)
     cli_write(text);
 }
 
+void cli_print_page(const cJSON *page, const char *member, const ListColumn *columns)
+{
+    if (cJSON_GetArraySize(json_member(page, member)) == 0) {
+        cli_warn("there are no such %s", member);
+        return;
+    }
+    cli_print_table(json_member(page, member), columns);
+    if (json_member(page, "next_cursor") != NULL) {
+        cli_warn("there are more: add --cursor %s", cli_member_text(page, "next_cursor"));
+    }
+}
+
 bool cli_print_list(const Invocation *invocation, const Call *call, const char *member,
                     const ListColumn *columns, GError **error)
 {
@@ -47,18 +59,10 @@ bool cli_print_list(const Invocation *invocation, const Call *call, const char *
         return cli_print_call(call, error);
     }
     g_autoptr(cJSON) page = client_call_json(call, error);
-    if (page == NULL) {
-        return false;
+    if (page != NULL) {
+        cli_print_page(page, member, columns);
     }
-    if (cJSON_GetArraySize(json_member(page, member)) == 0) {
-        cli_warn("there are no such %s", member);
-        return true;
-    }
-    cli_print_table(json_member(page, member), columns);
-    if (json_member(page, "next_cursor") != NULL) {
-        cli_warn("there are more: add --cursor %s", cli_member_text(page, "next_cursor"));
-    }
-    return true;
+    return page != NULL;
 }
 
 void cli_add_to_query(const GOptionEntry *entries, Fields *query)

@@ -71,6 +71,11 @@ bool access_sees_server(const Access *access)
            access->project->is_alone;
 }
 
+bool access_administers_server(const Access *access)
+{
+    return caller_is_server_admin(&access->caller) && !access->names_project;
+}
+
 /* A user's name may not pass for a group's. */
 static void name_person(Caller *caller, const Visitor *visitor)
 {

@@ -46,9 +46,7 @@ bool agents_replace(const HttpRequest *request, HttpResponse *response, GError *
 
 bool agents_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    return db != NULL && agents_delete(db, request->path_tail, error) &&
-           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+    return delete_by_name(request, EDIT_AGENT, agents_delete, response, error);
 }
 
 static bool read_lease(const cJSON *json, char **lease, char **log, GError **error)

@@ -68,7 +68,10 @@ bool alerts_change(const HttpRequest *request, HttpResponse *response, GError **
     if (state < 0) {
         return error_invalid(error, "state: is required: open, acknowledged, expected or resolved");
     }
-    g_autoptr(Alert) alert =
-        alerts_triage(request_pool(request), id, (AlertState)state, note, error);
-    return alert != NULL && respond_with(response, HTTP_OK, NULL, report_alert_json(alert));
+    g_auto(Edit) edit = {.kind = EDIT_ALERT, .id = id};
+    g_autoptr(Alert) alert = edit_begin(&edit, request, error)
+                                 ? alerts_triage(edit.db, id, (AlertState)state, note, error)
+                                 : NULL;
+    return alert != NULL && edit_commit(&edit, error) &&
+           respond_with(response, HTTP_OK, NULL, report_alert_json(alert));
 }

@@ -35,13 +35,16 @@ typedef struct {
 /* access.c: the one place that decides who reaches which project. */
 void *access_admit(void *api, const Route *route, const Visitor *visitor, char **caller,
                    GError **error);
-void access_free(void *access);
+void access_free(void *data);
 
 /* For a handler that needs more than its route's scope. */
 bool access_check_scope(const Access *access, Scope needed, GError **error);
 
 /* Whether it may see figures of the whole process, which count every project's requests. */
 bool access_sees_server(const Access *access);
+
+/* Whether it is the server's admin, and has not narrowed the request to one project. */
+bool access_administers_server(const Access *access);
 
 extern const Route *const api_tables[]; /* ends with NULL */
 

@@ -25,14 +25,16 @@ bool pins_create(const HttpRequest *request, HttpResponse *response, GError **er
     if (run_id == 0) {
         return error_invalid(error, "run: is required; give the id of the run to pin");
     }
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    return db != NULL &&
-           respond_with(response, HTTP_CREATED, NULL, pins_save(db, run_id, suite, error));
+    g_auto(Edit) edit = {.kind = EDIT_PIN, .id = run_id};
+    g_autoptr(cJSON) pin =
+        edit_begin(&edit, request, error) ? pins_save(edit.db, run_id, suite, error) : NULL;
+    return pin != NULL && edit_commit(&edit, error) &&
+           respond_with(response, HTTP_CREATED, NULL, g_steal_pointer(&pin));
 }
 
 bool pins_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    return delete_by_id(request, "pinned run", pins_delete, response, error);
+    return delete_by_id(request, EDIT_PIN, "pinned run", pins_delete, response, error);
 }
 
 bool thresholds_index(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -69,7 +71,9 @@ bool thresholds_set(const HttpRequest *request, HttpResponse *response, GError *
         return error_invalid(error, "suite: is required; a threshold belongs to one");
     }
     g_autoptr(Selector) cases = body_cases(body, error);
-    g_autoptr(Db) db = cases != NULL ? db_acquire(request_pool(request), error) : NULL;
-    return db != NULL && thresholds_save(db, suite, &(Threshold){cases, fraction}, error) &&
-           respond_with(response, HTTP_OK, "thresholds", thresholds_list(db, suite, error));
+    g_auto(Edit) edit = {.kind = EDIT_THRESHOLD, .name = suite};
+    return cases != NULL && edit_begin(&edit, request, error) &&
+           thresholds_save(edit.db, suite, &(Threshold){cases, fraction}, error) &&
+           edit_commit(&edit, error) &&
+           respond_with(response, HTTP_OK, "thresholds", thresholds_list(edit.db, suite, error));
 }

@@ -49,9 +49,14 @@ static bool save(const HttpRequest *request, const cJSON *body, bool may_replace
                  HttpResponse *response, GError **error)
 {
     g_autoptr(Device) device = body != NULL ? device_from_json(body, error) : NULL;
-    g_autoptr(Db) db = device != NULL ? db_acquire(request_pool(request), error) : NULL;
+    if (device == NULL) {
+        return false;
+    }
+    g_auto(Edit) edit = {.kind = EDIT_DEVICE, .name = device->name};
     bool is_new = false;
-    return db != NULL && devices_save(db, device, may_replace, &is_new, error) &&
+    return edit_begin(&edit, request, error) &&
+           devices_save(edit.db, device, may_replace, &is_new, error) &&
+           edit_commit(&edit, error) &&
            respond_with(response, is_new ? HTTP_CREATED : HTTP_OK, NULL, device_to_json(device));
 }
 
@@ -78,9 +83,7 @@ bool devices_replace(const HttpRequest *request, HttpResponse *response, GError 
 
 bool devices_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    return db != NULL && devices_delete(db, request->path_tail, error) &&
-           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+    return delete_by_name(request, EDIT_DEVICE, devices_delete, response, error);
 }
 
 bool calibration_get(const HttpRequest *request, HttpResponse *response, GError **error)

@@ -3,14 +3,17 @@
 #define SERVER_API_HANDLERS_H
 
 #include "api.h"
+#include "edit.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
+#include "store/runs.h"
 
 #define SETTING_BODY_MAX_BYTES MIB
 #define IMPORT_UNPACKED_MAX_BYTES (256 * MIB)
 
 /* Areas whose routes have a table of their own. */
+extern const Route audit_routes[];
 extern const Route dashboard_routes[];
 extern const Route hardware_routes[];
 extern const Route job_routes[];
@@ -112,6 +115,9 @@ Selector *body_cases(const cJSON *body, GError **error);
 /* Leaves `*limit` alone when the query has none. */
 bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GError **error);
 
+/* A time in the query, where a date alone is its start in UTC. Without one, it is left alone. */
+bool request_time(const HttpRequest *request, const char *name, int64_t *time_us, GError **error);
+
 /* The id at the end of the path, of a `noun` such as "run"; and with it a connection. */
 bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
 Db *request_db_for_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error);
@@ -125,9 +131,8 @@ bool request_cursor_id(const HttpRequest *request, int64_t *id, GError **error);
 /* Takes `json` over, and answers with it, under `name` if there is one. NULL gives false. */
 bool respond_with(HttpResponse *response, unsigned status, const char *name, cJSON *json);
 
-/* The whole of a handler that deletes what the path's id names. */
-bool delete_by_id(const HttpRequest *request, const char *noun,
-                  bool (*erase)(Db *db, int64_t id, GError **error), HttpResponse *response,
-                  GError **error);
+/* As the API lists them. */
+cJSON *project_to_json(const Project *project, Grant grant);
+cJSON *run_listing_to_json(const RunListing *listing);
 
 #endif

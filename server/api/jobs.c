@@ -106,10 +106,10 @@ bool jobs_create(const HttpRequest *request, HttpResponse *response, GError **er
 
 bool jobs_stop(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    int64_t id = 0;
-    g_autoptr(Db) db = request_db_for_id(request, "job", &id, error);
-    return db != NULL && jobs_cancel(db, id, error) &&
-           respond_with(response, HTTP_OK, NULL, jobs_describe(db, id, error));
+    g_auto(Edit) edit = {.kind = EDIT_JOB};
+    return request_id(request, "job", &edit.id, error) && edit_begin(&edit, request, error) &&
+           jobs_cancel(edit.db, edit.id, error) && edit_commit(&edit, error) &&
+           respond_with(response, HTTP_OK, NULL, jobs_describe(edit.db, edit.id, error));
 }
 
 bool confirmations_get(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -122,9 +122,10 @@ bool confirmations_get(const HttpRequest *request, HttpResponse *response, GErro
 
 bool confirmations_stop(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    int64_t run_id = 0;
+    g_auto(Edit) edit = {.kind = EDIT_CONFIRMATION};
     bool was_open = false;
-    g_autoptr(Db) db = request_db_for_id(request, "run", &run_id, error);
-    return db != NULL && confirmations_cancel(db, run_id, &was_open, error) &&
+    return request_id(request, "run", &edit.id, error) && edit_begin(&edit, request, error) &&
+           confirmations_cancel(edit.db, edit.id, &was_open, error) &&
+           (!was_open || edit_commit(&edit, error)) &&
            respond_with(response, HTTP_OK, "cancelled", cJSON_CreateBool(was_open));
 }

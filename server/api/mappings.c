@@ -33,18 +33,20 @@ bool mappings_replace(const HttpRequest *request, HttpResponse *response, GError
     if (mapping == NULL || !import_mapping_check(mapping, error)) {
         return false;
     }
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_auto(Edit) edit = {.kind = EDIT_MAPPING, .name = suite};
     bool is_new = false;
-    return db != NULL && mappings_save(db, suite, mapping, &is_new, error) &&
+    return edit_begin(&edit, request, error) &&
+           mappings_save(edit.db, suite, mapping, &is_new, error) && edit_commit(&edit, error) &&
            respond_with(response, is_new ? HTTP_CREATED : HTTP_OK, "saved",
                         cJSON_CreateString(suite));
 }
 
 bool mappings_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_auto(Edit) edit = {.kind = EDIT_MAPPING, .name = request->path_tail};
     bool was_there = false;
-    return db != NULL && mappings_delete(db, request->path_tail, &was_there, error) &&
-           (was_there || fail_absent(request, error)) &&
+    return edit_begin(&edit, request, error) &&
+           mappings_delete(edit.db, edit.name, &was_there, error) &&
+           (was_there || fail_absent(request, error)) && edit_commit(&edit, error) &&
            respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static cJSON *project_to_json(const Project *project, Grant grant)
+cJSON *project_to_json(const Project *project, Grant grant)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "name", project->name);
@@ -49,11 +49,9 @@ static bool respond_with_project(Db *db, const char *name, unsigned status, Http
                                            project_to_json(project, (Grant){.scope = SCOPE_ADMIN}));
 }
 
-static Db *begin_change(const HttpRequest *request, GError **error)
+static bool begin_change(Edit *edit, const HttpRequest *request, GError **error)
 {
-    g_autoptr(Db) db = request_server_db(request, error);
-    return db != NULL && db_begin(db, error) && db_lock_projects(db, error) ? g_steal_pointer(&db)
-                                                                            : NULL;
+    return edit_begin(edit, request, error) && db_lock_projects(edit->db, error);
 }
 
 static bool projects_create(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -71,10 +69,12 @@ static bool projects_create(const HttpRequest *request, HttpResponse *response, 
         return error_invalid(error, "name: is required");
     }
     int64_t id = 0;
-    g_autoptr(Db) db = begin_change(request, error);
-    return db != NULL && projects_insert(db, name, is_private, &id, error) &&
-           db_build_project(db, id, error) &&
-           respond_with_project(db, name, HTTP_CREATED, response, error) && db_commit(db, error);
+    g_auto(Edit) edit = {.kind = EDIT_PROJECT, .name = name};
+    return begin_change(&edit, request, error) &&
+           projects_insert(edit.db, name, is_private, &id, error) &&
+           db_build_project(edit.db, id, error) &&
+           respond_with_project(edit.db, name, HTTP_CREATED, response, error) &&
+           edit_commit(&edit, error);
 }
 
 static bool projects_change(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -89,22 +89,24 @@ static bool projects_change(const HttpRequest *request, HttpResponse *response, 
     if (json_member(body, "private") == NULL) {
         return error_invalid(error, "private: is required");
     }
-    g_autoptr(Db) db = begin_change(request, error);
-    g_autoptr(Project) project = db != NULL ? projects_get(db, request->path_tail, error) : NULL;
-    return project != NULL && projects_set_private(db, project->id, is_private, error) &&
-           respond_with_project(db, project->name, HTTP_OK, response, error) &&
-           db_commit(db, error);
+    g_auto(Edit) edit = {.kind = EDIT_PROJECT, .name = request->path_tail};
+    g_autoptr(Project) project =
+        begin_change(&edit, request, error) ? projects_get(edit.db, edit.name, error) : NULL;
+    return project != NULL && projects_set_private(edit.db, project->id, is_private, error) &&
+           respond_with_project(edit.db, project->name, HTTP_OK, response, error) &&
+           edit_commit(&edit, error);
 }
 
 static bool projects_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = begin_change(request, error);
-    g_autoptr(Project) project = db != NULL ? projects_get(db, request->path_tail, error) : NULL;
+    g_auto(Edit) edit = {.kind = EDIT_PROJECT_DELETION, .name = request->path_tail};
+    g_autoptr(Project) project =
+        begin_change(&edit, request, error) ? projects_get(edit.db, edit.name, error) : NULL;
     if (project != NULL && project->id == DEFAULT_PROJECT_ID) {
         return error_invalid(error, "the project %s cannot be deleted", project->name);
     }
-    return project != NULL && projects_delete(db, project->id, error) &&
-           db_drop_project(db, project->id, error) && db_commit(db, error) &&
+    return project != NULL && projects_delete(edit.db, project->id, error) &&
+           db_drop_project(edit.db, project->id, error) && edit_commit(&edit, error) &&
            respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(project->name));
 }
 
@@ -144,19 +146,22 @@ static bool members_replace(const HttpRequest *request, HttpResponse *response, 
     if (scope < 0) {
         return error_invalid(error, "scope: is required: read, submit or admin");
     }
-    g_autoptr(Db) db = request_server_db(request, error);
-    return db != NULL && respond_with(response, HTTP_OK, NULL,
-                                      members_save(db, request_access(request)->project->id, name,
-                                                   scopes[scope], error));
+    g_auto(Edit) edit = {.kind = EDIT_MEMBER, .name = name};
+    g_autoptr(cJSON) member =
+        edit_begin(&edit, request, error)
+            ? members_save(edit.db, edit.project_id, name, scopes[scope], error)
+            : NULL;
+    return member != NULL && edit_commit(&edit, error) &&
+           respond_with(response, HTTP_OK, NULL, g_steal_pointer(&member));
 }
 
 static bool members_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     g_autofree char *name = read_member_name(request, error);
-    g_autoptr(Db) db = name != NULL ? request_server_db(request, error) : NULL;
-    g_autoptr(cJSON) before =
-        db != NULL ? members_delete(db, request_access(request)->project->id, name, error) : NULL;
-    return before != NULL && respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(name));
+    g_auto(Edit) edit = {.kind = EDIT_MEMBER, .name = name};
+    return name != NULL && edit_begin(&edit, request, error) &&
+           members_delete(edit.db, edit.project_id, name, error) && edit_commit(&edit, error) &&
+           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(name));
 }
 
 const Route project_routes[] = {

@@ -43,13 +43,16 @@ bool removals_accept(const HttpRequest *request, HttpResponse *response, GError 
         return error_fail(error, ERROR_CONFLICT,
                           "the candidate misses no such case that its history expects of it");
     }
-    int64_t run_id = side_run(&comparison->sides[CANDIDATE])->id;
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    return db != NULL && removals_save(db, run_id, missing, error) &&
-           respond_with(response, HTTP_CREATED, "removals", removals_list(db, NULL, run_id, error));
+    const Run *run = side_run(&comparison->sides[CANDIDATE]);
+    g_auto(Edit) edit = {
+        .kind = EDIT_REMOVAL, .id = run->id, .name = run->suite != NULL ? run->suite : ""};
+    return edit_begin(&edit, request, error) && removals_save(edit.db, run->id, missing, error) &&
+           edit_commit(&edit, error) &&
+           respond_with(response, HTTP_CREATED, "removals",
+                        removals_list(edit.db, NULL, run->id, error));
 }
 
 bool removals_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    return delete_by_id(request, "run", removals_delete, response, error);
+    return delete_by_id(request, EDIT_REMOVAL, "run", removals_delete, response, error);
 }

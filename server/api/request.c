@@ -17,6 +17,14 @@ bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GErr
            error_invalid(error, "limit: must be a whole number from 1 to %d", maximum);
 }
 
+bool request_time(const HttpRequest *request, const char *name, int64_t *time_us, GError **error)
+{
+    const char *text = request_query(request, name);
+    g_autofree char *midnight = g_strconcat(text, "T00:00:00Z", NULL);
+    return text == NULL || text_to_time(midnight, time_us, NULL) ||
+           text_to_time(text, time_us, error) || error_prefix(error, "%s: ", name);
+}
+
 bool request_id(const HttpRequest *request, const char *noun, int64_t *id, GError **error)
 {
     g_autofree char *excerpt = text_excerpt(request->path_tail);
@@ -71,16 +79,6 @@ bool respond_with(HttpResponse *response, unsigned status, const char *name, cJS
     }
     http_respond_json(response, status, body);
     return true;
-}
-
-bool delete_by_id(const HttpRequest *request, const char *noun,
-                  bool (*erase)(Db *db, int64_t id, GError **error), HttpResponse *response,
-                  GError **error)
-{
-    int64_t id = 0;
-    g_autoptr(Db) db = request_db_for_id(request, noun, &id, error);
-    return db != NULL && erase(db, id, error) &&
-           respond_with(response, HTTP_OK, "deleted", json_number((double)id));
 }
 
 Selector *body_cases(const cJSON *body, GError **error)

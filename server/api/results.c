@@ -170,28 +170,17 @@ static bool read_format(Download *download, const char *name, GError **error)
            error_invalid(error, "format: must be csv or jsonl");
 }
 
-/* A date alone is its start in UTC. */
-static bool read_since(const char *text, int64_t *time_us, GError **error)
-{
-    g_autofree char *midnight = g_strconcat(text, "T00:00:00Z", NULL);
-    return text_to_time(midnight, time_us, NULL) || text_to_time(text, time_us, error) ||
-           error_prefix(error, "since: ");
-}
-
 static bool read_query_field(Download *download, const Field *field, GError **error)
 {
     RunRange *range = &download->range;
     if (g_str_equal(field->name, "format")) {
         return read_format(download, field->text, error);
     }
-    if (g_str_equal(field->name, "since")) {
-        return read_since(field->text, &range->since_us, error);
-    }
     if (g_str_equal(field->name, "limit")) {
         return text_to_integer(field->text, 1, G_MAXINT64, &range->run_limit) ||
                error_invalid(error, "limit: must be a whole number of runs, from 1");
     }
-    return g_str_equal(field->name, "select") ||
+    return g_str_equal(field->name, "select") || g_str_equal(field->name, "since") ||
            selector_add(range->selector, field->name, field->text, error);
 }
 
@@ -206,6 +195,9 @@ static bool read_query(Download *download, const HttpRequest *request, GError **
     if (selector->is_reference) {
         return error_invalid(error, "select: a suite's reference is part of its definition, and "
                                     "not a stored run; /api/suites/NAME has it");
+    }
+    if (!request_time(request, "since", &download->range.since_us, error)) {
+        return false;
     }
     for (size_t i = 0; i < request->query.count; i++) {
         if (!read_query_field(download, &request->query.items[i], error)) {

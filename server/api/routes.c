@@ -156,8 +156,9 @@ static const Route result_routes[] = {
     {0},
 };
 
-const Route *const api_tables[] = {result_routes, dashboard_routes, hardware_routes, job_routes,
-                                   tuning_routes, token_routes,     project_routes,  NULL};
+const Route *const api_tables[] = {result_routes,  dashboard_routes, hardware_routes,
+                                   job_routes,     tuning_routes,    token_routes,
+                                   project_routes, audit_routes,     NULL};
 
 HttpService api_service(Api *api)
 {

@@ -125,7 +125,7 @@ static bool read_page_field(Page *page, const Field *field, GError **error)
                          excerpt);
 }
 
-static cJSON *listing_to_json(const RunListing *listing)
+cJSON *run_listing_to_json(const RunListing *listing)
 {
     cJSON *json = run_header_to_json(listing->run);
     g_autofree char *received = text_from_time(listing->received_us);
@@ -154,7 +154,7 @@ bool runs_list(const HttpRequest *request, HttpResponse *response, GError **erro
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *runs = cJSON_AddArrayToObject(json, "runs");
     for (guint i = 0; i < MIN(found->len, page.limit); i++) {
-        cJSON_AddItemToArray(runs, listing_to_json(&g_array_index(found, RunListing, i)));
+        cJSON_AddItemToArray(runs, run_listing_to_json(&g_array_index(found, RunListing, i)));
     }
     g_autofree char *next = found->len > page.limit
                                 ? print_cursor(g_array_index(found, RunListing, page.limit - 1).run)
@@ -175,5 +175,5 @@ bool runs_get(const HttpRequest *request, HttpResponse *response, GError **error
 
 bool runs_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    return delete_by_id(request, "run", runs_delete, response, error);
+    return delete_by_id(request, EDIT_RUN, "run", runs_delete, response, error);
 }

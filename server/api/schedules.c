@@ -23,19 +23,17 @@ bool schedules_replace(const HttpRequest *request, HttpResponse *response, GErro
         request_check_name(request, "schedule", error) ? request_json(request, error) : NULL;
     g_autoptr(Schedule) schedule =
         body != NULL ? schedule_from_json(request->path_tail, body, error) : NULL;
-    g_autoptr(Db) db = schedule != NULL ? db_acquire(request_pool(request), error) : NULL;
+    g_auto(Edit) edit = {.kind = EDIT_SCHEDULE, .name = request->path_tail};
     JobNeeds needs;
     bool is_new = false;
-    return db != NULL &&
-           (jobs_check(db, schedule->job, &needs, error) || error_prefix(error, "job: ")) &&
-           schedules_save(db, schedule, &is_new, error) &&
+    return schedule != NULL && edit_begin(&edit, request, error) &&
+           (jobs_check(edit.db, schedule->job, &needs, error) || error_prefix(error, "job: ")) &&
+           schedules_save(edit.db, schedule, &is_new, error) && edit_commit(&edit, error) &&
            respond_with(response, is_new ? HTTP_CREATED : HTTP_OK, NULL,
-                        schedules_describe(db, schedule->name, error));
+                        schedules_describe(edit.db, schedule->name, error));
 }
 
 bool schedules_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    return db != NULL && schedules_delete(db, request->path_tail, error) &&
-           respond_with(response, HTTP_OK, "deleted", cJSON_CreateString(request->path_tail));
+    return delete_by_name(request, EDIT_SCHEDULE, schedules_delete, response, error);
 }

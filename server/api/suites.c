@@ -135,11 +135,13 @@ static bool save(const HttpRequest *request, const cJSON *body, bool may_replace
     g_autoptr(Suite) suite = json_member(body, "worst") != NULL
                                  ? read_worst(request_pool(request), body, error)
                                  : suite_from_json(body, error);
-    g_autoptr(Db) db = suite != NULL && check_may_define(request, suite->name, error)
-                           ? db_acquire(request_pool(request), error)
-                           : NULL;
+    if (suite == NULL || !check_may_define(request, suite->name, error)) {
+        return false;
+    }
+    g_auto(Edit) edit = {.kind = EDIT_SUITE, .name = suite->name};
     bool is_new = false;
-    if (db == NULL || !suites_save(db, suite, may_replace, &is_new, error)) {
+    if (!edit_begin(&edit, request, error) ||
+        !suites_save(edit.db, suite, may_replace, &is_new, error) || !edit_commit(&edit, error)) {
         return false;
     }
     g_autoptr(cJSON) json = suite_header_to_json(suite);
@@ -166,12 +168,5 @@ bool suites_replace(const HttpRequest *request, HttpResponse *response, GError *
 
 bool suites_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    if (db == NULL || !suites_delete(db, request->path_tail, error)) {
-        return false;
-    }
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "deleted", request->path_tail);
-    http_respond_json(response, HTTP_OK, json);
-    return true;
+    return delete_by_name(request, EDIT_SUITE, suites_delete, response, error);
 }

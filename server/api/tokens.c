@@ -11,29 +11,39 @@ enum {
     NODE_PATTERNS_MAX = 4096,
 };
 
-/* Logs who changed which token, and answers with `token`, which may be NULL. */
-static bool respond_with_change(const HttpRequest *request, const char *event, unsigned status,
-                                cJSON *token, HttpResponse *response)
+/* A confined token's entry goes to its project's trail, whichever project the request meant. */
+static bool commit_change(Edit *edit, const cJSON *token, GError **error)
+{
+    const char *name = cJSON_GetStringValue(json_member(token, "project"));
+    g_autoptr(Project) project = name != NULL ? projects_get(edit->db, name, error) : NULL;
+    edit->id = (int64_t)cJSON_GetNumberValue(json_member(token, "id"));
+    edit->project_id = project != NULL ? project->id : 0;
+    return (name == NULL || project != NULL) && edit_commit(edit, error);
+}
+
+/* Commits, logs who changed which token, and answers with `changed`, which may be NULL. */
+static bool respond_with_change(Edit *edit, const char *event, unsigned status, cJSON *changed,
+                                HttpResponse *response, GError **error)
 {
     static const char *const logged[] = {"id", "name", "scope"};
-    if (token == NULL) {
+    g_autoptr(cJSON) token = changed;
+    if (token == NULL || !commit_change(edit, token, error)) {
         return false;
     }
     g_auto(Fields) details = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(logged); i++) {
         fields_set_json(&details, logged[i], json_member(token, logged[i]));
     }
-    fields_set_text(&details, "by", request_caller(request)->name);
+    fields_set_text(&details, "by", edit->who);
     log_event(G_LOG_LEVEL_MESSAGE, event, &details);
-    return respond_with(response, status, NULL, token);
+    return respond_with(response, status, NULL, g_steal_pointer(&token));
 }
 
 /* The project whose tokens the request is about, or 0 for all the server's. */
 static int64_t project_in_view(const HttpRequest *request)
 {
     const Access *access = request_access(request);
-    return caller_is_server_admin(&access->caller) && !access->names_project ? 0
-                                                                             : access->project->id;
+    return access_administers_server(access) ? 0 : access->project->id;
 }
 
 static bool tokens_index(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -112,10 +122,10 @@ static bool tokens_create(const HttpRequest *request, HttpResponse *response, GE
         return error_invalid(
             error, "project: is empty; leave it out for a token that is confined to none");
     }
-    g_autoptr(Db) db =
-        read_nodes(body, scope, nodes, error) ? request_server_db(request, error) : NULL;
+    g_auto(Edit) edit = {.kind = EDIT_TOKEN};
     g_autoptr(Project) project = NULL;
-    if (db == NULL || !choose_project(request, db, project_name, &project, error)) {
+    if (!read_nodes(body, scope, nodes, error) || !edit_begin(&edit, request, error) ||
+        !choose_project(request, edit.db, project_name, &project, error)) {
         return false;
     }
     NewToken wanted = {.name = name,
@@ -124,18 +134,17 @@ static bool tokens_create(const HttpRequest *request, HttpResponse *response, GE
                        .project_id = project != NULL ? project->id : 0,
                        .project = project != NULL ? project->name : NULL,
                        .nodes = nodes->len > 0 ? nodes : NULL};
-    return respond_with_change(request, "token added", HTTP_CREATED, tokens_add(db, &wanted, error),
-                               response);
+    return respond_with_change(&edit, "token added", HTTP_CREATED,
+                               tokens_add(edit.db, &wanted, error), response, error);
 }
 
 static bool tokens_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    int64_t id = 0;
-    g_autoptr(Db) db =
-        request_id(request, "token", &id, error) ? request_server_db(request, error) : NULL;
-    return db != NULL &&
-           respond_with_change(request, "token revoked", HTTP_OK,
-                               tokens_revoke(db, project_in_view(request), id, error), response);
+    g_auto(Edit) edit = {.kind = EDIT_TOKEN};
+    return request_id(request, "token", &edit.id, error) && edit_begin(&edit, request, error) &&
+           respond_with_change(&edit, "token revoked", HTTP_OK,
+                               tokens_revoke(edit.db, project_in_view(request), edit.id, error),
+                               response, error);
 }
 
 const Route token_routes[] = {

@@ -17,23 +17,24 @@ bool webhooks_create(const HttpRequest *request, HttpResponse *response, GError 
     g_autofree char *url = g_strdup("");
     g_autofree char *secret = token_generate(error);
     int format = 0;
-    int64_t id = 0;
+    g_auto(Edit) edit = {.kind = EDIT_WEBHOOK};
     g_autoptr(cJSON) body = secret != NULL ? request_json(request, error) : NULL;
     if (body == NULL || !json_expect_object(body, members, error) ||
         !json_read_text(body, "url", LONG_TEXT_MAX_BYTES, &url, error) ||
         !json_read_text(body, "secret", NAME_MAX_BYTES, &secret, error) ||
         !json_read_choice(body, "format", formats, &format, error) ||
-        !webhooks_add(request_pool(request), &(Webhook){url, formats[format], secret}, &id,
-                      error)) {
+        !edit_begin(&edit, request, error) ||
+        !webhooks_add(edit.db, &(Webhook){url, formats[format], secret}, &edit.id, error) ||
+        !edit_commit(&edit, error)) {
         return false;
     }
     cJSON *json = cJSON_CreateObject();
-    json_add_number(json, "id", (double)id);
+    json_add_number(json, "id", (double)edit.id);
     cJSON_AddStringToObject(json, "secret", secret);
     return respond_with(response, HTTP_CREATED, NULL, json);
 }
 
 bool webhooks_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    return delete_by_id(request, "webhook", webhooks_delete, response, error);
+    return delete_by_id(request, EDIT_WEBHOOK, "webhook", webhooks_delete, response, error);
 }

@@ -91,9 +91,8 @@ bool db_run_script(Db *db, const char *script, const char *doing, GError **error
 /* How a COPY ended, once its rows have been sent or read; for db_checked. */
 PGresult *db_copy_outcome(Db *db);
 
-/* Until the transaction ends, names mean the tables of this project. */
+/* What db_enter_project runs. */
 char *project_entry_script(int64_t project_id);
-bool project_enter(Db *db, int64_t project_id, GError **error);
 
 /* Makes the project's schema, as it was at `version`, and enters it. */
 bool project_create_schema(Db *db, int64_t project_id, int64_t version, GError **error);

@@ -32,6 +32,9 @@ DbPool *db_pool_of_project(DbPool *pool, int64_t project_id);
 /* The PostgreSQL schema of a project other than the default. */
 char *db_project_schema(int64_t project_id);
 
+/* Until the transaction ends, names mean the tables of this project. */
+bool db_enter_project(Db *db, int64_t project_id, GError **error);
+
 /* Within a transaction of the default project, whose table of projects has the row. */
 bool db_build_project(Db *db, int64_t project_id, GError **error);
 bool db_drop_project(Db *db, int64_t project_id, GError **error);

@@ -72,7 +72,8 @@ static bool warn_of_strangers(Db *db, GError **error)
  */
 static bool hold_tables(Db *db, int64_t project_id, GError **error)
 {
-    g_autoptr(DbRows) tables = project_enter(db, project_id, error) ? tables_list(db, error) : NULL;
+    g_autoptr(DbRows) tables =
+        db_enter_project(db, project_id, error) ? tables_list(db, error) : NULL;
     if (tables == NULL) {
         return false;
     }
@@ -89,9 +90,10 @@ static bool write_project(Db *db, int64_t project_id, const Export *export, GErr
 {
     g_autofree char *prefix =
         tables_prefix(export->is_of_one_project ? DEFAULT_PROJECT_ID : project_id);
-    g_autoptr(DbRows) tables = project_enter(db, project_id, error) && warn_of_strangers(db, error)
-                                   ? tables_list(db, error)
-                                   : NULL;
+    g_autoptr(DbRows) tables =
+        db_enter_project(db, project_id, error) && warn_of_strangers(db, error)
+            ? tables_list(db, error)
+            : NULL;
     for (DbRow row = {tables, 0}; tables != NULL && row.position < db_row_count(tables);
          row.position++) {
         if (!write_table(db, row, prefix, export, error)) {

@@ -78,15 +78,16 @@ bool schema_advance(Db *db, int64_t version, int64_t wanted_version, GError **er
 
 bool schema_advance_all(Db *db, int64_t version, GError **error)
 {
-    g_autoptr(GArray) ids =
-        project_enter(db, DEFAULT_PROJECT_ID, error) ? project_list_ids(db, version, error) : NULL;
+    g_autoptr(GArray) ids = db_enter_project(db, DEFAULT_PROJECT_ID, error)
+                                ? project_list_ids(db, version, error)
+                                : NULL;
     for (guint i = 0; ids != NULL && i < ids->len; i++) {
-        if (!project_enter(db, g_array_index(ids, int64_t, i), error) ||
+        if (!db_enter_project(db, g_array_index(ids, int64_t, i), error) ||
             !schema_advance(db, version, schema_newest_version(), error)) {
             return false;
         }
     }
-    return ids != NULL && project_enter(db, DEFAULT_PROJECT_ID, error);
+    return ids != NULL && db_enter_project(db, DEFAULT_PROJECT_ID, error);
 }
 
 /* Whoever stops the server during an upgrade expects the old release to start again. */

@@ -20,7 +20,7 @@ char *project_entry_script(int64_t project_id)
                        project_id == DEFAULT_PROJECT_ID ? "DEFAULT" : schema, NULL);
 }
 
-bool project_enter(Db *db, int64_t project_id, GError **error)
+bool db_enter_project(Db *db, int64_t project_id, GError **error)
 {
     g_autofree char *script = project_entry_script(project_id);
     return db_run_script(db, script, "enter the project", error);
@@ -32,7 +32,7 @@ bool project_create_schema(Db *db, int64_t project_id, int64_t version, GError *
     g_autofree char *script = g_strconcat("CREATE SCHEMA ", schema, NULL);
     int64_t empty_version = 0;
     return db_run_script(db, script, "make the project's schema", error) &&
-           project_enter(db, project_id, error) && schema_lock(db, &empty_version, error) &&
+           db_enter_project(db, project_id, error) && schema_lock(db, &empty_version, error) &&
            schema_advance(db, empty_version, version, error);
 }
 
@@ -68,7 +68,7 @@ bool db_build_project(Db *db, int64_t project_id, GError **error)
 {
     return project_create_schema(db, project_id, schema_newest_version(), error) &&
            project_offset_ids(db, project_id, error) &&
-           project_enter(db, DEFAULT_PROJECT_ID, error);
+           db_enter_project(db, DEFAULT_PROJECT_ID, error);
 }
 
 bool db_drop_project(Db *db, int64_t project_id, GError **error)

@@ -29,7 +29,7 @@ DbRows *tables_list(Db *db, GError **error)
 
 bool tables_is_server_wide(const char *name)
 {
-    static const char *const names[] = {"members", "projects", "tokens", NULL};
+    static const char *const names[] = {"members", "projects", "server_audit", "tokens", NULL};
     return g_strv_contains(names, name);
 }
 

@@ -142,19 +142,16 @@ bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
     return false;
 }
 
-Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error)
+Alert *alerts_triage(Db *db, int64_t id, AlertState state, const char *note, GError **error)
 {
-    g_autoptr(Db) db = db_acquire(pool, error);
-    g_autoptr(Alert) alert = db != NULL && db_begin(db, error) && alerts_lock(db, error)
-                                 ? alerts_load(db, id, error)
-                                 : NULL;
+    g_autoptr(Alert) alert = alerts_lock(db, error) ? alerts_load(db, id, error) : NULL;
     if (alert == NULL) {
         return NULL;
     }
     bool is_change = alert->state != state;
     alert->state = state;
     text_replace(&alert->note, note != NULL ? note : alert->note);
-    bool is_done = alerts_save(db, alert, error) &&
-                   (!is_change || webhooks_announce(db, alert, error)) && db_commit(db, error);
+    bool is_done =
+        alerts_save(db, alert, error) && (!is_change || webhooks_announce(db, alert, error));
     return is_done ? g_steal_pointer(&alert) : NULL;
 }

@@ -12,7 +12,7 @@ bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error);
  */
 bool alerts_raise_confirmed(Db *db, const Comparison *comparison, GError **error);
 
-/* A NULL `note` keeps the one that it has. */
-Alert *alerts_triage(DbPool *pool, int64_t id, AlertState state, const char *note, GError **error);
+/* Within a transaction. A NULL `note` keeps the one that it has. */
+Alert *alerts_triage(Db *db, int64_t id, AlertState state, const char *note, GError **error);
 
 #endif

@@ -248,14 +248,14 @@ static bool take_turn(DbPool *pool, Turn *turn, GError **error)
 static bool give_up(Db *db, int64_t run_id, const char *reason, bool *was_open, GError **error)
 {
     g_auto(Confirmation) confirmation = {0};
-    if (!db_begin(db, error) || !confirmations_take(db, run_id, &confirmation, error)) {
+    if (!confirmations_take(db, run_id, &confirmation, error)) {
         return false;
     }
     *was_open = confirmation.run_id != 0;
     confirmation.state = CONFIRMATION_UNRESOLVED;
     confirmation.reason = g_strdup(reason);
     return !*was_open || (jobs_cancel(db, confirmation.rerun_job_id, error) &&
-                          confirmations_save(db, &confirmation, error) && db_commit(db, error));
+                          confirmations_save(db, &confirmation, error));
 }
 
 bool confirmations_cancel(Db *db, int64_t run_id, bool *was_open, GError **error)
@@ -275,8 +275,9 @@ bool confirmations_advance(DbPool *pool, bool *did_work, GError **error)
     }
     g_autoptr(Db) db =
         *did_work && trouble->code != ERROR_UNAVAILABLE ? db_acquire(pool, NULL) : NULL;
-    if (db != NULL) {
-        give_up(db, turn.confirmation.run_id, trouble->message, did_work, NULL);
+    if (db != NULL && db_begin(db, NULL) &&
+        give_up(db, turn.confirmation.run_id, trouble->message, did_work, NULL)) {
+        db_commit(db, NULL);
     }
     g_propagate_error(error, g_steal_pointer(&trouble));
     return false;

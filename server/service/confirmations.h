@@ -7,7 +7,7 @@
 /* Takes one confirmation a step further. A BackgroundTask. */
 bool confirmations_advance(DbPool *pool, bool *did_work, GError **error);
 
-/* Calls it off, with its rerun. */
+/* Within a transaction: calls it off, with its rerun. */
 bool confirmations_cancel(Db *db, int64_t run_id, bool *was_open, GError **error);
 
 #endif

@@ -44,17 +44,15 @@ static bool queue(Db *db, int64_t webhook_id, const char *event, const char *tex
     return deliveries_queue(db, webhook_id, event, body, slack_body, error);
 }
 
-bool webhooks_add(DbPool *pool, const Webhook *webhook, int64_t *id, GError **error)
+bool webhooks_add(Db *db, const Webhook *webhook, int64_t *id, GError **error)
 {
     const char *scheme = g_uri_peek_scheme(webhook->url);
     if ((g_strcmp0(scheme, "http") != 0 && g_strcmp0(scheme, "https") != 0) ||
         !g_uri_is_valid(webhook->url, G_URI_FLAGS_ENCODED, NULL)) {
         return error_invalid(error, "url: must be an http or https address");
     }
-    g_autoptr(Db) db = db_acquire(pool, error);
-    return db != NULL && db_begin(db, error) && webhooks_insert(db, webhook, id, error) &&
-           queue(db, *id, "ping", "gemmwatch will send its alerts here.", NULL, error) &&
-           db_commit(db, error);
+    return webhooks_insert(db, webhook, id, error) &&
+           queue(db, *id, "ping", "gemmwatch will send its alerts here.", NULL, error);
 }
 
 bool webhooks_announce(Db *db, const Alert *alert, GError **error)

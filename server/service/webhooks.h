@@ -5,8 +5,8 @@
 #include "store/alerts.h"
 #include "store/webhooks.h"
 
-/* Stores it, and queues a ping so that the admin can see it work. */
-bool webhooks_add(DbPool *pool, const Webhook *webhook, int64_t *id, GError **error);
+/* Within a transaction: stores it, and queues a ping so that the admin can see it work. */
+bool webhooks_add(Db *db, const Webhook *webhook, int64_t *id, GError **error);
 
 /* Queues the alert's present state for every webhook. Call it in the transaction that changed it.
  */

@@ -9,10 +9,10 @@ cJSON *pins_save(Db *db, int64_t run_id, const char *suite, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, run_id);
     db_bind_text(&params, suite);
-    g_autoptr(cJSON) saved = db_begin(db, error) && db_execute(db, "pin_lock", NULL, error)
+    g_autoptr(cJSON) saved = db_execute(db, "pin_lock", NULL, error)
                                  ? db_query_json(db, "pin_save", &params, error)
                                  : NULL;
-    if (saved == NULL || !db_commit(db, error)) {
+    if (saved == NULL) {
         return NULL;
     }
     if (saved->child == NULL) {

@@ -5,7 +5,7 @@
 #include "db/db.h"
 #include "gemmwatch/compare.h"
 
-/* Gives the pin as JSON. A NULL `suite` is the name that the run was posted under. */
+/* Within a transaction. Gives the pin. A NULL `suite` is the name that the run was posted under. */
 cJSON *pins_save(Db *db, int64_t run_id, const char *suite, GError **error);
 cJSON *pins_list(Db *db, GError **error);
 bool pins_delete(Db *db, int64_t run_id, GError **error);

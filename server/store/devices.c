@@ -143,7 +143,7 @@ bool devices_save(Db *db, const Device *device, bool may_replace, bool *is_new, 
     g_autofree char *definition = json_print(json);
     g_auto(DbParams) params = {0};
     db_bind_list(&params, keys);
-    g_autoptr(DbRows) claimants = db_begin(db, error) && db_execute(db, "device_lock", NULL, error)
+    g_autoptr(DbRows) claimants = db_execute(db, "device_lock", NULL, error)
                                       ? db_query(db, "device_claimants", &params, error)
                                       : NULL;
     if (claimants == NULL) {
@@ -156,7 +156,7 @@ bool devices_save(Db *db, const Device *device, bool may_replace, bool *is_new, 
     }
     *is_new = db_row_count(claimants) == 0;
     g_autoptr(DbRows) replaced = delete_by_key(db, keys->pdata[0], error);
-    return replaced != NULL && insert(db, device, definition, keys, error) && db_commit(db, error);
+    return replaced != NULL && insert(db, device, definition, keys, error);
 }
 
 bool devices_delete(Db *db, const char *name, GError **error)

@@ -21,6 +21,7 @@ const Device *devices_match(const GPtrArray *devices, const char *name);
 /* Sets, for each device that runs name, how many do. */
 bool devices_count_runs(Db *db, Fields *counts, GError **error);
 
+/* Within a transaction. */
 bool devices_save(Db *db, const Device *device, bool may_replace, bool *is_new, GError **error);
 bool devices_delete(Db *db, const char *name, GError **error);
 

@@ -168,6 +168,11 @@ GPtrArray *jobs_load_bisection(Db *db, int64_t alert_id, GError **error)
     return load(db, 0, alert_id, error);
 }
 
+bool jobs_hold(Db *db, int64_t id, GError **error)
+{
+    return db_execute_on_id(db, "job_hold", id, NULL, error);
+}
+
 bool jobs_cancel(Db *db, int64_t id, GError **error)
 {
     return db_execute_on_id(db, "job_cancel", id, NULL, error);

@@ -80,6 +80,9 @@ GPtrArray *jobs_load_bisection(Db *db, int64_t alert_id, GError **error);
 /* Leaves a job that has ended as it is. */
 bool jobs_cancel(Db *db, int64_t id, GError **error);
 
+/* Keeps others from changing what jobs_cancel would, until the transaction ends. */
+bool jobs_hold(Db *db, int64_t id, GError **error);
+
 /* `held` lists lease and log. Gives a list of the leases that are lost. */
 cJSON *jobs_renew(Db *db, const char *node, const cJSON *held, GError **error);
 

@@ -97,15 +97,14 @@ cJSON *members_save(Db *db, int64_t project_id, const char *name, const char *sc
     return saved != NULL ? cJSON_DetachItemFromArray(saved, 0) : NULL;
 }
 
-cJSON *members_delete(Db *db, int64_t project_id, const char *name, GError **error)
+bool members_delete(Db *db, int64_t project_id, const char *name, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, project_id);
     db_bind_text(&params, name);
     g_autoptr(cJSON) deleted = db_query_json(db, "member_delete", &params, error);
     g_autofree char *excerpt = text_excerpt(name);
-    bool was_found = deleted != NULL &&
-                     (deleted->child != NULL ||
-                      error_fail(error, ERROR_NOT_FOUND, "the project has no member %s", excerpt));
-    return was_found ? cJSON_DetachItemFromArray(deleted, 0) : NULL;
+    return deleted != NULL &&
+           (deleted->child != NULL ||
+            error_fail(error, ERROR_NOT_FOUND, "the project has no member %s", excerpt));
 }

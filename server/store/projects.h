@@ -29,8 +29,6 @@ bool projects_set_private(Db *db, int64_t id, bool is_private, GError **error);
 cJSON *members_list(Db *db, int64_t project_id, GError **error);
 cJSON *members_save(Db *db, int64_t project_id, const char *name, const char *scope,
                     GError **error);
-
-/* Gives what the member was. */
-cJSON *members_delete(Db *db, int64_t project_id, const char *name, GError **error);
+bool members_delete(Db *db, int64_t project_id, const char *name, GError **error);
 
 #endif

@@ -218,7 +218,7 @@ static bool fail_no_such_run(int64_t id, GError **error)
     return error_fail(error, ERROR_NOT_FOUND, "there is no run %" PRId64, id);
 }
 
-Run *runs_load_header(Db *db, int64_t id, GError **error)
+GArray *runs_find_by_id(Db *db, int64_t id, GError **error)
 {
     g_autofree char *text = g_strdup_printf("run:%" PRId64, id);
     g_autoptr(Selector) selector = selector_parse(text, NULL);
@@ -226,7 +226,13 @@ Run *runs_load_header(Db *db, int64_t id, GError **error)
     if (found == NULL || (found->len == 0 && !fail_no_such_run(id, error))) {
         return NULL;
     }
-    return run_ref(g_array_index(found, RunListing, 0).run);
+    return g_steal_pointer(&found);
+}
+
+Run *runs_load_header(Db *db, int64_t id, GError **error)
+{
+    g_autoptr(GArray) found = runs_find_by_id(db, id, error);
+    return found != NULL ? run_ref(g_array_index(found, RunListing, 0).run) : NULL;
 }
 
 Run *runs_load(Db *db, int64_t id, GError **error)
@@ -340,9 +346,8 @@ bool runs_delete(Db *db, int64_t id, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, id);
-    g_autoptr(DbRows) rows = db_begin(db, error) && db_execute(db, "pin_lock", NULL, error)
-                                 ? db_query(db, "run_delete", &params, error)
-                                 : NULL;
+    g_autoptr(DbRows) rows =
+        db_execute(db, "pin_lock", NULL, error) ? db_query(db, "run_delete", &params, error) : NULL;
     if (rows == NULL || (db_row_count(rows) == 0 && !fail_no_such_run(id, error))) {
         return false;
     }
@@ -356,7 +361,7 @@ bool runs_delete(Db *db, int64_t id, GError **error)
     g_autoptr(GPtrArray) stream_ids = g_ptr_array_new_with_free_func(g_free);
     text_list_add(stream_ids, "%" PRId64, db_integer(row, "stream_id"));
     return db_execute(db, "commit_forget", &params, error) &&
-           count_in_streams(db, stream_ids, -1, error) && db_commit(db, error);
+           count_in_streams(db, stream_ids, -1, error);
 }
 
 bool runs_any_measured_like(Db *db, const Run *run, bool *has_any, GError **error)
@@ -401,6 +406,13 @@ bool runs_list_places(Db *db, const char *suite, GArray *available, GError **err
                            db_integer(row, "id")};
         g_array_append_val(available, place);
     }
+    return rows != NULL;
+}
+
+bool runs_count(Db *db, int64_t *count, GError **error)
+{
+    g_autoptr(DbRows) rows = db_query(db, "run_count", NULL, error);
+    *count = rows != NULL ? db_integer((DbRow){rows, 0}, "run_count") : 0;
     return rows != NULL;
 }
 

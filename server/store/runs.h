@@ -42,6 +42,9 @@ typedef struct {
 /* At most `limit` RunListing, newest first. */
 GArray *runs_find(Db *db, const RunFilter *filter, int64_t limit, GError **error);
 
+/* One RunListing, or ERROR_NOT_FOUND. */
+GArray *runs_find_by_id(Db *db, int64_t id, GError **error);
+
 /* Whether its suite, impl and device have measured runs, which their streams tell. */
 bool runs_any_measured_like(Db *db, const Run *run, bool *has_any, GError **error);
 
@@ -76,11 +79,13 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
 /* Records new runs' ancestry, and counts them. Others wait for this, so it comes last. */
 bool runs_link(Db *db, const GPtrArray *runs, GError **error);
 
-/* In a transaction of its own, with the ancestry that only this run told of. */
+/* Within a transaction. The ancestry that only this run told of goes too. */
 bool runs_delete(Db *db, int64_t id, GError **error);
 
 /* Appends an Available for each impl and device under a suite's name; NULL is any name. */
 bool runs_list_places(Db *db, const char *suite, GArray *available, GError **error);
+
+bool runs_count(Db *db, int64_t *count, GError **error);
 
 /* Sets, for each name that runs were posted under, how many. */
 bool runs_count_by_suite(Db *db, Fields *counts, GError **error);

@@ -29,6 +29,16 @@ bool suites_find(Db *db, const char *name, Suite **suite, GError **error)
     return *suite != NULL;
 }
 
+cJSON *suites_find_definition(Db *db, const char *name, GError **error)
+{
+    g_autoptr(DbRows) rows = query_by_name(db, "suite_find", name, error);
+    if (rows == NULL) {
+        return NULL;
+    }
+    return db_row_count(rows) > 0 ? cJSON_CreateRaw(db_text((DbRow){rows, 0}, "definition"))
+                                  : cJSON_CreateNull();
+}
+
 cJSON *suites_list(Db *db, GError **error)
 {
     g_autoptr(DbRows) rows = db_query(db, "suite_list", NULL, error);

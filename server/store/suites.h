@@ -8,6 +8,9 @@
 /* Sets `*suite` to NULL, without failing, when the name has no definition. */
 bool suites_find(Db *db, const char *name, Suite **suite, GError **error);
 
+/* A user's definition as it is stored, in raw JSON; or JSON's null. */
+cJSON *suites_find_definition(Db *db, const char *name, GError **error);
+
 /* A JSON list of every suite's header. */
 cJSON *suites_list(Db *db, GError **error);
 

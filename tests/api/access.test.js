@@ -14,6 +14,7 @@ const ALLOWED = {
   "GET /healthz": [null, ...SCOPES],
   "GET /api/openapi.json": [null, ...SCOPES],
   "GET /api/routes": [null, ...SCOPES],
+  "GET /api/audit": ["admin"],
   "GET /api/members": ["admin"],
   "GET /api/tokens": ["admin"],
   "GET /api/webhooks": ["admin"],

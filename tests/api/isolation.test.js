@@ -35,6 +35,9 @@ function probesOf({ method, path, query, takes_any_query, max_body_bytes }) {
   return paths.flatMap((url) => bodies.map((body) => [method, url, body]));
 }
 
+/** Other probes add to the audit trail, so it is read after one round of them and before the next. */
+const isOfTrail = ([, url]) => url.startsWith("/api/audit");
+
 describe("a project beside two that hold everything", () => {
   const server = new Server();
   const alone = new Map();
@@ -79,7 +82,10 @@ describe("a project beside two that hold everything", () => {
     routes = (await server.get("/api/routes")).routes.filter(({ scopes }) => scopes.length > 0);
     probes = routes.flatMap(probesOf);
     await ours.request("GET", "/api/tokens");
-    for (const probe of probes) {
+    for (const probe of [
+      ...probes.filter((probe) => !isOfTrail(probe)),
+      ...probes.filter(isOfTrail),
+    ]) {
       alone.set(probe, await ask(ours, probe));
     }
     await Promise.all([storeEverything(server), storeEverything(theirs)]);
@@ -94,7 +100,10 @@ describe("a project beside two that hold everything", () => {
   test("gets from every route the answer that it got while they were empty", async () => {
     assert.ok(routes.length > 60);
     const withoutUse = (answer) => answer.replace(/"last_used":"[^"]*"/g, "");
-    for (const probe of probes) {
+    for (const probe of [
+      ...probes.filter(isOfTrail),
+      ...probes.filter((probe) => !isOfTrail(probe)),
+    ]) {
       assert.equal(
         withoutUse(await ask(ours, probe)),
         withoutUse(alone.get(probe)),

@@ -1,0 +1,2 @@
+-- How many runs there are.
+SELECT coalesce(sum(run_count), 0)::bigint AS run_count FROM streams;

@@ -89,7 +89,7 @@ $(BUILD)/unit-tests: $(call objects,$(UNIT_TESTS) $(filter runner/harness/% runn
 PROBES := $(call sources,tests/probes)
 ALL_SOURCES += $(PROBES)
 $(call compiled,$(PROBES)): PART_FLAGS := $(SERVER_FLAGS) -fPIC
-test-programs: $(BUILD)/probes/commit-after-failure $(BUILD)/probes/list-indexing.so
+test-programs: $(BUILD)/probes/commit-after-failure $(BUILD)/probes/list-indexing.so $(BUILD)/probes/wrong-clock.so
 
 $(BUILD)/probes/commit-after-failure: $(call objects,tests/probes/commit_after_failure.c \
 		$(patsubst %,server/db/%.c,connect migrate pool projects query replica rows transaction watchdog)) \
@@ -97,6 +97,9 @@ $(BUILD)/probes/commit-after-failure: $(call objects,tests/probes/commit_after_f
 	$(call link,$(call libraries,libpq) $(CORE_LIBRARIES))
 
 $(BUILD)/probes/list-indexing.so: $(call objects,tests/probes/list_indexing.c)
+	$(call link,-shared)
+
+$(BUILD)/probes/wrong-clock.so: $(call objects,tests/probes/wrong_clock.c)
 	$(call link,-shared)
 
 include deploy/backends.mk

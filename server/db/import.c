@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The tables in which a migration puts one row. */
-static const char *const seeded_tables[] = {"lease_watch", "projects", NULL};
+static const char *const seeded_tables[] = {"clock", "lease_watch", "projects", NULL};
 
 enum {
     LOCK_ATTEMPTS = 600,

@@ -2,6 +2,7 @@
 
 #include "alerts.h"
 #include "bisections.h"
+#include "clock.h"
 #include "confirmations.h"
 #include "jobs.h"
 #include "lock.h"
@@ -29,6 +30,7 @@ static const struct {
     {.name = "jobs", .run = jobs_tend, .sign = "jobs"},
     {.name = "reruns", .run = confirmations_advance, .sign = "confirmations"},
     {.name = "bisection", .run = bisections_advance, .sign = "bisections"},
+    {.name = "clock", .run = clock_tend, .sign = "clock"},
     {.name = "retention", .run = retention_age_next},
 };
 

@@ -107,7 +107,7 @@ static char *sample_as_bytea(double sample)
     return g_strdup_printf("\\x%016" PRIx64, GUINT64_SWAP_LE_BE(bits));
 }
 
-static bool store_summaries(Db *db, const DbRows *rows, GError **error)
+static bool store_summaries(Db *db, const DbRows *rows, AgedRun *aged, GError **error)
 {
     g_autoptr(GPtrArray) addresses = g_ptr_array_new();
     g_autoptr(GPtrArray) medians = g_ptr_array_new_with_free_func(g_free);
@@ -119,6 +119,8 @@ static bool store_summaries(Db *db, const DbRows *rows, GError **error)
         result_drop_samples(result);
         if (result->dropped.count > 0) {
             char text[NUMBER_TEXT_BYTES];
+            aged->result_count++;
+            aged->sample_count += result->dropped.count;
             g_ptr_array_add(addresses, (char *)db_text(row, "address"));
             g_ptr_array_add(medians, sample_as_bytea(result_value(result)));
             g_ptr_array_add(counts, g_strdup_printf("%u", result->dropped.count));
@@ -134,22 +136,23 @@ static bool store_summaries(Db *db, const DbRows *rows, GError **error)
     return db_execute(db, "retention_drop", &params, error);
 }
 
-static bool drop_samples(Db *db, int64_t run_id, GError **error)
+static bool drop_samples(Db *db, AgedRun *aged, GError **error)
 {
     g_auto(DbParams) params = {0};
-    db_bind_integer(&params, run_id);
+    db_bind_integer(&params, aged->id);
     g_autoptr(DbRows) rows = db_query(db, "retention_samples", &params, error);
-    return rows != NULL && store_summaries(db, rows, error);
+    return rows != NULL && store_summaries(db, rows, aged, error);
 }
 
-bool results_drop_old_samples(Db *db, int kept_days, bool *was_found, GError **error)
+bool results_drop_old_samples(Db *db, int kept_days, AgedRun *aged, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, kept_days);
     g_autoptr(DbRows) rows = db_query(db, "retention_take", &params, error);
-    if (rows == NULL) {
-        return false;
+    if (rows == NULL || db_row_count(rows) == 0) {
+        return rows != NULL;
     }
-    *was_found = db_row_count(rows) > 0;
-    return !*was_found || drop_samples(db, db_integer((DbRow){rows, 0}, "id"), error);
+    DbRow row = {rows, 0};
+    *aged = (AgedRun){.id = db_integer(row, "id"), .received_us = db_time_us(row, "received")};
+    return drop_samples(db, aged, error);
 }

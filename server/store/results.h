@@ -14,7 +14,14 @@ bool results_load(Db *db, Run *run, GError **error);
 /* From a slot's columns, and check, samples, tags, reason and dropped. */
 Result *results_read(DbRow row);
 
+typedef struct {
+    int64_t id; /* 0 if no run was due */
+    int64_t received_us;
+    int64_t result_count; /* that lost their samples */
+    int64_t sample_count;
+} AgedRun;
+
 /* Within a transaction: those of one run that was received more than `kept_days` ago, if any is. */
-bool results_drop_old_samples(Db *db, int kept_days, bool *was_found, GError **error);
+bool results_drop_old_samples(Db *db, int kept_days, AgedRun *aged, GError **error);
 
 #endif

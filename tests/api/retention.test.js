@@ -189,11 +189,14 @@ describe("retention", () => {
     await waitUntilReduced(ids[FIRST_SLOW_DAY]);
   });
 
-  test("two servers share the work through PgBouncer without a complaint", async () => {
+  test("two servers share the work through PgBouncer without a complaint, and log what they drop", async () => {
+    let log = "";
     for (const keeper of keepers.splice(0)) {
       await keeper.stop();
-      assert.doesNotMatch(keeper.process.output.stderr, /retention/);
+      log += keeper.process.output.stderr;
     }
+    assert.doesNotMatch(log, /retention:/);
+    assert.match(log, new RegExp(`dropped 8 samples of 1 results of run ${ids.keyless}, received`));
   });
 
   test("its column adds no byte to a whole result", async () => {

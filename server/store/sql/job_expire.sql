@@ -1,9 +1,11 @@
--- Fails the jobs that are past their deadline, and takes back those whose lease has run out.
+-- Fails the jobs that are past their deadline, and takes back those whose lease has run out. After a
+-- jump of the clock it waits until they have started afresh.
 WITH lapsed AS (
     SELECT id, deadline > now() AND attempts < max_attempts AS goes_on
     FROM jobs
     WHERE NOT is_fleet AND ((state = 'running' AND least(lease_until, deadline) <= now())
                             OR (state = 'queued' AND deadline <= now()))
+      AND (SELECT clock_jump(clock) = interval '0' FROM clock)
     FOR UPDATE SKIP LOCKED
 )
 UPDATE jobs

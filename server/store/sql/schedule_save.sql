@@ -5,5 +5,5 @@ SELECT $1, $2, $3, $4, $5, $6, schedule_next($2::time, $3::text[], $4::text, $5:
 WHERE $4 = 'UTC' OR EXISTS (SELECT FROM pg_timezone_names WHERE name = $4)
 ON CONFLICT (name) DO UPDATE
     SET time_of_day = $2, days = $3, zone = $4, interval_s = $5, job = $6, last_error = NULL,
-        due = CASE WHEN schedules.interval_s = $5 THEN schedules.due ELSE excluded.due END
+        due = CASE WHEN schedules.interval_s = $5 THEN least(schedules.due, excluded.due) ELSE excluded.due END
 RETURNING xmax = 0 AS is_new;

@@ -2,7 +2,7 @@
 -- only add to them, with CREATE OR REPLACE, which keeps users' grants and their own views.
 --
 -- A view reads tables with its owner's rights, but a function with its caller's rights and search
--- path. So the functions here read no table and call no other of ours.
+-- path. So the functions that views call read no table, and call no other of ours.
 
 -- One slot of run_medians, or NULL where the result failed or was skipped. SQL has no inverse of
 -- float8send.
@@ -88,4 +88,13 @@ CREATE TABLE standings (
 -- One that is due far ahead was written by a wrong clock.
 CREATE FUNCTION standing_is_due(due timestamptz) RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT due NOT BETWEEN now() AND now() + interval '1 hour'
+$$;
+
+-- Always one row, whose verdict is NULL unless it was reached on these inputs.
+CREATE FUNCTION standing_kept(of_subject text, for_inputs text)
+RETURNS TABLE (verdict text, is_due boolean, due timestamptz) LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN inputs = for_inputs THEN verdict END,
+           coalesce(inputs <> for_inputs OR standing_is_due(due), true), coalesce(due, 'epoch')
+    FROM (SELECT) AS always
+    LEFT JOIN standings ON subject = of_subject
 $$;

@@ -20,9 +20,5 @@ WITH fleets AS (
     ORDER BY time DESC, id DESC
     LIMIT $2
 )
-SELECT listed.*, CASE WHEN kept.inputs = listed.inputs THEN verdict END AS verdict,
-       coalesce(kept.inputs <> listed.inputs OR standing_is_due(due), true) AS is_due,
-       coalesce(due, 'epoch') AS due
-FROM listed
-LEFT JOIN standings AS kept USING (subject)
+SELECT * FROM listed, standing_kept(subject, inputs)
 ORDER BY device;

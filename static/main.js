@@ -3,11 +3,13 @@ import { render } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { Link } from "./components/link.js";
 import { Empty } from "./components/pending.js";
+import { ProjectChoice, isOutOfReach, useProjects } from "./components/projects.js";
 import { SignInPage, TokenPrompt } from "./components/sign-in.js";
 import { catchDroppedFiles } from "./lib/dropped.js";
 import { html } from "./lib/html.js";
 import { useLocation } from "./lib/location.js";
-import { lock, signOut, token } from "./lib/session.js";
+import { project } from "./lib/project.js";
+import { lock, person, signOut, token } from "./lib/session.js";
 import { theme, toggleTheme } from "./lib/theme.js";
 import { AlertPage } from "./pages/alert.js";
 import { AlertsPage } from "./pages/alerts.js";
@@ -57,13 +59,15 @@ function findPage(path) {
   return { ...page, id: path.slice(stem.length) };
 }
 
-/** @param {{tab: string, query: Query}} props */
-function Masthead({ tab, query }) {
+/** @param {{tab: string, query: Query, projects?: string[]}} props */
+function Masthead({ tab, query, projects }) {
+  const user = person.use();
   const otherTheme = theme.use() === "dark" ? "light" : "dark";
   const isSignedIn = token.use() !== null;
   return html`
     <header class="masthead">
       <${Link} path="/" class="brand"><img src=${new URL("icon.svg", import.meta.url).href} alt="" />gemmwatch<//>
+      <${ProjectChoice} names=${projects} tab=${tab} />
       <nav aria-label="Pages">
         ${PAGES.filter((page) => !page.tab).map(
           ({ path, title }) => html`
@@ -72,6 +76,7 @@ function Masthead({ tab, query }) {
         )}
       </nav>
       <div class="tools">
+        ${user && html`<span class="quiet user">${user}</span>`}
         ${isSignedIn && html`<button class="bare" onClick=${signOut}>Sign out</button>`}
         <button class="bare" onClick=${toggleTheme} aria-label="Use the ${otherTheme} theme"
           title="Use the ${otherTheme} theme">
@@ -97,19 +102,20 @@ function App() {
   const { path, query } = useLocation();
   const { title, Page, tab, id } = findPage(path);
   const locked = lock.use();
+  const projects = useProjects();
   useEffect(() => {
-    document.title = [query.suite, `${title} ${id}`.trim(), "gemmwatch"]
+    document.title = [query.suite, `${title} ${id}`.trim(), project, "gemmwatch"]
       .filter(Boolean)
       .join(" · ");
   }, [title, id, query.suite]);
 
   return html`
     <button class="skip" onClick=${() => document.querySelector("main")?.focus()}>Skip to the content</button>
-    <${Masthead} tab=${tab ?? path} query=${query} />
+    <${Masthead} tab=${tab ?? path} query=${query} projects=${projects} />
     <main tabindex="-1">
       ${
-        locked
-          ? html`<${SignInPage} wasRefused=${locked.wasRefused} />`
+        locked || isOutOfReach(projects)
+          ? html`<${SignInPage} wasRefused=${locked?.wasRefused} reachable=${isOutOfReach(projects) ? projects : []} />`
           : html`<${Guarded} key=${path} Page=${Page} query=${query} id=${id} />`
       }
     </main>

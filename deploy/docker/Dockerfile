@@ -40,4 +40,5 @@ ENV XDG_DATA_HOME=/var/lib XDG_CONFIG_HOME=/var/lib
 USER 10001
 VOLUME /var/lib/gemmwatch
 EXPOSE 8080
-ENTRYPOINT ["gemmwatchd", "--listen", "0.0.0.0:8080"]
+# Some runtimes relay a published port from loopback, so that every request would look local.
+ENTRYPOINT ["gemmwatchd", "--listen", "0.0.0.0:8080", "--private"]

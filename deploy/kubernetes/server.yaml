@@ -10,7 +10,6 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: gemmwatch-server }
-      annotations: { prometheus.io/scrape: "true", prometheus.io/port: "8080" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -10,13 +10,14 @@
 #define SECRET_VARIABLE "GEMMWATCH_PROXY_SECRET"
 
 enum {
-    SECRET_MIN_BYTES = 16
+    NOT_GIVEN = -1,
+    SECRET_MIN_BYTES = 16,
 };
 
 void access_flags_add(AccessFlags *flags, GOptionContext *context)
 {
     const GOptionEntry entries[] = {
-        {"private", 0, 0, G_OPTION_ARG_NONE, &flags->is_private,
+        {"private", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &flags->is_public,
          "Ask for a token for reads from this machine too", NULL},
         {"public", 0, 0, G_OPTION_ARG_NONE, &flags->is_public,
          "Let anyone read the public projects, from anywhere", NULL},
@@ -28,6 +29,7 @@ void access_flags_add(AccessFlags *flags, GOptionContext *context)
          "Where it lists the user's groups (default nowhere)", "NAME"},
         {0},
     };
+    flags->is_public = NOT_GIVEN;
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
@@ -73,12 +75,9 @@ static bool read_proxy(TrustedProxy *proxy, GError **error)
 
 bool access_flags_read(AccessFlags *flags, Openness *openness, GError **error)
 {
-    if (flags->is_private && flags->is_public) {
-        return error_invalid(error, "give either --private or --public, not both");
-    }
-    *openness = flags->is_public    ? OPEN_TO_ALL
-                : flags->is_private ? OPEN_TO_NONE
-                                    : OPEN_TO_THIS_MACHINE;
+    *openness = flags->is_public == NOT_GIVEN ? OPEN_TO_THIS_MACHINE
+                : flags->is_public            ? OPEN_TO_ALL
+                                              : OPEN_TO_NONE;
     return read_proxy(&flags->proxy, error);
 }
 

@@ -5,8 +5,8 @@
 #include "api.h"
 
 typedef struct {
-    gboolean is_private;
-    gboolean is_public;
+    gboolean
+        is_public; /* by the last of --public and --private, so that an image's can be undone */
     TrustedProxy proxy;
 } AccessFlags;
 

@@ -1,4 +1,5 @@
 import { html } from "../lib/html.js";
+import { inProject, project } from "../lib/project.js";
 import { Link } from "./link.js";
 import { Empty } from "./pending.js";
 
@@ -12,12 +13,15 @@ export function FirstSteps() {
   };
   const commands = [
     `export GEMMWATCH_URL=${location.origin}`,
-    "export GEMMWATCH_TOKEN=...   # the server's GEMMWATCH_ADMIN_TOKEN, or its ~/.config/gemmwatch/token",
+    project
+      ? `export GEMMWATCH_TOKEN=...   # from this project's admin`
+      : "export GEMMWATCH_TOKEN=...   # the server's GEMMWATCH_ADMIN_TOKEN, or its ~/.config/gemmwatch/token",
+    ...(project ? [`export GEMMWATCH_PROJECT=${project}`] : []),
     "",
     "gemmwatch run --suite smoke             # measure this machine",
     "gemmwatch submit all_reduce_perf.log    # or post a benchmark's own output",
     "",
-    'curl -H "Authorization: Bearer $GEMMWATCH_TOKEN" $GEMMWATCH_URL/api/runs --data-binary \\',
+    `curl -H "Authorization: Bearer $GEMMWATCH_TOKEN" "$GEMMWATCH_URL${inProject("/api/runs")}" --data-binary \\`,
     `  '${JSON.stringify({ origin: "simulated", results: [result] })}'`,
   ];
   return html`

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { html } from "../lib/html.js";
-import { prompt, signIn } from "../lib/session.js";
+import { inProject, project, projectOfToken } from "../lib/project.js";
+import { person, prompt, signIn, token as heldToken } from "../lib/session.js";
 import { Dialog } from "./dialog.js";
 import { fieldsOf } from "./query-form.js";
 
@@ -41,12 +42,33 @@ function TokenForm({ wasRefused, lack, onDone, children }) {
   `;
 }
 
-/** @param {{wasRefused: boolean}} props */
-export function SignInPage({ wasRefused }) {
+/** @param {string[]} reachable */
+function headingOf(reachable) {
+  if (!project) {
+    return reachable.length > 0 ? "Choose a project" : "This server is private";
+  }
+  return heldToken.get() || person.get()
+    ? `You cannot reach a project named ${project}`
+    : `The project ${project} needs a token`;
+}
+
+/**
+ * What stands in for a page that the reader may not see.
+ * @param {{wasRefused?: boolean, reachable?: string[]}} props
+ */
+export function SignInPage({ wasRefused = false, reachable = [] }) {
+  const enterItsProject = () => !project && projectOfToken(heldToken.get()) && location.reload();
   return html`
     <section class="card sign-in">
-      <h1>This server is private</h1>
-      <${TokenForm} wasRefused=${wasRefused} />
+      <h1>${headingOf(reachable)}</h1>
+      ${
+        reachable.length > 0 &&
+        html`<p class="tools">You can open${" "}
+          ${reachable.map((name) => html`<a key=${name} href=${inProject("/", name)}>${name}</a>`)}
+        </p>`
+      }
+      ${person.use() && html`<p>A project's admin lets you in with <code>gemmwatch member add ${person.get()}</code>.</p>`}
+      <${TokenForm} wasRefused=${wasRefused} onDone=${enterItsProject} />
     </section>
   `;
 }

@@ -1,7 +1,8 @@
 /** The only module that talks to the server. */
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { urlOf } from "./location.js";
-import { askForToken, lock, signOut, signOutCount, token } from "./session.js";
+import { DEFAULT_PROJECT, inProject, project, projectOfToken } from "./project.js";
+import { askForToken, lock, person, signOut, signOutCount, token } from "./session.js";
 import { createStore } from "./store.js";
 
 /** @import { Query } from "./types.js" */
@@ -51,8 +52,11 @@ export const reload = () => revision.set(revision.get() + 1);
  */
 async function request(url, options, form = "json") {
   const held = token.get();
+
+  // A token that was typed in later must not carry a write off to its own project.
+  const shown = project ?? (projectOfToken(held) && DEFAULT_PROJECT);
   try {
-    const response = await fetch(url, {
+    const response = await fetch(inProject(url, shown), {
       ...options,
       // Behind a proxy that rewrites Host, the server knows its own page by the first.
       headers: {
@@ -94,7 +98,9 @@ export async function read(url, options = {}, form = "json") {
  */
 export async function write(method, url, content) {
   const body = content instanceof Blob ? content : JSON.stringify(content);
-  for (let wasRefused = false; token.get() || (await askForToken(wasRefused)); wasRefused = true) {
+  const mayTry = async (/** @type {boolean} */ wasRefused) =>
+    token.get() || (person.get() && !wasRefused) || askForToken(wasRefused);
+  for (let wasRefused = false; await mayTry(wasRefused); wasRefused = true) {
     const answer = await request(url, { method, body });
     if (answer.error?.code === "forbidden") {
       return (await askForToken(false, answer.error.message.replaceAll("`", "")))

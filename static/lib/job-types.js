@@ -25,6 +25,7 @@
  * @property {string | null} agent
  * @property {string | null} error
  * @property {string | null} progress
+ * @property {boolean} [log_withheld]
  * @property {string | null} log
  * @property {number[]} runs
  * @property {string | null} gate

@@ -1,5 +1,6 @@
 /** The URL, which holds all of a view's state, so that it can be shared and gone back to. */
 import { useLayoutEffect, useState } from "preact/hooks";
+import { inProject } from "./project.js";
 
 /** @import { Query } from "./types.js" */
 
@@ -14,7 +15,7 @@ export function urlOf(path, query) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     value ? [`${escape(name)}=${escape(value)}`] : [],
   );
-  return pairs.length > 0 ? `${path}?${pairs.join("&")}` : path;
+  return inProject(pairs.length > 0 ? `${path}?${pairs.join("&")}` : path);
 }
 
 /**
@@ -41,10 +42,9 @@ export function changeQuery(changes, options) {
 
 /** @returns {{path: string, query: Query}} */
 function currentLocation() {
-  return {
-    path: location.pathname,
-    query: Object.fromEntries(new URLSearchParams(location.search)),
-  };
+  const query = new URLSearchParams(location.search);
+  query.delete("project");
+  return { path: location.pathname, query: Object.fromEntries(query) };
 }
 
 export function useLocation() {

@@ -5,9 +5,12 @@ const SAVED_AS = "gemmwatch.token";
 
 export const token = createStore(saved.read(SAVED_AS));
 
+/** Whom the company's proxy has signed in. */
+export const person = createStore(/** @type {string | null} */ (null));
+
 export const signOutCount = createStore(0);
 
-/** Set when a read is refused: the server is private. */
+/** Set when a read is refused: the server or the project is private. */
 export const lock = createStore(/** @type {{wasRefused: boolean} | null} */ (null));
 
 /** Set while a write waits for a token. */

@@ -1,5 +1,6 @@
 /** Getting text out of the page. */
-import { token } from "./session.js";
+import { inProject } from "./project.js";
+import { person, token } from "./session.js";
 
 /** @param {string} text */
 export async function copyText(text) {
@@ -22,6 +23,6 @@ export async function copyText(text) {
 
 /** It names the token's variable, and never holds the token. @param {string} url */
 export function curlCommand(url) {
-  const header = token.get() ? ' -H "Authorization: Bearer $GEMMWATCH_TOKEN"' : "";
-  return `curl${header} '${location.origin}${url.replaceAll("'", "%27")}'`;
+  const header = token.get() || person.get() ? ' -H "Authorization: Bearer $GEMMWATCH_TOKEN"' : "";
+  return `curl${header} '${location.origin}${inProject(url).replaceAll("'", "%27")}'`;
 }

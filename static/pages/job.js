@@ -6,9 +6,10 @@ import { JobState, Purpose, describeStatus, describeTarget } from "../components
 import { Card, Facts, PageHead } from "../components/layout.js";
 import { JobLink, Link, RunLink } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
-import { useAnswer, write } from "../lib/api.js";
+import { reload, useAnswer, write } from "../lib/api.js";
 import { counted, formatWhen } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { askForToken } from "../lib/session.js";
 
 /** @import { Job } from "../lib/job-types.js" */
 /** @import { PageProps } from "../lib/types.js" */
@@ -50,6 +51,13 @@ function JobView({ job }) {
       <${Card} title="Request"><${Facts} facts=${asked} /><//>
     </div>
     ${job.log && html`<${Card} title="The end of its log"><pre tabindex="0">${job.log}</pre><//>`}
+    ${
+      job.log_withheld &&
+      html`<${Card} title="The end of its log">
+        <p>A log may hold secrets, so reading it needs a token.${" "}
+          <button onClick=${async () => (await askForToken(false)) && reload()}>Give a token</button></p>
+      <//>`
+    }
   `;
 }
 

@@ -85,7 +85,7 @@ describe("a server under its default settings", () => {
     }
     for (const [flags, status] of [
       [[], 401],
-      [["--public"], 200],
+      [["--private", "--public"], 200],
     ]) {
       const args = ["--listen", `${own.address}:0`, ...flags];
       const other = await new Server().start({ database: server.databaseUrl(), args });
@@ -170,7 +170,6 @@ describe("a server under its default settings", () => {
       [["--trusted-proxy", "127.0.0.1"], "", /needs a secret/],
       [["--trusted-proxy", "gateway"], SECRET, /takes an IP address/],
       [["--user-header", "X-User"], SECRET, /need --trusted-proxy/],
-      [["--public", "--private"], "", /not both/],
     ]) {
       const { status, stderr } = await gemmwatchd(flags, {
         env: { GEMMWATCH_PROXY_SECRET: secret },

@@ -26,7 +26,7 @@ export function browserForSuite(server) {
   before(async () => (browser = await launchChromium()));
   after(() => browser.close());
 
-  return async function visit(path, use, { expected = /^$/, ...options } = {}) {
+  return async function visit(path, use, { expected = /^$/, at = server, ...options } = {}) {
     const page = await browser.newPage({ timezoneId: "UTC", ...options });
     page.setDefaultTimeout(PATIENCE_MS);
     const problems = [];
@@ -34,10 +34,10 @@ export function browserForSuite(server) {
     page.on("pageerror", (error) => problems.push(error.message));
     page.on(
       "request",
-      (request) => request.url().startsWith(`${server.url}/`) || problems.push(request.url()),
+      (request) => request.url().startsWith(`${at.url}/`) || problems.push(request.url()),
     );
     try {
-      await page.goto(server.url + path);
+      await page.goto(at.url + path);
       await use(page);
     } finally {
       await page.close();

@@ -67,6 +67,7 @@ describe("projects in a browser", () => {
         await giveToken(page, TOKEN);
         await shows(page.locator("main"), /chip-of-beta/);
         await choose(page, "Project", "alpha");
+        await page.waitForURL("**/?project=alpha");
         await shows(page.locator("main"), /chip-of-alpha/);
         assert.doesNotMatch(await page.locator("main").innerText(), /beta/);
       };

@@ -130,7 +130,9 @@ static cJSON *read_run(const Edit *edit, GError **error)
         g_propagate_error(error, g_steal_pointer(&trouble));
         return NULL;
     }
-    cJSON *json = run_listing_to_json(&g_array_index(found, RunListing, 0));
+    const RunListing *listing = &g_array_index(found, RunListing, 0);
+    cJSON *json = run_listing_to_json(listing);
+    json_add_text_list(json, "ancestry", listing->run->ancestry);
     cJSON_AddItemToObject(json, "confirmation",
                           confirmation != NULL ? confirmation : cJSON_CreateNull());
     return json;

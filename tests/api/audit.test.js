@@ -49,12 +49,22 @@ describe("the audit trail", () => {
   });
 
   test("says who deleted a run, when, and what it held", async () => {
-    const id = await team.post({ suite: "gone", commit: "abc1234", results: [gemm(1, [7, 8])] });
+    const ancestry = ["def5678"];
+    const id = await team.post({
+      suite: "gone",
+      commit: "abc1234",
+      ancestry,
+      results: [gemm(1, [7, 8])],
+    });
     const [listed] = (await team.get("/api/runs")).runs;
     const entry = await entryOf("run.delete", "DELETE /api/runs/*", id);
     const [token] = (await team.get("/api/tokens")).tokens;
     assert.deepEqual([entry.who, entry.subject, entry.after], [`${token.id}:lead`, `${id}`, null]);
-    assert.deepEqual(entry.before, { ...listed, confirmation: entry.before.confirmation });
+    assert.deepEqual(entry.before, {
+      ...listed,
+      ancestry,
+      confirmation: entry.before.confirmation,
+    });
     assert.ok(entry.time > listed.received);
   });
 

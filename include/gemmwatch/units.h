@@ -31,6 +31,9 @@ double unit_to_seconds(const Unit *unit, double value, double work);
 /* "62.68 us", "1.204 s". */
 char *unit_format_seconds(double time_s);
 
+/* "512 B", "1.5 MiB". */
+char *unit_format_bytes(double size_bytes);
+
 /* "470.91 GB/s (438.57 GiB/s)". */
 char *unit_format_bandwidth(double bytes_per_s);
 

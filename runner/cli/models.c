@@ -2,7 +2,7 @@
 #include "hardware.h"
 
 #include "gemmwatch/report.h"
-#include "gemmwatch/sweep.h"
+#include "gemmwatch/scaling.h"
 
 bool cli_print_report(const Invocation *invocation, const char *path, Fields *query, GError **error)
 {
@@ -85,6 +85,29 @@ static bool fit_files(const Invocation *invocation, const ImportFlags *flags, co
     return true;
 }
 
+static bool predict_from_files(const Invocation *invocation, const ImportFlags *flags,
+                               ScalingRequest request, GError **error)
+{
+    g_autoptr(GPtrArray) runs = run_list_new();
+    for (char *const *path = invocation->words; *path != NULL; path++) {
+        GPtrArray *more = cli_import_file(*path, flags, error);
+        if (more == NULL) {
+            return false;
+        }
+        g_ptr_array_extend_and_steal(runs, more);
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        request.device = profile_for(runs->pdata[i], request.device);
+    }
+    request.runs = runs;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!scaling_report(&request, !invocation->wants_json, text, error)) {
+        return false;
+    }
+    cli_write(text);
+    return true;
+}
+
 static bool refuse_file_options(const ImportFlags *flags, const char *profile, GError **error)
 {
     return cli_refuse_import_flags(flags, error) &&
@@ -102,35 +125,57 @@ static void add_file_options(Invocation *invocation, ImportFlags *flags, const c
     cli_add_import_options(invocation, flags, "input-format");
 }
 
+static bool check_sources(const Invocation *invocation, const char *run, const char *baseline,
+                          bool predicts, GError **error)
+{
+    if (predicts && baseline != NULL) {
+        return error_invalid(error, "a prediction has no baseline; list the runs, as in --run 4,7");
+    }
+    bool has_one_kind = invocation->word_count > 0 ? run == NULL && baseline == NULL : run != NULL;
+    return (has_one_kind && (predicts || invocation->word_count <= 2)) ||
+           error_invalid(error, "give either one or two files, or --run; --ranks takes more files");
+}
+
 bool fit_command(Invocation *invocation, GError **error)
 {
     const char *run = NULL;
     const char *baseline = NULL;
     const char *method = NULL;
     const char *max_bytes = NULL;
+    const char *ranks = NULL;
+    const char *nodes = NULL;
     const GOptionEntry entries[] = {
-        {"run", 0, 0, G_OPTION_ARG_STRING, &run, "A stored run, in place of a file", "ID"},
+        {"run", 0, 0, G_OPTION_ARG_STRING, &run,
+         "A stored run, in place of a file; with --ranks, several, as in 4,7", "ID"},
         {"baseline", 0, 0, G_OPTION_ARG_STRING, &baseline, "A stored run to compare it with", "ID"},
         {"method", 0, 0, G_OPTION_ARG_STRING, &method, "regimes (the default) or ols", "METHOD"},
         {"max-bytes", 0, 0, G_OPTION_ARG_STRING, &max_bytes, "Leave larger sizes out", "N"},
+        {"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks,
+         "Predict this many ranks in all, from sweeps at other scales", "N"},
+        {"nodes", 0, 0, G_OPTION_ARG_STRING, &nodes,
+         "The nodes that those lie on; by default, the fewest that hold them", "N"},
         {0},
     };
     ImportFlags flags = {0};
     const char *profile_name = NULL;
-    FitOptions options = {0};
+    ScalingRequest request = {0};
     cli_add_options(invocation, entries);
     add_file_options(invocation, &flags, &profile_name);
-    if (!cli_parse(invocation, 0, 2, error) ||
-        !fit_options_parse(method, max_bytes, &options, error)) {
+    if (!cli_parse(invocation, 0, G_MAXINT, error) ||
+        !fit_options_parse(method, max_bytes, &request.options, error)) {
         return false;
     }
-    if (invocation->word_count > 0 ? run != NULL || baseline != NULL : run == NULL) {
-        return error_invalid(error, "give either one or two files, or --run");
+    bool predicts = ranks != NULL || nodes != NULL;
+    if (!check_sources(invocation, run, baseline, predicts, error) ||
+        (predicts && !scale_parse(ranks, nodes, &request.target, error))) {
+        return false;
     }
     if (run == NULL) {
         g_autoptr(Device) profile = profile_name ? cli_load_device(profile_name, error) : NULL;
+        request.device = profile;
         return (profile_name == NULL || profile != NULL) &&
-               fit_files(invocation, &flags, profile, &options, error);
+               (predicts ? predict_from_files(invocation, &flags, request, error)
+                         : fit_files(invocation, &flags, profile, &request.options, error));
     }
     g_auto(Fields) query = {0};
     cli_add_to_query(entries, &query);
@@ -139,7 +184,7 @@ bool fit_command(Invocation *invocation, GError **error)
         fields_set_text(&query, "max_bytes", max_bytes);
     }
     return refuse_file_options(&flags, profile_name, error) &&
-           cli_print_report(invocation, "/api/fit", &query, error);
+           cli_print_report(invocation, predicts ? "/api/fit/predict" : "/api/fit", &query, error);
 }
 
 static bool print_file_roofline(const Invocation *invocation, const CompareRequest *request,

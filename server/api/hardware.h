@@ -12,6 +12,7 @@ Handler devices_create;
 Handler devices_replace;
 Handler devices_remove;
 Handler fit_get;
+Handler fit_predict_get;
 Handler fleet_get;
 Handler predict_get;
 Handler roofline_get;

@@ -3,7 +3,10 @@
 static const char *const calibration_query[] = {"device", "suite", "runs", NULL};
 static const char *const device_query[] = {"format", NULL};
 static const char *const fit_query[] = {"run", "baseline", "method", "max_bytes", "format", NULL};
-static const char *const fleet_query[] = {"device", "suite", "runs", "days", "pair", "format", NULL};
+static const char *const fit_predict_query[] = {"run",       "ranks",  "nodes", "method",
+                                                "max_bytes", "format", NULL};
+static const char *const fleet_query[] = {"device", "suite",  "runs", "days",
+                                          "pair",   "format", NULL};
 static const char *const roofline_query[] = {"suite", "candidate", "run", "device",
                                              "dtype", "format",    NULL};
 
@@ -38,6 +41,11 @@ const Route hardware_routes[] = {
      .query_names = fit_query,
      .is_browsing = true,
      .handle = fit_get},
+    {.method = HTTP_GET,
+     .path = "/api/fit/predict",
+     .query_names = fit_predict_query,
+     .is_browsing = true,
+     .handle = fit_predict_get},
     {.method = HTTP_GET,
      .path = "/api/roofline",
      .query_names = roofline_query,

@@ -3,10 +3,14 @@
 
 #include "gemmwatch/report.h"
 #include "gemmwatch/roofline.h"
-#include "gemmwatch/sweep.h"
+#include "gemmwatch/scaling.h"
 #include "service/comparisons.h"
 #include "store/devices.h"
 #include "store/runs.h"
+
+enum {
+    SCALING_RUNS_MAX = 1000
+};
 
 bool choose_text_or_json(const HttpRequest *request, HttpResponse *response, bool *as_text,
                          GError **error)
@@ -35,18 +39,19 @@ bool predict_get(const HttpRequest *request, HttpResponse *response, GError **er
     return device != NULL && prediction_report(device, &question, as_text, response->body, error);
 }
 
-static Run *load_with_device(Db *db, const HttpRequest *request, const char *name, Device **device,
+/* It keeps a profile that `device` already holds. */
+static Run *load_with_device(Db *db, const char *name, const char *text, Device **device,
                              GError **error)
 {
-    const char *text = request_query(request, name);
     int64_t id = 0;
     if (text == NULL || !text_to_integer(text, 1, G_MAXINT64, &id)) {
         error_set(error, ERROR_INVALID_INPUT, "%s: must be the id of a run", name);
         return NULL;
     }
     g_autoptr(Run) run = runs_load(db, id, error);
-    return run != NULL && devices_find(db, run->device, device, error) ? g_steal_pointer(&run)
-                                                                       : NULL;
+    return run != NULL && (*device != NULL || devices_find(db, run->device, device, error))
+               ? g_steal_pointer(&run)
+               : NULL;
 }
 
 bool fit_get(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -60,19 +65,65 @@ bool fit_get(const HttpRequest *request, HttpResponse *response, GError **error)
     }
     g_autoptr(Db) db = db_acquire(request_pool(request), error);
     g_autoptr(Device) device = NULL;
-    g_autoptr(Run) run = db != NULL && db_begin_snapshot(db, error)
-                             ? load_with_device(db, request, "run", &device, error)
-                             : NULL;
+    g_autoptr(Run) run =
+        db != NULL && db_begin_snapshot(db, error)
+            ? load_with_device(db, "run", request_query(request, "run"), &device, error)
+            : NULL;
     if (run == NULL) {
         return false;
     }
     bool compares = request_query(request, "baseline") != NULL;
     g_autoptr(Device) baseline_device = NULL;
     g_autoptr(Run) baseline =
-        compares ? load_with_device(db, request, "baseline", &baseline_device, error) : NULL;
+        compares ? load_with_device(db, "baseline", request_query(request, "baseline"),
+                                    &baseline_device, error)
+                 : NULL;
     return (!compares || baseline != NULL) &&
            fit_report(&(FitRequest){run, device, baseline, baseline_device, options}, as_text,
                       response->body, error);
+}
+
+/* Together they may hold no more than one run could, which bounds the memory. */
+static GPtrArray *load_runs(Db *db, const char *list, Device **device, GError **error)
+{
+    g_auto(GStrv) ids = g_strsplit(list != NULL && *list != '\0' ? list : ",", ",", 0);
+    g_autoptr(GPtrArray) runs = run_list_new();
+    size_t result_count = 0;
+    for (char **id = ids; *id != NULL; id++) {
+        Run *run = load_with_device(db, "run", g_strstrip(*id), device, error);
+        if (run == NULL) {
+            return NULL;
+        }
+        g_ptr_array_add(runs, run);
+        result_count += run->results->len;
+        if (runs->len > SCALING_RUNS_MAX || result_count > RUN_RESULTS_MAX) {
+            error_set(error, ERROR_INVALID_INPUT, "run: at most %d runs, with %d results in all",
+                      SCALING_RUNS_MAX, RUN_RESULTS_MAX);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&runs);
+}
+
+bool fit_predict_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    ScalingRequest asked = {0};
+    bool as_text = false;
+    if (!choose_text_or_json(request, response, &as_text, error) ||
+        !fit_options_parse(request_query(request, "method"), request_query(request, "max_bytes"),
+                           &asked.options, error) ||
+        !scale_parse(request_query(request, "ranks"), request_query(request, "nodes"),
+                     &asked.target, error)) {
+        return false;
+    }
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    g_autoptr(Device) device = NULL;
+    g_autoptr(GPtrArray) runs = db != NULL && db_begin_snapshot(db, error)
+                                    ? load_runs(db, request_query(request, "run"), &device, error)
+                                    : NULL;
+    asked.runs = runs;
+    asked.device = device;
+    return runs != NULL && scaling_report(&asked, as_text, response->body, error);
 }
 
 /* `run`, `device` and `dtype` are short for those terms of the selector. */

@@ -40,11 +40,11 @@ const VALUE_OF = {
   residual: (point) => point.residual && 100 * point.residual,
 };
 
-/** @type {(fit: Fit, measure: Measure) => Spot[][]} */
-function curvesOf({ regimes, points }, measure) {
+/** @type {(fit: Fit, measure: Measure) => Spot[]} */
+function curveOf({ regimes, points }, measure) {
   const known = points.find((point) => point.bytes > 0 && point.bus_bytes_per_s);
   const busFactor = known ? ((known.bus_bytes_per_s ?? 0) * known.time_s) / known.bytes : 0;
-  return (measure === "residual" ? [] : regimes).map((regime) =>
+  return (measure === "residual" ? [] : regimes).flatMap((regime) =>
     Array.from({ length: CURVE_STEPS + 1 }, (_, step) => {
       const least = Math.max(regime.min_bytes, 1);
       const x = least * (regime.max_bytes / least) ** (step / CURVE_STEPS);
@@ -127,9 +127,7 @@ function chartOf(sweeps, measure, linkRates) {
       }
       for (const [position, own] of [...marksBySweep.entries()].reverse()) {
         const look = seriesLook(position);
-        curvesOf(sweeps[position].fit, measure).forEach((curve) =>
-          pen.line(curve, { ...look, alpha: 0.7 }),
-        );
+        pen.line(curveOf(sweeps[position].fit, measure), { ...look, alpha: 0.7 });
         pen.dots(
           own.filter((mark) => !mark.point.flag),
           { ...look, size: 3.2 },

@@ -12,16 +12,16 @@ import {
 import { html } from "../lib/html.js";
 import { profilePath } from "../lib/profile.js";
 import { Badge } from "./badge.js";
-import { Tile } from "./layout.js";
+import { Card, Tile } from "./layout.js";
 import { Link } from "./link.js";
 import { Table, numberColumn } from "./table.js";
 
 /** @import { Sweep } from "../charts/sweep.js" */
-/** @import { Fit, FitPoint } from "../lib/hardware-types.js" */
+/** @import { Fit, FitPoint, SizeRange, SweepChange } from "../lib/hardware-types.js" */
 /** @import { Query } from "../lib/types.js" */
 /** @import { Column } from "./table.js" */
 
-/** It names a sweep within its run, for people and in the URL. @param {Fit} fit */
+/** It names a sweep within its run, for people and in the URL. @param {Pick<Fit, "op" | "params" | "config">} fit */
 export const nameOfFit = (fit) => [...caseWords(fit), fit.config].join(" ").trim();
 
 /** @param {{fit: Fit, what: "latency" | "bandwidth"}} props */
@@ -32,7 +32,44 @@ function Moved({ fit, what }) {
   }
   const isWorse = (verdict === "higher") === (what === "latency");
   const word = verdict === "same" ? "same" : isWorse ? "slower" : "faster";
-  return html`<${Badge} word=${word} text="${what} ${formatChange(100 * effect)}${verdict === "same" ? ", same" : ""}" />`;
+  const amount = effect >= 2 ? `${(1 + effect).toFixed(1)}×` : formatChange(100 * effect);
+  return html`<${Badge} word=${word} text="${what} ${amount}${verdict === "same" ? ", same" : ""}" />`;
+}
+
+/** @param {{verdict: string}} props */
+function TimesBadge({ verdict }) {
+  return html`<${Badge} word=${verdict === "mixed" ? "slower" : verdict} text=${verdict} />`;
+}
+
+/** @type {Column<SizeRange>[]} */
+const RANGE_COLUMNS = [
+  {
+    name: "sizes",
+    title: "Sizes",
+    show: (range) => [...new Set([range.min_bytes, range.max_bytes])].map(formatBytes).join(" to "),
+  },
+  numberColumn("count", "Measured", (range) => range.size_count, String, "quiet"),
+  numberColumn(
+    "ratio",
+    "Time over the overlay's",
+    (range) => range.ratio,
+    (ratio) => `${ratio?.toFixed(2)}×`,
+  ),
+  {
+    name: "verdict",
+    title: "Verdict",
+    show: ({ verdict }) => html`<${TimesBadge} verdict=${verdict} />`,
+  },
+];
+
+/** @param {{change: SweepChange}} props */
+export function ChangeCard({ change: { verdict, summary, ranges } }) {
+  return html`
+    <${Card} title="Against the overlay">
+      <p><${TimesBadge} verdict=${verdict} /> ${summary}</p>
+      ${ranges.length > 0 && html`<${Table} label="Ranges of sizes" rows=${ranges} columns=${RANGE_COLUMNS} />`}
+    <//>
+  `;
 }
 
 /** @param {{fit: Fit, showsChange: boolean, profile: string | null}} props */
@@ -57,7 +94,7 @@ export function FitTiles({ fit, showsChange, profile }) {
         }
       <//>
       <${Tile} title="Worst error of the fit" value=${formatShare(fit.max_relative_error)}>
-        ${fitted} of ${fit.points.length} sizes fitted
+        ${fitted} of ${fit.points.length} sizes, in ${fit.regimes.length} ${fit.regimes.length === 1 ? "regime" : "regimes"}
       <//>
     </div>
   `;
@@ -93,7 +130,7 @@ export function FitsTable({ fits, chosen, query }) {
       title: "Against the overlay",
       show: (fit) =>
         fit.change &&
-        html`<${Moved} fit=${fit} what="latency" /> <${Moved} fit=${fit} what="bandwidth" />`,
+        html`<${TimesBadge} verdict=${fit.change.verdict} /> ${fit.change.verdict !== "same" && html`<${Moved} fit=${fit} what="latency" /> <${Moved} fit=${fit} what="bandwidth" />`}`,
     },
     { name: "flags", title: "Flagged sizes", show: showFlags },
   ];

@@ -14,6 +14,8 @@
 
 /** @typedef {{min_bytes: number, max_bytes: number, latency_s: number, s_per_byte: number}} Regime */
 /** @typedef {{effect: number | null, verdict: string | null}} FitChange */
+/** @typedef {{min_bytes: number, max_bytes: number, size_count: number, ratio: number, verdict: string}} SizeRange */
+/** @typedef {{verdict: string, summary: string, ranges: SizeRange[], latency: FitChange, bandwidth: FitChange}} SweepChange */
 
 /**
  * @typedef {object} Fit
@@ -31,10 +33,27 @@
  * @property {Regime[]} regimes
  * @property {FitPoint[]} points
  * @property {Fit | null} [baseline]
- * @property {{latency: FitChange, bandwidth: FitChange}} [change]
+ * @property {SweepChange | null} [change]
  */
 
-/** @typedef {{run: Run, profile: string | null, fits: Fit[]}} Fits */
+/** @typedef {{run: Run, profile: string | null, fits: Fit[], missing?: string[]}} Fits */
+
+/** @typedef {{bytes: number, time_s: number, bus_bytes_per_s: number, bound: string, measured_s: number | null, error: number | null}} ScaledPoint */
+
+/**
+ * @typedef {object} Scaled a collective at a scale that is predicted
+ * @property {string} op
+ * @property {Record<string, unknown>} params
+ * @property {string} [config]
+ * @property {string | null} undetermined
+ * @property {string[]} assumed
+ * @property {number | null} latency_s
+ * @property {number | null} bus_bytes_per_s
+ * @property {number | null} median_relative_error
+ * @property {number | null} max_relative_error
+ * @property {{ranks: number, nodes: number}[]} sources
+ * @property {ScaledPoint[]} points
+ */
 
 /**
  * @typedef {object} Roof

@@ -1,4 +1,4 @@
-/** /collectives: a sweep over sizes with its fit, and another laid over it. */
+/** /collectives: a sweep over sizes with its fit, another laid over it, and other scales. */
 import { useMemo } from "preact/hooks";
 import { SweepChart } from "../charts/sweep.js";
 import { Origin } from "../components/badge.js";
@@ -7,7 +7,14 @@ import { CopyButton } from "../components/copy-button.js";
 import { Card, PageHead } from "../components/layout.js";
 import { Link, RunLink } from "../components/link.js";
 import { Empty, Loaded } from "../components/pending.js";
-import { FitTiles, FitsTable, SizesTable, nameOfFit } from "../components/sweep-tables.js";
+import { ScaleCard } from "../components/scale-card.js";
+import {
+  ChangeCard,
+  FitTiles,
+  FitsTable,
+  SizesTable,
+  nameOfFit,
+} from "../components/sweep-tables.js";
 import { useAnswer } from "../lib/api.js";
 import { describePlace, formatWhen, nodesOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
@@ -50,7 +57,7 @@ function chooseOther(fit, others, query) {
 }
 
 /** @param {{answer: Fits, overlay?: Fits, query: Query}} props */
-function FitView({ answer: { run, fits, profile }, overlay, query }) {
+function FitView({ answer: { run, fits, profile, missing = [] }, overlay, query }) {
   const fit = fits.find((known) => nameOfFit(known) === query.sweep) ?? fits[0];
   const other = overlay && chooseOther(fit, overlay.fits, query);
   const isMatch = Boolean(other && fit.baseline && nameOfFit(other) === nameOfFit(fit.baseline));
@@ -71,6 +78,7 @@ function FitView({ answer: { run, fits, profile }, overlay, query }) {
     [fit, other],
   );
   return html`
+    ${missing.length > 0 && query.baseline !== query.run && html`<p class="notice warn"><strong>Only the overlay has:</strong> ${missing.join("; ")}.</p>`}
     ${fits.length > 1 && html`<${Card} title="Sweeps" look="flush brief"><${FitsTable} fits=${fits} chosen=${fit} query=${query} /><//>`}
     <div class="tools subject">
       <strong>${nameOfFit(fit)}</strong>
@@ -81,6 +89,7 @@ function FitView({ answer: { run, fits, profile }, overlay, query }) {
     ${fit.impossible && html`<p class="notice bad"><strong>Not fitted:</strong> ${fit.impossible}.</p>`}
     ${isFitted && html`<${FitTiles} fit=${fit} showsChange=${isMatch} profile=${profile} />`}
     ${fit.notes.map((note) => html`<p class="quiet small">Note: ${note}.</p>`)}
+    ${isMatch && fit.change && html`<${ChangeCard} change=${fit.change} />`}
     <div class="columns roomy">
       <${Card} title="Time"><${SweepChart} sweeps=${sweeps} measure="time" /><//>
       <${Card} title="Bandwidth"><${SweepChart} sweeps=${sweeps} measure="bandwidth" /><//>
@@ -89,6 +98,7 @@ function FitView({ answer: { run, fits, profile }, overlay, query }) {
       ${isFitted && html`<${Card} title="Residuals"><${SweepChart} sweeps=${sweeps} measure="residual" /><//>`}
       <${Card} title="Sizes" look="flush brief"><${SizesTable} sweep=${sweeps[0]} /><//>
     </div>
+    ${isFitted && html`<${ScaleCard} fit=${fit} query=${query} />`}
   `;
 }
 
@@ -123,7 +133,8 @@ export function CollectivesPage({ query }) {
     [
       `${id}: ${ops.length > 2 ? `${ops.length} collectives` : ops.join(", ")}`,
       known.device,
-      known.node,
+      known.node ??
+        (known.nodes?.length === 2 ? known.nodes.join(" + ") : nodesOf({ id, ...known })),
       formatWhen(known.time),
     ]
       .filter(Boolean)

@@ -128,6 +128,102 @@ describe("collective fits", () => {
     assert.equal((await fitOf(sweep("reduce", bent(0, 1)), { baseline })).change, null);
   });
 
+  const WIDE = Array.from({ length: 28 }, (_, step) => 2 ** (6 + step));
+  const fileOf = (timesS, sizes = SIZES) =>
+    scratchFile("sweeps.json", {
+      results: timesS.flatMap((timeS, trial) =>
+        sweep("alltoall", timeS, { ranks: 8, trial }, sizes),
+      ),
+    });
+  const fitFiles = async (...paths) =>
+    JSON.parse(await succeeded(gemmwatch(["fit", "--json", ...paths])));
+  const healthy = line(30e-6, 27e9);
+  const collapsing = (b) => 2 * healthy(b) * Math.max(1, b / 2 ** 29) ** 0.7;
+
+  test("four protocols make four regimes, and a noisy line stays one", async () => {
+    const normal = normalFrom(seededRandom(3));
+    const protocols = [line(8e-6, 1e9), line(25e-6, 30e9), line(90e-6, 150e9), line(900e-6, 300e9)];
+    const stepped = (b) =>
+      protocols[Math.floor((Math.log2(b) - 6) / 7)](b) * (1 + 0.005 * normal());
+    const noisy = Array(100).fill((b) => healthy(b) * Math.exp(0.05 * normal()));
+    const [fit, ...lines] = (await fitFiles(fileOf([stepped, ...noisy], WIDE))).fits;
+    assert.deepEqual(
+      fit.regimes.map((regime) => Math.log2(regime.min_bytes)),
+      [6, 13, 20, 27],
+    );
+    assertClose(fit.latency_s, 8e-6, 0.02);
+    assertClose(fit.algorithm_bytes_per_s, 300e9, 0.02);
+    assert.ok(lines.filter(({ regimes }) => regimes.length > 1).length <= 1);
+  });
+
+  test("thousands of evenly spaced sizes keep their bend", async () => {
+    const sizes = Array.from({ length: 5000 }, (_, i) => 65536 * (i + 1));
+    const [fit] = (await fitFiles(fileOf([(b) => Math.max(50e-6, b / 1e11)], sizes))).fits;
+    assertClose(fit.latency_s, 50e-6, 0.02);
+    assertClose(fit.algorithm_bytes_per_s, 1e11, 0.01);
+  });
+
+  test("a link that slows under load has the bandwidth of its largest size", async () => {
+    const [fit] = (await fitFiles(fileOf([healthy]), fileOf([collapsing]))).fits;
+    assertClose(fit.bus_bytes_per_s, fit.points.at(-1).bus_bytes_per_s);
+    assert.ok(fit.regimes.every((regime) => regime.latency_s >= 0 && regime.s_per_byte >= 0));
+    assert.deepEqual(new Set(flagsOf(fit)), new Set([null]));
+    assert.match(fit.notes.join(), /rate falls as sizes grow/);
+    assert.deepEqual([fit.change.verdict, fit.change.bandwidth.verdict], ["slower", "lower"]);
+    assertClose(fit.change.bandwidth.effect, -0.93, 0.01);
+  });
+
+  test("a change that is neither latency nor bandwidth is given by range, and nothing is the same", async () => {
+    const bumped = (b) => healthy(b) * (b >= 2 ** 24 && b <= 2 ** 26 ? 1.5 : 1);
+    const paths = [fileOf([healthy]), fileOf([bumped])];
+    const [{ change }] = (await fitFiles(...paths)).fits;
+    assert.deepEqual(
+      [change.verdict, change.latency.verdict, change.bandwidth.verdict],
+      ["slower", null, null],
+    );
+    assert.deepEqual(
+      change.ranges.map((range) => [range.size_count, range.verdict]),
+      [
+        [4, "same"],
+        [3, "slower"],
+        [7, "same"],
+      ],
+    );
+    const text = await succeeded(gemmwatch(["fit", ...paths]));
+    assert.match(text, /16 MiB to 64 MiB: 1\.50 times the baseline's time, slower/);
+    assert.doesNotMatch(text, /same/);
+  });
+
+  test("any range of sizes that slows is seen, and noise alone is not", async () => {
+    const random = seededRandom(4);
+    const normal = normalFrom(random);
+    const noisy = (b) => healthy(b) * Math.exp(0.01 * normal());
+    const slowed = Array.from({ length: 100 }, () => {
+      const least = SIZES[Math.floor(random() * 13)];
+      const most = least * 2 ** Math.ceil(random() * 13);
+      const factor = 1.2 * 10 ** random();
+      return (b) => noisy(b) * (b >= least && b <= most ? factor : 1);
+    });
+    const quiet = Array(100).fill(noisy);
+    const { fits } = await fitFiles(fileOf([...quiet, ...quiet]), fileOf([...slowed, ...quiet]));
+    for (const { change } of fits.slice(0, 100)) {
+      const parts = [change.latency.verdict, change.bandwidth.verdict];
+      assert.equal(change.verdict, "slower");
+      assert.ok(!parts.includes("same") || parts.includes("higher") || parts.includes("lower"));
+    }
+    assert.ok(fits.slice(100).filter(({ change }) => change.verdict === "same").length >= 98);
+  });
+
+  test("a hiccup, a sweep that ends early and one that is gone are not the same", async () => {
+    const baseline = fileOf([healthy, healthy]);
+    const spiked = await fitFiles(baseline, fileOf([(b) => healthy(b) * (b === 2 ** 25 ? 3 : 1)]));
+    assert.equal(spiked.fits[0].change.verdict, "inconclusive");
+    assert.match(spiked.missing.join(), /^alltoall .*trial=1/);
+    const [{ change }] = (await fitFiles(baseline, fileOf([healthy], SIZES.slice(0, 9)))).fits;
+    assert.equal(change.verdict, "inconclusive");
+    assert.match(change.summary, /ends before its baseline/);
+  });
+
   test("bad requests name their fault", async () => {
     const get = (query) => server.request("GET", `/api/fit?${query}`);
     const run = await server.post({ results: [{ op: "other", unit: "s", value: 1 }] });

@@ -73,6 +73,7 @@ describe("the OpenAPI description", () => {
     await waitAt(server, "/api/alerts", ({ alerts }) => alerts.length > 0);
     const queries = {
       fit: "?run=1",
+      predictScale: "?run=1&ranks=4",
       predict: "?device=H100&op=gemm&m=512&n=512&k=512&dtype=bf16",
       compare: "?candidate=run:1&baseline=run:2",
       calibrate: "?device=H100",

@@ -44,10 +44,22 @@ describe("the pages about hardware", () => {
       await choose(page, "Overlay", String(before));
       await shows(card(page, "Latency"), /latency \+100\.0%/);
       await shows(card(page, "Bus bandwidth"), /bandwidth 0\.0%, same/);
+      await shows(rowsOf(page, "Ranges of sizes").first(), /^1 MiB .*1\.\d\d× .*slower/);
       await shows(
         card(page, "Time").getByRole("list"),
         new RegExp(`run ${before} \\(simulated\\)`),
       );
+    });
+  });
+
+  test("a sweep is predicted at another scale, or says what to measure", async () => {
+    const id = await server.post(sweep(30e-6));
+    await visit(`/collectives?run=${id}&ranks=4`, async (page) => {
+      await shows(page.locator("main"), /4 ranks on 1 node, from 8 ranks on 1 node.*assumed/);
+      await shows(rowsOf(page, "Predicted sizes").last(), /^1 GiB 4\.621 ms 348\.5 GB\/s node/);
+      await page.getByLabel("Ranks in all").fill("16");
+      await page.keyboard.press("Enter");
+      await shows(page.locator("main"), /Cannot tell 16 ranks on 2 nodes: no sweep crosses/);
     });
   });
 

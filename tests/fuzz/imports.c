@@ -4,7 +4,7 @@
 #include "core/import/source.h"
 #include "gemmwatch/gzip.h"
 #include "gemmwatch/report.h"
-#include "gemmwatch/sweep.h"
+#include "gemmwatch/scaling.h"
 
 #define OPTIONS_MARK "#!"
 
@@ -100,6 +100,16 @@ static void write_fits(const Run *baseline, const Run *run)
     if (fit_report(&request, false, out, NULL)) {
         expect_json_and_empty(out);
         g_assert_true(fit_report(&request, true, out, NULL));
+    }
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_add(runs, (Run *)baseline);
+    g_ptr_array_add(runs, (Run *)run);
+    for (int nodes = 1; nodes <= 2; nodes++) {
+        g_string_truncate(out, 0);
+        ScalingRequest scaling = {runs, device, {4, nodes}, request.options};
+        if (scaling_report(&scaling, false, out, NULL)) {
+            expect_json_and_empty(out);
+        }
     }
 }
 

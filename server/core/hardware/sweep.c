@@ -11,7 +11,11 @@
 /* With less of the largest size's time spent on its bytes, a slope is mostly noise. */
 #define TRANSFER_SHARE_MIN 0.2
 
-#define POOR_FIT_ERROR 0.15
+/* A bandwidth further than this from the rate of the largest size needs explaining. */
+#define REACHED_TOLERANCE 0.1
+
+/* On a sound link, no size is this much faster than the largest. */
+#define FALLEN_RATIO 1.3
 
 enum {
     OUTLIERS_MAX = 32,
@@ -34,6 +38,7 @@ static void sweep_free(Sweep *sweep)
 {
     case_clear(&sweep->subject);
     g_array_unref(sweep->points);
+    g_free(sweep->key);
     g_free(sweep->impossible);
     g_ptr_array_unref(sweep->notes);
     g_free(sweep);
@@ -58,7 +63,12 @@ static void add_point(GPtrArray *sweeps, GHashTable *by_key, const Result *resul
         sweep->points = g_array_new(FALSE, FALSE, sizeof(SweepPoint));
         sweep->notes = g_ptr_array_new_with_free_func(g_free);
         g_ptr_array_add(sweeps, sweep);
+        sweep->key = g_strdup(key);
         g_hash_table_insert(by_key, g_steal_pointer(&key), sweep);
+    }
+    if (!(result_usable_value(result) > 0)) {
+        sweep->failed_count++;
+        return;
     }
     SweepPoint point = {result, fields_number(&result->subject.params, "bytes"),
                         result_value(result), FLAG_NONE};
@@ -69,8 +79,7 @@ static void add_point(GPtrArray *sweeps, GHashTable *by_key, const Result *resul
 static bool is_point(const Result *result)
 {
     return case_family(&result->subject) == OP_COLLECTIVE && result_is_time(result) &&
-           g_str_equal(result->subject.metric, METRIC_TIME) && result->check != CHECK_FAILED &&
-           result->check != CHECK_SKIPPED && result_value(result) > 0 &&
+           g_str_equal(result->subject.metric, METRIC_TIME) &&
            fields_number(&result->subject.params, "bytes") > 0;
 }
 
@@ -79,6 +88,15 @@ static int by_size(gconstpointer left, gconstpointer right)
     double first = ((const SweepPoint *)left)->size_bytes;
     double second = ((const SweepPoint *)right)->size_bytes;
     return (first > second) - (first < second);
+}
+
+double sweep_time_s(const Sweep *sweep, double size_bytes)
+{
+    guint position = 0;
+    SweepPoint wanted = {.size_bytes = size_bytes};
+    return g_array_binary_search(sweep->points, &wanted, by_size, &position)
+               ? point_at(sweep, position)->time_s
+               : NAN;
 }
 
 /* A transfer that never happened looks possible at small sizes, so the large ones condemn them. */
@@ -162,11 +180,33 @@ static void read_off_fit(Sweep *sweep, const GArray *points)
         text_list_add(sweep->notes, "the fit shows no latency; measure smaller sizes");
     }
     const Line *last = &sweep->regimes.lines[sweep->regimes.count - 1];
-    if (last->slope * last->last_x >=
-        TRANSFER_SHARE_MIN * segments_at(&sweep->regimes, last->last_x)) {
+    if (last->slope * last->last_x >= TRANSFER_SHARE_MIN * line_at(last, last->last_x)) {
         sweep->bytes_per_s = 1 / last->slope;
     } else {
         text_list_add(sweep->notes, "the fit shows no bandwidth; measure larger sizes");
+    }
+}
+
+static char *describe_rate(const Sweep *sweep, double bytes_per_s)
+{
+    bool has_bus = !isnan(sweep->bus_factor);
+    g_autofree char *rate = unit_format_bandwidth((has_bus ? sweep->bus_factor : 1) * bytes_per_s);
+    return g_strdup_printf("%s %s", rate, has_bus ? "on the bus" : "of data");
+}
+
+/*
+ * A slope is the rate that sizes tend to. Where even the largest is far from it after its latency,
+ * as when a sick link slows down under load, the rate that it reached is the truer figure.
+ */
+static void hold_to_largest_size(Sweep *sweep, Point largest)
+{
+    double reached = largest.x / largest.y;
+    double after_latency = largest.x / fmax(0, largest.y - fmax(0, sweep->latency_s));
+    if (sweep->bytes_per_s > (1 + REACHED_TOLERANCE) * after_latency ||
+        sweep->bytes_per_s < reached / (1 + REACHED_TOLERANCE)) {
+        sweep->bytes_per_s = reached;
+        text_list_add(sweep->notes, "the rate has not settled at the largest sizes, so the "
+                                    "bandwidth is what the largest reached");
     }
 }
 
@@ -183,18 +223,52 @@ static void fit(Sweep *sweep, const FitOptions *options)
                          ? segments_fit_ordinary((const Point *)points->data, points->len)
                          : segments_fit_relative((const Point *)points->data, points->len);
     read_off_fit(sweep, points);
+    if (!options->is_ordinary) {
+        hold_to_largest_size(sweep, g_array_index(points, Point, points->len - 1));
+    }
 }
 
-/* A long sweep can pass through more protocols than two lines follow. */
-static void note_poor_fit(Sweep *sweep, const SweepPoint *largest)
+static double point_rate(const SweepPoint *point)
 {
-    if (sweep->max_relative_error > POOR_FIT_ERROR) {
-        bool has_bus = !isnan(sweep->bus_factor);
-        g_autofree char *rate = unit_format_bandwidth((has_bus ? sweep->bus_factor : 1) *
-                                                      largest->size_bytes / largest->time_s);
+    return point->size_bytes / point->time_s;
+}
+
+static const SweepPoint *best_point(const Sweep *sweep)
+{
+    const SweepPoint *best = NULL;
+    for (guint i = 0; i < sweep->points->len; i++) {
+        const SweepPoint *point = point_at(sweep, i);
+        if (point->flag == FLAG_NONE && (best == NULL || point_rate(point) > point_rate(best))) {
+            best = point;
+        }
+    }
+    return best;
+}
+
+static void note_doubts(Sweep *sweep, const SweepPoint *largest)
+{
+    double reached = point_rate(largest);
+    g_autofree char *rate = describe_rate(sweep, reached);
+    const SweepPoint *best = best_point(sweep);
+    if (best != NULL && largest->flag == FLAG_NONE && point_rate(best) > FALLEN_RATIO * reached) {
+        g_autofree char *best_rate = describe_rate(sweep, point_rate(best));
+        g_autofree char *size = unit_format_bytes(best->size_bytes);
         text_list_add(sweep->notes,
-                      "the fit is poor, so its figures are rough; the largest size ran at %s %s",
-                      rate, has_bus ? "on the bus" : "of data");
+                      "the rate falls as sizes grow: %s ran at %s, %.1f times the "
+                      "largest size's",
+                      size, best_rate, point_rate(best) / reached);
+    }
+    if (sweep->max_relative_error > POOR_FIT_ERROR) {
+        text_list_add(sweep->notes,
+                      "the fit is poor, so its figures are rough; the largest size ran at %s",
+                      rate);
+    } else if (fabs(sweep->bytes_per_s / reached - 1) > REACHED_TOLERANCE) {
+        text_list_add(sweep->notes, "the largest size%s ran at %s",
+                      largest->flag == FLAG_NONE ? "" : ", which was left out,", rate);
+    }
+    if (sweep->failed_count > 0) {
+        text_list_add(sweep->notes, "%u size%s failed or gave no time", sweep->failed_count,
+                      text_plural(sweep->failed_count));
     }
 }
 
@@ -217,7 +291,7 @@ static void hold_against_link(Sweep *sweep, const Device *device, guint node_cou
     if (excuse != NULL) {
         text_list_add(sweep->notes, "%s", excuse);
     }
-    note_poor_fit(sweep, largest);
+    note_doubts(sweep, largest);
 }
 
 GPtrArray *sweeps_fit(const Run *run, const Device *device, const FitOptions *options)
@@ -229,8 +303,12 @@ GPtrArray *sweeps_fit(const Run *run, const Device *device, const FitOptions *op
             add_point(sweeps, by_key, run->results->pdata[i]);
         }
     }
-    for (guint i = 0; i < sweeps->len; i++) {
+    for (guint i = sweeps->len; i-- > 0;) {
         Sweep *sweep = sweeps->pdata[i];
+        if (sweep->points->len == 0) {
+            g_ptr_array_remove_index(sweeps, i);
+            continue;
+        }
         sweep->latency_s = sweep->bytes_per_s = sweep->max_relative_error = NAN;
         g_array_sort(sweep->points, by_size);
         flag_impossible(sweep, device);

@@ -12,6 +12,14 @@
 static const char *const flag_names[] = {NULL, "impossible", "suspect", "outlier",
                                          "beyond_max_bytes"};
 
+static const char *const times_names[] = {"inconclusive", "same", "slower", "faster", "mixed"};
+
+static char *describe(const Case *subject, const char *config)
+{
+    g_autofree char *description = case_describe(subject);
+    return g_strconcat(description, config != NULL ? ", config " : NULL, config, NULL);
+}
+
 static double fitted_s(const Sweep *sweep, const SweepPoint *point)
 {
     return sweep->regimes.count > 0 ? segments_at(&sweep->regimes, point->size_bytes) : NAN;
@@ -89,6 +97,40 @@ static void add_movement(cJSON *parent, const char *name, const Movement *moveme
     json_add_text_or_null(json, "verdict", movement_verdict(movement));
 }
 
+/* What the verdict rests on, to follow it in a sentence. */
+static char *summarise(const SweepChange *change)
+{
+    guint count = 0;
+    guint changed = 0;
+    guint doubted = 0;
+    for (size_t i = 0; i < change->ranges.count; i++) {
+        const SizeRange *range = &change->ranges.items[i];
+        count += range->size_count;
+        doubted += range->verdict == TIMES_INCONCLUSIVE ? range->size_count : 0;
+        changed += range->verdict == TIMES_SLOWER || range->verdict == TIMES_FASTER
+                       ? range->size_count
+                       : 0;
+    }
+    if (count == 0) {
+        return g_strdup("the two have no usable size in common");
+    }
+    GString *text = g_string_new(NULL);
+    if (changed > 0) {
+        g_string_printf(text, "%u of the %u sizes that both have changed", changed, count);
+    } else if (doubted > 0) {
+        g_string_printf(text, "%u of the %u size%s that both have may have changed; measure again",
+                        doubted, count, text_plural(count));
+    } else {
+        bool has_moved = change->verdict != TIMES_SAME && change->verdict != TIMES_INCONCLUSIVE;
+        g_string_printf(text, "%sthe %u sizes that both have are within 5%% on average",
+                        has_moved ? "latency or bandwidth moved, though " : "", count);
+    }
+    if (change->is_incomplete) {
+        g_string_append(text, "; this sweep failed at some sizes, or ends before its baseline");
+    }
+    return g_string_free(text, FALSE);
+}
+
 static void add_change(cJSON *json, const SweepChange *change)
 {
     if (change->baseline == NULL) {
@@ -98,26 +140,57 @@ static void add_change(cJSON *json, const SweepChange *change)
     }
     cJSON_AddItemToObject(json, "baseline", sweep_to_json(change->baseline));
     cJSON *movements = cJSON_AddObjectToObject(json, "change");
+    cJSON_AddStringToObject(movements, "verdict", times_names[change->verdict]);
+    g_autofree char *summary = summarise(change);
+    cJSON_AddStringToObject(movements, "summary", summary);
+    cJSON *ranges = cJSON_AddArrayToObject(movements, "ranges");
+    for (size_t i = 0; i < change->ranges.count; i++) {
+        const SizeRange *range = &change->ranges.items[i];
+        cJSON *item = json_append_object(ranges);
+        json_add_number(item, "min_bytes", range->min_bytes);
+        json_add_number(item, "max_bytes", range->max_bytes);
+        json_add_number(item, "size_count", range->size_count);
+        json_add_number(item, "ratio", range->ratio);
+        cJSON_AddStringToObject(item, "verdict", times_names[range->verdict]);
+    }
     add_movement(movements, "latency", &change->latency);
     add_movement(movements, "bandwidth", &change->bandwidth);
 }
 
-static void write_json(const FitRequest *request, const GPtrArray *sweeps,
-                       const GPtrArray *baselines, GString *out)
+/* The baseline's sweeps that no sweep of the run stands beside, as when one crashed. */
+static GPtrArray *list_missing(const GPtrArray *matches, const GPtrArray *baselines)
+{
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < matches->len; i++) {
+        g_hash_table_add(matched, matches->pdata[i]);
+    }
+    GPtrArray *missing = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < baselines->len; i++) {
+        const Sweep *baseline = baselines->pdata[i];
+        if (!g_hash_table_contains(matched, baseline)) {
+            g_ptr_array_add(missing, describe(&baseline->subject, baseline->config));
+        }
+    }
+    return missing;
+}
+
+static void write_json(const FitRequest *request, const GPtrArray *sweeps, const GPtrArray *matches,
+                       const GPtrArray *missing, GString *out)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "run", run_header_to_json(request->run));
     json_add_text_or_null(json, "profile", request->device ? request->device->name : NULL);
     cJSON_AddStringToObject(json, "method", request->options.is_ordinary ? "ols" : "regimes");
-    if (baselines != NULL) {
+    if (matches != NULL) {
         cJSON_AddItemToObject(json, "baseline", run_header_to_json(request->baseline));
+        json_add_text_list(json, "missing", missing);
     }
     cJSON *fits = cJSON_AddArrayToObject(json, "fits");
     for (guint i = 0; i < sweeps->len; i++) {
         cJSON *fit = sweep_to_json(sweeps->pdata[i]);
         cJSON_AddItemToArray(fits, fit);
-        if (baselines != NULL) {
-            SweepChange change = sweep_compare(sweeps->pdata[i], baselines);
+        if (matches != NULL) {
+            SweepChange change = sweep_compare(sweeps->pdata[i], matches->pdata[i]);
             add_change(fit, &change);
         }
     }
@@ -144,11 +217,14 @@ static void write_figures(const Sweep *sweep, GString *out)
                          isnan(sweep->hop_latency_s) ? "%s" : "%s, or %s for each hop of a ring",
                          latency, hop);
     }
-    if (sweep->regimes.count > 1) {
-        table_write_fact(out, "Fit", "two regimes, the second from %.0f bytes; worst error %.1f%%",
-                         sweep->regimes.lines[1].first_x, 100 * sweep->max_relative_error);
-    } else if (sweep->regimes.count == 1) {
-        table_write_fact(out, "Fit", "one regime; worst error %.1f%%",
+    if (sweep->regimes.count > 0) {
+        g_autoptr(GString) starts = g_string_new(NULL);
+        for (size_t i = 1; i < sweep->regimes.count; i++) {
+            g_autofree char *size = unit_format_bytes(sweep->regimes.lines[i].first_x);
+            g_string_append_printf(starts, "%s %s", i == 1 ? ", changing at" : ",", size);
+        }
+        table_write_fact(out, "Fit", "%zu regime%s%s; worst error %.1f%%", sweep->regimes.count,
+                         text_plural(sweep->regimes.count), starts->str,
                          100 * sweep->max_relative_error);
     }
 }
@@ -170,16 +246,29 @@ static void write_points(const Sweep *sweep, GString *out)
     table_write_text(table, out);
 }
 
-static void write_movement(GString *out, const char *heading, const char *name,
-                           const Movement *movement)
+static void write_movement(GString *out, const char *name, const Movement *movement)
 {
     if (movement_verdict(movement) == NULL) {
-        table_write_fact(out, heading, "%s: the sizes that both have cannot tell", name);
+        table_write_fact(out, NULL, "%s: the sizes that both have cannot tell", name);
+    } else if (movement->effect >= 2) {
+        table_write_fact(out, NULL, "%s: %s (%.1f times the baseline's)", name,
+                         movement_verdict(movement), 1 + movement->effect);
     } else {
-        table_write_fact(out, heading, "%s: %s (%+.1f%%, against a bound of %.1f%%)", name,
+        table_write_fact(out, NULL, "%s: %s (%+.1f%%, against a bound of %.1f%%)", name,
                          movement_verdict(movement), 100 * movement->effect,
                          100 * movement->smallest_change);
     }
+}
+
+static void write_range(const SizeRange *range, const char *heading, GString *out)
+{
+    g_autofree char *least = unit_format_bytes(range->min_bytes);
+    g_autofree char *most = unit_format_bytes(range->max_bytes);
+    bool is_one = range->size_count == 1;
+    table_write_fact(out, heading, "%s%s%s: %.2f times the baseline's time%s%s", least,
+                     is_one ? "" : " to ", is_one ? "" : most, range->ratio,
+                     range->verdict == TIMES_SAME ? "" : ", ",
+                     range->verdict == TIMES_SAME ? "" : times_names[range->verdict]);
 }
 
 static void write_change(const SweepChange *change, GString *out)
@@ -188,16 +277,25 @@ static void write_change(const SweepChange *change, GString *out)
         table_write_fact(out, "Change", "the baseline has no such sweep that can be used");
         return;
     }
-    write_movement(out, "Change", "latency", &change->latency);
-    write_movement(out, NULL, "bandwidth", &change->bandwidth);
+    g_autofree char *summary = summarise(change);
+    table_write_fact(out, "Change", "%s: %s", times_names[change->verdict], summary);
+    write_movement(out, "latency", &change->latency);
+    write_movement(out, "bandwidth", &change->bandwidth);
+    for (size_t i = 0; i < change->ranges.count; i++) {
+        write_range(&change->ranges.items[i], i == 0 ? "By size" : NULL, out);
+    }
 }
 
-static void write_sweep(const Sweep *sweep, const GPtrArray *baselines, GString *out)
+void sweep_write_heading(const Case *subject, const char *config, GString *out)
 {
-    g_autofree char *description = case_describe(&sweep->subject);
+    g_autofree char *description = describe(subject, config);
     g_string_append_c(out, '\n');
-    table_write_fact(out, "Sweep", "%s%s%s", description, sweep->config ? ", config " : "",
-                     sweep->config ? sweep->config : "");
+    table_write_fact(out, "Sweep", "%s", description);
+}
+
+static void write_sweep(const Sweep *sweep, GString *out)
+{
+    sweep_write_heading(&sweep->subject, sweep->config, out);
     if (sweep->impossible != NULL) {
         table_write_fact(out, "Not fitted", "%s", sweep->impossible);
     }
@@ -205,11 +303,6 @@ static void write_sweep(const Sweep *sweep, const GPtrArray *baselines, GString 
     for (guint i = 0; i < sweep->notes->len; i++) {
         table_write_fact(out, i == 0 ? "Note" : NULL, "%s", (const char *)sweep->notes->pdata[i]);
     }
-    if (baselines != NULL) {
-        SweepChange change = sweep_compare(sweep, baselines);
-        write_change(&change, out);
-    }
-    write_points(sweep, out);
 }
 
 bool fit_report(const FitRequest *request, bool as_text, GString *out, GError **error)
@@ -223,15 +316,26 @@ bool fit_report(const FitRequest *request, bool as_text, GString *out, GError **
         return error_invalid(error, "the %s has no collective with a size and a time to fit",
                              sweeps->len == 0 ? "run" : "baseline");
     }
+    g_autoptr(GPtrArray) matches = baselines != NULL ? sweeps_match(sweeps, baselines) : NULL;
+    g_autoptr(GPtrArray) missing = baselines != NULL ? list_missing(matches, baselines) : NULL;
     if (!as_text) {
-        write_json(request, sweeps, baselines, out);
+        write_json(request, sweeps, matches, missing, out);
         return true;
     }
     table_write_fact(out, "Profile", "%s",
                      request->device != NULL ? request->device->name
                                              : "none for this device, so the link is unknown");
+    for (guint i = 0; missing != NULL && i < missing->len; i++) {
+        table_write_fact(out, i == 0 ? "Missing" : NULL, "%s, which the baseline has",
+                         (const char *)missing->pdata[i]);
+    }
     for (guint i = 0; i < sweeps->len; i++) {
-        write_sweep(sweeps->pdata[i], baselines, out);
+        write_sweep(sweeps->pdata[i], out);
+        if (matches != NULL) {
+            SweepChange change = sweep_compare(sweeps->pdata[i], matches->pdata[i]);
+            write_change(&change, out);
+        }
+        write_points(sweeps->pdata[i], out);
     }
     return true;
 }

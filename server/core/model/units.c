@@ -89,6 +89,18 @@ char *unit_format_seconds(double time_s)
     return g_strdup_printf("%.*f %s", decimals, scaled, names[step]);
 }
 
+char *unit_format_bytes(double size_bytes)
+{
+    static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t step = 0;
+    double scaled = size_bytes;
+    while (scaled >= 1024 && step + 1 < G_N_ELEMENTS(names)) {
+        scaled /= 1024;
+        step++;
+    }
+    return g_strdup_printf("%.4g %s", scaled, names[step]);
+}
+
 char *unit_format_bandwidth(double bytes_per_s)
 {
     return g_strdup_printf("%.2f GB/s (%.2f GiB/s)", bytes_per_s / 1e9, bytes_per_s / GIB);

@@ -1,25 +1,26 @@
 #include "gemmwatch/lines.h"
 
-#include "gemmwatch/stats.h"
-
 #include <glib.h>
 #include <math.h>
-#include <string.h>
 
-/* A second line must mend an error of this size, and leave at most this share of the squares. */
-#define BAD_FIT_ERROR 0.05
-#define SECOND_LINE_SHARE 0.5
+/* Lines that miss no point by more than this need no further one. */
+#define GOOD_FIT_ERROR 0.04
 
-/* An outlier is this far, as a logarithm, from its neighbours and from the others' fit. */
-#define OUTLIER_DISTANCE 0.25
-#define OUTLIER_TYPICAL_ERRORS 6
+/*
+ * The F ratio by which more lines must beat fewer. Searching for the cuts lets noise reach a high
+ * one, so leaving a single line takes more than adding to a course that is known to bend.
+ */
+#define FIRST_BEND_F_RATIO 9
+#define FURTHER_BEND_F_RATIO 3
 
 enum {
-    OUTLIER_MIN_POINTS = 6,
-    OUTLIERS_TRIED = 16,
+    LINES_MAX = 5,
+    NUMBERS_PER_LINE = 3, /* its slope, its intercept and where it starts */
+    CUT_STEPS = 32,
+    BLOCKS_MAX = 2 * CUT_STEPS + 2,
 };
 
-/* Weighted, and updated about the means, since sums of squares of byte counts would lose digits. */
+/* Weighted, and kept about the means, since sums of squares of byte counts would lose digits. */
 typedef struct {
     double weight;
     double mean_x;
@@ -27,45 +28,129 @@ typedef struct {
     double xx;
     double xy;
     double yy;
+    size_t count;
+    double first_x;
+    double last_x;
 } Moments;
 
-static void moments_add(Moments *moments, Point point, double weight)
+static Moments moments_of(Point point, double weight)
 {
-    double dx = point.x - moments->mean_x;
-    double dy = point.y - moments->mean_y;
-    double cross_weight = weight * moments->weight / (moments->weight + weight);
-    moments->weight += weight;
-    moments->mean_x += dx * weight / moments->weight;
-    moments->mean_y += dy * weight / moments->weight;
-    moments->xx += cross_weight * dx * dx;
-    moments->xy += cross_weight * dx * dy;
-    moments->yy += cross_weight * dy * dy;
+    return (Moments){weight, point.x, point.y, .count = 1, .first_x = point.x, .last_x = point.x};
 }
 
-static Line line_with_slope(const Moments *moments, double slope, const Point *first,
-                            const Point *last)
+static void moments_append(Moments *moments, Moments next)
 {
-    return (Line){moments->mean_y - slope * moments->mean_x, slope, first->x, last->x};
+    double dx = next.mean_x - moments->mean_x;
+    double dy = next.mean_y - moments->mean_y;
+    double share = next.weight / (moments->weight + next.weight);
+    double cross_weight = share * moments->weight;
+    moments->weight += next.weight;
+    moments->mean_x += dx * share;
+    moments->mean_y += dy * share;
+    moments->xx += next.xx + cross_weight * dx * dx;
+    moments->xy += next.xy + cross_weight * dx * dy;
+    moments->yy += next.yy + cross_weight * dy * dy;
+    moments->first_x = moments->count > 0 ? moments->first_x : next.first_x;
+    moments->last_x = next.last_x;
+    moments->count += next.count;
+}
+
+static Line line_with_slope(const Moments *moments, double slope)
+{
+    return (Line){moments->mean_y - slope * moments->mean_x, slope, moments->first_x,
+                  moments->last_x};
+}
+
+static Line level_line(const Moments *moments)
+{
+    return line_with_slope(moments, 0);
+}
+
+static Line line_without_negatives(const Moments *moments)
+{
+    Line line = line_with_slope(moments, fmax(0, moments->xy / moments->xx));
+    if (line.intercept < 0) {
+        double weighted_x = moments->weight * moments->mean_x;
+        line.intercept = 0;
+        line.slope = (moments->xy + weighted_x * moments->mean_y) /
+                     (moments->xx + weighted_x * moments->mean_x);
+    }
+    return line;
+}
+
+static double squared_error(const Moments *moments, const Line *line)
+{
+    double offset = line_at(line, moments->mean_x) - moments->mean_y;
+    return fmax(0, moments->yy - line->slope * (2 * moments->xy - line->slope * moments->xx) +
+                       moments->weight * offset * offset);
 }
 
 Segments segments_fit_ordinary(const Point *points, size_t count)
 {
     Moments moments = {0};
     for (size_t i = 0; i < count; i++) {
-        moments_add(&moments, points[i], 1);
+        moments_append(&moments, moments_of(points[i], 1));
     }
-    return (Segments){
-        {line_with_slope(&moments, moments.xy / moments.xx, points, &points[count - 1])}, 1, NAN};
+    return (Segments){{line_with_slope(&moments, moments.xy / moments.xx)}, 1, NAN};
 }
 
-static double rising_slope(const Moments *moments)
+typedef struct {
+    bool is_relative;
+    size_t least_points;
+    size_t most_lines;
+    Line (*fit)(const Moments *moments);
+} Model;
+
+/*
+ * Lines start only where blocks do, so that the search takes no longer for thousands of points.
+ * Blocks are narrow both in points and in the logarithm of x.
+ */
+static size_t gather_blocks(const Point *points, size_t count, const Model *model, Moments *blocks)
 {
-    return fmax(0, moments->xy / moments->xx);
+    double widest = pow(points[count - 1].x / points[0].x, 1.0 / CUT_STEPS);
+    size_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_full = blocks[last].count * CUT_STEPS >= count ||
+                       (i > 0 && points[i].x > widest * blocks[last].first_x);
+        last += is_full && last + 1 < BLOCKS_MAX;
+        double weight = model->is_relative ? 1 / (points[i].y * points[i].y) : 1;
+        moments_append(&blocks[last], moments_of(points[i], weight));
+    }
+    return last + 1;
 }
 
-static double squared_error(const Moments *moments)
+/* Sets `best[k]` to the best k + 1 lines, by dynamic programming. Gives how many there are. */
+static size_t partition(const Point *points, size_t count, const Model *model, Segments *best)
 {
-    return moments->yy - rising_slope(moments) * moments->xy;
+    Moments blocks[BLOCKS_MAX] = {0};
+    size_t block_count = gather_blocks(points, count, model, blocks);
+
+    /* The best k lines through the blocks before `end` are at [end][k]. */
+    size_t width = model->most_lines + 1;
+    g_autofree Segments *table = g_new0(Segments, (block_count + 1) * width);
+    for (size_t start = 0; start < block_count; start++) {
+        Moments moments = {0};
+        for (size_t end = start + 1; end <= block_count; end++) {
+            moments_append(&moments, blocks[end - 1]);
+            Line line = model->fit(&moments);
+            double error = squared_error(&moments, &line);
+            for (size_t k = 0; k < model->most_lines && moments.count >= model->least_points; k++) {
+                const Segments *head = &table[start * width + k];
+                Segments *whole = &table[end * width + k + 1];
+                if (head->count == k && (k > 0 || start == 0) &&
+                    (whole->count == 0 || head->squared_error + error < whole->squared_error)) {
+                    *whole = *head;
+                    whole->lines[whole->count++] = line;
+                    whole->squared_error += error;
+                }
+            }
+        }
+    }
+    size_t found = 0;
+    for (; found < model->most_lines && table[block_count * width + found + 1].count > 0; found++) {
+        best[found] = table[block_count * width + found + 1];
+    }
+    return found;
 }
 
 static double worst_error(const Segments *segments, const Point *points, size_t count)
@@ -77,109 +162,57 @@ static double worst_error(const Segments *segments, const Point *points, size_t 
     return worst;
 }
 
+static bool is_borne_out(const Segments *more, const Segments *fewer, size_t count)
+{
+    double added = (double)(NUMBERS_PER_LINE * (more->count - fewer->count));
+    double freedom = (double)(count + 1 - NUMBERS_PER_LINE * more->count);
+    double least_ratio = fewer->count == 1 ? FIRST_BEND_F_RATIO : FURTHER_BEND_F_RATIO;
+
+    /* With little freedom left, the error that remains may be small by chance. */
+    least_ratio *= 1 + pow(NUMBERS_PER_LINE / freedom, 2);
+    return (fewer->squared_error - more->squared_error) / added >
+           least_ratio * more->squared_error / freedom;
+}
+
 Segments segments_fit_relative(const Point *points, size_t count)
 {
-    const Point *last = &points[count - 1];
-    g_autofree Moments *tails = g_new0(Moments, count + 1);
-    for (size_t i = count; i-- > 0;) {
-        tails[i] = tails[i + 1];
-        moments_add(&tails[i], points[i], 1 / (points[i].y * points[i].y));
+    Segments best[SEGMENTS_MAX] = {0};
+    Model model = {true, LINE_MIN_POINTS, LINES_MAX, line_without_negatives};
+    size_t found = partition(points, count, &model, best);
+    const Segments *chosen = &best[0];
+    for (size_t k = 1; k < found && worst_error(chosen, points, count) > GOOD_FIT_ERROR; k++) {
+        chosen = is_borne_out(&best[k], chosen, count) ? &best[k] : chosen;
     }
-    Segments best = {
-        {line_with_slope(tails, rising_slope(tails), points, last)}, 1, squared_error(tails)};
-    if (worst_error(&best, points, count) <= BAD_FIT_ERROR) {
-        return best;
-    }
+    return *chosen;
+}
 
-    double to_beat = SECOND_LINE_SHARE * best.squared_error;
-    Moments head = {0};
-    for (size_t cut = 1; cut + LINE_MIN_POINTS <= count; cut++) {
-        const Point *before = &points[cut - 1];
-        const Moments *tail = &tails[cut];
-        moments_add(&head, *before, 1 / (before->y * before->y));
-        double error = squared_error(&head) + squared_error(tail);
-        if (cut >= LINE_MIN_POINTS && error < to_beat) {
-            to_beat = error;
-            best = (Segments){{line_with_slope(&head, rising_slope(&head), points, before),
-                               line_with_slope(tail, rising_slope(tail), &points[cut], last)},
-                              2,
-                              error};
-        }
+Segments segments_fit_levels(const Point *points, size_t count, double penalty)
+{
+    Segments best[SEGMENTS_MAX] = {0};
+    size_t found = partition(points, count, &(Model){false, 1, SEGMENTS_MAX, level_line}, best);
+    const Segments *chosen = &best[0];
+    for (size_t k = 1; k < found; k++) {
+        double saved = chosen->squared_error - best[k].squared_error;
+        chosen = saved > penalty * (double)(best[k].count - chosen->count) ? &best[k] : chosen;
     }
-    return best;
+    return *chosen;
+}
+
+double line_at(const Line *line, double x)
+{
+    return line->intercept + line->slope * x;
 }
 
 double segments_at(const Segments *segments, double x)
 {
-    const Line *line = &segments->lines[segments->count > 1 && x >= segments->lines[1].first_x];
-    return line->intercept + line->slope * x;
-}
-
-static double distance(double y, double expected)
-{
-    return expected > 0 ? fabs(log(y / expected)) : INFINITY;
-}
-
-/* The first point has only the level of the next to go by, since a slope says little down there. */
-static double distance_from_neighbours(const Point *points, size_t count, size_t position)
-{
-    if (position == 0) {
-        return fmax(0, log(points[0].y / points[1].y));
-    }
-    const Point *left = &points[position + 1 < count ? position - 1 : position - 2];
-    const Point *right = &points[position + 1 < count ? position + 1 : position - 1];
-    double share = (points[position].x - left->x) / (right->x - left->x);
-    return distance(points[position].y, left->y + share * (right->y - left->y));
-}
-
-/* The squared error of the others' fit, or INFINITY if the point is near enough to that fit. */
-static double error_without(const Point *points, size_t count, size_t position)
-{
-    g_autofree Point *others = g_memdup2(points, count * sizeof *points);
-    memmove(&others[position], &others[position + 1], (count - position - 1) * sizeof *others);
-    Segments fit = segments_fit_relative(others, count - 1);
-    g_autofree double *distances = g_new(double, count - 1);
-    for (size_t i = 0; i + 1 < count; i++) {
-        distances[i] = distance(others[i].y, segments_at(&fit, others[i].x));
-    }
-
-    /* Between two lines, it may belong to either. */
-    Point point = points[position];
-    double own = distance(point.y, segments_at(&fit, point.x));
-    if (fit.count > 1 && point.x > fit.lines[0].last_x && point.x < fit.lines[1].first_x) {
-        own = fmin(own, distance(point.y, fit.lines[1].intercept + fit.lines[1].slope * point.x));
-    }
-    return own > fmax(OUTLIER_DISTANCE, OUTLIER_TYPICAL_ERRORS * stats_median(distances, count - 1))
-               ? fit.squared_error
-               : INFINITY;
-}
-
-/* An outlier makes its neighbours look odd too, so the one whose absence helps most is taken. */
-long segments_find_outlier(const Point *points, size_t count)
-{
-    if (count < OUTLIER_MIN_POINTS) {
-        return -1;
-    }
-    g_autofree double *distances = g_new(double, count);
-    for (size_t i = 0; i < count; i++) {
-        distances[i] = distance_from_neighbours(points, count, i);
-    }
-    long outlier = -1;
-    double least_error = INFINITY;
-    for (int tries = 0; tries < OUTLIERS_TRIED; tries++) {
-        size_t furthest = 0;
-        for (size_t i = 1; i < count; i++) {
-            furthest = distances[i] > distances[furthest] ? i : furthest;
+    const Line *line = segments->lines;
+    while (line + 1 < segments->lines + segments->count && x > line->last_x) {
+        const Line *next = line + 1;
+        if (x < next->first_x) {
+            double share = (x - line->last_x) / (next->first_x - line->last_x);
+            return (1 - share) * line_at(line, line->last_x) + share * line_at(next, next->first_x);
         }
-        if (distances[furthest] <= OUTLIER_DISTANCE) {
-            break;
-        }
-        distances[furthest] = 0;
-        double error = error_without(points, count, furthest);
-        if (error < least_error) {
-            least_error = error;
-            outlier = (long)furthest;
-        }
+        line = next;
     }
-    return outlier;
+    return line_at(line, x);
 }

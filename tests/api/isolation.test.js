@@ -24,8 +24,9 @@ const QUERY_VALUES = {
 /** Every way to ask the route about something that the others have. */
 function probesOf({ method, path, query, takes_any_query, max_body_bytes }) {
   const names = takes_any_query ? ["suite", "device", "node"] : query;
+  const required = names.includes("ranks") ? "&ranks=4" : "";
   const queries = names.flatMap((name) =>
-    (QUERY_VALUES[name] ?? []).map((value) => `?${name}=${value}`),
+    (QUERY_VALUES[name] ?? []).map((value) => `?${name}=${value}${required}`),
   );
   const paths = path.includes("*")
     ? [...NAMES, ...IDS].map((tail) => path.replace("*", tail))

@@ -86,7 +86,7 @@ lint:
 	@+$(COMPILE) BUILD=$(BUILD) programs manuals node-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 	@+$(COMPILE) BUILD=$(BUILD) tidy
-	shellcheck deploy/*.sh deploy/*/*.sh deploy/ci/*/*.sh deploy/debian/*.postrm tests/*/*.sh .ci/run
+	shellcheck deploy/*.sh deploy/*/*.sh deploy/ci/*/*.sh deploy/debian/*.postrm tests/*/*.sh tests/stand-ins/slurm/* .ci/run
 	shellcheck --shell bash deploy/completion/*.bash
 	tests/deploy/lint.sh $(BUILD)
 	$(NODE_BIN)/prettier --log-level warn --check $(WEB_FILES)

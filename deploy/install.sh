@@ -54,6 +54,7 @@ else
     place 644 "$PREFIX/include/gemmwatch" include/gemmwatch/backend.h
     place 644 "$doc_dir" deploy/example-backend.c
     place 644 "$doc_dir" deploy/slurm.sh
+    place 644 "$doc_dir" deploy/slurm-pairs.sh
 fi
 for page in docs/*; do
     place 644 "$doc_dir" "$page"

@@ -12,6 +12,7 @@ enum {
 typedef enum {
     EVERY_NODE,
     EVERY_DEVICE,
+    EVERY_PAIR,
     EVERY_NONE, /* any one that matches */
 } JobFanout;
 
@@ -34,6 +35,8 @@ typedef struct {
     int64_t device_index;
     Fields labels;
     JobFanout every;
+    int64_t rounds;       /* of pairs, before retests; 0 for all pairs */
+    int64_t time_limit_s; /* for each pair; 0 for the usual one */
 
     int64_t priority;
     int64_t max_attempts;
@@ -49,6 +52,8 @@ cJSON *job_to_json(const Job *job);
 void job_add_case(Job *job, const Case *subject, const char *label);
 bool job_read_cases(Job *job, const cJSON *cases, GError **error); /* takes NULL */
 cJSON *job_cases_to_json(const GArray *cases);
+
+int64_t job_time_limit_s(const Job *job);
 
 /* From 7 to 64 hex digits. Takes NULL. */
 bool job_is_commit(const char *text);

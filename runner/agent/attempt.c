@@ -54,7 +54,8 @@ static bool measure_into(const Tree *tree, int64_t repeat, GPtrArray *all, GErro
     supervision_note(&tree->attempt->supervision, "measuring%s%.12s (%" PRId64 " of %" PRId64 ")",
                      commit != NULL ? " " : "", commit != NULL ? commit : "", repeat + 1,
                      tree->job->repeats);
-    g_autoptr(GPtrArray) runs = tree_measure(tree, error);
+    g_autoptr(GPtrArray) runs =
+        tree->job->every == EVERY_PAIR ? tree_measure_pair(tree, error) : tree_measure(tree, error);
     if (runs == NULL || !check_alone(tree->attempt, true, error)) {
         return false;
     }

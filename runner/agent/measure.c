@@ -3,6 +3,7 @@
 #include "tree.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/pairs.h"
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
 #include "process/arguments.h"
@@ -45,6 +46,23 @@ static GPtrArray *read_stopped_run(const GString *output)
     return runs != NULL && run_count_unreached(runs->pdata[0]) > 0 ? g_steal_pointer(&runs) : NULL;
 }
 
+static bool fail_with_complaint(const Tree *tree, int status, const GError *trouble, GError **error)
+{
+    g_autofree char *log = g_strchomp(supervision_log_tail(&tree->attempt->supervision));
+    const char *last_line = g_strrstr(log, COMPLAINT_PREFIX);
+    return error_fail(
+        error, status == STATUS_BAD_INPUT ? ERROR_INVALID_INPUT : (ErrorCode)trouble->code, "%s",
+        status > 0 && last_line != NULL ? last_line + strlen(COMPLAINT_PREFIX) : trouble->message);
+}
+
+bool tree_relay(const Tree *tree, GError **error)
+{
+    g_auto(GStrv) arguments = runner_arguments(tree, error);
+    g_autoptr(GError) trouble = NULL;
+    int status = arguments != NULL ? tree_run(tree, arguments, NULL, &trouble) : 0;
+    return arguments != NULL && (status == 0 || fail_with_complaint(tree, status, trouble, error));
+}
+
 /* It prints a run even if cases failed, and that run is the job's result. */
 static GPtrArray *run_backend(const Tree *tree, GError **error)
 {
@@ -61,12 +79,7 @@ static GPtrArray *run_backend(const Tree *tree, GError **error)
         return stopped;
     }
     if (status != 0 && (status < 0 || output->len == 0)) {
-        g_autofree char *log = g_strchomp(supervision_log_tail(&tree->attempt->supervision));
-        const char *last_line = g_strrstr(log, COMPLAINT_PREFIX);
-        error_set(error,
-                  status == STATUS_BAD_INPUT ? ERROR_INVALID_INPUT : (ErrorCode)trouble->code, "%s",
-                  status > 0 && last_line != NULL ? last_line + strlen(COMPLAINT_PREFIX)
-                                                  : trouble->message);
+        fail_with_complaint(tree, status, trouble, error);
         return NULL;
     }
     return import_runs(output->str, output->len, &(ImportOptions){0}, NULL, error);
@@ -120,8 +133,9 @@ static bool keep_asked(const Job *job, GPtrArray *runs, GError **error)
         for (guint j = results->len; j-- > 0;) {
             const Result *result = results->pdata[j];
             g_autofree char *key = case_key(&result->subject);
-            if ((job->cases != NULL && !g_hash_table_contains(keys, key)) ||
-                !selector_matches_case(only, &result->subject, result->label)) {
+            bool is_crash = job->every == EVERY_PAIR && result->check == CHECK_FAILED;
+            if (!is_crash && ((job->cases != NULL && !g_hash_table_contains(keys, key)) ||
+                              !selector_matches_case(only, &result->subject, result->label))) {
                 g_ptr_array_remove_index(results, j);
             }
         }
@@ -130,6 +144,20 @@ static bool keep_asked(const Job *job, GPtrArray *runs, GError **error)
         }
     }
     return runs->len > 0 || error_invalid(error, "the command measured none of the job's cases");
+}
+
+/* The server names a pair's nodes. Our own ranks are on both, whatever their hosts are called. */
+static bool check_pair(const Tree *tree, GPtrArray *runs, GError **error)
+{
+    if (recipe_imports(tree->recipe) && !pair_check_runs(runs, error)) {
+        return false;
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        g_clear_pointer(&run->node, g_free);
+        g_ptr_array_set_size(run->nodes, 0);
+    }
+    return pair_check_runs(runs, error);
 }
 
 static void add_place(const Tree *tree, Run *run)
@@ -156,7 +184,7 @@ GPtrArray *tree_measure(const Tree *tree, GError **error)
     gint64 started_us = g_get_real_time();
     g_autoptr(GPtrArray) runs =
         recipe_imports(recipe) ? run_command(tree, error) : run_backend(tree, error);
-    if (runs == NULL) {
+    if (runs == NULL || (tree->job->every == EVERY_PAIR && !check_pair(tree, runs, error))) {
         return NULL;
     }
 

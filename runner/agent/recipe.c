@@ -8,8 +8,8 @@
 
 #define PLACEHOLDER_PATTERN "(?<![$%])\\{[a-z_]+\\}" /* not a shell's ${name}, say */
 
-const char *const placeholder_names[] = {"commit",       "branch", "suite", "cases",
-                                         "device_index", "job",    NULL};
+const char *const placeholder_names[] = {"commit", "branch", "suite",  "cases", "device_index",
+                                         "job",    "first",  "second", NULL};
 
 static const struct {
     const char *name;

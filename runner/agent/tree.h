@@ -38,4 +38,10 @@ bool tree_describe_commit(Tree *tree, GError **error);
 /* measure.c: the runs of one measurement, named for this node and this commit. */
 GPtrArray *tree_measure(const Tree *tree, GError **error);
 
+/* measure.c: `gemmwatch run` as ranks other than 0, which have no run. */
+bool tree_relay(const Tree *tree, GError **error);
+
+/* pair.c: this node's side of a pair. Only the first side has runs. */
+GPtrArray *tree_measure_pair(const Tree *tree, GError **error);
+
 #endif

@@ -13,6 +13,7 @@ Command device_list_command;
 Command device_show_command;
 Command fit_command;
 Command fleet_command;
+Command pairs_command;
 Command predict_command;
 Command roofline_command;
 

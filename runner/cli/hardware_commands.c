@@ -9,6 +9,8 @@ const Subcommand hardware_subcommands[] = {
      roofline_command},
     {"fleet", "[DEVICE | FILE...]", "Find the sick nodes and links of a fleet, and the cause",
      fleet_command},
+    {"pairs", "--nodes LIST --logs DIR -- COMMAND...",
+     "Run a test between pairs of nodes, in rounds, and judge the fleet", pairs_command},
     {"device list", "", "List the device profiles", device_list_command},
     {"device show", "NAME", "Show a profile's figures, and the status of each",
      device_show_command},

@@ -25,13 +25,14 @@ Command spool_send_command;
 /* job_options.c: the options that describe a job. */
 enum {
     JOB_TEXT_OPTION_COUNT = 11,
-    JOB_NUMBER_OPTION_COUNT = 4,
+    JOB_NUMBER_OPTION_COUNT = 5,
 };
 
 typedef struct {
     char *texts[JOB_TEXT_OPTION_COUNT];
     char *numbers[JOB_NUMBER_OPTION_COUNT];
     char *deadline;
+    char *time_limit;
     GStrv cases;
     GStrv labels;
 } JobFlags;

@@ -21,12 +21,13 @@ static const JobOption text_options[JOB_TEXT_OPTION_COUNT] = {
     {"node", "node", "Only on this node", "NAME"},
     {"device", "device", "Only on this model, such as H100", "MODEL"},
     {"backend", "backend", "Only on this backend's devices", "NAME"},
-    {"every", "every", "On every node, or every device, that matches", "node|device"},
+    {"every", "every", "On every node, device or pair of nodes that matches", "node|device|pair"},
 };
 
 static const JobOption number_options[JOB_NUMBER_OPTION_COUNT] = {
     {"device-index", "device_index", "Only on the device with this index", "INDEX"},
     {"repeats", "repeats", "How many runs to make (default 1)", "N"},
+    {"rounds", "rounds", "Of pairs, followed by retests of the suspects (default: all pairs)", "N"},
     {"priority", "priority", "Higher goes first (default 0)", "N"},
     {"attempts", "max_attempts", "How often it may be tried (default 3)", "N"},
 };
@@ -53,6 +54,8 @@ void cli_add_job_options(Invocation *invocation, JobFlags *flags)
          "A case in place of the suite's, such as op:gemm,m:64,n:64,k:64", "SELECTOR"},
         {"deadline", 0, 0, G_OPTION_ARG_STRING, &flags->deadline,
          "It fails unless done this soon (default 1d)", "DURATION"},
+        {"time-limit", 0, 0, G_OPTION_ARG_STRING, &flags->time_limit,
+         "A pair that takes longer has failed (default 5m)", "DURATION"},
         {0},
     };
     add_options(invocation, text_options, JOB_TEXT_OPTION_COUNT, flags->texts);
@@ -170,7 +173,8 @@ Job *cli_make_job(const JobFlags *flags, GError **error)
     g_autoptr(cJSON) request = json_parse(text, strlen(text), error);
     g_autoptr(Job) job = request != NULL ? job_from_json(request, error) : NULL;
     return job != NULL && cli_read_labels(flags->labels, &job->labels, error) &&
-                   cli_read_duration("deadline", flags->deadline, &job->deadline_s, error)
+                   cli_read_duration("deadline", flags->deadline, &job->deadline_s, error) &&
+                   cli_read_duration("time-limit", flags->time_limit, &job->time_limit_s, error)
                ? g_steal_pointer(&job)
                : NULL;
 }

@@ -45,10 +45,19 @@ static bool is_settled(const cJSON *job)
     return json_member(job, "ended") != NULL && open_confirmation(job) == NULL;
 }
 
+static bool is_pair_check(const cJSON *job)
+{
+    return json_member(job, "parts") != NULL &&
+           g_strcmp0(cli_member_text(job, "every"), "pair") == 0;
+}
+
 static char *describe(const cJSON *job)
 {
     const cJSON *parts = json_member(job, "parts");
     const char *progress = cli_member_text(job, "progress");
+    if (is_pair_check(job)) {
+        return g_strdup(progress != NULL ? progress : "queued");
+    }
     if (parts != NULL) {
         return g_strdup_printf(
             "%.0f of %.0f parts are done%s", cJSON_GetNumberValue(json_member(parts, "done")),
@@ -171,6 +180,26 @@ static bool print_parts(const Wait *wait, const cJSON *job, GError **error)
     return page != NULL;
 }
 
+/* The fleet of the check's own runs, whose device and suite its first run tells. */
+static bool print_fleet(const cJSON *job, GError **error)
+{
+    g_autofree char *id = g_strdup(cli_member_text(job, "run"));
+    g_autoptr(cJSON) run =
+        id != NULL ? client_call_json(&(Call){.path = "/api/runs/", .name = id}, error) : NULL;
+    if (run == NULL) {
+        return id == NULL;
+    }
+    g_auto(Fields) query = {0};
+    fields_set_text(&query, "format", "text");
+    for (const char *const *name = (const char *const[]){"suite", "device", NULL}; *name != NULL;
+         name++) {
+        if (json_member(run, *name) != NULL) {
+            fields_set_text(&query, *name, cli_member_text(run, *name));
+        }
+    }
+    return cli_print_call(&(Call){.path = "/api/fleet", .query = &query}, error);
+}
+
 static bool print_verdicts(const Invocation *invocation, const cJSON *job, GError **error)
 {
     const cJSON *confirmation = NULL;
@@ -213,8 +242,9 @@ static bool wait_and_show(Invocation *invocation, const Wait *wait, GError **err
     }
     if (invocation->wants_json) {
         cli_print_json(job);
-    } else if (json_member(job, "parts") != NULL ? !print_parts(wait, job, error)
-                                                 : !print_verdicts(invocation, job, error)) {
+    } else if (is_pair_check(job)                  ? !print_fleet(job, error)
+               : json_member(job, "parts") != NULL ? !print_parts(wait, job, error)
+                                                   : !print_verdicts(invocation, job, error)) {
         return false;
     }
     if (!is_in_state(job, "done") || json_member(job, "parts") != NULL) {

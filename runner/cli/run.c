@@ -11,6 +11,7 @@
 typedef struct {
     CaseChoice choice;
     const char *rendezvous;
+    int forked_rank_count;
     double pause_s;
     GStrv settings;
     gboolean is_offline;
@@ -44,6 +45,8 @@ static bool parse_flags(Invocation *invocation, RunFlags *flags, GError **error)
          "The ranks of collectives that state none (default: every device, or 2)", "N"},
         {"rendezvous", 0, 0, G_OPTION_ARG_STRING, &flags->rendezvous,
          "Under a launcher, where rank 0 is, if it does not say", "HOST[:PORT]"},
+        {"fork-ranks", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &flags->forked_rank_count,
+         "For the agent: be so many ranks of the launch", "N"},
         {"tune", 0, 0, G_OPTION_ARG_NONE, &flags->harness.tunes,
          "Also measure each GEMM's best algorithm, as the config tuned", NULL},
         {"retune", 0, 0, G_OPTION_ARG_NONE, &flags->harness.retunes,
@@ -281,7 +284,8 @@ bool run_command(Invocation *invocation, GError **error)
     RunFlags flags;
     g_autoptr(Launch) launch = NULL;
     if (!parse_flags(invocation, &flags, error) || !check_flags(&flags, error) ||
-        !launch_detect(flags.rendezvous, &launch, error)) {
+        !launch_detect(flags.rendezvous, &launch, error) ||
+        (flags.forked_rank_count > 0 && !launch_fork(launch, flags.forked_rank_count, error))) {
         return false;
     }
     flags.harness.launch = launch;

@@ -51,6 +51,9 @@ bool channel_wait(Channel *const *channels, size_t count, gint64 deadline_us);
 /* Waits for the next message. NULL if the channel ends, or the deadline passes, before it. */
 cJSON *channel_receive(Channel *channel, gint64 deadline_us);
 
+/* A large job has more ranks, or pairs, than the usual soft limit on open files. */
+void allow_many_descriptors(void);
+
 /* On the monotonic clock. G_MAXINT64 is never. */
 gint64 deadline_after(double seconds);
 

@@ -4,7 +4,11 @@
 #include "gemmwatch/text.h"
 #include "inventory.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 enum {
     RANKS_MAX = 1 << 16,
@@ -116,6 +120,35 @@ static bool read_rendezvous(Launch *launch, const char *rendezvous, GError **err
     return true;
 }
 
+Launch *launch_new(void)
+{
+    Launch *launch = g_new0(Launch, 1);
+    launch->links = g_ptr_array_new();
+    launch->nodes = g_ptr_array_new_with_free_func(g_free);
+    return launch;
+}
+
+bool launch_fork(Launch *launch, int count, GError **error)
+{
+    if (launch == NULL || count > launch->rank_count - launch->rank) {
+        return error_invalid(error, "--fork-ranks needs a launch with room for them");
+    }
+    for (int i = 1; i < count; i++) {
+        pid_t child = fork();
+        if (child < 0) {
+            return error_fail(error, ERROR_UNAVAILABLE, "could not start a rank: %s",
+                              g_strerror(errno));
+        }
+        if (child == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            launch->rank += i;
+            launch->local_rank += i;
+            break;
+        }
+    }
+    return true;
+}
+
 bool launch_detect(const char *rendezvous, Launch **launch, GError **error)
 {
     const Launcher *launcher = find_launcher();
@@ -124,9 +157,7 @@ bool launch_detect(const char *rendezvous, Launch **launch, GError **error)
                error_invalid(error,
                              "--rendezvous is for ranks that mpirun, srun or torchrun started");
     }
-    g_autoptr(Launch) found = g_new0(Launch, 1);
-    found->links = g_ptr_array_new();
-    found->nodes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Launch) found = launch_new();
     found->job = g_strjoin("/", variable(launcher->job[0]), variable(launcher->job[1]), NULL);
     found->host = default_host(launcher);
 

@@ -14,6 +14,9 @@ typedef struct {
     char *job;  /* the same on every rank, and different for another launch */
     char *host; /* rank 0's; NULL if the launcher does not say */
     int port;
+    const char *key;                /* borrowed; NULL for those of rank_keys_find */
+    bool (*is_stopped)(void *data); /* ends the wait for the others; may be NULL */
+    void *stop_data;
     GPtrArray *links; /* Channel *, once met: on rank 0 one for each rank from 1, else its own */
     GPtrArray *nodes; /* char *, on rank 0: the hosts of the ranks, each once */
 } Launch;
@@ -23,6 +26,12 @@ typedef struct {
  * `rendezvous` is HOST or HOST:PORT, or NULL.
  */
 bool launch_detect(const char *rendezvous, Launch **launch, GError **error);
+
+/* An empty one, for a caller that is its own launcher. */
+Launch *launch_new(void);
+
+/* Makes this process `count` ranks that follow each other. Each returns, and has its own place. */
+bool launch_fork(Launch *launch, int count, GError **error);
 
 /* On rank 0, this lets the others go. */
 void launch_free(Launch *launch);

@@ -10,7 +10,6 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define HANDSHAKE_TIMEOUT_S 10.0
@@ -75,14 +74,10 @@ static int listen_for_ranks(const Launch *launch, GError **error)
     return listener;
 }
 
-/* One for each rank, which on a large job is past the usual soft limit. */
-static void allow_many_descriptors(void)
+static bool may_wait(const Launch *launch, gint64 deadline_us)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    return g_get_monotonic_time() < deadline_us &&
+           (launch->is_stopped == NULL || !launch->is_stopped(launch->stop_data));
 }
 
 /* What rank 0 knows while it waits. It never waits for any one connection. */
@@ -184,7 +179,7 @@ static bool gather_ranks(Launch *launch, const GPtrArray *keys, gint64 deadline_
     g_ptr_array_set_size(launch->links, launch->rank_count - 1);
     guint missing = 0;
     while (g_ptr_array_find(meeting.nodes, NULL, &missing)) {
-        if (g_get_monotonic_time() >= deadline_us) {
+        if (!may_wait(launch, deadline_us)) {
             return error_fail(error, ERROR_UNAVAILABLE, "rank %u of %d did not come%s", missing,
                               launch->rank_count,
                               meeting.has_refused ? ", and a caller was " UNLIKE_US : "");
@@ -223,7 +218,7 @@ static bool join_rank_0(Launch *launch, const GPtrArray *keys, gint64 deadline_u
         return false;
     }
     int refusal_count = 0;
-    while (g_get_monotonic_time() < deadline_us && refusal_count < REFUSALS_MAX) {
+    while (may_wait(launch, deadline_us) && refusal_count < REFUSALS_MAX) {
         for (const AddressList *address = addresses; address != NULL; address = address->ai_next) {
             HandshakeState state = call(launch, keys, address, deadline_us);
             if (state == HANDSHAKE_DONE) {
@@ -245,9 +240,12 @@ bool launch_meet(Launch *launch, double timeout_s, GError **error)
                              "this launcher does not say where rank 0 is; name its node with "
                              "--rendezvous HOST");
     }
-    g_autoptr(GPtrArray) keys = rank_keys_find(error);
+    g_autoptr(GPtrArray) keys = launch->key != NULL ? g_ptr_array_new() : rank_keys_find(error);
     if (keys == NULL) {
         return false;
+    }
+    if (launch->key != NULL) {
+        g_ptr_array_add(keys, (char *)launch->key);
     }
     gint64 deadline_us = deadline_after(timeout_s);
     return (launch->rank == 0 ? gather_ranks(launch, keys, deadline_us, error)

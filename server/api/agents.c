@@ -127,8 +127,7 @@ static bool read_report(const cJSON *json, JobReport *report, GError **error)
     }
     report->outcome = (JobOutcome)outcome;
     report->device = device.count > 0 ? g_strdup(fields_json(&device)) : NULL;
-    return (report->outcome == OUTCOME_DONE) == (report->runs->len > 0) ||
-           error_invalid(error, "runs: a job that is done has some, and no other has any");
+    return true;
 }
 
 bool agents_report(const HttpRequest *request, HttpResponse *response, GError **error)

@@ -6,6 +6,7 @@
 #include "confirmations.h"
 #include "jobs.h"
 #include "lock.h"
+#include "pair_checks.h"
 #include "retention.h"
 #include "webhooks.h"
 
@@ -30,6 +31,7 @@ static const struct {
     {.name = "jobs", .run = jobs_tend, .sign = "jobs"},
     {.name = "reruns", .run = confirmations_advance, .sign = "confirmations"},
     {.name = "bisection", .run = bisections_advance, .sign = "bisections"},
+    {.name = "pairs", .run = pair_checks_advance, .sign = "pairs"},
     {.name = "clock", .run = clock_tend, .sign = "clock"},
     {.name = "retention", .run = retention_age_next},
 };

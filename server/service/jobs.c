@@ -4,8 +4,10 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "ingest.h"
+#include "pair_checks.h"
 #include "store/agents.h"
 #include "store/confirmations.h"
+#include "store/pair_checks.h"
 #include "store/runs.h"
 #include "store/schedules.h"
 #include "store/suites.h"
@@ -65,16 +67,20 @@ bool jobs_check(Db *db, const Job *job, JobNeeds *needs, GError **error)
             needs->has_collectives |= case_family(&entry->subject) == OP_COLLECTIVE;
         }
     }
-    return has_match || error_invalid(error, "only: no case matches");
+    return (has_match || error_invalid(error, "only: no case matches")) &&
+           (needs->has_collectives || job->every != EVERY_PAIR ||
+            error_invalid(error, "every: pair needs collectives among the cases"));
 }
 
 bool jobs_submit(Db *db, const Job *job, const JobCause *cause, int64_t *id, bool *is_new,
                  GError **error)
 {
     JobNeeds needs;
-    bool ignored = false;
+    bool own_is_new = false;
+    is_new = is_new != NULL ? is_new : &own_is_new;
     return jobs_check(db, job, &needs, error) &&
-           jobs_insert(db, job, cause, needs, id, is_new != NULL ? is_new : &ignored, error);
+           jobs_insert(db, job, cause, needs, id, is_new, error) &&
+           (!*is_new || job->every != EVERY_PAIR || pair_checks_start(db, job, *id, error));
 }
 
 /* With its suite's cases, so that an agent needs no other route. */
@@ -97,6 +103,10 @@ static bool add_claim(Db *db, const Heartbeat *heartbeat, cJSON *answer, GError 
     g_autoptr(Suite) suite = NULL;
     if (stored == NULL ||
         (stored->job->cases == NULL && !find_cases(db, stored->job, &suite, error))) {
+        return false;
+    }
+    if (stored->job->every == EVERY_PAIR &&
+        !cJSON_AddItemToObject(claim, "pair", pair_checks_describe_part(db, id, error))) {
         return false;
     }
     cJSON_AddItemToObject(claim, "job", job_to_json(stored->job));
@@ -203,20 +213,35 @@ static int by_time(gconstpointer left, gconstpointer right)
     return (first_us > second_us) - (first_us < second_us);
 }
 
-/* The loop's own runs are not searched for steps until it has finished with them. */
+/*
+ * The loop's own runs are not searched for steps until it has finished with them. A pair's never
+ * are, since reruns and bisections measure on one node.
+ */
 static bool complete(Db *db, const StoredJob *stored, const JobReport *report, GPtrArray *runs,
                      const GPtrArray *slots, GError **error)
 {
     int64_t id = stored->id;
-    if (!ingest_store(db, runs, slots, stored->cause.like_run_id == 0, error)) {
+    bool is_pair = stored->job->every == EVERY_PAIR;
+    if (runs->len > 0 &&
+        !ingest_store(db, runs, slots, stored->cause.like_run_id == 0 && !is_pair, error)) {
         return false;
     }
-    for (guint i = 0; i < report->runs->len; i++) {
+    for (guint i = 0; !is_pair && i < report->runs->len; i++) {
         if (!confirmations_queue(db, report->runs->pdata[i], id, error)) {
             return false;
         }
     }
     return jobs_complete(db, id, report, error);
+}
+
+/* Of a pair's two parts, only the first has runs. */
+static bool check_runs(Db *db, const StoredJob *stored, const JobReport *report, GError **error)
+{
+    bool has_runs = true;
+    return (stored->job->every != EVERY_PAIR ||
+            pair_checks_name_runs(db, stored->id, report->runs, &has_runs, error)) &&
+           ((report->outcome == OUTCOME_DONE && has_runs) == (report->runs->len > 0) ||
+            error_invalid(error, "runs: a job that is done has some, and no other has any"));
 }
 
 /* The runs are stored under the job's lock, and with its change of state or not at all. */
@@ -226,7 +251,7 @@ bool jobs_take_report(DbPool *pool, int64_t id, const JobReport *report, bool *i
     g_autoptr(Db) db = db_acquire_for_agent(pool, error);
     g_autoptr(StoredJob) stored = db != NULL ? jobs_load(db, id, error) : NULL;
     if (stored == NULL || !match_job(stored->job, report, false, error) ||
-        !match_job(stored->job, report, true, error) ||
+        !match_job(stored->job, report, true, error) || !check_runs(db, stored, report, error) ||
         !name_like(db, stored, false, report->runs, error) ||
         !name_like(db, stored, true, report->baseline_runs, error)) {
         return false;

@@ -36,7 +36,8 @@ static bool fan_out(Db *db, int64_t id, JobFanout every, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, id);
     db_bind_bool(&params, every == EVERY_DEVICE);
-    return every == EVERY_NONE || db_execute(db, "job_fan_out", &params, error);
+    return every == EVERY_NONE || every == EVERY_PAIR ||
+           db_execute(db, "job_fan_out", &params, error);
 }
 
 bool jobs_insert(Db *db, const Job *job, const JobCause *cause, JobNeeds needs, int64_t *id,

@@ -17,6 +17,7 @@
  * @property {number} max_attempts
  * @property {number | null} parent
  * @property {Record<string, number> | null} parts
+ * @property {string | null} every
  * @property {string | null} schedule
  * @property {number | null} alert
  * @property {number | null} confirms

@@ -96,7 +96,12 @@ describe("a copy of everything", () => {
     );
     const namesBy = (pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
     assert.deepEqual(namesBy(/^table (\w+)/gm), tables.split("\n"));
-    assert.deepEqual(namesBy(/^table (\w+).*\n\\\.$/gm), ["pending_scans", "standings"]);
+    assert.deepEqual(namesBy(/^table (\w+).*\n\\\.$/gm), [
+      "job_pairs",
+      "pair_checks",
+      "pending_scans",
+      "standings",
+    ]);
     assert.equal(resealed(text), text);
   });
 

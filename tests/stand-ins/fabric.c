@@ -54,8 +54,11 @@ Fabric *fabric_join(const char *id, int rank, int rank_count)
                  rank, rank_count};
     REQUIRE(fabric.slots != MAP_FAILED, NULL);
 
-    /* A process that sees one device is taken to be alone on its node. */
-    fabric.slots[rank].call.root = device_count() > 1 ? device.index : rank;
+    /* A process that sees one device is taken to be alone on its node. STAND_IN_NODE numbers the
+     * others'. */
+    const char *node = getenv("STAND_IN_NODE");
+    int first = node != NULL ? (int)strtol(node, NULL, 10) * RANKS_MAX : 0;
+    fabric.slots[rank].call.root = device_count() > 1 ? first + device.index : rank;
     meet(&fabric);
     for (int other = 0; other < rank; other++) {
         REQUIRE(fabric.slots[other].call.root != fabric.slots[rank].call.root, NULL);

@@ -23,6 +23,7 @@ int main(int argc, char **argv)
     add_gate_tests();
     add_mask_tests();
     add_noise_tests();
+    add_pair_tests();
     add_reference_tests();
     add_rerun_tests();
     add_selector_tests();

@@ -15,6 +15,7 @@ void add_fleet_tests(void);
 void add_gate_tests(void);
 void add_mask_tests(void);
 void add_noise_tests(void);
+void add_pair_tests(void);
 void add_reference_tests(void);
 void add_rerun_tests(void);
 void add_selector_tests(void);

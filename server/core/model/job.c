@@ -1,6 +1,7 @@
 #include "gemmwatch/job.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/pairs.h"
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
 
@@ -14,13 +15,13 @@ enum {
 const char *const job_outcome_names[] = {"done",         "failed",   "refused",
                                          "build_failed", "released", NULL};
 
-static const char *const every_names[] = {"node", "device", NULL};
+static const char *const every_names[] = {"node", "device", "pair", NULL};
 static const char *const case_members[] = {"op", "params", "metric", "label", NULL};
-static const char *const job_members[] = {"key",          "suite",      "cases",         "only",
-                                          "commit",       "branch",     "baseline",      "repeats",
-                                          "recipe",       "node",       "device",        "backend",
-                                          "device_index", "labels",     "every",         "priority",
-                                          "max_attempts", "deadline_s", "target_branch", NULL};
+static const char *const job_members[] = {
+    "key",           "suite",   "cases",        "only",     "commit",       "branch",
+    "baseline",      "repeats", "recipe",       "node",     "device",       "backend",
+    "device_index",  "labels",  "every",        "priority", "max_attempts", "deadline_s",
+    "target_branch", "rounds",  "time_limit_s", NULL};
 
 static const struct {
     const char *name;
@@ -52,6 +53,8 @@ static const struct {
     {"priority", offsetof(Job, priority), -1000, 1000, 0},
     {"max_attempts", offsetof(Job, max_attempts), 1, 20, 3},
     {"deadline_s", offsetof(Job, deadline_s), 1, JOB_DEADLINE_MAX_S, 86400},
+    {"rounds", offsetof(Job, rounds), 1, PAIRS_MAX, 0},
+    {"time_limit_s", offsetof(Job, time_limit_s), 1, JOB_DEADLINE_MAX_S, 0},
 };
 
 Job *job_new(void)
@@ -102,6 +105,11 @@ cJSON *job_cases_to_json(const GArray *cases)
         json_add_text_if_present(item, "label", entry->label);
     }
     return list;
+}
+
+int64_t job_time_limit_s(const Job *job)
+{
+    return job->time_limit_s > 0 ? job->time_limit_s : PAIR_TIME_LIMIT_DEFAULT_S;
 }
 
 bool job_is_commit(const char *text)
@@ -208,6 +216,13 @@ static bool check(const Job *job, GError **error)
     }
     if (job->baseline != NULL && (job->commit == NULL || job->recipe == NULL)) {
         return error_invalid(error, "baseline: needs a commit, and a recipe to build both");
+    }
+    if (job->every != EVERY_PAIR && (job->rounds > 0 || job->time_limit_s > 0)) {
+        return error_invalid(error, "%s: is for a check of every pair",
+                             job->rounds > 0 ? "rounds" : "time_limit_s");
+    }
+    if (job->every == EVERY_PAIR && (job->baseline != NULL || job->repeats > 1)) {
+        return error_invalid(error, "every: pair cannot go with baseline or repeats");
     }
     return check_commit("commit", job->commit, error) &&
            check_commit("baseline", job->baseline, error) &&

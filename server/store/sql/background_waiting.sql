@@ -5,5 +5,6 @@ SELECT EXISTS (SELECT FROM pending_scans WHERE due <= now()) AS scans,
            OR EXISTS (SELECT FROM jobs WHERE state IN ('queued', 'running')) AS jobs,
        EXISTS (SELECT FROM confirmations WHERE state IN ('pending', 'rerunning')) AS confirmations,
        EXISTS (SELECT FROM bisections WHERE state IN ('pending', 'running')) AS bisections,
+       EXISTS (SELECT FROM pair_checks) AS pairs,
        EXISTS (SELECT FROM clock WHERE now() - looked NOT BETWEEN interval '-10 seconds' AND interval '30 seconds')
            OR EXISTS (SELECT FROM schedules WHERE schedule_is_stranded(schedules)) AS clock;

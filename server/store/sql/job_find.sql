@@ -8,6 +8,7 @@ SELECT json_build_object(
            'repeats', asked -> 'repeats', 'recipe', nullif(recipe, ''),
            'node', nullif(node, ''), 'device', nullif(device, ''), 'backend', nullif(backend, ''),
            'device_index', device_index, 'labels', labels, 'every', asked -> 'every',
+           'rounds', asked -> 'rounds', 'time_limit_s', asked -> 'time_limit_s',
            'priority', priority, 'attempts', attempts, 'max_attempts', max_attempts,
            'parent', parent_id, 'parts', parts.counts, 'schedule', nullif(schedule, ''),
            'alert', alert_id, 'confirms', CASE WHEN purpose = 'rerun' THEN like_run_id END,
@@ -17,7 +18,8 @@ SELECT json_build_object(
            'progress', substring(right(rtrim(log, E'\n'), 300) FROM '[^\n]+$'),
            'log', CASE WHEN $1::bigint IS NOT NULL THEN log END,
            'run', runs.ids[1], 'runs', runs.ids, 'baseline_runs', baseline_run_ids,
-           'gate', CASE WHEN state = 'done' THEN verdict.gate END,
+           'gate', CASE WHEN state = 'done' THEN CASE WHEN is_fleet AND asked ->> 'every' = 'pair'
+                                                    THEN outcome ELSE verdict.gate END END,
            'confirmations', verdict.confirmations,
            'created', iso_time(created), 'started', iso_time(started), 'ended', iso_time(ended),
            'deadline', iso_time(deadline))::text AS json

@@ -1,7 +1,7 @@
--- Gives each fleet check the state of its parts.
+-- Gives each fleet check the state of its parts. One of pairs has more parts to come.
 WITH fleets AS (
     SELECT id FROM jobs
-    WHERE is_fleet AND (state = 'queued' OR state = 'running')
+    WHERE is_fleet AND (state = 'queued' OR state = 'running') AND id NOT IN (SELECT job_id FROM pair_checks)
     FOR UPDATE SKIP LOCKED
 ), parts AS (
     SELECT parent_id, min(started) AS started, count(*) AS total,

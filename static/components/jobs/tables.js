@@ -15,8 +15,14 @@ const describeLabels = (labels) =>
     .join(" ");
 
 /** @param {Job} job */
-export const describeTarget = ({ node, device, labels, parts }) =>
-  [parts && "every", node, device, describeLabels(labels), parts && "node"]
+export const describeTarget = ({ node, device, labels, parts, every }) =>
+  [
+    parts && "every",
+    node,
+    device,
+    describeLabels(labels),
+    parts && (every === "pair" ? "pair" : "node"),
+  ]
     .filter(Boolean)
     .join(" ") || "any node";
 

@@ -196,7 +196,7 @@ describe("a server under its default settings", () => {
       signIn = createServer(({ url, headers }, response) => {
         const [email, groups] = people[headers.cookie] ?? [];
         if (url !== "/oauth2/auth" || !email) {
-          return response.writeHead(url === "/oauth2/auth" ? 401 : 403).end("sign in here");
+          return response.writeHead(url === "/oauth2/auth" ? 401 : 200).end("sign in here");
         }
         response
           .writeHead(202, { "X-Auth-Request-Email": email, "X-Auth-Request-Groups": groups })
@@ -224,7 +224,11 @@ describe("a server under its default settings", () => {
 
     test("people have the scopes of their names and groups", async () => {
       const run = JSON.stringify({ results: [gemm(1, 1)] });
-      assert.match((await as("nobody", "GET", "/api/runs")).text, /sign in here/);
+      const expired = await as("nobody", "POST", "/api/runs", run);
+      assert.deepEqual([expired.status, expired.text], [403, "sign in here"]);
+      assert.equal((await nginx.send("GET", "/runs")).text, "sign in here");
+      assertRefused(await nginx.send("POST", "/api/runs", {}, run), 401, /needs a token/);
+      assert.equal((await nginx.send("GET", "/healthz")).json.status, "ok");
       assert.equal((await as("ada", "GET", "/api/runs")).status, 200);
       assertRefused(await as("ada", "GET", "/api/runs?project=team"), 404, /no project team/);
 

@@ -16,10 +16,11 @@ describe("the OpenAPI description", () => {
   before(async () => {
     verdict = await validator.validate(await server.get("/api/openapi.json"));
     description = validator.resolveRefs();
-    operations = Object.entries(description.paths).flatMap(([path, methods]) =>
+    operations = Object.entries(description.paths).flatMap(([path, { parameters, ...methods }]) =>
       Object.entries(methods).map(([method, operation]) => ({
         method: method.toUpperCase(),
         path,
+        takesProject: parameters?.[0].name === "project",
         parameters: [],
         security: description.security,
         ...operation,
@@ -50,6 +51,12 @@ describe("the OpenAPI description", () => {
       [route.scopes, route.takes_any_query || route.query.sort(), route.max_body_bytes > 0],
     ]);
     assert.deepEqual(Object.fromEntries(described), Object.fromEntries(served));
+  });
+
+  test("offers a project wherever a route belongs to one", () => {
+    for (const { path, security, takesProject } of operations) {
+      assert.equal(takesProject, security.length > 0 && !path.startsWith("/api/projects"), path);
+    }
   });
 
   test("has examples that the server takes, and schemas that its answers fit", async () => {

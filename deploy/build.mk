@@ -62,7 +62,7 @@ $(eval $(call embed,migrations,migrations))
 $(eval $(call embed,statements,server/store/sql))
 $(eval $(call embed,static,static))
 
-$(BUILD)/libgemmwatch.a: $(call objects,$(CORE)) $(addprefix $(BUILD)/embedded/,suites.o devices.o mappings.o)
+$(BUILD)/libgemmwatch.a: $(call objects,$(CORE)) $(addprefix $(BUILD)/embedded/,suites.o devices.o mappings.o static.o)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -73,7 +73,7 @@ define link
 endef
 
 $(BUILD)/gemmwatchd: $(call objects,$(SERVER)) \
-		$(addprefix $(BUILD)/embedded/,migrations.o statements.o static.o) $(BUILD)/libgemmwatch.a
+		$(addprefix $(BUILD)/embedded/,migrations.o statements.o) $(BUILD)/libgemmwatch.a
 	$(call link,$(ALLOCATOR) $(call libraries,libpq libmicrohttpd libcurl nettle) $(CORE_LIBRARIES))
 
 $(BUILD)/gemmwatch: $(call objects,$(RUNNER)) $(BUILD)/libgemmwatch.a

@@ -9,7 +9,7 @@ export default [
   { files: ["static/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["tests/browser/**", "tests/bench/dashboard.js"],
+    files: ["tests/browser/**", "tests/bench/{dashboard,matrix}.js"],
     languageOptions: { globals: globals.browser },
   },
 ];

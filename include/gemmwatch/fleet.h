@@ -198,13 +198,17 @@ typedef enum {
     FLEET_AS_JSON,
     FLEET_AS_TEXT,
     FLEET_AS_HOST_LIST,
+    FLEET_AS_HTML,
 } FleetFormat;
 
 extern const char *const fleet_format_names[]; /* ends with NULL */
 
 bool fleet_format_parse(const char *name, FleetFormat *format, GError **error);
 
-/* With `pair`, two names with a comma between, the report is of that pair's curves alone. */
+/*
+ * With `pair`, two names with a comma between, the report is of that pair's curves alone. HTML is
+ * whole, and opens at that pair.
+ */
 bool fleet_report(const Fleet *fleet, FleetFormat format, const char *pair, GString *out,
                   GError **error);
 

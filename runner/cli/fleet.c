@@ -91,7 +91,9 @@ bool fleet_command(Invocation *invocation, GError **error)
     FleetOptions options = {0};
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_STRING, &options.format,
-         "text, json, or hostlist: the nodes to exclude, as Slurm takes them", "FORMAT"},
+         "text, json, html (one file, for a ticket), or hostlist: the nodes to exclude, as Slurm "
+         "takes them",
+         "FORMAT"},
         {"pair", 0, 0, G_OPTION_ARG_STRING, &options.pair,
          "Show this pair's curves beside the healthy ones", "NODE,NODE"},
         {"device", 0, 0, G_OPTION_ARG_STRING, &options.device,

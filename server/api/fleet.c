@@ -32,6 +32,14 @@ Selector *request_run_selector(const HttpRequest *request, const char *const *fi
     return g_steal_pointer(&selector);
 }
 
+/* The report's scripts are inline, so it must never run where a reader's token is kept. */
+static void offer_as_download(HttpResponse *response)
+{
+    response->content_type = "text/html; charset=utf-8";
+    fields_set_text(&response->headers, "Content-Disposition", "attachment; filename=fleet.html");
+    fields_set_text(&response->headers, "Content-Security-Policy", "sandbox");
+}
+
 bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     static const char *const fields[] = {"device", "suite", NULL};
@@ -54,6 +62,9 @@ bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **erro
         return false;
     }
     response->content_type = format == FLEET_AS_JSON ? REPORT_JSON_TYPE : REPORT_TEXT_TYPE;
+    if (format == FLEET_AS_HTML) {
+        offer_as_download(response);
+    }
     fields_set_text(&response->headers, REPORT_GATE_HEADER, fleet_gate(fleet));
     return true;
 }

@@ -65,6 +65,16 @@ export function createPen(canvas, toPixels) {
       canvas.stroke();
     },
 
+    /** The outline keeps a very thin area in sight. @type {(corners: Spot[], look: Look) => void} */
+    area(corners, look) {
+      dip(look);
+      canvas.beginPath();
+      corners.map(toPixels).forEach(({ x, y }) => canvas.lineTo(x, y));
+      canvas.closePath();
+      canvas.fill();
+      canvas.stroke();
+    },
+
     /** @type {(spots: Spot[], look: Look) => void} */
     dots(spots, look) {
       dip(look);

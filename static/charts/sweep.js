@@ -6,8 +6,8 @@ import {
   formatBytes,
   formatChange,
   formatRound,
+  formatRoundTime,
   formatTime,
-  timeUnit,
 } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { powerTicks, rangeOf } from "./axes.js";
@@ -64,12 +64,7 @@ function valueAxis(measure, values) {
   if (measure === "bandwidth") {
     return { ...range, label: "bus bandwidth (GB/s)" };
   }
-  /** @param {number} timeS */
-  const format = (timeS) => {
-    const { name, perS } = timeUnit(timeS * 1.001);
-    return `${formatRound(timeS * perS)} ${name}`;
-  };
-  return { ...range, label: "time", format };
+  return { ...range, label: "time", format: formatRoundTime };
 }
 
 /** @param {Mark} mark */

@@ -4,6 +4,9 @@ import { html } from "../lib/html.js";
 const LOOKS = {
   faster: ["good", "▲"],
   slower: ["bad", "▼"],
+  slow: ["bad", "▼"],
+  healthy: ["good", "✓"],
+  "not judged": ["warn", "?"],
   same: ["plain", "="],
   new: ["plain", "+"],
   missing: ["warn", "?"],

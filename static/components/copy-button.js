@@ -6,10 +6,10 @@ import { copyText, curlCommand } from "../lib/share.js";
 const OUTCOME_SHOWN_MS = 2500;
 
 /**
- * Copies what the server answers at `url`; or, for "curl", the command that asks for it.
- * @param {{title: string, url: string}} props
+ * Copies `text`, or what the server answers at `url`; or, for "curl", the command that asks for it.
+ * @param {{title: string, url?: string, text?: string}} props
  */
-export function CopyButton({ title, url }) {
+export function CopyButton({ title, url = "", text: given }) {
   const [outcome, setOutcome] = useState("");
   useEffect(() => {
     const timer = outcome ? setTimeout(() => setOutcome(""), OUTCOME_SHOWN_MS) : undefined;
@@ -17,7 +17,8 @@ export function CopyButton({ title, url }) {
   }, [outcome]);
 
   async function copy() {
-    const text = title === "curl" ? curlCommand(url) : (await read(url, {}, "text")).data;
+    const text =
+      given ?? (title === "curl" ? curlCommand(url) : (await read(url, {}, "text")).data);
     setOutcome(text !== undefined && (await copyText(text)) ? "✓ Copied" : "✕ Not copied");
   }
   return html`

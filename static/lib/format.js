@@ -26,6 +26,12 @@ export function formatNumber(value) {
 /** With no trailing zeros, for an axis or a figure from a data sheet. @param {number} value */
 export const formatRound = (value) => String(Number(value.toPrecision(6)));
 
+/** For an axis. @param {number} timeS */
+export function formatRoundTime(timeS) {
+  const { name, perS } = timeUnit(timeS * 1.001);
+  return `${formatRound(timeS * perS)} ${name}`;
+}
+
 /** @param {number | null | undefined} timeS */
 export function formatTime(timeS) {
   if (typeof timeS !== "number") {
@@ -91,6 +97,14 @@ export function formatChange(percent) {
   }
   const digits = Math.abs(percent).toFixed(1);
   return `${digits === "0.0" ? "" : percent < 0 ? "−" : "+"}${digits}%`;
+}
+
+/** "+35%", or from twice the time on, "2.7×". @param {number | null} percent a whole one */
+export function formatSlowdown(percent) {
+  if (percent === null || percent < 100) {
+    return formatChange(percent).replace(".0", "");
+  }
+  return `${(1 + percent / 100).toFixed(percent < 895 ? 1 : 0)}×`;
 }
 
 /** @param {Figure | null} figure */

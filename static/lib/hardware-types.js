@@ -1,4 +1,4 @@
-/** The answers about hardware. See docs/devices.md, docs/collectives.md and docs/fleet.md. */
+/** The answers about hardware. See docs/devices.md and docs/collectives.md. */
 
 /** @import { Case, Run, Side } from "./types.js" */
 
@@ -92,35 +92,6 @@
  * @property {number | null} time_s
  * @property {number | null} time_lost_s
  * @property {RoofCase[]} cases
- */
-
-/**
- * @typedef {object} Member a node, a device of one, or a pair of nodes
- * @property {string} name
- * @property {string} [node]
- * @property {number | null} [device_index]
- * @property {number[]} runs
- * @property {number | null} effect
- * @property {boolean} slow
- * @property {string} [reason]
- * @property {(number | null)[]} effects
- * @property {number[]} evidence
- * @property {{name: string, value: string | null, peers: string | null}[]} env_differences
- */
-
-/** @typedef {Case & {impl?: string, config?: string, typical: number, unit: string}} FleetCase */
-
-/**
- * @typedef {object} Fleet
- * @property {string | null} device
- * @property {string[]} devices
- * @property {string} [origin]
- * @property {string[]} warnings
- * @property {{node: string, device_index: number | null, reason: string}[]} slow_nodes
- * @property {FleetCase[]} cases
- * @property {Member[]} nodes
- * @property {FleetCase[]} pair_cases
- * @property {Member[]} pairs
  */
 
 /** @typedef {{value: number, unit: string, status: string}} Spec one figure of a profile */

@@ -74,6 +74,8 @@ static void add_cases(cJSON *parent, const char *name, const GPtrArray *cases)
             json_add_number(json, "high", fmax(edges[0], edges[1]));
         }
         cJSON_AddStringToObject(json, "unit", column->series->unit);
+        json_add_text_if_present(json, "better",
+                                 column->series->higher_is_better ? "higher" : NULL);
     }
 }
 
@@ -309,6 +311,7 @@ static void add_verdict(cJSON *json, const Fleet *fleet)
     cJSON *counts = cJSON_AddObjectToObject(json, "counts");
     add_counts(counts, "nodes", fleet->nodes.counts, 0);
     add_counts(counts, "pairs", fleet->pairs.counts, fleet->unmeasured_pair_count);
+    json_add_number(counts, "larger_runs_failed", fleet->wide_failure_count);
     if (fleet->file_count > 0) {
         add_files(json, fleet);
     }

@@ -97,6 +97,9 @@ bool name_is_host(const char *name);
 
 /* json.c and text.c. `pair` may be NULL. */
 void fleet_write_json(const Fleet *fleet, const Peer *pair, GString *out);
+void fleet_write_html(const Fleet *fleet, const Peer *pair, GString *out);
+void fleet_write_findings(const Fleet *fleet, GString *out);
+void fleet_write_verdict(const Fleet *fleet, GString *out);
 void fleet_write_text(const Fleet *fleet, GString *out);
 void fleet_write_curves(const Fleet *fleet, const Peer *pair, GString *out);
 

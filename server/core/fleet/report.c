@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-const char *const fleet_format_names[] = {"json", "text", "hostlist", NULL};
+const char *const fleet_format_names[] = {"json", "text", "hostlist", "html", NULL};
 const char *const health_names[] = {"not measured", "healthy", "not judged", "slow", "failed"};
 
 bool fleet_format_parse(const char *name, FleetFormat *format, GError **error)
@@ -65,6 +65,8 @@ bool fleet_report(const Fleet *fleet, FleetFormat format, const char *pair, GStr
     }
     if (format == FLEET_AS_JSON) {
         fleet_write_json(fleet, member, out);
+    } else if (format == FLEET_AS_HTML) {
+        fleet_write_html(fleet, member, out);
     } else if (member != NULL) {
         fleet_write_curves(fleet, member, out);
     } else {

@@ -217,12 +217,8 @@ static void write_members(const PeerGroup *peers, const char *title, GString *ou
     }
 }
 
-void fleet_write_text(const Fleet *fleet, GString *out)
+void fleet_write_findings(const Fleet *fleet, GString *out)
 {
-    static const char *const verdicts[] = {[HEALTH_HEALTHY] = "all that was measured is healthy",
-                                           [HEALTH_NOT_JUDGED] = "not everything could be judged",
-                                           [HEALTH_SLOW] = "sick",
-                                           [HEALTH_FAILED] = "sick"};
     table_write_fact(out, "Device", "%s (%s results), on %u node%s",
                      fleet->device != NULL ? fleet->device : "unnamed", origin_names[fleet->origin],
                      fleet->names->len, text_plural(fleet->names->len));
@@ -236,7 +232,14 @@ void fleet_write_text(const Fleet *fleet, GString *out)
     write_members(&fleet->nodes, "Node", out);
     write_sweeps(&fleet->pairs, "Sweep of pairs", fleet->unmeasured_pair_count, out);
     write_members(&fleet->pairs, "Pair", out);
-    g_string_append_c(out, '\n');
+}
+
+void fleet_write_verdict(const Fleet *fleet, GString *out)
+{
+    static const char *const verdicts[] = {[HEALTH_HEALTHY] = "all that was measured is healthy",
+                                           [HEALTH_NOT_JUDGED] = "not everything could be judged",
+                                           [HEALTH_SLOW] = "sick",
+                                           [HEALTH_FAILED] = "sick"};
     table_write_fact(out, "Verdict", "%s", verdicts[fleet_health(fleet)]);
     write_counts(&fleet->nodes, "Nodes", 0, out);
     write_counts(&fleet->pairs, "Pairs", fleet->unmeasured_pair_count, out);
@@ -247,6 +250,13 @@ void fleet_write_text(const Fleet *fleet, GString *out)
         g_string_append_c(out, '\n');
         write_faults(fleet, out);
     }
+}
+
+void fleet_write_text(const Fleet *fleet, GString *out)
+{
+    fleet_write_findings(fleet, out);
+    g_string_append_c(out, '\n');
+    fleet_write_verdict(fleet, out);
 }
 
 static void add_figure(Table *table, const FleetCase *column, double score)

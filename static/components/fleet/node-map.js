@@ -1,5 +1,5 @@
-/** Nodes, or pairs of them, against cases. */
-import { HeatMap } from "../charts/heat-map.js";
+/** Nodes against cases. */
+import { HeatMap } from "../../charts/heat-map.js";
 import {
   caseWords,
   counted,
@@ -7,15 +7,15 @@ import {
   formatChange,
   formatQuantity,
   passOf,
-} from "../lib/format.js";
-import { html } from "../lib/html.js";
-import { samplesOf } from "../lib/selector.js";
-import { Badge } from "./badge.js";
-import { Card } from "./layout.js";
-import { Link } from "./link.js";
+} from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { samplesOf } from "../../lib/selector.js";
+import { Badge } from "../badge.js";
+import { Card } from "../layout.js";
+import { Link } from "../link.js";
 
-/** @import { Cell } from "../charts/heat-map.js" */
-/** @import { FleetCase, Member } from "../lib/hardware-types.js" */
+/** @import { Cell } from "../../charts/heat-map.js" */
+/** @import { FleetCase, Member } from "../../lib/fleet-types.js" */
 
 const MEMBERS_SHOWN = 128;
 const CASES_SHOWN = 40;
@@ -50,8 +50,8 @@ function cellOf(effect, about, target) {
   return { text: formatChange(100 * effect).replace("%", ""), about, heat, target };
 }
 
-/** @param {{title: string, noun: string, members: Member[], cases: FleetCase[]}} props */
-export function FleetMap({ title, noun, members, cases }) {
+/** @param {{members: Member[], cases: FleetCase[]}} props */
+export function NodeMap({ members, cases }) {
   if (members.length === 0 || cases.length === 0) {
     return null;
   }
@@ -75,21 +75,23 @@ export function FleetMap({ title, noun, members, cases }) {
     );
   }
   const rows = members.slice(0, MEMBERS_SHOWN).map((member) => ({
-    title: html`${member.slow && html`<${Badge} word="slower" text="slow" /> `}<${Link} path="/runs/${member.runs[0]}">${member.name}<//>`,
+    title: html`
+      ${member.state !== "healthy" && html`<${Badge} word=${member.state} /> `}
+      ${member.runs.length > 0 ? html`<${Link} path="/runs/${member.runs[0]}">${member.name}<//>` : member.name}`,
     cells: [
       cellOf(member.effect, `${member.name}: the median case`),
       ...positions.map((position) => caseCell(member, position)),
     ],
   }));
   const caption = [
-    `Time against the typical ${noun}, in %: + is slower. The slowest come first.`,
+    "Time against the typical node, in %: + is slower. The worst come first.",
     members.length > MEMBERS_SHOWN &&
-      `${MEMBERS_SHOWN} of ${counted(members.length, noun)} are shown.`,
+      `${MEMBERS_SHOWN} of ${counted(members.length, "node")} are shown.`,
     cases.length > CASES_SHOWN && `${CASES_SHOWN} of ${counted(cases.length, "case")} are shown.`,
   ];
   return html`
-    <${Card} title=${title} tools=${html`<span class="quiet">${shared}</span>`} caption=${caption.filter(Boolean).join(" ")}>
-      <${HeatMap} label=${title} corner=${noun} columns=${["all cases", ...headings]} rows=${rows} look="dense" />
+    <${Card} title="Nodes against cases" tools=${html`<span class="quiet">${shared}</span>`} caption=${caption.filter(Boolean).join(" ")}>
+      <${HeatMap} label="Nodes against cases" corner="node" columns=${["all cases", ...headings]} rows=${rows} look="dense" />
     <//>
   `;
 }

@@ -93,8 +93,9 @@ static GHashTable *nodes_of(const GPtrArray *runs)
     return nodes;
 }
 
-/* A broken log belongs to the fleet that has one of its nodes. */
-static bool add_broken_runs(Db *db, RunFilter filter, GPtrArray *runs, GError **error)
+/* A broken log belongs to the fleet that has one of its nodes, and a pair's to its suite's too. */
+static bool add_broken_runs(Db *db, RunFilter filter, const Run *newest, GPtrArray *runs,
+                            GError **error)
 {
     g_autoptr(Selector) any_device = selector_parse(NULL, error);
     for (guint i = 0; i < filter.selector->terms->len; i++) {
@@ -110,7 +111,8 @@ static bool add_broken_runs(Db *db, RunFilter filter, GPtrArray *runs, GError **
     for (guint i = 0; nodes != NULL && i < found->len; i++) {
         const RunListing *listing = &g_array_index(found, RunListing, i);
         Run *run = listing->run;
-        bool is_ours = run->node != NULL && g_hash_table_contains(nodes, run->node);
+        bool is_ours = (run->node != NULL && g_hash_table_contains(nodes, run->node)) ||
+                       (run->nodes->len == 2 && g_strcmp0(run->suite, newest->suite) == 0);
         for (guint j = 0; j < run->nodes->len; j++) {
             is_ours |= g_hash_table_contains(nodes, run->nodes->pdata[j]);
         }
@@ -144,7 +146,7 @@ static GPtrArray *find_runs(Db *db, const Selector *selector, const Run *newest,
     filter.since_us = &since_us;
     g_autoptr(GPtrArray) runs = run_list_new();
     bool is_found = add_runs(db, filter, runs, error) &&
-                    (newest->device == NULL || add_broken_runs(db, filter, runs, error));
+                    (newest->device == NULL || add_broken_runs(db, filter, newest, runs, error));
     filter.suite = newest->suite != NULL ? newest->suite : "";
     g_autoptr(Lineage) lineage = is_found ? ancestry_load(db, &filter, runs, error) : NULL;
     if (lineage == NULL) {

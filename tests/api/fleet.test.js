@@ -108,6 +108,20 @@ describe("fleet health", () => {
     });
   }
 
+  test("a pair that hung before it named its device is failed, though its nodes are new", async () => {
+    const results = sweep("all_reduce", (bytes) => bytes / 40e9);
+    for (const node of names(3)) {
+      await server.post({ suite: "round", device: "hung", nodes: [node, `${node}b`], results });
+    }
+    const failure = { op: "collective", check: "failed", reason: "it ran past its time limit" };
+    await server.post({ suite: "round", nodes: ["x", "y"], results: [failure] });
+    const { device, pairs, exclude } = await server.get("/api/fleet", { suite: "round" });
+    assert.deepEqual(
+      [device, pairs[0].name, pairs[0].failures[0].kind, exclude],
+      ["hung", "x + y", "hung", ["x", "y"]],
+    );
+  });
+
   test("too few nodes, and bad requests, are said to be so", async () => {
     const fleet = await fleetOf(
       "two",

@@ -44,7 +44,9 @@ export function prepare(element, width, height) {
 /** From 0 to 1: how slow a pair is, or how much of a larger block is sick. @param {Block} block */
 function depthOf({ pairs, measured, sick, percent }) {
   const ratio = Math.max(1 + (percent ?? 0) / 100, 1);
-  return pairs > 1 ? sick / measured : Math.min(Math.log(ratio) / Math.log(DEEPEST_RATIO), 1);
+  return pairs > 1
+    ? 0.3 + (0.7 * sick) / measured
+    : Math.min(Math.log(ratio) / Math.log(DEEPEST_RATIO), 1);
 }
 
 /** @type {(canvas: Canvas, block: Block, sizePx: number, colours: Record<string, string>) => void} */
@@ -73,6 +75,8 @@ export function paintBlocks(canvas, { frame, blocks, blockPx }) {
   );
   const side = sideOf(frame);
   const sizePx = blockPx - Number(blockPx >= RINGED_BELOW_PX);
+  const notable = [...blocks.keys()].filter((position) => "fsn".includes(blocks[position].state));
+  const areRinged = frame.step > 1 && blockPx < RINGED_BELOW_PX && notable.length <= RINGED_MAX;
   const origin = canvas.getTransform();
   /** @param {number} position */
   function centreOn(position) {
@@ -85,7 +89,7 @@ export function paintBlocks(canvas, { frame, blocks, blockPx }) {
     if (block.pairs > 0) {
       centreOn(position);
       canvas.globalAlpha =
-        block.state === "s" ? PALEST_SLOW + (1 - PALEST_SLOW) * depthOf(block) : 1;
+        block.state === "s" && !areRinged ? PALEST_SLOW + (1 - PALEST_SLOW) * depthOf(block) : 1;
       canvas.fillStyle = colours[block.state];
       canvas.fillRect(-sizePx / 2, -sizePx / 2, sizePx, sizePx);
       canvas.globalAlpha = 1;
@@ -95,8 +99,7 @@ export function paintBlocks(canvas, { frame, blocks, blockPx }) {
     }
   });
 
-  const notable = [...blocks.keys()].filter((position) => "fsn".includes(blocks[position].state));
-  if (frame.step > 1 && blockPx < RINGED_BELOW_PX && notable.length <= RINGED_MAX) {
+  if (areRinged) {
     Object.assign(canvas, { strokeStyle: cssValue("text"), lineWidth: 1.25 });
     for (const position of notable) {
       centreOn(position);

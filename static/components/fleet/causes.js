@@ -1,4 +1,5 @@
 /** What explains the sick nodes and pairs, and what to do about them. */
+import { useState } from "preact/hooks";
 import { html } from "../../lib/html.js";
 import { CopyButton } from "../copy-button.js";
 import { Card } from "../layout.js";
@@ -6,7 +7,7 @@ import { reveal } from "./pairs.js";
 
 /** @import { Cause, Fleet, FleetChoice } from "../../lib/fleet-types.js" */
 
-const SHOWN_OF_A_KIND = 40;
+const SHOWN_OF_A_KIND = 6;
 
 /** @type {Record<string, string>} */
 const HEADINGS = {
@@ -45,25 +46,37 @@ function Finding({ cause: { kind, nodes, groups, sweeps, summary }, fleet, choic
     });
   return html`
     <p>${summary}. ${sweeps.length > 0 && html`<button class="link" aria-label="Show: ${summary}" onClick=${show}>Show</button>`}</p>
-    ${groups.map(({ hostlist }, position) => html`<p><span class="quiet">Group ${position + 1}</span> <code>${hostlist}</code></p>`)}
+    ${groups.map(({ hostlist }, position) => html`<p class="group"><span class="quiet">Group ${position + 1}</span> <code title=${hostlist}>${hostlist}</code></p>`)}
   `;
 }
 
 /** @param {{fleet: Fleet, choice: FleetChoice}} props */
 export function Causes({ fleet, choice }) {
-  const entries = batchesOf(fleet.causes).map((batch) => {
+  const [isWhole, setWhole] = useState(false);
+
+  // Many of one kind must not push another kind out of sight.
+  const kinds = [...new Set(fleet.causes.map(({ kind }) => kind))];
+  const first = new Set(
+    kinds.flatMap((own) =>
+      fleet.causes.filter(({ kind }) => kind === own).slice(0, SHOWN_OF_A_KIND),
+    ),
+  );
+  const shown = fleet.causes.filter((cause) => isWhole || first.has(cause));
+  const toggle =
+    first.size < fleet.causes.length &&
+    html`<button onClick=${() => setWhole(!isWhole)}>${isWhole ? "Show fewer" : `Show all ${fleet.causes.length}`}</button>`;
+  const entries = batchesOf(shown).map((batch) => {
     const [{ kind, certain, test }] = batch;
     return html`
       <dt>${HEADINGS[kind]}${!certain && kind !== "unexplained" && html`<div class="warn small">suspected</div>`}</dt>
       <dd>
-        ${batch.slice(0, SHOWN_OF_A_KIND).map((cause) => html`<${Finding} cause=${cause} fleet=${fleet} choice=${choice} />`)}
-        ${batch.length > SHOWN_OF_A_KIND && html`<p>And ${batch.length - SHOWN_OF_A_KIND} more, which the JSON lists.</p>`}
+        ${batch.map((cause) => html`<${Finding} cause=${cause} fleet=${fleet} choice=${choice} />`)}
         <p class="quiet small">Next: ${test}</p>
       </dd>`;
   });
   return (
     entries.length > 0 &&
-    html`<${Card} title="Causes" look="wide"><dl class="causes" tabindex="0">${entries}</dl><//>`
+    html`<${Card} title="Causes" tools=${toggle} look="wide"><dl class="causes">${entries}</dl><//>`
   );
 }
 

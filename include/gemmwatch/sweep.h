@@ -37,13 +37,14 @@ typedef struct {
 typedef struct {
     Case subject; /* without bytes */
     const char *config;
-    char *key;          /* of those two */
-    GArray *points;     /* SweepPoint, smallest first */
-    Segments regimes;   /* seconds against bytes; none where there is no fit */
-    char *impossible;   /* why, when most of its points are; else NULL */
-    GPtrArray *notes;   /* char * */
-    guint failed_count; /* sizes that crashed, were wrong or were skipped, and so are no points */
-    double bus_factor;  /* these are NAN when unknown */
+    char *key;            /* of those two */
+    GArray *points;       /* SweepPoint, smallest first */
+    Segments regimes;     /* seconds against bytes; none where there is no fit */
+    char *impossible;     /* why, when most of its points are; else NULL */
+    GPtrArray *notes;     /* char * */
+    guint failed_count;   /* sizes that crashed, were wrong or were skipped, and so are no points */
+    bool has_failed_test; /* at no one size */
+    double bus_factor;    /* these are NAN when unknown */
     double latency_s;
     double hop_latency_s;
     double bytes_per_s; /* the algorithm's; times bus_factor, the bus's */
@@ -88,7 +89,7 @@ typedef struct {
 typedef struct {
     const Sweep *baseline;
     TimesVerdict verdict;
-    bool is_incomplete; /* it failed at some sizes, or lacks the baseline's largest */
+    bool is_incomplete; /* it failed somewhere, or lacks the baseline's largest */
     SizeRanges ranges;  /* of all the sizes that both have */
     Movement latency;
     Movement bandwidth;

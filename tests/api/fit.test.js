@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { assertClose, seededRandom } from "../support/documents.js";
 import { SIZES, normalFrom, sweep } from "../support/hardware.js";
+import { pairLog } from "../support/cluster.js";
 import { gemmwatch, scratchFile, succeeded } from "../support/programs.js";
 import { assertRefused, serverForSuite } from "../support/server.js";
 
@@ -222,6 +223,20 @@ describe("collective fits", () => {
     const [{ change }] = (await fitFiles(baseline, fileOf([healthy], SIZES.slice(0, 9)))).fits;
     assert.equal(change.verdict, "inconclusive");
     assert.match(change.summary, /ends before its baseline/);
+    assert.equal(change.bandwidth.verdict, null);
+  });
+
+  test("a test that fails after its last row is not the same as one that passed", async () => {
+    const passed = pairLog(["a", "b"]);
+    const failures = [
+      [passed.replace("0 OK", "3 FAILED"), /out of bounds/],
+      [pairLog(["a", "b"], { ending: "crash" }), /unhandled system error/],
+    ];
+    for (const [log, cause] of failures) {
+      const { fits } = await fitFiles(scratchFile("a.log", passed), scratchFile("b.log", log));
+      assert.equal(fits[0].change.verdict, "inconclusive");
+      assert.match(fits[0].notes.join(), cause);
+    }
   });
 
   test("bad requests name their fault", async () => {

@@ -83,6 +83,22 @@ static bool is_point(const Result *result)
            fields_number(&result->subject.params, "bytes") > 0;
 }
 
+/* A test that fails as a whole, by a crash or in its footer, has an op and ranks but no size. */
+static void add_whole_failure(const GPtrArray *sweeps, const Result *result)
+{
+    const char *ranks = fields_text(&result->subject.params, "ranks");
+    for (guint i = 0; i < sweeps->len; i++) {
+        Sweep *sweep = sweeps->pdata[i];
+        if (!sweep->has_failed_test && g_str_equal(result->subject.op, sweep->subject.op) &&
+            (ranks == NULL ||
+             g_strcmp0(ranks, fields_text(&sweep->subject.params, "ranks")) == 0)) {
+            sweep->has_failed_test = true;
+            text_list_add(sweep->notes, "the test failed: %s",
+                          result->reason != NULL ? result->reason : "no reason was given");
+        }
+    }
+}
+
 static int by_size(gconstpointer left, gconstpointer right)
 {
     double first = ((const SweepPoint *)left)->size_bytes;
@@ -301,6 +317,13 @@ GPtrArray *sweeps_fit(const Run *run, const Device *device, const FitOptions *op
     for (guint i = 0; i < run->results->len; i++) {
         if (is_point(run->results->pdata[i])) {
             add_point(sweeps, by_key, run->results->pdata[i]);
+        }
+    }
+    for (guint i = 0; i < run->results->len; i++) {
+        const Result *result = run->results->pdata[i];
+        if (result->check == CHECK_FAILED && case_family(&result->subject) != OP_GEMM &&
+            fields_find(&result->subject.params, "bytes") == NULL) {
+            add_whole_failure(sweeps, result);
         }
     }
     for (guint i = sweeps->len; i-- > 0;) {

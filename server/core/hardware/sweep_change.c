@@ -295,16 +295,14 @@ static void explain(const Sweep *sweep, const GArray *sizes, SweepChange *change
     }
 }
 
-/* Whether it failed somewhere, or stops short of the baseline, as after a crash or a hang. */
-static bool is_incomplete(const Sweep *sweep, const Sweep *baseline, const GArray *sizes)
+static bool stops_short(const Sweep *baseline, const GArray *sizes)
 {
     guint end = baseline->points->len;
     while (!is_comparable(&g_array_index(baseline->points, SweepPoint, end - 1))) {
         end--;
     }
-    return sweep->failed_count > 0 ||
-           g_array_index(baseline->points, SweepPoint, end - 1).size_bytes >
-               size_at(sizes, sizes->len - 1)->size_bytes;
+    return g_array_index(baseline->points, SweepPoint, end - 1).size_bytes >
+           size_at(sizes, sizes->len - 1)->size_bytes;
 }
 
 SweepChange sweep_compare(const Sweep *sweep, const Sweep *baseline)
@@ -316,13 +314,19 @@ SweepChange sweep_compare(const Sweep *sweep, const Sweep *baseline)
     }
     change.ranges = find_ranges(sizes, &(Line){.intercept = 1});
     change.verdict = verdict_of(&change.ranges);
-    change.is_incomplete = is_incomplete(sweep, baseline, sizes);
+    bool is_short = stops_short(baseline, sizes);
+    change.is_incomplete = is_short || sweep->failed_count > 0 || sweep->has_failed_test;
     if (change.is_incomplete) {
         change.verdict = combine(change.verdict, TIMES_INCONCLUSIVE);
     }
     drop_hiccups(sizes, &change.ranges);
     if (sizes->len >= SHARED_SIZES_MIN) {
         explain(sweep, sizes, &change);
+    }
+
+    /* A sick link may show only at the sizes that it never reached. */
+    if (is_short && !is_movement(&change.bandwidth)) {
+        change.bandwidth = unknown;
     }
     return change;
 }

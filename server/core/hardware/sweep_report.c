@@ -126,7 +126,7 @@ static char *summarise(const SweepChange *change)
                         has_moved ? "latency or bandwidth moved, though " : "", count);
     }
     if (change->is_incomplete) {
-        g_string_append(text, "; this sweep failed at some sizes, or ends before its baseline");
+        g_string_append(text, "; this sweep failed, or ends before its baseline");
     }
     return g_string_free(text, FALSE);
 }

@@ -103,6 +103,49 @@ describe("a fleet of logs", () => {
     assert.match(fleet.warnings[0], /failed before.*gpu01 \+ gpu02/);
   });
 
+  test("keeps a failure whose retest stops at smaller sizes", async () => {
+    const folder = cluster((pair) =>
+      pair === "gpu01,gpu02" ? { ending: "hang", rowCount: 7 } : {},
+    );
+    const retests = [1, 4].map((gpus) =>
+      scratchFile("retest.log", pairLog(["gpu01", "gpu02"], { gpus, rowCount: 3 })),
+    );
+    const fleet = await judge(folder, ...retests);
+    assert.deepEqual([fleet.status, fleet.counts.pairs.failed], [1, 1]);
+  });
+
+  test("is not healthy when only a few of its pairs are fast", async () => {
+    const fastAmong = (count) => {
+      const folder = scratchDirectory();
+      for (const pair of allPairs(nodeNames(8))) {
+        const slowdown = nodeNames(count).includes(pair[1]) ? 1 : 3;
+        writeFileSync(join(folder, `${pair.join("_")}.log`), pairLog(pair, { slowdown }));
+      }
+      return judge(folder);
+    };
+    const three = await fastAmong(3);
+    assert.deepEqual([three.status, three.exclude_hostlist], [1, "gpu[04-08]"]);
+    const two = await fastAmong(2);
+    assert.deepEqual([two.status, two.pairs[0].name, two.exclude], [3, "gpu01 + gpu02", []]);
+    assert.match(two.pairs[0].reason, /far faster than its peers/);
+  });
+
+  test("does not call a pair healthy in a sweep or at sizes that too few ran", async () => {
+    const rare = scratchFile("rare.log", pairLog(["gpu01", "gpu02"], { gpus: 8, slowdown: 9 }));
+    const longer = cluster((pair) => (pair === "gpu01,gpu02" ? {} : { rowCount: 5 }));
+    for (const fleet of [await judge(cluster(), rare), await judge(longer)]) {
+      const { not_judged, healthy } = fleet.counts.pairs;
+      assert.deepEqual([fleet.status, not_judged, healthy], [3, 1, 14]);
+    }
+  });
+
+  test("says which pairs lack a sweep, and that no link was known", async () => {
+    const folder = cluster((pair, gpus) => (pair === "gpu01,gpu02" && gpus === 4 ? false : {}));
+    const { stdout } = await gemmwatch(["fleet", folder]);
+    assert.match(stdout, /1 had no figures for a sweep that most others ran: gpu01 \+ gpu02/);
+    assert.match(stdout, /against each other only/);
+  });
+
   test("is held against the links of a profile when it is slow throughout", async () => {
     const builtIn = JSON.parse(await succeeded(gemmwatch(["device", "export", "H100", "--json"])));
     const withNetwork = (value) => {

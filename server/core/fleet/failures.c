@@ -20,7 +20,24 @@ bool failure_covers(const Case *failed, const Case *other)
     return covers;
 }
 
-/* A test that fails as a whole has no size. Any other failure is of just one case. */
+/* The largest size of the test that a run measured: 0 for no size, and NAN if it did not run it. */
+static double reach_of(const FleetFigures *figures, const Run *run, const Case *test)
+{
+    const RunFigures *own = figures_of_run(figures, run);
+    double reach = NAN;
+    for (guint i = 0; i < own->count; i++) {
+        const Series *series = figures_series(figures)->pdata[own->items[i].series];
+        if (failure_covers(test, &series->subject)) {
+            reach = fmax(reach, fmax(0, fields_number(&series->subject.params, "bytes")));
+        }
+    }
+    return reach;
+}
+
+/*
+ * A test that fails as a whole has no size, and a retest of smaller sizes alone does not clear it.
+ * Any other failure is of just one case.
+ */
 static bool is_made_good(const FleetFigures *figures, const Failure *failure, const Run *run,
                          GHashTable *measured)
 {
@@ -30,14 +47,7 @@ static bool is_made_good(const FleetFigures *figures, const Failure *failure, co
     if (g_hash_table_contains(measured, failure->series)) {
         return g_strcmp0(run->impl, failure->run->impl) == 0;
     }
-    const RunFigures *own = figures_of_run(figures, run);
-    for (guint i = 0; is_whole && i < own->count; i++) {
-        const Series *series = figures_series(figures)->pdata[own->items[i].series];
-        if (failure_covers(failed, &series->subject)) {
-            return true;
-        }
-    }
-    return false;
+    return is_whole && reach_of(figures, run, failed) >= reach_of(figures, failure->run, failed);
 }
 
 /* A newer failure of the same case takes the older one's place. */

@@ -160,21 +160,42 @@ static void warn_of_mixed_methods(Fleet *fleet)
     }
 }
 
-static void warn_of_recovered(Fleet *fleet, const PeerGroup *peers)
+static bool has_recovered(G_GNUC_UNUSED const PeerGroup *peers, const Peer *member)
 {
+    return member->has_recovered && member->health != HEALTH_FAILED;
+}
+
+/* A log that breaks off between two tests looks whole. */
+static bool lacks_usual_sweep(const PeerGroup *peers, const Peer *member)
+{
+    for (guint i = 0; member->health == HEALTH_HEALTHY && i < peers->sweeps->len; i++) {
+        const FleetSweep *sweep = peers->sweeps->pdata[i];
+        if (sweep->states[member->position] == HEALTH_NOT_MEASURED &&
+            2 * sweep->counts[HEALTH_NOT_MEASURED] < peers->members->len) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of_members(Fleet *fleet, bool (*applies)(const PeerGroup *, const Peer *),
+                            const char *what)
+{
+    const PeerGroup *groups[] = {&fleet->nodes, &fleet->pairs};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     guint count = 0;
-    for (guint i = 0; i < peers->members->len; i++) {
-        const Peer *member = peers->members->pdata[i];
-        if (member->has_recovered && member->health != HEALTH_FAILED &&
-            count++ < NAMES_IN_WARNING) {
-            g_ptr_array_add(names, member->name);
+    for (size_t group = 0; group < G_N_ELEMENTS(groups); group++) {
+        for (guint i = 0; i < groups[group]->members->len; i++) {
+            const Peer *member = groups[group]->members->pdata[i];
+            if (applies(groups[group], member) && count++ < NAMES_IN_WARNING) {
+                g_ptr_array_add(names, member->name);
+            }
         }
     }
     if (count > 0) {
         g_autofree char *list = text_list_join(names, ", ");
-        text_list_add(fleet->warnings, "%u failed before, but not in a later run: %s%s", count,
-                      list, count > names->len ? " and others" : "");
+        text_list_add(fleet->warnings, "%u %s: %s%s", count, what, list,
+                      count > names->len ? " and others" : "");
     }
 }
 
@@ -207,8 +228,8 @@ Fleet *fleet_judge(FleetFigures *figures, GPtrArray *runs, const Device *profile
     add_wide_runs(fleet);
     choose_excluded(fleet);
     warn_of_mixed_methods(fleet);
-    warn_of_recovered(fleet, &fleet->nodes);
-    warn_of_recovered(fleet, &fleet->pairs);
+    warn_of_members(fleet, has_recovered, "failed before, but not in a later run");
+    warn_of_members(fleet, lacks_usual_sweep, "had no figures for a sweep that most others ran");
     return fleet;
 }
 

@@ -16,7 +16,7 @@
 /* However widely a fleet scatters, this much beyond the least bound is slow. */
 #define WIDEST_BOUND 1.5
 
-/* Fewer than this are a lucky few, such as the pairs under one of many switches. */
+/* Fewer than this may be a lucky few, such as the pairs under one of many switches. */
 #define FAST_SHARE_MIN 0.2
 
 /* A fast minority that forms no pattern must be this large, and this far ahead. */
@@ -114,6 +114,38 @@ static size_t count_leading(const PeerGroup *peers, const double *scores, const 
     return is_believed ? fast : count;
 }
 
+double widest_bound(double least)
+{
+    return least + log(WIDEST_BOUND);
+}
+
+/* How many nodes the members up to `limit` are on. */
+static size_t count_nodes(const PeerGroup *peers, const double *scores, double limit)
+{
+    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < peers->members->len; i++) {
+        const guint *ends = ((const Peer *)peers->members->pdata[i])->ends;
+        for (int side = 0; scores[i] <= limit && side < 2; side++) {
+            g_hash_table_add(nodes, GUINT_TO_POINTER(ends[side]));
+        }
+    }
+    return g_hash_table_size(nodes);
+}
+
+/*
+ * Luck does not put members further ahead than the widest bound, so however few they are, they are
+ * the healthy ones. Pairs must bear each other out, as the three pairs of three nodes do.
+ */
+static size_t count_far_ahead(const PeerGroup *peers, const double *scores, const double *sorted,
+                              size_t count, double least)
+{
+    double limit = sorted[(count - 1) / 2] - widest_bound(least);
+    size_t fast = count_up_to(sorted, count, limit);
+    bool is_believed = fast >= FLEET_MIN_MEMBERS && fast >= count_nodes(peers, scores, limit) &&
+                       fast_pairs_form_groups(peers, scores, limit);
+    return is_believed ? fast : count;
+}
+
 Level healthy_level(const PeerGroup *peers, const double *scores, double least, guint test_count)
 {
     g_autofree double *sorted = g_memdup2(scores, peers->members->len * sizeof *scores);
@@ -123,6 +155,7 @@ Level healthy_level(const PeerGroup *peers, const double *scores, double least, 
     }
     qsort(sorted, count, sizeof *sorted, ascending);
     size_t kept = count_leading(peers, scores, sorted, count, least);
+    kept = kept < count ? kept : count_far_ahead(peers, scores, sorted, count, least);
     double spreads = sqrt(2 * log((double)count * test_count / FALSE_MARK_CHANCE));
     g_autofree double *distances = g_new(double, count);
     Level level = {0};
@@ -133,7 +166,7 @@ Level healthy_level(const PeerGroup *peers, const double *scores, double least, 
         }
         double spread = healthy_middle(distances, kept, &kept) / NORMAL_MEDIAN_DEVIATION;
         level.bound = (spreads + BOUND_SPREADS_PER_MEMBER / (double)count) * spread;
-        level.bound = fmin(fmax(level.bound, least), least + log(WIDEST_BOUND));
+        level.bound = fmin(fmax(level.bound, least), widest_bound(least));
 
         /* Slow members widen the spread, so the next round leaves out those that surely are. */
         double limit = fmin(level.bound, fmax(least, 3 * spread));

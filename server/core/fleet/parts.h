@@ -65,6 +65,9 @@ typedef struct {
 /* The better of the middle two, so that it is a healthy value even when half are not. */
 double healthy_middle(const double *values, size_t count, size_t *present_count);
 
+/* However widely a fleet scatters, a member that is this far behind another is slow. */
+double widest_bound(double least);
+
 /* Of the healthy group, among scores by member. `least` is the smallest bound. */
 Level healthy_level(const PeerGroup *peers, const double *scores, double least, guint test_count);
 

@@ -41,8 +41,8 @@ typedef struct {
     FleetSweep *sweep;
     bool takes_pairs;
     guint test_count;
-    bool *is_slow; /* by member */
-    bool *has_gap; /* by member: it lacks a range that most have */
+    bool *is_slow;       /* by member */
+    const char **doubts; /* by member: why it cannot be called healthy, or NULL */
 } Trial;
 
 static FleetCase *case_at(const FleetSweep *sweep, guint position)
@@ -156,6 +156,17 @@ static void accuse(const Trial *trial, const SizeRange *range, Peer *member, dou
                                 where, 100 * expm1(range->bound)));
 }
 
+static void doubt_measured(const Trial *trial, const SizeRange *range)
+{
+    for (guint j = range->first; j < range->end; j++) {
+        for (guint i = 0; i < trial->peers->members->len; i++) {
+            if (!isnan(case_at(trial->sweep, j)->scores[i])) {
+                trial->doubts[i] = "it has figures that no two of its peers have";
+            }
+        }
+    }
+}
+
 static void judge_range(const Trial *trial, SizeRange *range)
 {
     FleetSweep *sweep = trial->sweep;
@@ -167,6 +178,7 @@ static void judge_range(const Trial *trial, SizeRange *range)
     g_autofree double *rough = member_medians(trial, range, NULL);
     Level level = healthy_level(trial->peers, rough, least, trial->test_count);
     if (isnan(level.centre)) {
+        doubt_measured(trial, range);
         return;
     }
     centre_on_healthy(trial, range, rough, level);
@@ -180,7 +192,12 @@ static void judge_range(const Trial *trial, SizeRange *range)
     }
     bool is_usual = 2 * present_count > member_count - sweep->counts[HEALTH_NOT_MEASURED];
     for (guint i = 0; i < member_count; i++) {
-        trial->has_gap[i] |= is_usual && isnan(scores[i]);
+        if (is_usual && isnan(scores[i])) {
+            trial->doubts[i] = "it lacks sizes that most of its peers ran";
+        } else if (scores[i] < -widest_bound(least)) {
+            trial->doubts[i] = "either its test is unsound or most of the fleet is slow, as it is "
+                               "far faster than its peers";
+        }
         bool is_slow = scores[i] > range->bound;
         if (trial->is_slow[i] ? is_slow && scores[i] > sweep->scores[i] : !isnan(scores[i])) {
             sweep->scores[i] = (float)scores[i];
@@ -270,17 +287,20 @@ static void settle_state(const Trial *trial, Peer *member)
 {
     guint i = member->position;
     guint8 *state = &trial->sweep->states[i];
-    if (*state != HEALTH_NOT_JUDGED || isnan(trial->sweep->scores[i])) {
+    const char *doubt = trial->doubts[i];
+    if (*state != HEALTH_NOT_JUDGED) {
         return;
     }
-    if (trial->is_slow[i] || !trial->has_gap[i]) {
+    if (doubt == NULL && isnan(trial->sweep->scores[i])) {
+        doubt = "it shares no size with two of its peers";
+    }
+    if (trial->is_slow[i] || doubt == NULL) {
         *state = trial->is_slow[i] ? HEALTH_SLOW : HEALTH_HEALTHY;
         return;
     }
     member->health = HEALTH_NOT_JUDGED;
     if (member->reason == NULL) {
-        member->reason =
-            g_strdup_printf("it lacks sizes that most of its peers ran in %s", trial->sweep->name);
+        member->reason = g_strdup_printf("%s in %s", doubt, trial->sweep->name);
     }
 }
 
@@ -288,9 +308,9 @@ static void judge_sweep(Trial trial, const Device *profile)
 {
     guint member_count = trial.peers->members->len;
     g_autofree bool *is_slow = g_new0(bool, member_count);
-    g_autofree bool *has_gap = g_new0(bool, member_count);
+    g_autofree const char **doubts = g_new0(const char *, member_count);
     trial.is_slow = is_slow;
-    trial.has_gap = has_gap;
+    trial.doubts = doubts;
     mark_measured(trial.sweep, member_count);
     for (guint i = 0; i < trial.sweep->ranges->len; i++) {
         judge_range(&trial, &g_array_index(trial.sweep->ranges, SizeRange, i));

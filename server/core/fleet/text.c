@@ -234,6 +234,15 @@ void fleet_write_findings(const Fleet *fleet, GString *out)
     write_members(&fleet->pairs, "Pair", out);
 }
 
+static bool knows_network(const Fleet *fleet)
+{
+    bool is_known = false;
+    for (guint i = 0; i < fleet->pairs.sweeps->len; i++) {
+        is_known |= !isnan(((const FleetSweep *)fleet->pairs.sweeps->pdata[i])->link_score);
+    }
+    return is_known;
+}
+
 void fleet_write_verdict(const Fleet *fleet, GString *out)
 {
     static const char *const verdicts[] = {[HEALTH_HEALTHY] = "all that was measured is healthy",
@@ -243,6 +252,11 @@ void fleet_write_verdict(const Fleet *fleet, GString *out)
     table_write_fact(out, "Verdict", "%s", verdicts[fleet_health(fleet)]);
     write_counts(&fleet->nodes, "Nodes", 0, out);
     write_counts(&fleet->pairs, "Pairs", fleet->unmeasured_pair_count, out);
+    if (fleet->pairs.counts[HEALTH_HEALTHY] > 0 && !knows_network(fleet)) {
+        table_write_fact(out, NULL,
+                         "against each other only: to see a network that is slow throughout takes "
+                         "a profile with its links, and sizes from 128 MiB");
+    }
     if (fleet->wide_failure_count > 0) {
         table_write_fact(out, "Larger runs", "%u failed", fleet->wide_failure_count);
     }

@@ -35,6 +35,9 @@ bool cli_read_settings(char *const *assignments, ImportOptions *options, GError 
             return error_invalid(error, "--set takes KEY=VALUE, such as impl=ck, not \"%s\"",
                                  *assignment);
         }
+        if (g_ascii_strcasecmp(parts[0], "project") == 0) {
+            return error_invalid(error, "--set does not choose a project; use --project NAME");
+        }
         if (!import_options_set(options, parts[0], parts[1], error)) {
             return false;
         }

@@ -16,9 +16,10 @@ static void say_where_kept(const SpoolEntry *entry, const GError *trouble)
         cli_warn("the results are in the spool, for the next run, submit or agent to post once it "
                  "has checked the suite's mapping");
     } else if (spool_may_try_again(trouble)) {
+        g_autofree char *project = client_project();
         cli_warn("the results are in the spool, for the next run, submit or agent to post; or use: "
-                 "gemmwatch submit %s",
-                 entry->path);
+                 "gemmwatch submit %s%s%s",
+                 entry->path, project != NULL ? " --project " : "", project != NULL ? project : "");
     } else {
         cli_warn("the results are kept in %s", entry->path);
     }

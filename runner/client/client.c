@@ -81,7 +81,8 @@ char *client_url(const char *path, const Fields *query)
         g_string_append_uri_escaped(url, query->items[i].text, ":,", FALSE);
     }
     g_autofree char *project = client_project();
-    if (project != NULL && path[0] != '\0') {
+    if (project != NULL && path[0] != '\0' &&
+        (query == NULL || fields_find(query, "project") == NULL)) {
         g_string_append(url, query != NULL && query->count > 0 ? "&project=" : "?project=");
         g_string_append_uri_escaped(url, project, NULL, FALSE);
     }
@@ -102,6 +103,14 @@ static bool is_this_machine(const char *url)
     g_autofree char *host = NULL;
     return g_uri_split(url, G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL, NULL) &&
            host != NULL && g_strv_contains(hosts, host);
+}
+
+bool client_knows_project(void)
+{
+    g_autofree char *project = client_project();
+    g_autofree char *url = client_url("", NULL);
+    g_autofree char *saved = is_this_machine(url) ? token_file_read() : NULL;
+    return project != NULL || given_token() != NULL || saved != NULL;
 }
 
 /* The saved token goes only to the server that made it, and `*is_withheld` from any other. */

@@ -49,6 +49,9 @@ void client_act_for(const char *project, const char *token);
 /* GEMMWATCH_PROJECT, or else the project that the token is confined to, or else NULL. */
 char *client_project(void);
 
+/* False if no project is named and there is no token, which would have implied one. */
+bool client_knows_project(void);
+
 /* The address of a path in that project, such as a dashboard page. For "" it is the server's. */
 char *client_url(const char *path, const Fields *query);
 

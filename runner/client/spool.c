@@ -15,12 +15,16 @@
 
 #define REFUSED_SUFFIX ".refused"
 #define ASSUMPTION_SUFFIX ".assumed"
+#define UNADDRESSED_PREFIX "unaddressed-"
 
 enum {
     SILENCE_MAX_S = 60
 };
 
-/* A file is TIME_JOB_ID.KIND, where ID is a report's lease. It holds the request's body. */
+/*
+ * A file is TIME_JOB_ID.KIND, and holds the request's body. ID is a report's lease. For runs it is
+ * random, after UNADDRESSED_PREFIX if their project was not known.
+ */
 enum {
     PART_JOB = 1,
     PART_ID,
@@ -112,7 +116,10 @@ static SpoolEntry *add(SpoolKind kind, int64_t job_id, const char *lease, const 
                           .assumption = suite_mapping_assumption(read_by),
                           .lock_fd = -1};
     g_autofree char *directory = spool_directory();
-    g_autofree char *id = lease != NULL ? g_strdup(lease) : g_uuid_string_random();
+    g_autofree char *random = g_uuid_string_random();
+    g_autofree char *id =
+        lease != NULL ? g_strdup(lease)
+                      : g_strconcat(client_knows_project() ? "" : UNADDRESSED_PREFIX, random, NULL);
     g_autofree char *path = g_strdup_printf("%s/%" PRId64 "_%" PRId64 "_%s.%s", directory,
                                             g_get_real_time(), job_id, id, kind_names[kind]);
     g_autoptr(GError) error = NULL;
@@ -179,8 +186,15 @@ cJSON *spool_post(SpoolEntry *entry, bool is_patient, GError **error)
     g_autofree char *path = entry->kind == SPOOL_REPORT
                                 ? g_strdup_printf("/api/jobs/%" PRId64 "/report", entry->job_id)
                                 : g_strdup(entry->kind == SPOOL_RUN ? "/api/runs" : "/api/import");
+
+    /* A server that has several projects refuses an empty one, where it would assume `default`. */
+    g_auto(Fields) query = {0};
+    if (entry->is_unaddressed) {
+        fields_set_text(&query, "project", "");
+    }
     Call call = {.method = "POST",
                  .path = path,
+                 .query = &query,
                  .body = entry->body,
                  .is_not_repeatable = !is_patient,
                  .silence_max_s = is_patient ? 0 : SILENCE_MAX_S};
@@ -212,6 +226,7 @@ static SpoolEntry *take_entry(const char *directory, const char *name)
     bool is_ours = parts != NULL &&
                    text_to_integer(parts[PART_JOB], 0, G_MAXINT64, &entry->job_id) &&
                    take_lock(entry) && g_file_get_contents(entry->path, &entry->body, NULL, NULL);
+    entry->is_unaddressed = is_ours && g_str_has_prefix(parts[PART_ID], UNADDRESSED_PREFIX);
     return is_ours ? g_steal_pointer(&entry) : NULL;
 }
 

@@ -14,10 +14,11 @@ typedef struct {
     SpoolKind kind;
     int64_t job_id;
     char *body;
-    char *assumption; /* about the suite's mapping, confirmed before it is posted; or NULL */
-    char *path;       /* NULL if it could not be saved, or has been posted */
-    char *trouble;    /* why it could not be saved */
-    int lock_fd;      /* keeps other senders away while we have it */
+    char *assumption;    /* about the suite's mapping, confirmed before it is posted; or NULL */
+    char *path;          /* NULL if it could not be saved, or has been posted */
+    char *trouble;       /* why it could not be saved */
+    int lock_fd;         /* keeps other senders away while we have it */
+    bool is_unaddressed; /* it was left by a command that had neither a token nor a project */
 } SpoolEntry;
 
 /* An entry that could not be saved can still be posted. `read_by` may be NULL. */

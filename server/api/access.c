@@ -162,6 +162,20 @@ static bool is_stranger_refused(const Caller *caller, const Route *route)
            (route->scope != SCOPE_READ || !caller->may_read_public);
 }
 
+static bool leaves_project_blank(const Visitor *visitor)
+{
+    return g_strcmp0(visitor->project, "") == 0;
+}
+
+/* A script whose variable was not set must not write one team's figures where all can read them. */
+static bool check_project_meant(const Access *access, const Route *route, const Visitor *visitor,
+                                GError **error)
+{
+    return route->method == HTTP_GET || !leaves_project_blank(visitor) ||
+           access->project->is_alone ||
+           error_invalid(error, "project: is empty, and this server has several; name one");
+}
+
 static bool enter_project(Access *access, const Route *route, const Visitor *visitor,
                           const char *project, GError **error)
 {
@@ -178,15 +192,16 @@ static bool enter_project(Access *access, const Route *route, const Visitor *vis
                          project);
     }
     access->pool = db_pool_of_project(access->api->pool, access->project->id);
-    return access_check_scope(access, route->scope, error);
+    return access_check_scope(access, route->scope, error) &&
+           check_project_meant(access, route, visitor, error);
 }
 
 static bool admit(Access *access, const Route *route, const Visitor *visitor, GError **error)
 {
     Caller *caller = &access->caller;
     const char *token = visitor->bearer_token;
-    const char *project =
-        visitor->project != NULL || token == NULL ? visitor->project : token_project(token);
+    const char *asked = leaves_project_blank(visitor) ? NULL : visitor->project;
+    const char *project = asked != NULL || token == NULL ? asked : token_project(token);
     access->names_project = project != NULL;
     project = project != NULL ? project : DEFAULT_PROJECT;
     identify(caller, access->api, visitor);

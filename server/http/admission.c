@@ -85,8 +85,9 @@ static enum MHD_Result read_query_pair(void *data, G_GNUC_UNUSED enum MHD_ValueK
     if (!g_utf8_validate_len(name, name_bytes, NULL) ||
         (value != NULL && !g_utf8_validate_len(value, value_bytes, NULL))) {
         error_set(error, ERROR_INVALID_INPUT, "the query must be UTF-8, without %%00");
-    } else if ((name_bytes == 0 || check_query_name(exchange, name, error)) && value_bytes > 0) {
-        fields_set_text(&exchange->request.query, name, value);
+    } else if ((name_bytes == 0 || check_query_name(exchange, name, error)) &&
+               (value_bytes > 0 || g_str_equal(name, PROJECT_PARAMETER))) {
+        fields_set_text(&exchange->request.query, name, value != NULL ? value : "");
     }
     return MHD_YES;
 }

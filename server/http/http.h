@@ -80,10 +80,10 @@ typedef struct {
 /* Who is asking, and for which project, as far as the request shows. Any text may be NULL. */
 typedef struct {
     const char *bearer_token;
-    const char *project;
-    const char *user;   /* whom a trusted proxy has signed in */
-    const char *groups; /* the user's, between commas */
-    bool is_local;      /* on this machine, and not speaking for someone else */
+    const char *project; /* "" if the query has it with no value */
+    const char *user;    /* whom a trusted proxy has signed in */
+    const char *groups;  /* the user's, between commas */
+    bool is_local;       /* on this machine, and not speaking for someone else */
 } Visitor;
 
 typedef struct {

@@ -98,6 +98,36 @@ describe("two private projects with the same suite and keys", () => {
     assert.deepEqual(counts, [0, 0, 1]);
   });
 
+  test("do not get what was spooled with no token, and nor does default", async () => {
+    const env = { XDG_STATE_HOME: scratchDirectory() };
+    const input = JSON.stringify({ suite: "forgotten", results: [gemm(1, 1)] });
+    await holding(server, "").client(["submit", "-"], { input, env });
+    const { stderr } = await early.client(["spool", "send"], { env });
+    const [, file] = stderr.match(/refused (\S+): project: is empty/);
+    assert.deepEqual((await server.read("/api/runs?suite=forgotten")).runs, []);
+    await succeeded(alpha.client(["submit", file], { env }));
+    assert.equal((await alpha.read("/api/runs?suite=forgotten")).runs.length, 1);
+  });
+
+  test("are not taken for default after a slip", async () => {
+    const input = JSON.stringify({ suite: "slip", results: [gemm(1, 1)] });
+    for (const path of ["/api/runs?project=", "/api/import?project"]) {
+      assertRefused(await server.request("POST", path, input), 400, /project: is empty/);
+    }
+    const set = await server.client(["submit", "-", "--set", "project=alpha"], { input });
+    assert.match(set.stderr, /use --project NAME/);
+
+    const env = { XDG_STATE_HOME: scratchDirectory() };
+    const kept = await holding(server, "").client(["submit", "-", "--project=alpha"], {
+      input,
+      env,
+    });
+    const advice = kept.stderr.match(/or use: gemmwatch (.*)/)[1].split(" ");
+    await succeeded(server.client(advice, { env }));
+    assert.equal((await alpha.read("/api/runs?suite=slip")).runs.length, 1);
+    assert.deepEqual((await server.read("/api/runs?suite=slip&project=")).runs, []);
+  });
+
   test("are out of reach of a token that is older, and a public one is only read by it", async () => {
     await addProject(server, "open", false);
     const late = await addToken(server, { scope: "read" });
@@ -199,5 +229,17 @@ describe("two private projects with the same suite and keys", () => {
     await addProject(own, "next");
     await own.stop();
     assert.deepEqual(answers, ofAlpha);
+  });
+});
+
+describe("a server with one project", () => {
+  const server = serverForSuite();
+
+  test("takes what was spooled with no token", async () => {
+    const env = { XDG_STATE_HOME: scratchDirectory() };
+    const input = JSON.stringify(run(1, 1));
+    assert.equal((await holding(server, "").client(["submit", "-"], { input, env })).status, 2);
+    await succeeded(server.client(["spool", "send"], { env }));
+    assert.equal((await server.read("/api/runs")).runs.length, 1);
   });
 });

@@ -44,17 +44,26 @@ bool request_check_node(const HttpRequest *request, const char *node, GError **e
     return caller_has_node(caller, node) || caller_refuse_node(caller, node, error);
 }
 
+/* Any of several nodes may post their run. A run on one counts against its `node`, if it has that.
+ */
+static const char *answering_node(const Caller *caller, const Run *run)
+{
+    if (run->nodes->len == 0 || (run->nodes->len == 1 && run->node != NULL)) {
+        return run->node;
+    }
+    for (guint i = 1; i < run->nodes->len; i++) {
+        if (caller_has_node(caller, run->nodes->pdata[i])) {
+            return run->nodes->pdata[i];
+        }
+    }
+    return run->nodes->pdata[0];
+}
+
 bool request_check_runs(const HttpRequest *request, const GPtrArray *runs, GError **error)
 {
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
-        bool has_part = false;
-        for (guint j = 0; j < run->nodes->len; j++) {
-            has_part |= caller_has_node(request_caller(request), run->nodes->pdata[j]);
-        }
-        if (!has_part &&
-            !request_check_node(request, run->nodes->len > 0 ? run->nodes->pdata[0] : run->node,
-                                error)) {
+        if (!request_check_node(request, answering_node(request_caller(request), run), error)) {
             return false;
         }
     }

@@ -146,6 +146,7 @@ describe("a server under its default settings", () => {
       rack.request("POST", "/api/jobs/1/report", report),
       rack.request("POST", "/api/import?node=gpu-05", "m,n,k,time_us\n1,2,3,4\n"),
       post({ node: "gpu-05" }),
+      post({ node: "gpu-05", nodes: ["n7"] }),
       post({ nodes: ["far", "farther"] }),
       post({}),
     ]) {

@@ -3,6 +3,7 @@
 
 #include "agent/agent.h"
 #include "agent/sandboxed.h"
+#include "gemmwatch/project.h"
 #include "harness/inventory.h"
 
 #include <string.h>
@@ -18,14 +19,23 @@ static bool read_config_file(AgentConfig *config, const char *path, GError **err
            error_prefix(error, "%s: ", path);
 }
 
-/* Under the node's name, since a cluster's nodes often share one home and one configuration. */
+/*
+ * Under the node's name, since a cluster's nodes often share one home and one configuration. The
+ * agents of two projects may share that name too, and must not measure each other's builds.
+ */
 static void settle_work_dir(AgentConfig *config)
 {
     g_autofree char *node = g_uri_escape_string(config->node, NULL, FALSE);
     g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "gemmwatch", "agents", NULL);
     g_autofree char *root =
         g_canonicalize_filename(config->work_dir ? config->work_dir : usual, NULL);
-    g_autofree char *path = g_build_filename(root, node, NULL);
+    g_autofree char *project = client_project();
+    bool serves_one = ((const Project *)config->projects->pdata[0])->name == NULL;
+    g_autofree char *lower = serves_one && project != NULL && !project_is_default(project)
+                                 ? g_ascii_strdown(project, -1)
+                                 : NULL;
+    g_autofree char *name = g_strjoin("+", node, lower, NULL);
+    g_autofree char *path = g_build_filename(root, name, NULL);
     text_replace(&config->work_dir, path);
 }
 

@@ -9,7 +9,7 @@ import { gemm } from "../support/documents.js";
 import { scratchDirectory, scratchFile, start, succeeded, waitFor } from "../support/programs.js";
 import { repository } from "../support/repository.js";
 import { standIn } from "../support/runner.js";
-import { serverForSuite } from "../support/server.js";
+import { addProject, serverForSuite } from "../support/server.js";
 
 const RESULTS = scratchFile("results.json", { results: [gemm(1, 100)] });
 const GEMM = { op: "gemm", params: { m: 8, n: 8, k: 8 } };
@@ -98,6 +98,19 @@ describe("an agent's node", () => {
       await agentFor(t, node, config);
       const { log } = await done({ suite: "where", recipe: "where", node });
       assert.match(log, new RegExp(`^in .*/${node}/where/`, "m"));
+    }
+  });
+
+  test("keeps its builds from those of another project's agent of the same name", async (t) => {
+    const command = ["sh", "-c", `echo "found $(ls)." >&2; touch built; cat "$0"`, RESULTS];
+    const config = { work_dir: scratchDirectory(), recipes: { kernels: { command } } };
+    for (const holder of [server, await addProject(server, "rival")]) {
+      const env = holder.token ? { GEMMWATCH_TOKEN: holder.token } : {};
+      const agent = await new Agent(server, "twin", config, env).start();
+      t.after(() => agent.stop());
+      const { id } = await submitJob(holder, { suite: "twin", recipe: "kernels", node: "twin" });
+      await jobInState(holder, id, "done");
+      assert.match((await holder.read(`/api/jobs/${id}`)).log, /^found \.$/m);
     }
   });
 

@@ -114,6 +114,15 @@ describe("a fleet of logs", () => {
     assert.deepEqual([fleet.status, fleet.counts.pairs.failed], [1, 1]);
   });
 
+  test("is slow when a link gives way at its two largest sizes, but not at one", async () => {
+    const slowFrom = { "gpu01,gpu02": 2 ** 29, "gpu03,gpu04": 2 ** 30 };
+    const { pairs } = await judge(
+      cluster((pair) => ({ rowCount: 6, slowdown: 4, slowFrom: slowFrom[pair] ?? Infinity })),
+    );
+    assert.deepEqual([pairs[0].name, pairs[0].slow, pairs[1].slow], ["gpu01 + gpu02", true, false]);
+    assert.match(pairs[0].reason, /4\.0 times as slow .* from 512 MiB to 1 GiB/);
+  });
+
   test("is not healthy when only a few of its pairs are fast", async () => {
     const fastAmong = (count) => {
       const folder = scratchDirectory();

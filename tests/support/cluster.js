@@ -10,12 +10,15 @@ export const allPairs = (nodes) =>
 
 /**
  * One all_reduce test. `ending` is "footer", "wrong", "crash" or "hang"; the last two come after
- * `rowCount` rows.
+ * `rowCount` rows. `slowdown` applies from the size `slowFrom` on.
  */
-export function pairLog(nodes, { gpus = 1, slowdown = 1, ending = "footer", rowCount } = {}) {
+export function pairLog(
+  nodes,
+  { gpus = 1, slowdown = 1, slowFrom = 0, ending = "footer", rowCount } = {},
+) {
   const ranks = nodes.length * gpus;
   const half = (bytes) => {
-    const timeUs = (30 + bytes / 20e3) * slowdown;
+    const timeUs = (30 + bytes / 20e3) * (bytes >= slowFrom ? slowdown : 1);
     const rate = bytes / timeUs / 1e3;
     const figures = [timeUs, rate, (rate * 2 * (ranks - 1)) / ranks];
     return `${figures.map((figure) => figure.toFixed(2)).join("  ")}  ${ending === "wrong" ? 5 : 0}`;

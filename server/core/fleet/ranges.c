@@ -12,6 +12,9 @@
 /* From this size on, the link's rate decides the time. */
 #define LINK_BOUND_BYTES (128 * MIB)
 
+/* From this size on, healthy members' times hardly scatter. */
+#define STEADY_BYTES (32 * MIB)
+
 /* A link at half its rate is beyond this, and the model's own error is within it. */
 #define LINK_SLOWDOWN 1.7
 
@@ -209,6 +212,54 @@ static void judge_range(const Trial *trial, SizeRange *range)
     }
 }
 
+static guint next_size(const FleetSweep *sweep, guint position)
+{
+    guint next = position + 1;
+    while (next < sweep->cases->len &&
+           case_at(sweep, next)->size_bytes == case_at(sweep, position)->size_bytes) {
+        next++;
+    }
+    return next;
+}
+
+/* NAN unless the member was judged in every case. */
+static double least_score(const FleetSweep *sweep, const SizeRange *range, guint member)
+{
+    double least = INFINITY;
+    for (guint j = range->first; j < range->end; j++) {
+        const FleetCase *column = case_at(sweep, j);
+        if (isnan(column->low) || isnan(column->scores[member])) {
+            return NAN;
+        }
+        least = fmin(least, column->scores[member]);
+    }
+    return least;
+}
+
+/* A link that gives way only under load is outvoted in its range, yet two sizes are no spike. */
+static void judge_neighbours(const Trial *trial)
+{
+    FleetSweep *sweep = trial->sweep;
+    double bound = widest_bound(log1p(trial->takes_pairs ? allowances[LARGEST_ALLOWANCE].of_pair
+                                                         : allowances[LARGEST_ALLOWANCE].of_node));
+    for (guint end = sweep->cases->len, first = end; first-- > 0;) {
+        guint second = next_size(sweep, first);
+        bool starts_size = first == 0 || next_size(sweep, first - 1) == first;
+        if (!starts_size || second == end || !(case_at(sweep, first)->size_bytes >= STEADY_BYTES)) {
+            continue;
+        }
+        SizeRange both = {first, next_size(sweep, second), bound};
+        for (guint i = 0; i < trial->peers->members->len; i++) {
+            double score = trial->is_slow[i] ? NAN : least_score(sweep, &both, i);
+            if (score > bound) {
+                trial->is_slow[i] = true;
+                sweep->scores[i] = (float)score;
+                accuse(trial, &both, trial->peers->members->pdata[i], score);
+            }
+        }
+    }
+}
+
 /* Each case's level against the profile's prediction; NAN where its links do not decide that. */
 static double *offsets_from_links(const Trial *trial, const Device *profile)
 {
@@ -315,6 +366,7 @@ static void judge_sweep(Trial trial, const Device *profile)
     for (guint i = 0; i < trial.sweep->ranges->len; i++) {
         judge_range(&trial, &g_array_index(trial.sweep->ranges, SizeRange, i));
     }
+    judge_neighbours(&trial);
     for (guint i = 0; i < member_count; i++) {
         settle_state(&trial, trial.peers->members->pdata[i]);
     }

@@ -35,8 +35,8 @@ static bool refuse_stranger(const Caller *caller, const Visitor *visitor, Scope 
                           caller->token.name, caller->token.state, caller->token.scope);
     }
     const char *problem = visitor->bearer_token != NULL ? "this token is not valid here"
-                          : needed == SCOPE_READ ? "this is private, so reading needs a token"
-                                                 : "this needs a token";
+                          : needed == SCOPE_READ        ? "reading this needs a token"
+                                                        : "this needs a token";
     return error_fail(error, ERROR_UNAUTHORIZED,
                       "%s; send the header \"Authorization: Bearer TOKEN\" (the client reads "
                       "GEMMWATCH_TOKEN). The first token is the server's GEMMWATCH_ADMIN_TOKEN, or "

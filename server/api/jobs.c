@@ -37,13 +37,17 @@ static bool read_job_id(const HttpRequest *request, const char *name, int64_t *i
            error_invalid(error, "%s: must be a job's id", name);
 }
 
-/* A recipe may print anything, so a guest sees none of its output. `job` may be NULL. */
+/* A recipe may print anything, and an agent's error may quote that. `job` may be NULL. */
 static cJSON *withhold_log(const HttpRequest *request, cJSON *job)
 {
     if (job != NULL && request_access(request)->grant.is_guest) {
         cJSON_ReplaceItemInObjectCaseSensitive(job, "log", cJSON_CreateNull());
         cJSON_ReplaceItemInObjectCaseSensitive(job, "progress", cJSON_CreateNull());
         cJSON_AddTrueToObject(job, "log_withheld");
+        if (json_member(job, "error") != NULL && json_member(job, "agent") != NULL) {
+            cJSON_ReplaceItemInObjectCaseSensitive(
+                job, "error", cJSON_CreateString("reading why it failed needs a token"));
+        }
     }
     return job;
 }

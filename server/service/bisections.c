@@ -106,9 +106,12 @@ static bool add_runs(const Search *search, const StoredJob *stored, const GArray
     }
     if (commit->scores->len == known &&
         (stored->state == JOB_DONE || stored->is_reported_failure)) {
-        text_replace(&commit->skip_reason, stored->state == JOB_DONE
-                                               ? "its results failed or were skipped"
-                                               : stored->error);
+        /* The job's error may quote a recipe's output, and an alert is shown with no token. */
+        g_free(commit->skip_reason);
+        commit->skip_reason =
+            stored->state == JOB_DONE
+                ? g_strdup("its results failed or were skipped")
+                : g_strdup_printf("job %" PRId64 " could not build or run it", stored->id);
     }
     return true;
 }
@@ -204,7 +207,7 @@ static char *reason_to_stop(const Search *search)
     /* A commit that cannot be built or run is skipped, but a node that is away skips nothing. */
     if (last != NULL && last->state == JOB_FAILED &&
         (last->job->baseline != NULL || !last->is_reported_failure)) {
-        return g_strdup_printf("job %" PRId64 " failed: %s", last->id, last->error);
+        return g_strdup_printf("job %" PRId64 " failed", last->id);
     }
     if (search->plan == NULL) {
         return g_strdup("no agent on its node has a recipe that checks out this impl");

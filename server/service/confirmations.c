@@ -134,8 +134,9 @@ static bool conclude(const Round *round, GError **error)
     }
     g_autofree char *remark = NULL;
     if (last->state != JOB_DONE) {
-        remark = g_strdup_printf("its rerun, job %" PRId64 ", was not done: %s", last->id,
-                                 last->state == JOB_CANCELLED ? "it was cancelled" : last->error);
+        /* The job's error may quote a recipe's output, and a remark is shown with no token. */
+        remark = g_strdup_printf("its rerun, job %" PRId64 ", was not done: it %s", last->id,
+                                 last->state == JOB_CANCELLED ? "was cancelled" : "failed");
     } else if (!was_rerun(round)) {
         remark = g_strdup_printf("its rerun, job %" PRId64
                                  ", names another impl or device, or used another method",

@@ -100,7 +100,6 @@ cJSON *jobs_describe(Db *db, int64_t id, GError **error)
 void stored_job_free(StoredJob *stored)
 {
     g_clear_pointer(&stored->job, job_free);
-    g_free(stored->error);
     g_array_unref(stored->run_ids);
     g_array_unref(stored->baseline_run_ids);
     g_free(stored);
@@ -126,7 +125,6 @@ static StoredJob *read_job(DbRow row, GError **error)
     stored->cause = (JobCause){.purpose = (JobPurpose)db_choice(row, "purpose", job_purpose_names),
                                .like_run_id = db_integer(row, "like_run_id"),
                                .like_baseline_id = db_integer(row, "like_baseline_id")};
-    stored->error = g_strdup(db_text(row, "error"));
     stored->is_build_failure = db_bool(row, "is_build_failure");
     stored->is_reported_failure = db_bool(row, "is_reported_failure");
     stored->run_ids = read_ids(row, "run_ids");

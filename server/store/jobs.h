@@ -62,8 +62,7 @@ typedef struct {
     int64_t id;
     Job *job;
     JobState state;
-    JobCause cause; /* its purpose and runs alone */
-    char *error;
+    JobCause cause;           /* its purpose and runs alone */
     bool is_reported_failure; /* an agent tried it, and said that it failed */
     bool is_build_failure;
     GArray *run_ids; /* int64_t */

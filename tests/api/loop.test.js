@@ -197,7 +197,8 @@ describe("the loop", { concurrency: true }, () => {
     const factor = (number) => ([16, 19, 20].includes(number) ? null : from(20)(number));
     const { steps, ending } = await (await new Story(server, "broken", factor).begin()).bisected();
     assert.deepEqual(ending, ["narrowed", 18, 21]);
-    assert.deepEqual([steps[16].outcome, steps[16].reason], ["skipped", "no build"]);
+    assert.equal(steps[16].outcome, "skipped");
+    assert.match(steps[16].reason, /^job \d+ could not build or run it$/);
   });
 
   test("an alert with more cases than are bisected stays one alert", async () => {

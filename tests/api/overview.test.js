@@ -132,7 +132,7 @@ describe("gemmwatchd --private", () => {
       "alerts",
     ];
     for (const path of reads.map((name) => `/api/${name}`)) {
-      assertRefused(await without(path), 401, /this server is private/);
+      assertRefused(await without(path), 401, /reading this needs a token/);
       assertRefused(
         await server.request("GET", path, undefined, { token: "guess" }),
         401,
@@ -140,7 +140,7 @@ describe("gemmwatchd --private", () => {
       );
       assert.equal((await server.request("GET", path)).status, 200);
     }
-    assertRefused(await without("/api/preview", "POST"), 401, /private/);
+    assertRefused(await without("/api/preview", "POST"), 401, /needs a token/);
     assert.equal(
       JSON.parse(await succeeded(server.client(["runs", "list", "--json"]))).runs.length,
       1,

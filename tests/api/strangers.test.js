@@ -98,7 +98,8 @@ describe("a server under its default settings", () => {
   test("shows a job's log only to a token", async () => {
     const { id } = await submitJob(server, { suite: "smoke", node: "loud" });
     const agent = await new ScriptedAgent(server, "loud").register();
-    await agent.beat({ held: [{ lease: (await agent.nextClaim()).lease, log: "KEY=hunter2\n" }] });
+    const claim = await agent.nextClaim();
+    await agent.beat({ held: [{ lease: claim.lease, log: "KEY=hunter2\n" }] });
     const reader = await addToken({ name: "wall", scope: "read" });
     for (const path of ["/api/jobs", `/api/jobs/${id}`]) {
       assert.doesNotMatch(JSON.stringify(await server.get(path)), /hunter2/);
@@ -108,6 +109,10 @@ describe("a server under its default settings", () => {
       server.client(["job", "show", `${id}`], { env: { GEMMWATCH_TOKEN: "" } }),
     );
     assert.match(shown, /^log +needs a token/m);
+
+    await agent.report(claim, { outcome: "failed", error: 'line 2: "hunter2" is no number' });
+    assert.doesNotMatch(JSON.stringify(await server.get("/api/jobs")), /hunter2/);
+    assert.match((await reader.get(`/api/jobs/${id}`)).error, /hunter2/);
   });
 
   test("lets no other token displace a live agent", async () => {

@@ -139,7 +139,7 @@ describe("the pages about hardware", () => {
       await shows(page.locator(".notice"), /No profile.*X1 \(8 runs\)/);
       await shows(
         rowsOf(page, "Profiles").first(),
-        /^H100_SXM .*80 GB 3\.35 TB\/s 989 TFLOP\/s .*assumed 4$/,
+        /^H100_SXM .*80 GB 3\.35 TB\/s 989 TFLOP\/s .*assumed 5$/,
       );
       await follow(page, "H100_SXM");
       await shows(

@@ -71,6 +71,8 @@ describe("agents and their jobs", () => {
     await visit("/fleet", async (page) => {
       await shows(rowsOf(page, "Agents"), /n1 .*working 1 × NVIDIA H100 PCIe k job \d/);
       await follow(rowsOf(page, "Jobs"), String(claim.id));
+      await press(page, "Give a token");
+      await giveToken(page);
       await shows(card(page, "The end of its log"), /<b>building<\/b> 内核/);
       await follow(page, "alert 1");
       await shows(card(page, "Bisection"), /4 of 8 commits may be the first bad one/);

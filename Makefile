@@ -30,8 +30,9 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 FUZZ_FLAGS := -O1 -gline-tables-only -ffunction-sections -fsanitize=fuzzer-no-link \
 	-fno-sanitize-coverage=stack-depth $(SANITIZERS)
 NODE_BIN := tests/node_modules/.bin
-# The recipes and the demo are scripts around commands that other tests run under the sanitizers.
-SANITIZED_TESTS := $(filter-out %/recipes.test.js %/demo.test.js,$(wildcard tests/api/*.test.js tests/cli/*.test.js))
+# These repeat, in scripts or in bulk, what other tests run under the sanitizers.
+UNSANITIZED_TESTS := $(patsubst %,\%/%.test.js,recipes demo crowd isolation install hardware-check)
+SANITIZED_TESTS := $(filter-out $(UNSANITIZED_TESTS),$(wildcard tests/api/*.test.js tests/cli/*.test.js))
 NODE_TEST := node --test --test-reporter=spec --test-concurrency=$(JOBS)
 QUICK_TESTS := tests/cli/compare.test.js tests/cli/convert*.test.js \
 	$(patsubst %,tests/api/%.test.js,compare history runs streams)

@@ -69,6 +69,7 @@ static Alert *read_alert(DbRow row, GError **error)
         text_replace(run_text_slot(alert->place, run_text_field_find(place_fields[i])),
                      db_text(row, place_fields[i]));
     }
+    runs_read_names(row, "nodes", alert->place->nodes);
     alert->kind = (AlertKind)db_choice(row, "kind", alert_kind_names);
     alert->is_pooled = db_bool(row, "is_pooled");
     alert->place->stream_id = db_integer(row, "stream_id");

@@ -138,9 +138,10 @@ static void bind_filter(DbParams *params, const RunFilter *filter)
 
     /* A stream has one method, and saying it twice would mislead the planner. */
     runs_bind_method(params, filter->stream_id == 0 ? filter->same_method : NULL);
+    db_bind_id(params, filter->check_id);
 }
 
-static void read_names(DbRow row, const char *column, GPtrArray *names)
+void runs_read_names(DbRow row, const char *column, GPtrArray *names)
 {
     g_autoptr(cJSON) list = cJSON_Parse(db_text(row, column));
     const cJSON *name = NULL;
@@ -157,8 +158,8 @@ static Run *read_run(DbRow row, const Run *previous)
     for (const RunTextField *field = run_text_fields; field->name != NULL; field++) {
         text_replace(run_text_slot(run, field), db_text(row, field->name));
     }
-    read_names(row, "nodes", run->nodes);
-    read_names(row, "ancestry", run->ancestry);
+    runs_read_names(row, "nodes", run->nodes);
+    runs_read_names(row, "ancestry", run->ancestry);
     run->device_index = db_integer(row, "device_index");
     const char *env = db_text(row, "env");
     if (previous != NULL && g_str_equal(env, db_text((DbRow){row.rows, row.position - 1}, "env"))) {

@@ -57,6 +57,9 @@ GPtrArray *runs_by_other_methods(Db *db, const Run *run, GError **error);
 /* Binds the run's env, for a statement's method_of. `run` may be NULL. */
 void runs_bind_method(DbParams *params, const Run *run);
 
+/* Appends the names in a column that holds a JSON list. */
+void runs_read_names(DbRow row, const char *column, GPtrArray *names);
+
 /* Of the run that was stored last, or 0. */
 bool runs_last_id(Db *db, int64_t *id, GError **error);
 

@@ -47,11 +47,17 @@ export const AlertRange = ({ alert }) =>
     ? html`<${Link} path="/runs/${alert.first_bad.run}">${nameEdge(alert.first_bad)}<//>`
     : html`<${Between} before=${alert.last_good} after=${alert.first_bad} place=${alert.cause?.kind === "code" ? alert : undefined} />`;
 
+const NODES_NAMED_MAX = 4;
+
+/** @param {string[]} nodes */
+const describeNodes = (nodes) =>
+  nodes.length > NODES_NAMED_MAX ? `${nodes.length} nodes` : nodes.join(" + ");
+
 /** @param {Alert} alert */
 export const describeAlertPlace = (alert) =>
   [
     describePlace(alert),
-    alert.node,
+    alert.nodes ? describeNodes(alert.nodes) : alert.node,
     alert.device_index !== undefined && `device ${alert.device_index}`,
     alert.branch && `on ${alert.branch}`,
   ]

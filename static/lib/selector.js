@@ -47,13 +47,13 @@ export const selectorOf = (fields) =>
 
 /**
  * The selector fields that pick one stream.
- * @param {import("./types.js").Line | import("./types.js").Alert} place
+ * @param {(import("./types.js").Line | import("./types.js").Alert) & {nodes?: string[]}} place
  */
-export const streamOf = ({ suite, impl, device, node, device_index: index }) => ({
+export const streamOf = ({ suite, impl, device, node, nodes, device_index: index }) => ({
   suite,
   impl,
   device,
-  node,
+  node: node ?? nodes?.[0],
   device_index: index?.toString(),
 });
 

@@ -205,6 +205,7 @@
  * @property {string | null} impl
  * @property {string | null} device
  * @property {string | null} node
+ * @property {string[]} [nodes] in place of `node`, for runs on several
  * @property {string | null} branch
  * @property {number} [device_index]
  * @property {Edge} last_good

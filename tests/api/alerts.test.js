@@ -33,6 +33,14 @@ describe("alerts", () => {
     return project;
   }
 
+  test("a failure on two nodes names both, and blames neither", async () => {
+    const nodes = ["gpu04", "gpu09"];
+    const results = [{ op: "collective", check: "failed", reason: "it crashed" }];
+    await server.post({ suite: "pair", node: nodes[0], nodes, results });
+    const [alert] = await alertsOf("pair");
+    assert.deepEqual([alert.kind, alert.node, alert.nodes], ["failure", null, nodes]);
+  });
+
   test("a step is put at its commit however many runs follow before the first search", async () => {
     for (let after = 2; after <= 10; after++) {
       const project = new Project(server, `late-${after}`, { caseCount: 36, seed: after });

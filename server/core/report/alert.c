@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    COMMIT_DIGITS = 12
+    COMMIT_DIGITS = 12,
+    NODES_NAMED_MAX = 4,
 };
 
 static void add_edge(cJSON *parent, const char *name, const AlertEdge *edge)
@@ -37,7 +38,13 @@ static void add_place(cJSON *json, const Alert *alert)
     json_add_text_or_null(json, "suite", place->suite);
     json_add_text_or_null(json, "impl", place->impl);
     json_add_text_or_null(json, "device", place->device);
-    json_add_text_or_null(json, "node", alert->is_pooled ? NULL : place->node);
+
+    /* Any node of a run on several may be at fault, and its `node` is only the first. */
+    bool has_several = place->nodes->len > 1;
+    json_add_text_or_null(json, "node", alert->is_pooled || has_several ? NULL : place->node);
+    if (!alert->is_pooled && has_several) {
+        json_add_text_list(json, "nodes", place->nodes);
+    }
     if (!alert->is_pooled && place->device_index != DEVICE_INDEX_NONE) {
         json_add_number(json, "device_index", (double)place->device_index);
     }
@@ -76,6 +83,15 @@ static char *describe_edge(const AlertEdge *edge)
     return g_utf8_substring(edge->commit, 0, MIN(g_utf8_strlen(edge->commit, -1), COMMIT_DIGITS));
 }
 
+/* A chat message has no room for hundreds of names. */
+static char *describe_nodes(const Run *place)
+{
+    if (place->nodes->len > NODES_NAMED_MAX) {
+        return g_strdup_printf("%u nodes", place->nodes->len);
+    }
+    return place->node != NULL || place->nodes->len > 1 ? run_describe_place(place) : NULL;
+}
+
 char *report_alert_sentence(const Alert *alert)
 {
     g_autofree char *good = describe_edge(&alert->good);
@@ -90,8 +106,7 @@ char *report_alert_sentence(const Alert *alert)
                                alert->kind == ALERT_DRIFT ? ", little by little," : "", good, bad);
     }
     const Run *place = alert->place;
-    g_autofree char *node =
-        alert->is_pooled || place->node == NULL ? NULL : run_describe_place(place);
+    g_autofree char *node = alert->is_pooled ? NULL : describe_nodes(place);
     const char *names[] = {place->suite, place->impl, place->device, node};
     const char *separator = ", in ";
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

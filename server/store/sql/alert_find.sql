@@ -3,6 +3,7 @@
 -- $8 whether to add their confirmation and bisection, $9 origin, $10 whether to leave out the resolved,
 -- $11 branches, $12 the method of this env
 SELECT alerts.id, state, kind, stream_id, is_pooled, suite, impl, device, node, origin, branch,
+       streams.nodes::text,
        coalesce(device_index, -1) AS device_index, title, coalesce(change, 'NaN') AS change, cases,
        good_run_id, good_commit,
        bad_run_id, bad_commit, restored_run_id, note, created, updated, found_run_id, cause,

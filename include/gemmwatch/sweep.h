@@ -90,7 +90,9 @@ typedef struct {
     const Sweep *baseline;
     TimesVerdict verdict;
     bool is_incomplete; /* it failed somewhere, or lacks the baseline's largest */
-    SizeRanges ranges;  /* of all the sizes that both have */
+    bool has_failed_baseline;
+    double baseline_end_bytes; /* where the baseline ends, if this sweep goes further; else 0 */
+    SizeRanges ranges;         /* of all the sizes that both have */
     Movement latency;
     Movement bandwidth;
 } SweepChange;

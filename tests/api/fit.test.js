@@ -239,6 +239,18 @@ describe("collective fits", () => {
     }
   });
 
+  test("nothing is the same as a baseline that hung, crashed or was wrong", async () => {
+    const whole = scratchFile("b.log", pairLog(["a", "b"]));
+    const changeFrom = async (trouble) =>
+      (await fitFiles(scratchFile("a.log", pairLog(["a", "b"], trouble)), whole)).fits[0].change;
+    for (const ending of ["hang", "crash"]) {
+      const { verdict, summary, bandwidth } = await changeFrom({ ending, rowCount: 4 });
+      assert.deepEqual([verdict, bandwidth.verdict], ["inconclusive", null]);
+      assert.match(summary, /the baseline failed.*sizes over 256 MiB were not compared/);
+    }
+    assert.equal((await changeFrom({ ending: "crash" })).verdict, "inconclusive");
+  });
+
   test("bad requests name their fault", async () => {
     const get = (query) => server.request("GET", `/api/fit?${query}`);
     const run = await server.post({ results: [{ op: "other", unit: "s", value: 1 }] });

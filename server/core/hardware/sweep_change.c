@@ -295,14 +295,19 @@ static void explain(const Sweep *sweep, const GArray *sizes, SweepChange *change
     }
 }
 
-static bool stops_short(const Sweep *baseline, const GArray *sizes)
+/* It must have a size that can be compared. */
+static double largest_size_bytes(const Sweep *sweep)
 {
-    guint end = baseline->points->len;
-    while (!is_comparable(&g_array_index(baseline->points, SweepPoint, end - 1))) {
+    guint end = sweep->points->len;
+    while (!is_comparable(&g_array_index(sweep->points, SweepPoint, end - 1))) {
         end--;
     }
-    return g_array_index(baseline->points, SweepPoint, end - 1).size_bytes >
-           size_at(sizes, sizes->len - 1)->size_bytes;
+    return g_array_index(sweep->points, SweepPoint, end - 1).size_bytes;
+}
+
+static bool has_failed(const Sweep *sweep)
+{
+    return sweep->failed_count > 0 || sweep->has_failed_test;
 }
 
 SweepChange sweep_compare(const Sweep *sweep, const Sweep *baseline)
@@ -314,9 +319,13 @@ SweepChange sweep_compare(const Sweep *sweep, const Sweep *baseline)
     }
     change.ranges = find_ranges(sizes, &(Line){.intercept = 1});
     change.verdict = verdict_of(&change.ranges);
-    bool is_short = stops_short(baseline, sizes);
-    change.is_incomplete = is_short || sweep->failed_count > 0 || sweep->has_failed_test;
-    if (change.is_incomplete) {
+    double baseline_end_bytes = largest_size_bytes(baseline);
+    bool is_short = baseline_end_bytes > size_at(sizes, sizes->len - 1)->size_bytes;
+    bool is_baseline_short = baseline_end_bytes < largest_size_bytes(sweep);
+    change.is_incomplete = is_short || has_failed(sweep);
+    change.has_failed_baseline = has_failed(baseline);
+    change.baseline_end_bytes = is_baseline_short ? baseline_end_bytes : 0;
+    if (change.is_incomplete || change.has_failed_baseline || is_baseline_short) {
         change.verdict = combine(change.verdict, TIMES_INCONCLUSIVE);
     }
     drop_hiccups(sizes, &change.ranges);
@@ -324,8 +333,8 @@ SweepChange sweep_compare(const Sweep *sweep, const Sweep *baseline)
         explain(sweep, sizes, &change);
     }
 
-    /* A sick link may show only at the sizes that it never reached. */
-    if (is_short && !is_movement(&change.bandwidth)) {
+    /* A sick link may show only at the sizes that one of them never reached. */
+    if ((is_short || is_baseline_short) && !is_movement(&change.bandwidth)) {
         change.bandwidth = unknown;
     }
     return change;

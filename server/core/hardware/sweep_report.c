@@ -128,6 +128,14 @@ static char *summarise(const SweepChange *change)
     if (change->is_incomplete) {
         g_string_append(text, "; this sweep failed, or ends before its baseline");
     }
+    if (change->has_failed_baseline) {
+        g_string_append(text, "; the baseline failed, as a whole or at some sizes");
+    }
+    if (change->baseline_end_bytes > 0) {
+        g_autofree char *end = unit_format_bytes(change->baseline_end_bytes);
+        g_string_append_printf(text, "; sizes over %s were not compared, as the baseline has none",
+                               end);
+    }
     return g_string_free(text, FALSE);
 }
 

@@ -180,23 +180,15 @@ static bool print_parts(const Wait *wait, const cJSON *job, GError **error)
     return page != NULL;
 }
 
-/* The fleet of the check's own runs, whose device and suite its first run tells. */
-static bool print_fleet(const cJSON *job, GError **error)
+/* The fleet of the check's own runs, if it has any. */
+static bool print_fleet(const Wait *wait, const cJSON *job, GError **error)
 {
-    g_autofree char *id = g_strdup(cli_member_text(job, "run"));
-    g_autoptr(cJSON) run =
-        id != NULL ? client_call_json(&(Call){.path = "/api/runs/", .name = id}, error) : NULL;
-    if (run == NULL) {
-        return id == NULL;
+    if (cli_member_text(job, "run") == NULL) {
+        return true;
     }
     g_auto(Fields) query = {0};
     fields_set_text(&query, "format", "text");
-    for (const char *const *name = (const char *const[]){"suite", "device", NULL}; *name != NULL;
-         name++) {
-        if (json_member(run, *name) != NULL) {
-            fields_set_text(&query, *name, cli_member_text(run, *name));
-        }
-    }
+    fields_set_text(&query, "job", wait->id);
     return cli_print_call(&(Call){.path = "/api/fleet", .query = &query}, error);
 }
 
@@ -242,7 +234,7 @@ static bool wait_and_show(Invocation *invocation, const Wait *wait, GError **err
     }
     if (invocation->wants_json) {
         cli_print_json(job);
-    } else if (is_pair_check(job)                  ? !print_fleet(job, error)
+    } else if (is_pair_check(job)                  ? !print_fleet(wait, job, error)
                : json_member(job, "parts") != NULL ? !print_parts(wait, job, error)
                                                    : !print_verdicts(invocation, job, error)) {
         return false;

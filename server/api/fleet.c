@@ -48,6 +48,11 @@ bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **erro
     if (days_text != NULL && !text_to_integer(days_text, 1, DAYS_MAX, &days)) {
         return error_invalid(error, "days: must be a whole number from 1 to %d", DAYS_MAX);
     }
+    const char *job_text = request_query(request, "job");
+    int64_t job_id = 0;
+    if (job_text != NULL && !text_to_integer(job_text, 1, INT64_MAX, &job_id)) {
+        return error_invalid(error, "job: must be the id of a fleet check");
+    }
     const char *format_name = request_query(request, "format");
     FleetFormat format = FLEET_AS_JSON;
     g_autoptr(Selector) selector =
@@ -55,8 +60,9 @@ bool fleet_get(const HttpRequest *request, HttpResponse *response, GError **erro
             ? request_run_selector(request, fields, error)
             : NULL;
     g_autoptr(Db) db = selector != NULL ? db_acquire(request_pool(request), error) : NULL;
-    g_autoptr(Fleet) fleet =
-        db != NULL && db_begin_snapshot(db, error) ? fleets_judge(db, selector, days, error) : NULL;
+    g_autoptr(Fleet) fleet = db != NULL && db_begin_snapshot(db, error)
+                                 ? fleets_judge(db, selector, job_id, days, error)
+                                 : NULL;
     if (fleet == NULL ||
         !fleet_report(fleet, format, request_query(request, "pair"), response->body, error)) {
         return false;

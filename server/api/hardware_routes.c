@@ -5,8 +5,8 @@ static const char *const device_query[] = {"format", NULL};
 static const char *const fit_query[] = {"run", "baseline", "method", "max_bytes", "format", NULL};
 static const char *const fit_predict_query[] = {"run",       "ranks",  "nodes", "method",
                                                 "max_bytes", "format", NULL};
-static const char *const fleet_query[] = {"device", "suite",  "runs", "days",
-                                          "pair",   "format", NULL};
+static const char *const fleet_query[] = {"device", "suite", "runs",   "days",
+                                          "job",    "pair",  "format", NULL};
 static const char *const roofline_query[] = {"suite", "candidate", "run", "device",
                                              "dtype", "format",    NULL};
 

@@ -36,10 +36,9 @@ static bool stands_better(const Run *run, const Run *newer, bool is_newer_broken
             g_strcmp0(run->device, newer->device) == 0);
 }
 
-static Run *find_newest(Db *db, const Selector *selector, GError **error)
+static Run *find_newest(Db *db, RunFilter filter, GError **error)
 {
-    g_autoptr(GArray) found =
-        runs_find(db, &(RunFilter){.selector = selector}, NEWEST_RUNS_SEARCHED, error);
+    g_autoptr(GArray) found = runs_find(db, &filter, NEWEST_RUNS_SEARCHED, error);
     const Run *newest = NULL;
     bool is_broken = false;
     for (guint i = 0; found != NULL && i < found->len; i++) {
@@ -55,8 +54,9 @@ static Run *find_newest(Db *db, const Selector *selector, GError **error)
         return run_ref((Run *)newest);
     }
     if (found != NULL) {
-        g_autofree char *text = selector_print(selector);
-        error_set(error, ERROR_NOT_FOUND, "no run names its node%s%s",
+        g_autofree char *text = selector_print(filter.selector);
+        error_set(error, ERROR_NOT_FOUND, "no run%s names its node%s%s",
+                  filter.check_id != 0 ? " of that fleet check" : "",
                   text[0] != '\0' ? " and matches " : "", text);
     }
     return NULL;
@@ -124,7 +124,7 @@ static bool add_broken_runs(Db *db, RunFilter filter, const Run *newest, GPtrArr
 }
 
 /* Oldest commit first. A branch may be slow by its own doing, so main is used if it has runs. */
-static GPtrArray *find_runs(Db *db, const Selector *selector, const Run *newest, int64_t days,
+static GPtrArray *find_runs(Db *db, RunFilter filter, const Run *newest, int64_t days,
                             GError **error)
 {
     g_autoptr(GPtrArray) branches =
@@ -132,10 +132,9 @@ static GPtrArray *find_runs(Db *db, const Selector *selector, const Run *newest,
     if (branches == NULL) {
         return NULL;
     }
-    RunFilter filter = {.selector = selector,
-                        .device = newest->device != NULL ? newest->device : "",
-                        .origin = origin_names[newest->origin],
-                        .branches = branches};
+    filter.device = newest->device != NULL ? newest->device : "";
+    filter.origin = origin_names[newest->origin];
+    filter.branches = branches;
     g_autoptr(GArray) on_main = runs_find(db, &filter, 1, error);
     if (on_main == NULL) {
         return NULL;
@@ -200,15 +199,15 @@ static Selector *with_names_in_use(Db *db, const Selector *asked, const Fields *
     return selector;
 }
 
-Fleet *fleets_judge(Db *db, const Selector *asked, int64_t days, GError **error)
+Fleet *fleets_judge(Db *db, const Selector *asked, int64_t check_id, int64_t days, GError **error)
 {
     g_auto(Fields) devices = {0};
     g_autoptr(Selector) selector = devices_count_runs(db, &devices, error)
                                        ? with_names_in_use(db, asked, &devices, error)
                                        : NULL;
-    g_autoptr(Run) newest = selector != NULL ? find_newest(db, selector, error) : NULL;
-    g_autoptr(GPtrArray) runs =
-        newest != NULL ? find_runs(db, selector, newest, days, error) : NULL;
+    RunFilter filter = {.selector = selector, .check_id = check_id};
+    g_autoptr(Run) newest = selector != NULL ? find_newest(db, filter, error) : NULL;
+    g_autoptr(GPtrArray) runs = newest != NULL ? find_runs(db, filter, newest, days, error) : NULL;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) chosen = runs != NULL ? fleet_choose_runs(runs, warnings) : NULL;
     g_autoptr(FleetFigures) figures = chosen != NULL ? fleet_figures_load(db, chosen, error) : NULL;

@@ -9,7 +9,10 @@ enum {
     FLEET_DAYS_DEFAULT = 30
 };
 
-/* Without a device in `selector`, it is that of the newest run on a named node. */
-Fleet *fleets_judge(Db *db, const Selector *asked, int64_t days, GError **error);
+/*
+ * Without a device in `asked`, it is that of the newest run on a named node. Unless `check_id` is
+ * 0, only the runs of that fleet check count.
+ */
+Fleet *fleets_judge(Db *db, const Selector *asked, int64_t check_id, int64_t days, GError **error);
 
 #endif

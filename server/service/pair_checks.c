@@ -9,10 +9,6 @@
 
 #include <inttypes.h>
 
-enum {
-    FLEET_DAYS = 30
-};
-
 bool pair_checks_start(Db *db, const Job *job, int64_t id, GError **error)
 {
     guint node_count = 0;
@@ -169,16 +165,10 @@ static bool close_round(Step *step, GError **error)
 
 static bool judge_by_fleet(const Step *step, GArray *tested, GError **error)
 {
-    const Run *example = step->example;
-    g_autoptr(Selector) selector = selector_parse(NULL, error);
-    if ((example->suite != NULL && !selector_add(selector, "suite", example->suite, error)) ||
-        (example->device != NULL && !selector_add(selector, "device", example->device, error)) ||
-        (example->branch != NULL && !selector_add(selector, "branch", example->branch, error)) ||
-        (example->commit != NULL && !selector_add(selector, "commit", example->commit, error))) {
-        return false;
-    }
+    g_autoptr(Selector) everything = selector_parse(NULL, NULL);
     g_autoptr(GError) trouble = NULL;
-    g_autoptr(Fleet) fleet = fleets_judge(step->db, selector, FLEET_DAYS, &trouble);
+    g_autoptr(Fleet) fleet =
+        fleets_judge(step->db, everything, step->check->id, FLEET_DAYS_DEFAULT, &trouble);
     if (fleet != NULL) {
         pairs_judge(tested, step->check->nodes, fleet);
     }
@@ -186,8 +176,7 @@ static bool judge_by_fleet(const Step *step, GArray *tested, GError **error)
            error_fail(error, (ErrorCode)trouble->code, "%s", trouble->message);
 }
 
-/* Pair, for each of `stored`. The fleet also has older runs, which must not speak for this check.
- */
+/* Pair, for each of `stored`. A test that failed stays bad, though a retest clears its pair. */
 static GArray *judge_pairs(const Step *step, const GArray *stored, GError **error)
 {
     const GPtrArray *nodes = step->check->nodes;

@@ -130,7 +130,7 @@ static cJSON *judge_fleet(DbPool *pool, const Run *names, GError **error)
     selector_add(selector, "device", names->device, NULL);
     g_autoptr(Db) db = db_acquire(pool, error);
     g_autoptr(Fleet) fleet = db != NULL && db_begin_snapshot(db, error)
-                                 ? fleets_judge(db, selector, FLEET_DAYS_DEFAULT, error)
+                                 ? fleets_judge(db, selector, 0, FLEET_DAYS_DEFAULT, error)
                                  : NULL;
     return fleet != NULL ? describe_fleet(fleet) : NULL;
 }

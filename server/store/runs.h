@@ -29,6 +29,7 @@ typedef struct {
     const GPtrArray *other_than_outlines;
     const GPtrArray *other_than_case_sets; /* ids as text, like the next */
     const GPtrArray *case_sets;
+    int64_t check_id; /* the job whose parts measured them */
 } RunFilter;
 
 typedef struct {

@@ -109,6 +109,7 @@ describe("a fleet check through agents", () => {
       command: [join(SLURM, "all_reduce_perf"), "{first},{second}"],
       env: { STAND_IN_HANGS: "0.1,.*0.2$" },
     },
+    well: { command: [join(SLURM, "all_reduce_perf"), "{first},{second}"], impl: "other" },
     own: { backend: "cuda", options: ["--budget=.001"] },
   };
   const agents = [1, 2, 3, 4].map((index) => {
@@ -142,6 +143,12 @@ describe("a fleet check through agents", () => {
     assert.match(stdout, /n1 \+ n2/);
     const { pairs } = await server.get("/api/fleet", { suite: "nccl" });
     assert.deepEqual([pairs.length, named(pairs, "failed")], [6, ["n1+n2"]]);
+  });
+
+  test("judges a check by its own runs, and not by an earlier one's", async () => {
+    const { status, stdout, stderr } = await check("--suite=nccl", "--recipe=well");
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /0 failed, 0 slow, 0 not judged, 6 healthy/);
   });
 
   test("starts a rank on each device of both nodes", async () => {

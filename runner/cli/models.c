@@ -85,16 +85,26 @@ static bool fit_files(const Invocation *invocation, const ImportFlags *flags, co
     return true;
 }
 
-static bool predict_from_files(const Invocation *invocation, const ImportFlags *flags,
-                               ScalingRequest request, GError **error)
+static bool collect_runs(void *data, G_GNUC_UNUSED const InputFile *file, const GPtrArray *runs,
+                         G_GNUC_UNUSED GError **error)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        g_ptr_array_add(data, run_ref(runs->pdata[i]));
+    }
+    return true;
+}
+
+static bool predict_from_files(Invocation *invocation, Batch *batch, ScalingRequest request,
+                               GError **error)
 {
     g_autoptr(GPtrArray) runs = run_list_new();
-    for (char *const *path = invocation->words; *path != NULL; path++) {
-        GPtrArray *more = cli_import_file(*path, flags, error);
-        if (more == NULL) {
-            return false;
-        }
-        g_ptr_array_extend_and_steal(runs, more);
+    if (!batch_read(invocation, batch, collect_runs, runs, error)) {
+        return false;
+    }
+    if (batch->refused_count > 0) {
+        return error_invalid(error, "nothing was predicted, as %zu file%s could not be read%s",
+                             batch->refused_count, text_plural(batch->refused_count),
+                             batch->is_many ? "; --include chooses among a folder's files" : "");
     }
     for (guint i = 0; i < runs->len; i++) {
         request.device = profile_for(runs->pdata[i], request.device);
@@ -144,6 +154,7 @@ bool fit_command(Invocation *invocation, GError **error)
     const char *max_bytes = NULL;
     const char *ranks = NULL;
     const char *nodes = NULL;
+    Batch batch = {0};
     const GOptionEntry entries[] = {
         {"run", 0, 0, G_OPTION_ARG_STRING, &run,
          "A stored run, in place of a file; with --ranks, several, as in 4,7", "ID"},
@@ -156,11 +167,16 @@ bool fit_command(Invocation *invocation, GError **error)
          "The nodes that those lie on; by default, the fewest that hold them", "N"},
         {0},
     };
-    ImportFlags flags = {0};
+    const GOptionEntry folder_entries[] = {
+        {"include", 0, 0, G_OPTION_ARG_STRING_ARRAY, &batch.includes,
+         "With --ranks, read only these files of a folder or an archive, such as '*.log'", "GLOB"},
+        {0},
+    };
     const char *profile_name = NULL;
     ScalingRequest request = {0};
     cli_add_options(invocation, entries);
-    add_file_options(invocation, &flags, &profile_name);
+    cli_add_options(invocation, folder_entries);
+    add_file_options(invocation, &batch.flags, &profile_name);
     if (!cli_parse(invocation, 0, G_MAXINT, error) ||
         !fit_options_parse(method, max_bytes, &request.options, error)) {
         return false;
@@ -170,12 +186,15 @@ bool fit_command(Invocation *invocation, GError **error)
         (predicts && !scale_parse(ranks, nodes, &request.target, error))) {
         return false;
     }
+    if (batch.includes != NULL && (!predicts || run != NULL)) {
+        return error_invalid(error, "--include is for the folders and archives of --ranks");
+    }
     if (run == NULL) {
         g_autoptr(Device) profile = profile_name ? cli_load_device(profile_name, error) : NULL;
         request.device = profile;
         return (profile_name == NULL || profile != NULL) &&
-               (predicts ? predict_from_files(invocation, &flags, request, error)
-                         : fit_files(invocation, &flags, profile, &request.options, error));
+               (predicts ? predict_from_files(invocation, &batch, request, error)
+                         : fit_files(invocation, &batch.flags, profile, &request.options, error));
     }
     g_auto(Fields) query = {0};
     cli_add_to_query(entries, &query);
@@ -183,7 +202,7 @@ bool fit_command(Invocation *invocation, GError **error)
     if (max_bytes != NULL) {
         fields_set_text(&query, "max_bytes", max_bytes);
     }
-    return refuse_file_options(&flags, profile_name, error) &&
+    return refuse_file_options(&batch.flags, profile_name, error) &&
            cli_print_report(invocation, predicts ? "/api/fit/predict" : "/api/fit", &query, error);
 }
 

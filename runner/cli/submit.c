@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 
+enum {
+    IDS_LISTED_MAX = 8
+};
+
 static void say_where_kept(const SpoolEntry *entry, const GError *trouble)
 {
     if (entry->path == NULL) {
@@ -42,18 +46,30 @@ cJSON *cli_post_run(Run *run, const SuiteMapping *read_by, GError **error)
     return answer;
 }
 
+static char *describe_runs(const cJSON *ids)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    double least = G_MAXDOUBLE;
+    double most = 0;
+    const cJSON *id = NULL;
+    cJSON_ArrayForEach (id, ids) {
+        text_list_add(texts, "%.0f", id->valuedouble);
+        least = MIN(least, id->valuedouble);
+        most = MAX(most, id->valuedouble);
+    }
+    if (texts->len > IDS_LISTED_MAX) {
+        return g_strdup_printf("%u runs, from %.0f to %.0f", texts->len, least, most);
+    }
+    g_autofree char *list = text_list_join(texts, ", ");
+    return g_strdup_printf("run%s %s", text_plural(texts->len), list);
+}
+
 void cli_report_posted(const char *what, const cJSON *answer)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    const cJSON *id = NULL;
-    cJSON_ArrayForEach (id, json_member(answer, "runs")) {
-        text_list_add(ids, "%.0f", id->valuedouble);
-    }
-    g_autofree char *list = text_list_join(ids, ", ");
+    g_autofree char *runs = describe_runs(json_member(answer, "runs"));
     size_t count = (size_t)cJSON_GetNumberValue(json_member(answer, "results"));
-    cli_say("%s: %zu result%s %s as run%s %s", what, count, text_plural(count),
-            cJSON_IsTrue(json_member(answer, "duplicate")) ? "already stored" : "stored",
-            text_plural(ids->len), list);
+    cli_say("%s: %zu result%s %s as %s", what, count, text_plural(count),
+            cJSON_IsTrue(json_member(answer, "duplicate")) ? "already stored" : "stored", runs);
 }
 
 typedef struct {

@@ -171,6 +171,19 @@ describe("a fleet of logs", () => {
     );
   });
 
+  test("predicts another scale from its folder", async () => {
+    const folder = cluster(undefined, { "notes.md": "all fine\n" });
+    const fit = (...words) => gemmwatch(["fit", "--ranks=16", "--nodes=2", folder, ...words]);
+    const refused = await fit();
+    assert.deepEqual([refused.status, refused.stdout], [2, ""]);
+    assert.match(refused.stderr, /notes\.md[^]*--include/);
+    const { predictions } = JSON.parse(await succeeded(fit("--include=*.log", "--json")));
+    assert.deepEqual(
+      predictions[0].sources.map((source) => source.sweep_count),
+      [15, 15],
+    );
+  });
+
   test("is not looked for on the server when its path is mistyped", async () => {
     const { status, stderr } = await gemmwatch(["fleet", "lgos/"]);
     assert.equal(status, 2);
@@ -193,5 +206,12 @@ describe("a fleet of logs", () => {
     assertRefused(await server.request("GET", "/api/fleet?pair=gpu02,gpu03"), 404, /not measured/);
     assert.equal((await server.client(["fleet"])).status, 0);
     assert.equal((await server.client(["fleet", "H100", "--gate"])).status, 1);
+  });
+
+  test("is submitted from one file with a count of its runs, and not each id", async () => {
+    const logs = allPairs(nodeNames(5)).map((pair) => pairLog(pair));
+    const file = scratchFile("all.log", logs.join(""));
+    const said = await succeeded(server.client(["submit", "--no-git", "--set=suite=all", file]));
+    assert.match(said, /stored as 10 runs, from \d+ to \d+\n/);
   });
 });

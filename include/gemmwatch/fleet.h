@@ -6,6 +6,9 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/history.h"
 
+/* The name in env under which a fleet check through agents records its recipe. */
+#define FLEET_ENV_RECIPE "recipe"
+
 enum {
     FLEET_MIN_MEMBERS = 3
 };

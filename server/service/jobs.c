@@ -239,7 +239,7 @@ static bool check_runs(Db *db, const StoredJob *stored, const JobReport *report,
 {
     bool has_runs = true;
     return (stored->job->every != EVERY_PAIR ||
-            pair_checks_name_runs(db, stored->id, report->runs, &has_runs, error)) &&
+            pair_checks_name_runs(db, stored->job, stored->id, report->runs, &has_runs, error)) &&
            ((report->outcome == OUTCOME_DONE && has_runs) == (report->runs->len > 0) ||
             error_invalid(error, "runs: a job that is done has some, and no other has any"));
 }

@@ -28,11 +28,21 @@ static const char *node_of(const cJSON *pair, const char *side)
     return cJSON_GetStringValue(json_member(json_member(pair, side), "node"));
 }
 
-bool pair_checks_name_runs(Db *db, int64_t part_id, GPtrArray *runs, bool *has_runs, GError **error)
+/* A test that leaves no output has nothing else by which a retest can be matched to it. */
+static void note_recipe(Run *run, const Job *job)
+{
+    if (job->recipe != NULL && run->env.count < FIELDS_MAX) {
+        fields_set_text(&run->env, FLEET_ENV_RECIPE, job->recipe);
+    }
+}
+
+bool pair_checks_name_runs(Db *db, const Job *job, int64_t part_id, GPtrArray *runs, bool *has_runs,
+                           GError **error)
 {
     g_autoptr(cJSON) pair = pair_checks_describe_part(db, part_id, error);
     for (guint i = 0; pair != NULL && i < runs->len; i++) {
         pair_name_run(runs->pdata[i], node_of(pair, "first"), node_of(pair, "second"));
+        note_recipe(runs->pdata[i], job);
     }
     *has_runs = cJSON_IsTrue(json_member(pair, "is_first"));
     return pair != NULL;
@@ -118,6 +128,7 @@ static Run *failed_run(const Step *step, const StoredPair *pair)
     run->device = g_strdup(step->example->device);
     run->origin = step->example->origin;
     run_copy_code(run, step->example);
+    note_recipe(run, step->stored->job);
     return run;
 }
 

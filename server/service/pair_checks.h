@@ -10,7 +10,7 @@ bool pair_checks_start(Db *db, const Job *job, int64_t id, GError **error);
 
 /* Makes a part's runs those of its pair. `*has_runs` is whether this part is the one that has any.
  */
-bool pair_checks_name_runs(Db *db, int64_t part_id, GPtrArray *runs, bool *has_runs,
+bool pair_checks_name_runs(Db *db, const Job *job, int64_t part_id, GPtrArray *runs, bool *has_runs,
                            GError **error);
 
 BackgroundTask pair_checks_advance;

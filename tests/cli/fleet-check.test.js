@@ -109,7 +109,7 @@ describe("a fleet check through agents", () => {
       command: [join(SLURM, "all_reduce_perf"), "{first},{second}"],
       env: { STAND_IN_HANGS: "0.1,.*0.2$" },
     },
-    well: { command: [join(SLURM, "all_reduce_perf"), "{first},{second}"], impl: "other" },
+    well: { command: [join(SLURM, "all_reduce_perf"), "{first},{second}"] },
     own: { backend: "cuda", options: ["--budget=.001"] },
   };
   const agents = [1, 2, 3, 4].map((index) => {
@@ -149,6 +149,10 @@ describe("a fleet check through agents", () => {
     const { status, stdout, stderr } = await check("--suite=nccl", "--recipe=well");
     assert.equal(status, 0, stderr);
     assert.match(stdout, /0 failed, 0 slow, 0 not judged, 6 healthy/);
+
+    // Another recipe's success does not clear the first one's failure.
+    const { pairs } = await server.get("/api/fleet", { suite: "nccl" });
+    assert.deepEqual(named(pairs, "failed"), ["n1+n2"]);
   });
 
   test("starts a rank on each device of both nodes", async () => {

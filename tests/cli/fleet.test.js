@@ -103,6 +103,33 @@ describe("a fleet of logs", () => {
     assert.match(fleet.warnings[0], /failed before.*gpu01 \+ gpu02/);
   });
 
+  test("keeps a failure that names no op until its own impl and suite pass", async () => {
+    const statusAfter = async (retest) => {
+      const run = (nodes, day, result, fields) =>
+        JSON.stringify({
+          suite: "s",
+          impl: "a",
+          nodes,
+          time: `2026-01-0${day}T00:00:00Z`,
+          results: [result],
+          ...fields,
+        });
+      const good = {
+        op: "all_reduce",
+        params: { bytes: 1024, ranks: 2, dtype: "fp32" },
+        unit: "s",
+        value: 1,
+      };
+      const lines = [
+        run(["gpu01", "gpu02"], 1, { op: "collective", check: "failed" }),
+        ...allPairs(nodeNames(3)).map((pair) => run(pair, 2, good, retest)),
+      ];
+      return (await judge(scratchFile("runs.jsonl", lines.join("\n")))).status;
+    };
+    const retests = [{}, { impl: "b" }, { suite: "t" }];
+    assert.deepEqual(await Promise.all(retests.map(statusAfter)), [0, 1, 1]);
+  });
+
   test("keeps a failure whose retest stops at smaller sizes", async () => {
     const folder = cluster((pair) =>
       pair === "gpu01,gpu02" ? { ending: "hang", rowCount: 7 } : {},

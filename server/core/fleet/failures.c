@@ -34,6 +34,22 @@ static double reach_of(const FleetFigures *figures, const Run *run, const Case *
     return reach;
 }
 
+static bool is_unknown_or_same(const char *failed, const char *other)
+{
+    return failed == NULL || g_strcmp0(failed, other) == 0;
+}
+
+/* A test can fail before it names its library or its op. Then its suite and recipe tell. */
+static bool repeats_test(const Failure *failure, const Run *run)
+{
+    const Run *failed = failure->run;
+    bool has_op = !g_str_equal(failure->series->subject.op, ANY_COLLECTIVE);
+    return is_unknown_or_same(failed->impl, run->impl) &&
+           (has_op || (is_unknown_or_same(failed->suite, run->suite) &&
+                       is_unknown_or_same(fields_text(&failed->env, FLEET_ENV_RECIPE),
+                                          fields_text(&run->env, FLEET_ENV_RECIPE))));
+}
+
 /*
  * A test that fails as a whole has no size, and a retest of smaller sizes alone does not clear it.
  * Any other failure is of just one case.
@@ -45,9 +61,10 @@ static bool is_made_good(const FleetFigures *figures, const Failure *failure, co
     bool is_whole = failed->params.count == 0 || (case_family(failed) != OP_GEMM &&
                                                   fields_find(&failed->params, "bytes") == NULL);
     if (g_hash_table_contains(measured, failure->series)) {
-        return g_strcmp0(run->impl, failure->run->impl) == 0;
+        return g_strcmp0(run->impl, failure->run->impl) == 0 && repeats_test(failure, run);
     }
-    return is_whole && reach_of(figures, run, failed) >= reach_of(figures, failure->run, failed);
+    return is_whole && repeats_test(failure, run) &&
+           reach_of(figures, run, failed) >= reach_of(figures, failure->run, failed);
 }
 
 /* A newer failure of the same case takes the older one's place. */

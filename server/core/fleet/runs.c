@@ -13,7 +13,7 @@ enum {
 typedef struct {
     Run *run;
     guint member;
-    guint suite; /* with its impl */
+    guint suite; /* with its impl and recipe */
     guint work;  /* and with its method: the runs that ought to be of one commit */
     guint commit;
     guint case_set;
@@ -76,7 +76,9 @@ static guint number_of(GHashTable *numbers, char *text)
 
 static Entry entry_of(Run *run, char *member, GHashTable *numbers)
 {
-    char *suite = g_strconcat(run->impl != NULL ? run->impl : "", "\n", run->suite, NULL);
+    const char *recipe = fields_text(&run->env, FLEET_ENV_RECIPE);
+    char *suite = g_strjoin("\n", run->impl != NULL ? run->impl : "", recipe != NULL ? recipe : "",
+                            run->suite, NULL);
     g_autofree char *method = run_method(run);
     Entry entry = {.run = run, .member = number_of(numbers, member)};
     entry.work = number_of(numbers, g_strconcat(suite, "\n", method, NULL));

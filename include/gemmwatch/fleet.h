@@ -61,6 +61,7 @@ typedef struct {
     double score;
     bool is_slow; /* which a failed member may be as well */
     bool has_recovered;
+    bool has_unordered_runs; /* of one test, of which the worst counts */
     char *reason;
     double slow_score;   /* over the cases that show it */
     GArray *evidence;    /* guint: those cases' positions, the worst first */
@@ -179,13 +180,14 @@ char *fleet_member_name(const Run *run);
 /*
  * Of runs in order of commit, each member's latest of each case set and method: of the latest
  * commit that most members ran, unless it has none of that. Runs on more than two nodes are of no
- * member, and each set of nodes is treated as one. `warnings` collects strings.
+ * member, and each set of nodes is treated as one. Runs of files whose times do not tell which is
+ * the latest are all kept. `warnings` collects strings.
  */
 GPtrArray *fleet_choose_runs(const GPtrArray *sorted, GPtrArray *warnings);
 
 /*
  * Takes `figures` over, which must have those of the chosen `runs`. Where a member has several for
- * a case, the last run's counts. `profile` may be NULL.
+ * a case, the last run's counts, or the worst if their order is unknown. `profile` may be NULL.
  */
 Fleet *fleet_judge(FleetFigures *figures, GPtrArray *runs, const Device *profile);
 void fleet_free(Fleet *fleet);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    NAMES_IN_WARNING = 3
+};
+
 typedef struct {
     const Batch *batch;
     MappingPlaces places;
@@ -111,6 +115,30 @@ static int by_time(gconstpointer left, gconstpointer right)
     return (first > second) - (first < second);
 }
 
+static void warn_of_replaced(const GPtrArray *runs, const GPtrArray *chosen, GPtrArray *warnings)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < chosen->len; i++) {
+        g_hash_table_add(kept, chosen->pdata[i]);
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < runs->len && names->len <= NAMES_IN_WARNING; i++) {
+        if (!g_hash_table_contains(kept, runs->pdata[i])) {
+            g_autofree char *name = fleet_member_name(runs->pdata[i]);
+            text_list_add_once(names, "%s", name != NULL ? name : "a larger set of nodes");
+        }
+    }
+    guint count = runs->len - chosen->len;
+    if (count > 0) {
+        bool has_more = names->len > NAMES_IN_WARNING;
+        g_ptr_array_set_size(names, (gint)MIN(names->len, NAMES_IN_WARNING));
+        g_autofree char *list = text_list_join(names, ", ");
+        text_list_add(warnings,
+                      "%u run%s gave way to a later run of the same nodes and cases: %s%s", count,
+                      text_plural(count), list, has_more ? " and others" : "");
+    }
+}
+
 static Fleet *judge(FleetReader *reader, const char *device, const Device *profile)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
@@ -123,11 +151,7 @@ static Fleet *judge(FleetReader *reader, const char *device, const Device *profi
     g_ptr_array_sort(sorted, by_time);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) chosen = fleet_choose_runs(sorted, warnings);
-    guint replaced_count = sorted->len - chosen->len;
-    if (replaced_count > 0) {
-        text_list_add(warnings, "%u run%s gave way to a later run of the same nodes and cases",
-                      replaced_count, text_plural(replaced_count));
-    }
+    warn_of_replaced(sorted, chosen, warnings);
     Fleet *fleet = fleet_judge(g_steal_pointer(&reader->figures), chosen, profile);
     g_ptr_array_extend_and_steal(fleet->warnings, g_steal_pointer(&warnings));
     fleet->device = g_strdup(device);

@@ -93,14 +93,32 @@ describe("a fleet of logs", () => {
     assert.deepEqual([refused.status, refused.stdout], [2, ""]);
   });
 
-  test("forgets a failure once a later run completes the test, and says so", async () => {
-    const retest = scratchFile("retest.log", pairLog(["gpu01", "gpu02"], { gpus: 4 }));
-    const folder = cluster((pair, gpus) =>
-      gpus === 4 && pair === "gpu01,gpu02" ? TROUBLES[pair] : {},
-    );
-    const fleet = await judge(folder, retest);
-    assert.equal(fleet.status, 0);
-    assert.match(fleet.warnings[0], /failed before.*gpu01 \+ gpu02/);
+  /** A log as a run of that day. */
+  async function dated(day, log) {
+    const time = `--set=time=2026-01-0${day}T00:00:00Z`;
+    const run = await succeeded(gemmwatch(["convert", time, scratchFile("pair.log", log)]));
+    return scratchFile("pair.jsonl", run);
+  }
+  const others = cluster((pair, gpus) => (gpus === 4 || pair === "gpu01,gpu02" ? false : {}));
+  const logOf = (trouble) => pairLog(["gpu01", "gpu02"], trouble);
+
+  test("forgets a failure or a slow run once a later run is good, and says so", async () => {
+    const retest = await dated(2, logOf());
+    for (const trouble of [TROUBLES["gpu01,gpu02"], { slowdown: 3 }]) {
+      const fleet = await judge(others, retest, await dated(1, logOf(trouble)));
+      assert.equal(fleet.status, 0);
+      assert.match(fleet.warnings[0], /(failed before|gave way).*gpu01 \+ gpu02/);
+    }
+  });
+
+  test("does not take the order of files for that of their runs", async () => {
+    const good = scratchFile("good.log", logOf());
+    assert.equal((await judge(others, good, scratchFile("again.log", logOf()))).status, 0);
+    for (const trouble of [TROUBLES["gpu01,gpu02"], { slowdown: 3 }]) {
+      const fleet = await judge(others, scratchFile("bad.log", logOf(trouble)), good);
+      assert.equal(fleet.status, 1);
+      assert.match(fleet.warnings[0], /no time says which.*gpu01 \+ gpu02/);
+    }
   });
 
   test("keeps a failure that names no op until its own impl and suite pass", async () => {
@@ -131,13 +149,8 @@ describe("a fleet of logs", () => {
   });
 
   test("keeps a failure whose retest stops at smaller sizes", async () => {
-    const folder = cluster((pair) =>
-      pair === "gpu01,gpu02" ? { ending: "hang", rowCount: 7 } : {},
-    );
-    const retests = [1, 4].map((gpus) =>
-      scratchFile("retest.log", pairLog(["gpu01", "gpu02"], { gpus, rowCount: 3 })),
-    );
-    const fleet = await judge(folder, ...retests);
+    const hung = await dated(1, logOf({ ending: "hang", rowCount: 7 }));
+    const fleet = await judge(others, hung, await dated(2, logOf({ rowCount: 3 })));
     assert.deepEqual([fleet.status, fleet.counts.pairs.failed], [1, 1]);
   });
 

@@ -78,9 +78,11 @@ static void drop_earlier(const FleetFigures *figures, Peer *member, const Run *r
     guint kept = 0;
     for (guint i = 0; i < member->failures->len; i++) {
         Failure failure = g_array_index(member->failures, Failure, i);
-        if (is_made_good(figures, &failure, run, measured)) {
+        bool is_repeated = is_made_good(figures, &failure, run, measured);
+        if (is_repeated && !runs_are_unordered(failure.run, run)) {
             member->has_recovered = true;
         } else {
+            member->has_unordered_runs |= is_repeated;
             g_array_index(member->failures, Failure, kept++) = failure;
         }
     }

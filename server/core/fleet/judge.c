@@ -165,6 +165,11 @@ static bool has_recovered(G_GNUC_UNUSED const PeerGroup *peers, const Peer *memb
     return member->has_recovered && member->health != HEALTH_FAILED;
 }
 
+static bool may_have_recovered(G_GNUC_UNUSED const PeerGroup *peers, const Peer *member)
+{
+    return member->has_unordered_runs && member->health >= HEALTH_SLOW;
+}
+
 /* A log that breaks off between two tests looks whole. */
 static bool lacks_usual_sweep(const PeerGroup *peers, const Peer *member)
 {
@@ -229,6 +234,9 @@ Fleet *fleet_judge(FleetFigures *figures, GPtrArray *runs, const Device *profile
     choose_excluded(fleet);
     warn_of_mixed_methods(fleet);
     warn_of_members(fleet, has_recovered, "failed before, but not in a later run");
+    warn_of_members(fleet, may_have_recovered,
+                    "ran a test more than once, and no time says which run is the latest, so the "
+                    "worst counts (leave out the logs from before a repair)");
     warn_of_members(fleet, lacks_usual_sweep, "had no figures for a sweep that most others ran");
     return fleet;
 }

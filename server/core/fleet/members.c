@@ -166,12 +166,15 @@ static void gather_cases(const Fleet *fleet, PeerGroup *peers, const Device *pro
             const Run *run = member->runs->pdata[j];
             const RunFigures *own = figures_of_run(fleet->figures, run);
             FleetCase **cases = cases_of_method(methods, run, series->len);
+            bool is_unordered = j > 0 && runs_are_unordered(member->runs->pdata[j - 1], run);
             for (const FleetFigure *item = own->items; item < own->items + own->count; item++) {
                 if (cases[item->series] == NULL) {
                     cases[item->series] =
                         case_new_empty(series->pdata[item->series], run, peers->members->len);
                 }
-                cases[item->series]->scores[i] = item->score;
+                float *score = &cases[item->series]->scores[i];
+                member->has_unordered_runs |= is_unordered && !isnan(*score);
+                *score = is_unordered ? fmaxf(*score, item->score) : item->score;
             }
             failures_update(fleet->figures, member, run);
         }

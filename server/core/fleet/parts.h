@@ -20,6 +20,10 @@ typedef struct {
 const RunFigures *figures_of_run(const FleetFigures *figures, const Run *run);
 const GPtrArray *figures_series(const FleetFigures *figures);
 
+/* runs.c: whether only the order of files puts one after the other. A server knows their arrival.
+ */
+bool runs_are_unordered(const Run *run, const Run *other);
+
 /* members.c: gathers the fleet's pairs, or else its single nodes and devices, with their cases. */
 PeerGroup peers_gather(const Fleet *fleet, const Device *profile, bool takes_pairs);
 void peers_clear(PeerGroup *peers);

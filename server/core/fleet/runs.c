@@ -27,7 +27,7 @@ typedef enum {
     MEMBERS_AT_COMMIT,
     SHARED_COMMIT,
     RUNS_AT_SHARED,
-    RUNS_OF_CASE_SET,
+    LATEST_OF_CASE_SET, /* its position among the chosen, from 1 */
     CHOSEN,
 } Counted;
 
@@ -155,9 +155,18 @@ static void find_shared_commits(const GArray *entries, GHashTable *shared)
     }
 }
 
+bool runs_are_unordered(const Run *run, const Run *other)
+{
+    return run->id == 0 && run->dirty == other->dirty &&
+           (run->time_us == RUN_TIME_NONE || other->time_us == RUN_TIME_NONE ||
+            run->time_us == other->time_us);
+}
+
 static bool try_run(const Entry *entry, GHashTable *counts, GPtrArray *chosen, GPtrArray *warnings)
 {
-    if (++*counter(counts, RUNS_OF_CASE_SET, entry->work, entry->member, entry->case_set) > 1) {
+    guint *latest =
+        counter(counts, LATEST_OF_CASE_SET, entry->work, entry->member, entry->case_set);
+    if (*latest != 0 && !runs_are_unordered(entry->run, chosen->pdata[*latest - 1])) {
         return false;
     }
     if (++*counter(counts, CHOSEN, entry->member, 0, 0) > RUNS_PER_MEMBER_MAX) {
@@ -166,6 +175,7 @@ static bool try_run(const Entry *entry, GHashTable *counts, GPtrArray *chosen, G
         return false;
     }
     g_ptr_array_add(chosen, entry->run);
+    *latest = *latest != 0 ? *latest : chosen->len;
     return true;
 }
 

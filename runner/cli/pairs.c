@@ -77,8 +77,8 @@ static bool parse(Invocation *invocation, PairCheck *check, GError **error)
     const GOptionEntry entries[] = {
         {"nodes", 0, 0, G_OPTION_ARG_STRING, &nodes, "Their names, between commas or spaces",
          "LIST"},
-        {"logs", 0, 0, G_OPTION_ARG_STRING, &check->setting.folder,
-         "A new folder for the results", "DIR"},
+        {"logs", 0, 0, G_OPTION_ARG_STRING, &check->setting.folder, "A new folder for the results",
+         "DIR"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
          "So many rounds, then retests of the suspects (default: all pairs)", "N"},
         {"time-limit", 0, 0, G_OPTION_ARG_STRING, &time_limit,

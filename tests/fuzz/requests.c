@@ -161,6 +161,16 @@ void fuzz_log(const Input *input)
 
 /* There is no connection, so no peer to time or cut off. */
 
+bool peer_is_loopback(G_GNUC_UNUSED const Peer *peer)
+{
+    return true;
+}
+
+bool peer_is_service(G_GNUC_UNUSED const Peer *peer)
+{
+    return false;
+}
+
 bool peer_is_over_limit(G_GNUC_UNUSED const Peer *peer)
 {
     return false;

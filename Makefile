@@ -33,7 +33,9 @@ NODE_BIN := tests/node_modules/.bin
 # These repeat, in scripts or in bulk, what other tests run under the sanitizers.
 UNSANITIZED_TESTS := $(patsubst %,\%/%.test.js,recipes demo crowd isolation install hardware-check)
 SANITIZED_TESTS := $(filter-out $(UNSANITIZED_TESTS),$(wildcard tests/api/*.test.js tests/cli/*.test.js))
-NODE_TEST := node --test --test-reporter=spec --test-concurrency=$(JOBS)
+NODE_TEST := node --test --test-reporter=spec
+# Tests of a server spend much of their time waiting for it, which the browser's do not.
+OVERLAPPED := --test-concurrency=$(shell expr $(JOBS) + 1)
 QUICK_TESTS := tests/cli/compare.test.js tests/cli/convert*.test.js \
 	$(patsubst %,tests/api/%.test.js,compare history runs streams)
 C_FILES = $(shell find include server runner tests deploy -name node_modules -prune -o \
@@ -67,7 +69,8 @@ test:
 	@$(PACKAGES) --set-up build server runner test
 	@+$(COMPILE) BUILD=$(BUILD) programs manuals test-programs node-packages
 	$(BUILD)/unit-tests
-	GEMMWATCH_BUILD=$(BUILD) $(NODE_TEST) tests/api/*.test.js tests/cli/*.test.js tests/browser/*.test.js
+	GEMMWATCH_BUILD=$(BUILD) $(NODE_TEST) $(OVERLAPPED) tests/api/*.test.js tests/cli/*.test.js
+	GEMMWATCH_BUILD=$(BUILD) $(NODE_TEST) --test-concurrency=$(JOBS) tests/browser/*.test.js
 
 # GLib's slice allocator would hide leaks.
 sanitize: export G_SLICE := always-malloc
@@ -75,7 +78,7 @@ sanitize:
 	@$(PACKAGES) build server runner test
 	@+$(COMPILE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' programs manuals test-programs
 	$(BUILD)/sanitize/unit-tests
-	GEMMWATCH_BUILD=$(BUILD)/sanitize $(NODE_TEST) $(SANITIZED_TESTS)
+	GEMMWATCH_BUILD=$(BUILD)/sanitize $(NODE_TEST) $(OVERLAPPED) $(SANITIZED_TESTS)
 
 fuzz:
 	@$(PACKAGES) build fuzz

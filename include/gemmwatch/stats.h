@@ -7,6 +7,9 @@
 /* The median absolute deviation of a standard normal value. */
 #define NORMAL_MEDIAN_DEVIATION 0.6745
 
+/* In place, least first. No value may be NAN. */
+void stats_sort(double *values, size_t count);
+
 double stats_median(const double *values, size_t count);
 
 /* The two values that the median lies between; for an odd count, both are the median. */

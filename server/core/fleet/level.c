@@ -5,7 +5,6 @@
 #include "gemmwatch/stats.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The chance that noise alone marks anything in a fleet, were it normal. */
 #define FALSE_MARK_CHANCE 0.002
@@ -40,19 +39,16 @@ double healthy_middle(const double *values, size_t count, size_t *present_count)
     return lower;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double first = *(const double *)left;
-    double second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 static size_t count_up_to(const double *sorted, size_t count, double limit)
 {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        *(sorted[middle] <= limit ? &low : &count) = middle + (sorted[middle] <= limit);
+        if (sorted[middle] <= limit) {
+            low = middle + 1;
+        } else {
+            count = middle;
+        }
     }
     return low;
 }
@@ -153,7 +149,7 @@ Level healthy_level(const PeerGroup *peers, const double *scores, double least, 
     if (count < FLEET_MIN_MEMBERS) {
         return (Level){NAN, NAN};
     }
-    qsort(sorted, count, sizeof *sorted, ascending);
+    stats_sort(sorted, count);
     size_t kept = count_leading(peers, scores, sorted, count, least);
     kept = kept < count ? kept : count_far_ahead(peers, scores, sorted, count, least);
     double spreads = sqrt(2 * log((double)count * test_count / FALSE_MARK_CHANCE));

@@ -9,13 +9,6 @@ enum {
     HALVINGS = 50
 };
 
-static int ascending(const void *left, const void *right)
-{
-    double first = *(const double *)left;
-    double second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 double stats_trimmed_mean(const double *values, size_t count, size_t trimmed, double *error)
 {
     *error = NAN;
@@ -23,7 +16,7 @@ double stats_trimmed_mean(const double *values, size_t count, size_t trimmed, do
         return NAN;
     }
     g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    stats_sort(sorted, count);
     Mean middle = {0};
     Mean clamped = {0};
     for (size_t i = 0; i < count; i++) {

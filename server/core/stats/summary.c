@@ -16,6 +16,11 @@ static int ascending(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
+void stats_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+}
+
 /* Moves those below the pivot (or not above it) to the front, and counts them. It has no branch
  * on the values, since a mispredicted one costs more than the swap. */
 static size_t partition(double *values, size_t count, double pivot, bool takes_equal)
@@ -49,7 +54,7 @@ static double *ranked_copy(const double *values, size_t count, size_t rank)
         *(rank < split ? &end : &start) = MIN(split, end);
     }
     if (end - start > 1) {
-        qsort(copy + start, end - start, sizeof *copy, ascending);
+        stats_sort(copy + start, end - start);
     }
     return copy;
 }

@@ -5,6 +5,7 @@
 #include "gemmwatch/report.h"
 #include "gemmwatch/text.h"
 #include "gemmwatch/token_file.h"
+#include "header.h"
 #include "own_server.h"
 #include "process/process.h"
 
@@ -154,16 +155,6 @@ static size_t receive_body(char *bytes, size_t size, size_t count, void *data)
     return size * count;
 }
 
-static size_t receive_header(char *bytes, size_t size, size_t count, void *data)
-{
-    static const char prefix[] = REPORT_GATE_HEADER ":";
-    g_autofree char *line = g_strndup(bytes, size * count);
-    if (g_ascii_strncasecmp(line, prefix, strlen(prefix)) == 0) {
-        text_replace(&((Reply *)data)->gate, g_strstrip(line + strlen(prefix)));
-    }
-    return size * count;
-}
-
 static bool fail_with_reply(const Reply *reply, long status, const char *url, GError **error)
 {
     g_autoptr(cJSON) json = json_parse(reply->body->str, reply->body->len, NULL);
@@ -241,8 +232,8 @@ static CURLcode send_request(CURL *curl, const Call *call, const char *url, char
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
+    KeptHeader gate = {REPORT_GATE_HEADER ":", &reply->gate};
+    header_keep(curl, &gate);
     if (call->body != NULL) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body);
     }

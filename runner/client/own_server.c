@@ -1,18 +1,8 @@
 #include "own_server.h"
 
 #include "gemmwatch/proof.h"
-#include "gemmwatch/text.h"
 #include "gemmwatch/token_file.h"
-
-static size_t receive_proof(char *bytes, size_t size, size_t count, void *data)
-{
-    static const char prefix[] = PROOF_HEADER ":";
-    g_autofree char *line = g_strndup(bytes, size * count);
-    if (g_ascii_strncasecmp(line, prefix, strlen(prefix)) == 0) {
-        text_replace(data, g_strstrip(line + strlen(prefix)));
-    }
-    return size * count;
-}
+#include "header.h"
 
 static CURLcode ask(CURL *curl, const char *url, const char *challenge, char **proof)
 {
@@ -21,8 +11,8 @@ static CURLcode ask(CURL *curl, const char *url, const char *challenge, char **p
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_proof);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, proof);
+    KeptHeader kept = {PROOF_HEADER ":", proof};
+    header_keep(curl, &kept);
     CURLcode outcome = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, NULL);

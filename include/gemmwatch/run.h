@@ -75,6 +75,7 @@ typedef struct {
     bool higher_is_better;
     GArray *samples; /* double; empty only when failed or skipped */
     DroppedSamples dropped;
+    double calls; /* in one step of a workload; NAN unless stated */
     Check check;
     char *reason;
 } Result;
@@ -116,6 +117,9 @@ Result *result_copy(const Result *result);
 void result_add_sample(Result *result, double sample);
 void result_set_check(Result *result, Check check, const char *reason);
 bool result_is_time(const Result *result);
+
+/* How often one step of the workload makes this call: 1 unless it is stated. */
+double result_calls(const Result *result);
 
 /* The median sample, or NAN. */
 double result_value(const Result *result);

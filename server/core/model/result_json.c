@@ -11,6 +11,9 @@
 #define TIME_MIN_S 1e-18
 #define TIME_MAX_S 1e9
 
+/* Far above any workload, and low enough that a time for the step stays finite. */
+#define CALLS_MAX 1e12
+
 /* The metric of a quantity that is not a time and was given no name. */
 #define METRIC_UNNAMED "value"
 
@@ -23,8 +26,8 @@ enum {
 static const char *const better_names[] = {"lower", "higher", NULL};
 
 static const char *const result_members[] = {
-    "op",    "params", "metric", "label",  "config",          "tags", "unit", "samples",
-    "value", "better", "check",  "reason", "dropped_samples", NULL};
+    "op",    "params", "metric", "label",  "config",          "tags",  "unit", "samples",
+    "value", "better", "check",  "reason", "dropped_samples", "calls", NULL};
 
 static const char *const dropped_members[] = {"count", "deviation", NULL};
 
@@ -185,6 +188,15 @@ static bool read_check(Result *result, const cJSON *json, GError **error)
     return true;
 }
 
+static bool read_calls(Result *result, const cJSON *json, GError **error)
+{
+    const cJSON *calls = json_member(json, "calls");
+    result->calls = cJSON_GetNumberValue(calls);
+    return calls == NULL || (result->calls > 0 && result->calls <= CALLS_MAX) ||
+           error_invalid(error, "calls: must be a number above zero: how often one step of the "
+                                "workload makes this call");
+}
+
 Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Result) result = result_new((Case){0});
@@ -193,7 +205,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
                    json_read_text(json, "label", LONG_NAME_MAX_BYTES, &result->label, error) &&
                    json_read_text(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
                    fields_read(&result->tags, json, "tags", error) &&
-                   read_samples(result, json, error) &&
+                   read_calls(result, json, error) && read_samples(result, json, error) &&
                    read_dropped_if_present(result, json, error) &&
                    read_check(result, json, error) && read_unit(result, json, warnings, error);
     if (!is_read) {
@@ -232,6 +244,9 @@ cJSON *result_to_json(const Result *result)
         cJSON *dropped = cJSON_AddObjectToObject(json, "dropped_samples");
         json_add_number(dropped, "count", result->dropped.count);
         json_add_number(dropped, "deviation", result->dropped.deviation);
+    }
+    if (!isnan(result->calls)) {
+        json_add_number(json, "calls", result->calls);
     }
     cJSON_AddStringToObject(json, "check", check_names[result->check]);
     json_add_text_if_present(json, "reason", result->reason);

@@ -31,6 +31,7 @@ Result *result_new(Case subject)
     Result *result = g_new0(Result, 1);
     result->subject = subject;
     result->unit = g_strdup(UNIT_SECONDS);
+    result->calls = NAN;
     result->samples = g_array_new(FALSE, FALSE, sizeof(double));
     return result;
 }
@@ -57,6 +58,7 @@ Result *result_copy(const Result *result)
     copy->higher_is_better = result->higher_is_better;
     g_array_append_vals(copy->samples, result->samples->data, result->samples->len);
     copy->dropped = result->dropped;
+    copy->calls = result->calls;
     result_set_check(copy, result->check, result->reason);
     return copy;
 }
@@ -75,6 +77,11 @@ void result_set_check(Result *result, Check check, const char *reason)
 bool result_is_time(const Result *result)
 {
     return g_str_equal(result->unit, UNIT_SECONDS);
+}
+
+double result_calls(const Result *result)
+{
+    return isnan(result->calls) ? 1 : result->calls;
 }
 
 double result_value(const Result *result)

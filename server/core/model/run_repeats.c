@@ -4,6 +4,7 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define LABEL_SEPARATOR " / "
@@ -72,6 +73,10 @@ static bool merge_into(Result *first, const Result *repeat, GError **error)
     g_array_append_vals(first->samples, repeat->samples->data, repeat->samples->len);
     if (check_weight(repeat->check) > check_weight(first->check)) {
         result_set_check(first, repeat->check, repeat->reason);
+    }
+    /* Two layers of a model can make the same call, and the step then makes both. */
+    if (!isnan(first->calls) || !isnan(repeat->calls)) {
+        first->calls = result_calls(first) + result_calls(repeat);
     }
     label_merge(&first->label, repeat->label);
     for (size_t i = 0; i < repeat->tags.count && first->tags.count < FIELDS_MAX; i++) {

@@ -15,10 +15,10 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Wall -Wextra -Wshadow -Wstrict-p
 # RHEL 9's. A call that is newer does not compile.
 GLIB_LIMIT := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	-Werror=deprecated-declarations
-CORE_FLAGS := -Iserver/core $(call includes,glib-2.0 libcjson zlib)
+CORE_FLAGS := -Iserver/core $(call includes,glib-2.0 libcjson yajl zlib)
 SERVER_FLAGS := $(CORE_FLAGS) -Iserver $(call includes,libpq libmicrohttpd libcurl nettle)
 RUNNER_FLAGS := $(CORE_FLAGS) -Irunner $(call includes,libcurl libarchive)
-CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson zlib) -lcsv -lm
+CORE_LIBRARIES := $(call libraries,glib-2.0 libcjson yajl zlib) -lcsv -lm
 RUNNER_LIBRARIES := $(call libraries,libcurl libarchive) $(CORE_LIBRARIES) -ldl
 
 # A large comparison spends two fifths of its time in glibc's allocator. The sanitizers bring their own.

@@ -100,6 +100,7 @@ need_for_core() {
     need pkg-config has_program pkg-config
     need libglib2.0-dev has_library glib-2.0
     need libcjson-dev has_library libcjson
+    need libyajl-dev has_library yajl
     need libcsv-dev has_header csv.h
     need zlib1g-dev has_library zlib
     need libcurl4-openssl-dev has_library libcurl

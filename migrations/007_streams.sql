@@ -74,7 +74,7 @@ CREATE TABLE slots (
 ALTER TABLE results RENAME TO old_results;
 
 -- No foreign key here either: a run's results are written and deleted in the same transaction as
--- the run. A ninth column would add eight bytes to every row.
+-- the run.
 CREATE TABLE results (
     run_id    bigint   NOT NULL,
     slot      integer  NOT NULL,  -- in the run's case set
@@ -83,7 +83,8 @@ CREATE TABLE results (
     samples   bytea    NOT NULL,  -- little-endian IEEE 754 doubles
     tags      text,               -- a JSON object
     reason    text,
-    dropped   bytea               -- once only the median is left: the big-endian count and deviation
+    dropped   bytea,              -- once only the median is left: the big-endian count and deviation
+    calls     double precision
 );
 
 -- A run's figures in one piece, so that a history is a row for each run and not for each result.

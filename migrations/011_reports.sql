@@ -54,7 +54,7 @@ SELECT runs.id AS run, time, suite, impl, device, device_index, node, commit, br
        CASE WHEN unit = 's' THEN gemm_tflops(op, params, value) END AS tflops,
        coalesce(('x' || encode(substr(dropped, 1, 4), 'hex'))::bit(32)::integer,
                 octet_length(samples) / 8) AS sample_count,
-       coalesce(tags, '{}')::jsonb AS tags
+       coalesce(tags, '{}')::jsonb AS tags, calls
 FROM runs
 JOIN slots USING (case_set_id)
 JOIN cases ON cases.id = case_id

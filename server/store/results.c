@@ -11,7 +11,7 @@
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
-    RESULT_COLUMN_COUNT = 8,
+    RESULT_COLUMN_COUNT = 9,
     MEDIAN_COLUMN_COUNT = 2,
 };
 
@@ -40,6 +40,13 @@ static void copy_result(GByteArray *copy, const Run *run, guint slot, guint posi
     db_copy_text(copy, result->tags.count > 0 ? fields_json(&result->tags) : NULL);
     db_copy_text(copy, result->reason);
     copy_dropped(copy, &result->dropped);
+    if (isnan(result->calls)) {
+        db_copy_text(copy, NULL);
+    } else {
+        g_autoptr(GByteArray) calls = g_byte_array_new();
+        db_pack_double(calls, result->calls);
+        db_copy_bytes(copy, calls->data, calls->len);
+    }
 }
 
 bool results_insert(Db *db, const Run *run, const GArray *positions, GError **error)
@@ -74,6 +81,7 @@ Result *results_read(DbRow row)
     fields_load(&result->tags, db_text(row, "tags"));
     result_set_check(result, (Check)db_integer(row, "check"), db_text(row, "reason"));
     read_samples(result, row);
+    result->calls = db_double(row, "calls");
     size_t size_bytes = 0;
     const char *dropped = db_bytes(row, "dropped", &size_bytes);
     if (size_bytes > 0) {

@@ -87,7 +87,7 @@ describe("what other tools read", () => {
           value,
         })),
         gemm(8, [5, 7, 6, 9], { params: { batch: 3, pass: "bwd" }, tags: { tile: "64x64" } }),
-        gemm(9, 5, { check: "failed" }),
+        gemm(9, 5, { check: "failed", calls: 2.5 }),
         gemm(10, null, { check: "skipped", reason: "no room" }),
         { op: "gemm", unit: "s", value: 1, dropped_samples: { count: 20, deviation: 0.1 } },
         grouped({ groups: 4, m: 16, n: 32, k: 64 }),
@@ -105,7 +105,10 @@ describe("what other tools read", () => {
       `SELECT * FROM report_results WHERE run = ${run} ORDER BY label::int`,
     );
     const names = ["op", "check", "reason", "value", "time_s", "unit", "better", "sample_count"];
-    const cells = (row) => names.map((name) => row[name]);
+    const cells = (row) => [...names, "calls"].map((name) => row[name]);
+    const stated = (list) => list.flatMap(({ calls }) => calls ?? []);
+    assert.deepEqual(stated(flat), [2.5]);
+    assert.deepEqual(stated((await server.get(`/api/runs/${run}`)).results), [2.5]);
     assert.deepEqual(viewed.map(cells), flat.map(cells));
     assert.equal(viewed.filter(({ tflops }) => tflops !== null).length, 3);
     flat.forEach(({ tflops }, i) => tflops && assertClose(viewed[i].tflops, tflops));

@@ -30,9 +30,9 @@ static const char *const leading_columns[] = {
     "run",    "time", "suite",    "impl",   "device", "device_index", "node",    "nodes", "commit",
     "branch", "key",  "rerun_of", "origin", "credit", "dirty",        "partial", "op",    NULL};
 static const char *const figure_columns[] = {
-    "metric",          "config",       "label",     "check",      "reason",
-    "time_s",          "value",        "unit",      "better",     "tflops",
-    "bus_bytes_per_s", "sample_count", "deviation", "impossible", NULL};
+    "metric",    "config",     "label",  "check",  "reason",          "time_s",
+    "value",     "unit",       "better", "tflops", "bus_bytes_per_s", "sample_count",
+    "deviation", "impossible", "calls",  NULL};
 
 /* What pandas reads as a missing value, quoted or not. */
 static const char *const missing_words[] = {"",        "#N/A", "#N/A N/A", "#NA", "1.#IND",
@@ -278,6 +278,7 @@ static void write_figures(Cells *cells, const Result *result, const Device *prof
     put_float(cells,
               !isnan(value) && result_sample_count(result) > 1 ? result_deviation(result) : NAN);
     put_text(cells, impossible);
+    put_float(cells, result->calls);
 }
 
 static void write_members(Group group, const Fields *fields, GString *out)

@@ -1,7 +1,7 @@
 -- A run's results, in the order of its document.
 -- $1 run id, $2 its case set
 SELECT op, metric, params::text, config, unit, higher_is_better, label, "check", samples, tags,
-       reason, dropped
+       reason, dropped, coalesce(calls, 'NaN') AS calls
 FROM results
 JOIN slots USING (slot)
 JOIN cases ON cases.id = case_id

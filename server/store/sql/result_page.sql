@@ -3,7 +3,7 @@
 SELECT found.*
 FROM unnest($3::integer[]) WITH ORDINALITY AS wanted (slot, place), LATERAL (
     SELECT op, metric, params::text, config, unit, higher_is_better, label, "check", samples, tags,
-           reason, dropped
+           reason, dropped, coalesce(calls, 'NaN') AS calls
     FROM results, slots
     JOIN cases ON cases.id = case_id
     WHERE run_id = $1 AND results.slot / 16 = wanted.slot / 16 AND results.slot = wanted.slot

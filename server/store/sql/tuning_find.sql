@@ -53,7 +53,7 @@ WITH RECURSIVE kinds (stream_id, case_set_id, branches) AS (
     ORDER BY page.id, recent.impl, recent.device, config, time DESC, run_id DESC
 )
 SELECT op, 'time'::text AS metric, params::text, impl, device, config, unit, higher_is_better, label,
-       run_id, "check", samples, tags, reason, dropped, env::text,
+       run_id, "check", samples, tags, reason, dropped, 'NaN'::float8 AS calls, env::text,
        (SELECT count(*) FROM page) AS case_count, (SELECT max(id) FROM page) AS last_case_id
 FROM (SELECT) AS one_row
 LEFT JOIN newest ON true  -- so that a page with no such result still gives its end

@@ -23,10 +23,26 @@ typedef enum {
     TERM_PARAM,
 } TermKind;
 
+/* How a case's value must stand to a term's. All but the first make the term a bound. */
+typedef enum {
+    RELATION_IS,           /* m:512 */
+    RELATION_ONE_OF,       /* dtype=fp8|bf16 */
+    RELATION_AT_LEAST,     /* m>=512 */
+    RELATION_AT_MOST,      /* m<=512 */
+    RELATION_ABOVE,        /* m>512 */
+    RELATION_BELOW,        /* m<512 */
+    RELATION_MULTIPLE,     /* k%64=0 */
+    RELATION_NOT_MULTIPLE, /* k%64!=0 */
+    RELATION_ABSENT,       /* !window */
+} Relation;
+
 typedef struct {
     TermKind kind;
-    char *name; /* without a prefix such as "env." */
-    char *value;
+    char *name;  /* without a prefix such as "env." */
+    char *value; /* NULL in a bound, which has `number` or `choices` */
+    Relation relation;
+    double number;
+    char **choices;
 } Term;
 
 typedef struct {
@@ -54,7 +70,7 @@ Selector *selector_within_run(const Selector *selector);
 char *selector_print(const Selector *selector);
 bool selector_is_empty(const Selector *selector);
 
-/* The value of the term with this kind and name, or NULL. */
+/* The value of the term with this kind and name, or NULL. Bounds are passed over. */
 const char *selector_value(const Selector *selector, TermKind kind, const char *name);
 
 /* Whether it names a run, a key or a commit. */
@@ -69,6 +85,14 @@ bool selector_is_about_cases(const Selector *selector);
 /* pass:bwd takes in both gradients. */
 bool selector_matches_case(const Selector *selector, const Case *subject, const char *label);
 bool term_matches_case(const Term *term, const Case *subject, const char *label);
+
+/* Whether a bound on a parameter of this name would read back as it was written. */
+bool selector_can_bound(const char *name);
+
+static inline bool term_is_bound(const Term *term)
+{
+    return term->relation != RELATION_IS;
+}
 
 static inline bool term_is_about_run(const Term *term)
 {

@@ -23,7 +23,7 @@ export const paramField = (name) => (TAKEN_NAMES.test(name) ? `param.${name}` : 
 /** Its terms as they are written; the last may be unfinished. @param {string} selector */
 export function termsOf(selector) {
   const terms = [""];
-  for (const [piece] of selector.matchAll(/:\s*(?:"[^"]*"?)+|[^]/g)) {
+  for (const [piece] of selector.matchAll(/[:=|]\s*(?:"[^"]*"?)+|[^]/g)) {
     if (piece === ",") {
       terms.push("");
     } else {

@@ -112,7 +112,13 @@ void fuzz_selector(const Input *input)
     g_assert_cmpuint(again->terms->len, ==, selector->terms->len);
     for (guint i = 0; i < selector->terms->len; i++) {
         const Term *term = &g_array_index(selector->terms, Term, i);
-        g_assert_cmpstr(selector_value(again, term->kind, term->name), ==, term->value);
+        const Term *twin = &g_array_index(again->terms, Term, i);
+        g_assert_true(twin->kind == term->kind && twin->relation == term->relation);
+        g_assert_cmpstr(twin->name, ==, term->name);
+        g_assert_cmpstr(twin->value, ==, term->value);
+        g_assert_cmpfloat(twin->number, ==, term->number);
+        g_assert_true(term->choices == NULL || g_strv_equal((const char *const *)twin->choices,
+                                                            (const char *const *)term->choices));
     }
 
     g_auto(Case) subject = {0};

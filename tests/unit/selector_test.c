@@ -13,10 +13,11 @@ static void quotes_keep_commas_and_colons_need_none(void)
 static void any_text_is_refused_or_prints_back_to_itself(void)
 {
     static const char *const pieces[] = {"impl", "env.", "param.", "tag.", "m", ":",
-                                         ":",    ",",    "\"",     " ",    "x"};
+                                         ":",    ",",    "\"",     " ",    "x", "=",
+                                         "|",    ">=",   "%",      "!",    "8", "=0"};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int accepted = 0;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < 40000; i++) {
         g_autoptr(GString) text = g_string_new(NULL);
         for (int length = g_rand_int_range(random, 1, 9); length > 0; length--) {
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
@@ -40,6 +41,32 @@ static void a_default_can_be_selected_although_it_is_left_out(void)
     g_assert_true(case_param_is(&subject, "batch", "1"));
     g_assert_true(case_param_is(&subject, "out_dtype", "BFloat16"));
     g_assert_false(case_param_is(&subject, "layout", "rc"));
+}
+
+static void bounds_hold_numbers_alignment_choices_and_absence(void)
+{
+    static const struct {
+        const char *text;
+        bool matches;
+    } checks[] = {
+        {"m>=96,m<=96", true},    {"m>96", false},           {"m < 97", true},
+        {"m%32=0", true},         {"m % 64 == 0", false},    {"m%64!=0", true},
+        {"batch<=1", true},       {"batch>1", false},        {"dtype=fp8|BFloat16", true},
+        {"dtype=fp8|f16", false}, {"op=\"a:b\"|gemm", true}, {"m=96,m:96", true},
+        {"!layout", true},        {"!batch", false},         {"n<=8", false},
+        {"n%8!=0", false},        {"dtype>=0", false},
+    };
+    g_auto(Case) subject = test_case("gemm", "{'m': 96, 'dtype': 'bf16'}");
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        g_autoptr(Selector) selector = selector_parse(checks[i].text, NULL);
+        g_assert_nonnull(selector);
+        g_assert_cmpint(selector_matches_case(selector, &subject, NULL), ==, checks[i].matches);
+    }
+    static const char *const refused[] = {"m>=",  "m>=big",  "m%0=0", "m%1.5=0",  "m%8=1", "m!=8",
+                                          "op>1", "impl=ck", "!m>1",  "dtype=a|", ">=8"};
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_assert_null(selector_parse(refused[i], NULL));
+    }
 }
 
 static void only_seven_hex_digits_abbreviate_a_commit(void)
@@ -66,6 +93,7 @@ void add_selector_tests(void)
     ADD_TEST("selector", quotes_keep_commas_and_colons_need_none);
     ADD_TEST("selector", any_text_is_refused_or_prints_back_to_itself);
     ADD_TEST("selector", a_default_can_be_selected_although_it_is_left_out);
+    ADD_TEST("selector", bounds_hold_numbers_alignment_choices_and_absence);
     ADD_TEST("selector", only_seven_hex_digits_abbreviate_a_commit);
     ADD_TEST("selector", a_hash_is_the_same_as_its_abbreviation_and_a_number_is_not);
 }

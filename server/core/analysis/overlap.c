@@ -12,7 +12,7 @@ static bool pick_different_results(const Selector *one, const Selector *other)
         bool differs = g_strcmp0(counterpart, term->value) != 0;
 
         /* A term about cases that only one side has will narrow both. */
-        if (!term_is_about_run(term) && differs &&
+        if (!term_is_about_run(term) && !term_is_bound(term) && differs &&
             (counterpart != NULL || !term_is_about_case(term))) {
             return true;
         }

@@ -45,7 +45,8 @@ static GPtrArray *contrasted_params(const Comparison *comparison)
         const Term *term = term_at(baseline, i);
         const char *other =
             selector_value(comparison->sides[CANDIDATE].selector, TERM_PARAM, term->name);
-        if (term->kind == TERM_PARAM && other != NULL && !g_str_equal(other, term->value)) {
+        if (term->kind == TERM_PARAM && !term_is_bound(term) && other != NULL &&
+            !g_str_equal(other, term->value)) {
             g_ptr_array_add(names, g_strdup(term->name));
         }
     }
@@ -162,16 +163,18 @@ static bool any_states(const GPtrArray *figures, const Term *term)
 /*
  * Selectors may spell one value in two ways, so this asks the figures rather than the text. Passes
  * are different work, and are compared with each other only when both selectors ask for that.
+ * A bound only ever narrows.
  */
 static void reconcile_term(Comparison *comparison, const Term *term, Side *other)
 {
-    bool is_on_both = selector_value(other->selector, term->kind, term->name) != NULL;
+    bool is_on_both =
+        !term_is_bound(term) && selector_value(other->selector, term->kind, term->name) != NULL;
     bool is_pass = term->kind == TERM_PARAM && g_str_equal(term->name, "pass");
     if (any_matches(other->figures, term)) {
         if (!is_on_both) {
             filter_by_term(other->figures, term);
         }
-    } else if (is_pass && !is_on_both) {
+    } else if ((is_pass || term_is_bound(term)) && !is_on_both) {
         g_autofree bool *is_kept = g_new0(bool, other->figures->len);
         for (guint i = 0; i < other->figures->len; i++) {
             is_kept[i] = !states(other->figures->pdata[i], term);

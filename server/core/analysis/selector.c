@@ -4,7 +4,10 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+#include <math.h>
 #include <string.h>
+
+#define OPERATOR_MARKS "<>=%!"
 
 static const struct {
     const char *field; /* one that ends in a dot is a prefix */
@@ -17,11 +20,24 @@ static const struct {
     {"param.", TERM_PARAM},
 };
 
+/* What stands before and after a bound's number. The first that fits is taken. */
+static const struct {
+    Relation relation;
+    const char *before;
+    const char *after;
+} operators[] = {
+    {RELATION_AT_LEAST, ">=", ""},       {RELATION_AT_MOST, "<=", ""},
+    {RELATION_ABOVE, ">", ""},           {RELATION_BELOW, "<", ""},
+    {RELATION_NOT_MULTIPLE, "%", "!=0"}, {RELATION_MULTIPLE, "%", "=0"},
+    {RELATION_MULTIPLE, "%", "==0"},
+};
+
 static void term_clear(gpointer data)
 {
     Term *term = data;
     g_free(term->name);
     g_free(term->value);
+    g_strfreev(term->choices);
 }
 
 static Selector *selector_new(void)
@@ -63,7 +79,10 @@ static Term classify(const char *field)
 
 void selector_add_term(Selector *selector, const Term *term)
 {
-    Term copy = {term->kind, g_strdup(term->name), g_strdup(term->value)};
+    Term copy = *term;
+    copy.name = g_strdup(term->name);
+    copy.value = g_strdup(term->value);
+    copy.choices = g_strdupv(term->choices);
     g_array_append_val(selector->terms, copy);
 }
 
@@ -74,7 +93,11 @@ bool selector_add(Selector *selector, const char *field, const char *value, GErr
     if (term.name[0] == '\0' || g_ascii_isspace(term.name[0])) {
         return error_invalid(error, "\"%s\" needs a name straight after its dot", field);
     }
-    if (selector_value(selector, term.kind, term.name) != NULL) {
+    const char *earlier = selector_value(selector, term.kind, term.name);
+    if (term_is_about_case(&term) && g_strcmp0(earlier, value) == 0) {
+        return true;
+    }
+    if (earlier != NULL) {
         return error_invalid(error, "%s is named twice; a side has one value for each field",
                              field);
     }
@@ -88,7 +111,7 @@ bool selector_add(Selector *selector, const char *field, const char *value, GErr
 }
 
 /* Within quotes, a doubled quote is one quote. */
-static char *take_quoted(const char **cursor, GError **error)
+static char *take_quoted(const char **cursor, const char *stops, GError **error)
 {
     g_autoptr(GString) value = g_string_new(NULL);
     const char *at = *cursor + 1;
@@ -97,7 +120,7 @@ static char *take_quoted(const char **cursor, GError **error)
         at += *at == '"' ? 2 : 1;
     }
     const char *after = *at == '"' ? at + 1 + strspn(at + 1, " ") : NULL;
-    if (after == NULL || (*after != ',' && *after != '\0')) {
+    if (after == NULL || (*after != '\0' && strchr(stops, *after) == NULL)) {
         error_set(error, ERROR_INVALID_INPUT,
                   "a quoted value must end with a quote, then a comma or nothing");
         return NULL;
@@ -114,26 +137,118 @@ static char *take_until(const char **cursor, const char *stops)
     return taken;
 }
 
+/* Moves past the mark that the cursor is on. */
+static char *take_value(const char **cursor, const char *field, const char *stops, GError **error)
+{
+    *cursor += 1 + strspn(*cursor + 1, " ");
+    g_autofree char *value =
+        **cursor == '"' ? take_quoted(cursor, stops, error) : take_until(cursor, stops);
+    if (value != NULL && value[0] == '\0') {
+        g_autofree char *excerpt = text_excerpt(field);
+        error_set(error, ERROR_INVALID_INPUT, "%s has no value", excerpt);
+        return NULL;
+    }
+    return g_steal_pointer(&value);
+}
+
+static bool take_choices(Selector *selector, const char *field, const char **cursor, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    *cursor += (*cursor)[1] == '=';
+    do {
+        char *choice = take_value(cursor, field, ",|", error);
+        if (choice == NULL) {
+            return false;
+        }
+        g_ptr_array_add(choices, choice);
+    } while (**cursor == '|');
+    if (choices->len == 1) {
+        return selector_add(selector, field, choices->pdata[0], error);
+    }
+    g_ptr_array_add(choices, NULL);
+    Term term = classify(field);
+    term.relation = RELATION_ONE_OF;
+    term.choices = (char **)choices->pdata;
+    selector_add_term(selector, &term);
+    return true;
+}
+
+static bool read_comparison(const char *text, Term *term)
+{
+    g_autoptr(GString) packed = g_string_new(text);
+    g_string_replace(packed, " ", "", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (!g_str_has_prefix(packed->str, operators[i].before)) {
+            continue;
+        }
+        const char *rest = packed->str + strlen(operators[i].before);
+        if (!g_str_has_suffix(rest, operators[i].after)) {
+            continue;
+        }
+        g_autofree char *digits = g_strndup(rest, strlen(rest) - strlen(operators[i].after));
+        if (text_to_number(digits, &term->number)) {
+            term->relation = operators[i].relation;
+            return text[0] != '%' || (term->number >= 1 && term->number == floor(term->number));
+        }
+    }
+    return false;
+}
+
+static bool fail_term(const char *start, GError **error)
+{
+    g_autofree char *text = take_until(&start, ",");
+    g_autofree char *excerpt = text_excerpt(text);
+    return error_invalid(error,
+                         "\"%s\" is not field:value; write it like impl:ck,config:v3 or run:42, "
+                         "with double quotes around a value that has a comma. A parameter also "
+                         "takes bounds, like m>=1024, k%%64!=0 or dtype=fp8|bf16",
+                         excerpt);
+}
+
+static bool take_bound(Selector *selector, const char **cursor, GError **error)
+{
+    const char *start = *cursor;
+    bool is_absent = **cursor == '!';
+    *cursor += is_absent;
+    g_autofree char *field = take_until(cursor, "," OPERATOR_MARKS);
+    Term term = classify(field);
+    if (!term_is_about_case(&term) || !selector_can_bound(term.name)) {
+        return fail_term(start, error);
+    }
+    if (**cursor == '=' && !is_absent) {
+        return take_choices(selector, field, cursor, error);
+    }
+    g_autofree char *comparison = take_until(cursor, ",");
+    term.relation = RELATION_ABSENT;
+    if (term.kind != TERM_PARAM ||
+        !(is_absent ? comparison[0] == '\0' : read_comparison(comparison, &term))) {
+        return fail_term(start, error);
+    }
+    selector_add_term(selector, &term);
+    return true;
+}
+
+/* A name may hold any mark, as in util%:50, so a term is a bound only if no colon ends its name. */
 static bool take_term(Selector *selector, const char **cursor, GError **error)
 {
-    g_autofree char *field = take_until(cursor, ":,");
-    g_autofree char *excerpt = text_excerpt(field);
-    if (**cursor != ':' || field[0] == '\0') {
-        return error_invalid(
-            error,
-            "\"%s\" is not field:value; write it like impl:ck,config:v3 or run:42, "
-            "with double quotes around a value that has a comma",
-            excerpt);
+    const char *start = *cursor += strspn(*cursor, " ");
+    size_t length = strcspn(start, ":,");
+    if (start[length] != ':' || g_strstr_len(start, (gssize)length, "=\"") != NULL) {
+        return take_bound(selector, cursor, error);
     }
-    *cursor += 1 + strspn(*cursor + 1, " ");
-    g_autofree char *value = **cursor == '"' ? take_quoted(cursor, error) : take_until(cursor, ",");
-    if (value == NULL) {
-        return false;
+    g_autofree char *field = take_until(cursor, ":");
+    if (field[0] == '\0') {
+        return fail_term(start, error);
     }
-    if (value[0] == '\0') {
-        return error_invalid(error, "%s has no value after its colon", excerpt);
-    }
-    return selector_add(selector, field, value, error);
+    g_autofree char *value = take_value(cursor, field, ",", error);
+    return value != NULL && selector_add(selector, field, value, error);
+}
+
+bool selector_can_bound(const char *name)
+{
+    size_t length = strlen(name);
+    return length > 0 && strcspn(name, ":,\"" OPERATOR_MARKS) == length &&
+           !g_ascii_isspace(name[0]) && !g_ascii_isspace(name[length - 1]);
 }
 
 Selector *selector_parse(const char *text, GError **error)
@@ -175,18 +290,58 @@ static const char *field_prefix(const Term *term)
     return "";
 }
 
+static bool needs_quotes(const char *value, const char *marks)
+{
+    return g_ascii_isspace(value[0]) || g_ascii_isspace(value[strlen(value) - 1]) ||
+           strpbrk(value, marks) != NULL;
+}
+
+static void append_value(GString *text, char mark, const char *value, bool is_quoted)
+{
+    g_autoptr(GString) doubled = g_string_new(value);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    g_string_append_printf(text, is_quoted ? "%c\"%s\"" : "%c%s", mark, doubled->str);
+}
+
+/* All are quoted if any is, since the first quote tells a later colon from a field's. */
+static void append_choices(GString *text, char *const *choices)
+{
+    bool is_quoted = false;
+    for (size_t i = 0; choices[i] != NULL; i++) {
+        is_quoted |= needs_quotes(choices[i], ",\"|:=");
+    }
+    for (size_t i = 0; choices[i] != NULL; i++) {
+        append_value(text, i == 0 ? '=' : '|', choices[i], is_quoted);
+    }
+}
+
+static void append_comparison(GString *text, const Term *term)
+{
+    char number[NUMBER_TEXT_BYTES];
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (operators[i].relation == term->relation) {
+            g_string_append_printf(text, "%s%s%s", operators[i].before,
+                                   text_from_number(term->number, number), operators[i].after);
+            return;
+        }
+    }
+}
+
 char *selector_print(const Selector *selector)
 {
     GString *text = g_string_new(selector->is_reference ? SELECTOR_REFERENCE : "");
     for (guint i = 0; i < selector->terms->len; i++) {
         const Term *term = term_at(selector, i);
-        g_autoptr(GString) value = g_string_new(term->value);
-        bool has_edge_space =
-            g_ascii_isspace(value->str[0]) || g_ascii_isspace(value->str[value->len - 1]);
-        const char *quote = has_edge_space || strpbrk(term->value, ",\"") != NULL ? "\"" : "";
-        g_string_replace(value, "\"", "\"\"", 0);
-        g_string_append_printf(text, "%s%s%s:%s%s%s", i > 0 ? "," : "", field_prefix(term),
-                               term->name, quote, value->str, quote);
+        g_string_append_printf(text, "%s%s%s%s", i > 0 ? "," : "",
+                               term->relation == RELATION_ABSENT ? "!" : "", field_prefix(term),
+                               term->name);
+        if (term->relation == RELATION_IS) {
+            append_value(text, ':', term->value, needs_quotes(term->value, ",\""));
+        } else if (term->relation == RELATION_ONE_OF) {
+            append_choices(text, term->choices);
+        } else {
+            append_comparison(text, term);
+        }
     }
     return g_string_free(text, FALSE);
 }
@@ -200,7 +355,7 @@ const char *selector_value(const Selector *selector, TermKind kind, const char *
 {
     for (guint i = 0; i < selector->terms->len; i++) {
         const Term *term = term_at(selector, i);
-        if (term->kind == kind && g_str_equal(term->name, name)) {
+        if (term->kind == kind && !term_is_bound(term) && g_str_equal(term->name, name)) {
             return term->value;
         }
     }
@@ -271,20 +426,59 @@ bool selector_matches_result(const Selector *selector, const Result *result)
     return true;
 }
 
-bool term_matches_case(const Term *term, const Case *subject, const char *label)
+static bool case_has_value(const Term *term, const char *value, const Case *subject,
+                           const char *label)
 {
     switch (term->kind) {
     case TERM_LABEL:
-        return label_names(label, term->value);
+        return label_names(label, value);
     case TERM_OP:
-        return g_str_equal(subject->op, op_canonical(term->value));
+        return g_str_equal(subject->op, op_canonical(value));
     case TERM_METRIC:
-        return g_str_equal(subject->metric, term->value);
+        return g_str_equal(subject->metric, value);
     case TERM_PARAM:
-        return case_param_is(subject, term->name, term->value);
+        return case_param_is(subject, term->name, value);
     default:
         return true;
     }
+}
+
+/* NAN, which is within no bound, unless the parameter or its default is a number. */
+static double param_number(const Case *subject, const char *name)
+{
+    double number = fields_number(&subject->params, name);
+    const char *text = isnan(number) ? case_param_or_default(subject, name) : NULL;
+    return text == NULL || text_to_number(text, &number) ? number : NAN;
+}
+
+bool term_matches_case(const Term *term, const Case *subject, const char *label)
+{
+    switch (term->relation) {
+    case RELATION_IS:
+        return case_has_value(term, term->value, subject, label);
+    case RELATION_ONE_OF:
+        for (char *const *choice = term->choices; *choice != NULL; choice++) {
+            if (case_has_value(term, *choice, subject, label)) {
+                return true;
+            }
+        }
+        return false;
+    case RELATION_AT_LEAST:
+        return param_number(subject, term->name) >= term->number;
+    case RELATION_AT_MOST:
+        return param_number(subject, term->name) <= term->number;
+    case RELATION_ABOVE:
+        return param_number(subject, term->name) > term->number;
+    case RELATION_BELOW:
+        return param_number(subject, term->name) < term->number;
+    case RELATION_MULTIPLE:
+        return fmod(param_number(subject, term->name), term->number) == 0;
+    case RELATION_NOT_MULTIPLE:
+        return fabs(fmod(param_number(subject, term->name), term->number)) > 0;
+    case RELATION_ABSENT:
+        return case_param_or_default(subject, term->name) == NULL;
+    }
+    g_assert_not_reached();
 }
 
 bool selector_is_about_cases(const Selector *selector)
@@ -316,15 +510,17 @@ bool selector_matches_case(const Selector *selector, const Case *subject, const 
 Selector *selector_for_case(const Case *subject)
 {
     Selector *selector = selector_new();
-    selector_add_term(selector, &(Term){TERM_OP, "op", subject->op});
+    selector_add_term(selector, &(Term){.kind = TERM_OP, .name = "op", .value = subject->op});
     for (size_t i = 0; i < subject->params.count; i++) {
         const Field *param = &subject->params.items[i];
         if (param->text[0] != '\0') {
-            selector_add_term(selector, &(Term){TERM_PARAM, param->name, param->text});
+            selector_add_term(
+                selector, &(Term){.kind = TERM_PARAM, .name = param->name, .value = param->text});
         }
     }
     if (!g_str_equal(subject->metric, METRIC_TIME)) {
-        selector_add_term(selector, &(Term){TERM_METRIC, "metric", subject->metric});
+        selector_add_term(selector,
+                          &(Term){.kind = TERM_METRIC, .name = "metric", .value = subject->metric});
     }
     return selector;
 }
@@ -334,6 +530,10 @@ bool selector_to_case(const Selector *selector, Case *subject, GError **error)
     *subject = case_new(selector_value(selector, TERM_OP, "op"));
     for (guint i = 0; i < selector->terms->len; i++) {
         const Term *term = term_at(selector, i);
+        if (term_is_bound(term)) {
+            return error_invalid(error, "a case has one value of %s, and takes no bound on it",
+                                 term->name);
+        }
         if (term->kind == TERM_PARAM) {
             fields_set_typed(&subject->params, term->name, term->value);
         } else if (term->kind != TERM_OP) {

@@ -17,11 +17,7 @@ typedef struct {
     Fields params;
 } Case;
 
-typedef enum {
-    OP_OTHER,
-    OP_GEMM, /* gemm and grouped_gemm */
-    OP_COLLECTIVE,
-} OpFamily;
+typedef struct OpFamily OpFamily; /* see family.h */
 
 typedef enum {
     PASS_FWD,
@@ -65,13 +61,20 @@ char *case_key(const Case *subject);
 /* "gemm m=64 n=64 k=64 dtype=bf16", for people. */
 char *case_describe(const Case *subject);
 
-OpFamily case_family(const Case *subject);
+/* Never NULL: a case whose work is not known is of the family "other". */
+const OpFamily *case_family(const Case *subject);
+bool case_has_family(const Case *subject); /* one that is not "other" */
+
+/* For features that are about these alone, such as passes, tuning and sweeps. */
+bool case_is_gemm(const Case *subject);
+bool case_is_collective(const Case *subject);
 
 /* A parameter's text, or the default that normalising left out (batch 1), or NULL. */
 const char *case_param_or_default(const Case *subject, const char *name);
 
 /* Whether the op gives this parameter a meaning. Ops that we do not know take any. */
 bool case_knows_param(const Case *subject, const char *name);
+bool case_has_foreign_params(const Case *subject);
 
 /* Whether `text`, in any of its spellings, is the value of the parameter `name`. */
 bool case_param_is(const Case *subject, const char *name, const char *text);
@@ -79,6 +82,7 @@ bool case_param_is(const Case *subject, const char *name, const char *text);
 /* Canonical spellings. A name that is not known comes back as it is (a type, in lower case). */
 const char *op_canonical(const char *op);
 char *dtype_canonical(const char *dtype);
+bool dtype_is_canonical(const char *dtype); /* and known */
 
 /* Bytes per element of a canonical type. 0 if it is unknown, under a byte or block-scaled. */
 size_t dtype_size_bytes(const char *dtype);
@@ -120,7 +124,7 @@ const char *gemm_layout_for_pass(Pass pass);
 /* The same problem with `layout` in place of `pass`. Any other case, bwd too, is just copied. */
 Case case_plain_form(const Case *subject);
 
-/* Floating-point operations in one call; NAN unless it is a GEMM whose shape is known. */
+/* Floating-point operations in one call; NAN unless its family counts them. */
 double case_flop(const Case *subject);
 
 /* Collectives: bus bandwidth over algorithm bandwidth, as nccl-tests defines it; NAN if unknown. */
@@ -129,7 +133,7 @@ double collective_bus_factor(const char *op, double ranks);
 /* Steps from one rank to the next, were it carried out round a ring. */
 double collective_ring_hops(const char *op, double ranks);
 
-/* Bytes that one call moves over the bus; NAN unless it is a collective with bytes and ranks. */
+/* Bytes that one call moves over the bus; NAN unless its family counts them. */
 double case_bus_bytes(const Case *subject);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GEMMWATCH_ROOFLINE_H
 #define GEMMWATCH_ROOFLINE_H
 
-#include "gemmwatch/device.h"
+#include "gemmwatch/family.h"
 #include "gemmwatch/history.h"
 
 typedef enum {
@@ -14,26 +14,6 @@ typedef enum {
 } Bound;
 
 extern const char *const bound_names[]; /* NULL for BOUND_NONE */
-
-/* One way to carry out a collective. */
-typedef struct {
-    double hops;
-    double link_bytes;
-} Algorithm;
-
-/* What one call asks of one device. What a case does not need is 0. */
-typedef struct {
-    double flop;
-    double memory_bytes;
-    Algorithm ring;
-    Algorithm tree;
-    PeakType type;     /* PEAK_NONE for a collective */
-    LevelKind level;   /* LEVEL_NONE for a GEMM, and for one rank */
-    double link_share; /* of the level's bandwidth, which a full mesh splits among its peers */
-} Work;
-
-/* The peak of the wider input, to which the other is widened; PEAK_NONE if either is unknown. */
-PeakType gemm_peak_type(const Case *subject);
 
 /* `node_count` is how many nodes a collective spans, or 0 if its ranks are packed closely. */
 bool work_of(const Device *device, const Case *subject, guint node_count, Work *work,

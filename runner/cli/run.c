@@ -229,7 +229,7 @@ static bool post_and_show(Measuring *measuring, Run *run, GError **error)
 static bool has_collectives(const Suite *suite)
 {
     for (guint i = 0; i < suite->cases->len; i++) {
-        if (case_family(&g_array_index(suite->cases, SuiteCase, i).subject) == OP_COLLECTIVE) {
+        if (case_is_collective(&g_array_index(suite->cases, SuiteCase, i).subject)) {
             return true;
         }
     }

@@ -14,7 +14,7 @@ static void supply(Case *subject, const char *name, const char *text)
 static void supply_types(Case *subject, const char *text)
 {
     g_autofree char *dtype = dtype_canonical(text);
-    if (case_family(subject) == OP_GEMM && fields_find(&subject->params, "dtype") == NULL &&
+    if (case_is_gemm(subject) && fields_find(&subject->params, "dtype") == NULL &&
         (dtype_size_bytes(dtype) == 1 || dtype_format(dtype).block_length > 0)) {
         supply(subject, "out_dtype", strstr(dtype, "fp") != NULL ? "bf16" : "int32");
     }
@@ -36,14 +36,14 @@ static bool complete_case(Case *subject, CaseChoice *choice, const HarnessOption
                           GError **error)
 {
     char ranks[NUMBER_TEXT_BYTES];
-    if (case_family(subject) != OP_OTHER) {
+    if (case_is_gemm(subject) || case_is_collective(subject)) {
         supply_types(subject, choice->dtype);
     }
-    if (case_family(subject) == OP_COLLECTIVE) {
+    if (case_is_collective(subject)) {
         choice->ranks = choice->ranks > 0 ? choice->ranks : default_ranks(options);
         supply(subject, "ranks", text_from_number(choice->ranks, ranks));
         supply(subject, "in_place", "false");
-    } else if (case_family(subject) == OP_GEMM && case_pass(subject) == PASS_NONE) {
+    } else if (case_is_gemm(subject) && case_pass(subject) == PASS_NONE) {
         supply(subject, "layout", gemm_layout_for_pass(PASS_FWD));
     }
     return case_normalise(subject, error);

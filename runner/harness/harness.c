@@ -64,7 +64,7 @@ static CrewRequest request_for(const Session *session, guint position)
 {
     const Case *subject = &case_at(session, position)->subject;
     const char *backend = session->options->backend;
-    bool is_collective = case_family(subject) == OP_COLLECTIVE;
+    bool is_collective = case_is_collective(subject);
     double ranks = is_collective ? fields_number(&subject->params, "ranks") : 1;
     if (harness_uses_mpirun(backend) && (is_collective || g_str_equal(backend, MPI_BACKEND))) {
         /* One rank is enough for the backend to say why it cannot take a case. */

@@ -177,8 +177,7 @@ bool measure_case(const Workbench *bench, const Case *subject, const cJSON *avoi
 
     bool is_measured = result->check != CHECK_FAILED && result->check != CHECK_SKIPPED;
     bool tunes = bench->tuning_scope != NULL && bench->backend->choose != NULL &&
-                 case_family(subject) != OP_COLLECTIVE &&
-                 fields_find(&result->tags, TAG_ALGORITHM) != NULL;
+                 !case_is_collective(subject) && fields_find(&result->tags, TAG_ALGORITHM) != NULL;
     g_auto(GStrv) later = is_measured ? later_configs(&measurement, tunes) : g_new0(char *, 1);
     report(&measurement, result, CONFIG_DEFAULT, (const char *const *)later);
     bool is_sound = result->check != CHECK_FAILED &&

@@ -1,6 +1,7 @@
 #include "problem.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/family.h"
 #include "gemmwatch/text.h"
 
 #include <math.h>
@@ -39,9 +40,8 @@ static bool describe_types(Problem *problem, const ProblemSettings *settings, GE
     if (backend->dtype == NULL) {
         return error_invalid(error, "the case has no dtype");
     }
-    const Element *scaled = case_family(&problem->plain) == OP_GEMM
-                                ? element_find_scaled(backend->dtype, &problem->scale)
-                                : NULL;
+    const Element *scaled =
+        case_is_gemm(&problem->plain) ? element_find_scaled(backend->dtype, &problem->scale) : NULL;
     problem->input = scaled != NULL ? scaled : element_find(backend->dtype);
     problem->output = element_find(backend->out_dtype);
     if (scaled != NULL && dtype_size_bytes(backend->out_dtype) < 2) {
@@ -183,13 +183,26 @@ static bool describe_collective(Problem *problem, GError **error)
     return true;
 }
 
+/* Any other op is its backend's to make inputs for and to check. */
+static bool is_run_by_harness(const Case *subject)
+{
+    return case_is_gemm(subject) || case_is_collective(subject);
+}
+
 static void describe_extra_params(Problem *problem)
 {
     const Case *subject = &problem->plain;
     for (size_t i = 0; i < subject->params.count; i++) {
         const Field *field = &subject->params.items[i];
-        if (case_family(subject) == OP_OTHER || !case_knows_param(subject, field->name)) {
+        if (!is_run_by_harness(subject) || !case_knows_param(subject, field->name)) {
             g_array_append_val(problem->extra_params, ((BackendParam){field->name, field->text}));
+        }
+    }
+    for (const ParamRule *rule = case_family(subject)->params;
+         case_family(subject)->is_lenient && rule->name != NULL; rule++) {
+        const char *text = case_param_or_default(subject, rule->name);
+        if (text != NULL && fields_find(&subject->params, rule->name) == NULL) {
+            g_array_append_val(problem->extra_params, ((BackendParam){rule->name, text}));
         }
     }
     problem->backend.extra_params = (const BackendParam *)problem->extra_params->data;
@@ -220,15 +233,14 @@ Problem *problem_new(const Case *subject, const ProblemSettings *settings, GErro
     };
     describe_extra_params(problem);
 
-    OpFamily family = case_family(subject);
     if (!g_str_equal(subject->metric, METRIC_TIME)) {
         error_set(error, ERROR_INVALID_INPUT, "the runner measures time, not %s", subject->metric);
         return NULL;
     }
-    bool is_described =
-        family == OP_OTHER || (describe_types(problem, settings, error) &&
-                               (family == OP_GEMM ? describe_gemm(problem, settings, error)
-                                                  : describe_collective(problem, error)));
+    bool is_described = !is_run_by_harness(subject) ||
+                        (describe_types(problem, settings, error) &&
+                         (case_is_gemm(subject) ? describe_gemm(problem, settings, error)
+                                                : describe_collective(problem, error)));
     return is_described ? g_steal_pointer(&problem) : NULL;
 }
 

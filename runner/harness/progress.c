@@ -13,8 +13,8 @@
 #define ERASE_LINE "\r\x1b[K"
 
 typedef struct {
-    OpFamily family;
-    double work; /* FLOP or bytes; 0 if unknown */
+    double work;  /* 0 if unknown */
+    bool is_flop; /* or else bytes */
     bool is_done;
 } Task;
 
@@ -28,7 +28,7 @@ typedef struct {
 struct Progress {
     GArray *tasks;
     guint done_count;
-    Pace paces[OP_COLLECTIVE + 1];
+    Pace paces[2]; /* by is_flop */
     double budget_s;
     double modelled_s; /* what sampling_duration_s makes of the cases that are done */
     gint64 start_us;
@@ -42,7 +42,7 @@ Progress *progress_new(const GArray *cases, double budget_s)
     for (guint i = 0; i < cases->len; i++) {
         const Case *subject = &g_array_index(cases, SuiteCase, i).subject;
         double work = fmax(case_flop(subject), fmax(fields_number(&subject->params, "bytes"), 0));
-        g_array_append_val(progress->tasks, ((Task){case_family(subject), work, false}));
+        g_array_append_val(progress->tasks, ((Task){work, !isnan(case_flop(subject)), false}));
     }
     progress->budget_s = budget_s;
     progress->start_us = g_get_monotonic_time();
@@ -65,7 +65,7 @@ static double remaining_s(const Progress *progress)
     double modelled_s = 0;
     for (guint i = 0; i < progress->tasks->len; i++) {
         const Task *task = &g_array_index(progress->tasks, Task, i);
-        const Pace *pace = &progress->paces[task->family];
+        const Pace *pace = &progress->paces[task->is_flop];
         if (!task->is_done) {
             modelled_s += sampling_duration_s(
                 pace->work > 0 ? task->work * pace->time_s / pace->work : 0, progress->budget_s);
@@ -100,8 +100,8 @@ void progress_report(Progress *progress, guint position, const Result *result,
     task->is_done = true;
     progress->done_count++;
     if (result->samples->len > 0) {
-        progress->paces[task->family].work += task->work;
-        progress->paces[task->family].time_s += result_value(result);
+        progress->paces[task->is_flop].work += task->work;
+        progress->paces[task->is_flop].time_s += result_value(result);
         progress->modelled_s += sampling_duration_s(result_value(result), progress->budget_s);
     }
 

@@ -64,7 +64,7 @@ bool jobs_check(Db *db, const Job *job, JobNeeds *needs, GError **error)
         const SuiteCase *entry = &g_array_index(suite->cases, SuiteCase, i);
         if (may_be_measured(only, &entry->subject, entry->label)) {
             has_match = true;
-            needs->has_collectives |= case_family(&entry->subject) == OP_COLLECTIVE;
+            needs->has_collectives |= case_is_collective(&entry->subject);
         }
     }
     return (has_match || error_invalid(error, "only: no case matches")) &&

@@ -34,7 +34,7 @@ static GHashTable *find_collectives(Db *db, const GArray *found, DbRows **rows, 
     for (DbRow row = {*rows, 0}; row.position < db_row_count(*rows); row.position++) {
         int64_t id = db_integer(row, "id");
         Case subject = {.op = (char *)db_text(row, "op")};
-        if (case_family(&subject) == OP_COLLECTIVE) {
+        if (case_is_collective(&subject)) {
             g_ptr_array_add(g_hash_table_lookup(sets, &id), subject.op);
         }
     }

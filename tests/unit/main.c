@@ -18,6 +18,7 @@ int main(int argc, char **argv)
     core_init();
     g_test_init(&argc, &argv, NULL);
     add_case_tests();
+    add_attention_tests();
     add_device_tests();
     add_fleet_tests();
     add_gate_tests();

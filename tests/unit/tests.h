@@ -10,6 +10,7 @@
 Case test_case(const char *op, const char *params);
 
 void add_case_tests(void);
+void add_attention_tests(void);
 void add_device_tests(void);
 void add_fleet_tests(void);
 void add_gate_tests(void);

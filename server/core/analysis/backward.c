@@ -90,7 +90,7 @@ static bool has_plain_gemm(const GPtrArray *figures)
 {
     for (guint i = 0; i < figures->len; i++) {
         const Case *subject = &((const Figure *)figures->pdata[i])->subject;
-        if (case_family(subject) == OP_GEMM && fields_find(&subject->params, "layout") != NULL) {
+        if (case_is_gemm(subject) && fields_find(&subject->params, "layout") != NULL) {
             return true;
         }
     }

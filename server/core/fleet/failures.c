@@ -12,7 +12,7 @@
 bool failure_covers(const Case *failed, const Case *other)
 {
     bool covers = g_str_equal(failed->op, other->op) ||
-                  (g_str_equal(failed->op, ANY_COLLECTIVE) && case_family(other) == OP_COLLECTIVE);
+                  (g_str_equal(failed->op, ANY_COLLECTIVE) && case_is_collective(other));
     for (size_t i = 0; covers && i < failed->params.count; i++) {
         const Field *field = &failed->params.items[i];
         covers = g_strcmp0(field->text, fields_text(&other->params, field->name)) == 0;
@@ -58,8 +58,8 @@ static bool is_made_good(const FleetFigures *figures, const Failure *failure, co
                          GHashTable *measured)
 {
     const Case *failed = &failure->series->subject;
-    bool is_whole = failed->params.count == 0 || (case_family(failed) != OP_GEMM &&
-                                                  fields_find(&failed->params, "bytes") == NULL);
+    bool is_whole = failed->params.count == 0 ||
+                    (!case_is_gemm(failed) && fields_find(&failed->params, "bytes") == NULL);
     if (g_hash_table_contains(measured, failure->series)) {
         return g_strcmp0(run->impl, failure->run->impl) == 0 && repeats_test(failure, run);
     }
@@ -138,8 +138,8 @@ const char *failure_kind(const Failure *failure)
 char *failure_describe(const Failure *failure)
 {
     const Case *subject = &failure->series->subject;
-    g_autofree char *what = case_family(subject) == OP_GEMM ? case_describe(subject)
-                                                            : sweep_name_of(subject, failure->run);
+    g_autofree char *what =
+        case_is_gemm(subject) ? case_describe(subject) : sweep_name_of(subject, failure->run);
     return g_strdup_printf("%s: %s%s%s", what, failure_kind(failure),
                            failure->reason != NULL ? ": " : "",
                            failure->reason != NULL ? failure->reason : "");

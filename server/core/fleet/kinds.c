@@ -134,7 +134,7 @@ void kinds_judge(PeerGroup *peers, const Device *profile)
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     for (guint i = 0; i < peers->cases->len; i++) {
         FleetCase *column = peers->cases->pdata[i];
-        if (case_family(&column->series->subject) == OP_COLLECTIVE) {
+        if (case_is_collective(&column->series->subject)) {
             continue;
         }
         column->kind = kind_of(&column->series->subject, profile);

@@ -62,7 +62,7 @@ static Case without_size(const Case *subject)
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         fields_remove(&common.params, sizes[i]);
     }
-    if (case_family(subject) != OP_COLLECTIVE && fields_find(&subject->params, "bytes") == NULL) {
+    if (!case_is_collective(subject) && fields_find(&subject->params, "bytes") == NULL) {
         fields_clear(&common.params);
         const Field *dtype = fields_find(&subject->params, "dtype");
         if (dtype != NULL) {
@@ -98,7 +98,7 @@ static void place_cases(PeerGroup *peers, const GPtrArray *cases, bool takes_pai
     for (guint i = 0; i < cases->len; i++) {
         FleetCase *column = cases->pdata[i];
         const Series *series = column->series;
-        if (!takes_pairs && case_family(&series->subject) != OP_COLLECTIVE) {
+        if (!takes_pairs && !case_is_collective(&series->subject)) {
             continue;
         }
         g_auto(Case) common = without_size(&series->subject);
@@ -218,7 +218,7 @@ void sweeps_gather(PeerGroup *peers, bool takes_pairs)
         const Peer *member = peers->members->pdata[i];
         for (guint j = 0; j < length_of(member->failures); j++) {
             const Failure *failure = &g_array_index(member->failures, Failure, j);
-            if (takes_pairs || case_family(&failure->series->subject) == OP_COLLECTIVE) {
+            if (takes_pairs || case_is_collective(&failure->series->subject)) {
                 place_failure(peers, member, failure);
             }
         }

@@ -17,14 +17,14 @@ enum {
 
 typedef struct {
     const char *name;
-    OpFamily family;
+    bool (*takes)(const Case *subject);
     void (*calibrate)(Device *device, const GArray *samples, GPtrArray *notes);
 } Stage;
 
 /* GEMMs come first, since collectives depend on the memory's rate. */
 static const Stage stages[] = {
-    {"gemm", OP_GEMM, calibrate_gemms},
-    {"collective", OP_COLLECTIVE, calibrate_links},
+    {"gemm", case_is_gemm, calibrate_gemms},
+    {"collective", case_is_collective, calibrate_links},
 };
 
 /* The passes and types of one shape, or the ops of one size, would give each other away. */
@@ -40,11 +40,11 @@ static int by_size(gconstpointer left, gconstpointer right)
 }
 
 /* Smallest first, and thinned evenly where there are very many. */
-static GArray *samples_of(const GArray *all, OpFamily family)
+static GArray *samples_of(const GArray *all, const Stage *stage)
 {
     g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(Sample));
     for (guint i = 0; i < all->len; i++) {
-        if (case_family(g_array_index(all, Sample, i).subject) == family) {
+        if (stage->takes(g_array_index(all, Sample, i).subject)) {
             g_array_append_val(own, g_array_index(all, Sample, i));
         }
     }
@@ -103,7 +103,7 @@ static double *left_out_errors(const Device *start, const Stage *stage, const GA
 static void run_stage(const Stage *stage, const Device *prior, Device *device, const GArray *all,
                       cJSON *list, GPtrArray *notes)
 {
-    g_autoptr(GArray) samples = samples_of(all, stage->family);
+    g_autoptr(GArray) samples = samples_of(all, stage);
     g_autofree guint *numbers = g_new0(guint, samples->len);
     guint size_count = number_sizes(samples, numbers);
     if (size_count < FOLDS) {

@@ -30,7 +30,8 @@ static Run *typical_run(const History *matrix, bool is_spanning, GHashTable *ori
     for (guint i = 0; i < matrix->series->len; i++) {
         Series *series = matrix->series->pdata[i];
         double time_s = typical_time_s(matrix, series, is_spanning);
-        if (!(time_s > 0) || !series_is_time(series) || case_family(&series->subject) == OP_OTHER ||
+        if (!(time_s > 0) || !series_is_time(series) ||
+            !(case_is_gemm(&series->subject) || case_is_collective(&series->subject)) ||
             !g_str_equal(series->subject.metric, METRIC_TIME)) {
             continue;
         }
@@ -57,8 +58,7 @@ static size_t drop_flagged_points(const Device *device, History *matrix, guint p
     for (guint i = 0; i < matrix->series->len; i++) {
         Series *series = matrix->series->pdata[i];
         double *value = &series->values[position];
-        if (!isnan(*value) && series_is_time(series) &&
-            case_family(&series->subject) == OP_COLLECTIVE) {
+        if (!isnan(*value) && series_is_time(series) && case_is_collective(&series->subject)) {
             Result *result = result_new(case_copy(&series->subject));
             result->config = g_strdup(series->config);
             result_add_sample(result, *value);
@@ -87,7 +87,7 @@ static void make_room(Device *device, const Run *run, bool is_spanning)
     double most_ranks = 0;
     for (guint i = 0; i < run->results->len; i++) {
         const Case *subject = &((const Result *)run->results->pdata[i])->subject;
-        if (case_family(subject) == OP_COLLECTIVE) {
+        if (case_is_collective(subject)) {
             most_ranks = fmax(most_ranks, fields_number(&subject->params, "ranks"));
         }
     }

@@ -21,22 +21,11 @@ typedef struct {
     double time_s;
     Bound bound;
     double limit_per_s;
-    double work; /* operations or bytes */
 } Limit;
 
 static double confirmed_value(const Quantity *quantity)
 {
     return quantity_is_confirmed(quantity) ? quantity_value(quantity) : NAN;
-}
-
-static bool has_foreign_params(const Case *subject)
-{
-    for (size_t i = 0; i < subject->params.count; i++) {
-        if (!case_knows_param(subject, subject->params.items[i].name)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Libraries run fp32 on 16-bit or tf32 units when allowed to, and still call it fp32. */
@@ -50,21 +39,14 @@ static double highest_rate(const Device *device, PeakType type)
     return peak;
 }
 
-static Limit gemm_limit(const Device *device, const Case *subject)
+static Limit arithmetic_limit(const Device *device, const LeastWork *least)
 {
-    Work work = {0};
-    if (device == NULL || !work_of(device, subject, 0, &work, NULL)) {
-        return (Limit){0};
-    }
-
-    /* A parameter that we do not know may mean sparsity, which halves the work. */
-    double allowance = PEAK_ALLOWANCE * (has_foreign_params(subject) ? 2 : 1);
-    double peak = highest_rate(device, work.type);
+    double peak = highest_rate(device, least->type);
     double bandwidth = confirmed_value(&device->memory_bandwidth);
-    double compute_s = fmax(0, work.flop / (peak * allowance));
-    double memory_s = (work.memory_bytes / allowance - CACHE_ALLOWANCE_BYTES) / bandwidth;
-    return memory_s > compute_s ? (Limit){memory_s, BOUND_MEMORY, bandwidth, work.memory_bytes}
-                                : (Limit){compute_s, BOUND_COMPUTE, peak, work.flop};
+    double compute_s = fmax(0, least->flop / (peak * PEAK_ALLOWANCE));
+    double memory_s = (least->memory_bytes / PEAK_ALLOWANCE - CACHE_ALLOWANCE_BYTES) / bandwidth;
+    return memory_s > compute_s ? (Limit){memory_s, BOUND_MEMORY, bandwidth}
+                                : (Limit){compute_s, BOUND_COMPUTE, peak};
 }
 
 /* Ranks may lie anywhere, and a device can use all of its links at once. */
@@ -80,31 +62,32 @@ static double all_links_bytes_per_s(const Device *device)
     return sum;
 }
 
-static Limit collective_limit(const Device *device, const Case *subject)
-{
-    double size_bytes = fields_number(&subject->params, "bytes");
-    double ranks = fields_number(&subject->params, "ranks");
-    if (ranks == 1 || isnan(size_bytes)) {
-        return (Limit){0};
-    }
-
-    /* With reduction in the switch, an all-reduce sends its data only once. */
-    double factor = collective_bus_factor(subject->op, isnan(ranks) ? 2 : ranks);
-    double least_bytes = size_bytes * fmin(1, factor);
-    double link = all_links_bytes_per_s(device);
-    double most_per_s = isnan(link) ? ANY_LINK_BYTES_PER_S : link * PEAK_ALLOWANCE;
-    return (Limit){least_bytes / most_per_s, BOUND_LINK, link, size_bytes * factor};
-}
-
 static Limit limit_of(const Device *device, const Case *subject)
 {
-    OpFamily family = case_family(subject);
-
     /* Another clock, such as the host's time to launch, need not cover the work. */
-    if (family == OP_OTHER || !g_str_equal(subject->metric, METRIC_TIME)) {
+    if (!g_str_equal(subject->metric, METRIC_TIME) ||
+        (device == NULL && case_family(subject)->bus_bytes == NULL)) {
         return (Limit){0};
     }
-    return family == OP_GEMM ? gemm_limit(device, subject) : collective_limit(device, subject);
+    LeastWork least = case_least_work(subject);
+    if (least.link_bytes > 0) {
+        double link = all_links_bytes_per_s(device);
+        double most_per_s = isnan(link) ? ANY_LINK_BYTES_PER_S : link * PEAK_ALLOWANCE;
+        return (Limit){least.link_bytes / most_per_s, BOUND_LINK, link};
+    }
+    return device != NULL && least.type != PEAK_NONE ? arithmetic_limit(device, &least)
+                                                     : (Limit){0};
+}
+
+/* The operations or bytes by which the case's rate is reported. */
+static double amount_of(const Case *subject, Bound bound)
+{
+    if (bound == BOUND_LINK) {
+        return fmax(case_bus_bytes(subject), case_least_work(subject).link_bytes);
+    }
+    Work work = {0};
+    case_work(subject, &work, NULL);
+    return bound == BOUND_COMPUTE ? work.flop : work.memory_bytes;
 }
 
 double least_possible_time_s(const Device *device, const Case *subject)
@@ -118,7 +101,7 @@ char *time_why_impossible(const Device *device, const Case *subject, double time
     if (!(time_s < limit.time_s)) {
         return NULL;
     }
-    double rate = limit.work / time_s;
+    double rate = amount_of(subject, limit.bound) / time_s;
     if (device == NULL || isnan(limit.limit_per_s)) {
         return g_strdup_printf("%.0f GB/s is impossible for any link", rate / 1e9);
     }

@@ -43,8 +43,7 @@ Roofline roofline_of(const Device *device, const Case *subject, guint node_count
 {
     Roofline none = {BOUND_NONE, NAN, NAN, NAN, NAN};
     Work work = {0};
-    if (device == NULL || case_family(subject) == OP_OTHER ||
-        !g_str_equal(subject->metric, METRIC_TIME) ||
+    if (device == NULL || !case_has_family(subject) || !g_str_equal(subject->metric, METRIC_TIME) ||
         !work_of(device, subject, node_count, &work, NULL)) {
         return none;
     }

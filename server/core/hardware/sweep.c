@@ -78,7 +78,7 @@ static void add_point(GPtrArray *sweeps, GHashTable *by_key, const Result *resul
 /* A size of 0 does no work at all, so it does not show the latency. */
 static bool is_point(const Result *result)
 {
-    return case_family(&result->subject) == OP_COLLECTIVE && result_is_time(result) &&
+    return case_is_collective(&result->subject) && result_is_time(result) &&
            g_str_equal(result->subject.metric, METRIC_TIME) &&
            fields_number(&result->subject.params, "bytes") > 0;
 }
@@ -321,7 +321,7 @@ GPtrArray *sweeps_fit(const Run *run, const Device *device, const FitOptions *op
     }
     for (guint i = 0; i < run->results->len; i++) {
         const Result *result = run->results->pdata[i];
-        if (result->check == CHECK_FAILED && case_family(&result->subject) != OP_GEMM &&
+        if (result->check == CHECK_FAILED && !case_is_gemm(&result->subject) &&
             fields_find(&result->subject.params, "bytes") == NULL) {
             add_whole_failure(sweeps, result);
         }

@@ -2,7 +2,7 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
-#include "ops.h"
+#include "ops/params.h"
 
 Case case_new(const char *op)
 {
@@ -27,95 +27,25 @@ void case_clear(Case *subject)
     fields_clear(&subject->params);
 }
 
-OpFamily case_family(const Case *subject)
-{
-    return op_find(subject->op)->family;
-}
-
-/* M, N and K are m, n and k. */
-static bool respell_names(const Op *op, Fields *params, GError **error)
-{
-    size_t position = 0;
-    while (position < params->count) {
-        Field field = params->items[position++];
-        const ParamRule *rule = op_find_param(op, field.name);
-        if (rule == NULL || g_str_equal(rule->name, field.name)) {
-            continue;
-        }
-        if (fields_find(params, rule->name) != NULL) {
-            return error_invalid(error, "params: both \"%s\" and \"%s\" are given; keep one",
-                                 field.name, rule->name);
-        }
-        fields_set(params, &(Field){(char *)rule->name, field.kind, field.text, field.number});
-        fields_remove(params, field.name);
-        position = 0;
-    }
-    return true;
-}
-
-static bool normalise_params(const Op *op, Fields *params, GError **error)
-{
-    for (const ParamRule *rule = op->params; rule->name != NULL; rule++) {
-        if (!param_normalise(rule, params, error)) {
-            g_autofree char *excerpt = text_excerpt(fields_text(params, rule->name));
-            return error_prefix(error, "params.%s: is %s, but ", rule->name, excerpt);
-        }
-        if (g_strcmp0(fields_text(params, rule->name), rule->default_text) == 0) {
-            fields_remove(params, rule->name);
-        }
-    }
-    if (g_strcmp0(fields_text(params, "out_dtype"), fields_text(params, "dtype")) == 0) {
-        fields_remove(params, "out_dtype");
-    }
-    return true;
-}
-
-static bool has_param(const Case *subject, const char *name)
-{
-    return fields_find(&subject->params, name) != NULL;
-}
-
-static bool normalise_uneven_groups(Case *subject, GError **error)
-{
-    if (has_param(subject, "m") || has_param(subject, "n") || has_param(subject, "k")) {
-        return error_invalid(error, "params.shapes: give either shapes, or groups, m, n and k");
-    }
-    g_autoptr(GArray) shapes = case_gemm_shapes(subject);
-    if (has_param(subject, "groups") && fields_number(&subject->params, "groups") != shapes->len) {
-        return error_invalid(error, "params.groups: shapes lists %u groups; leave groups out",
-                             shapes->len);
-    }
-    case_set_gemm_shapes(subject, shapes);
-    return true;
-}
-
-static bool normalise_gemm(Case *subject, GError **error)
-{
-    bool is_grouped = g_str_equal(subject->op, "grouped_gemm");
-    if (!is_grouped && (has_param(subject, "groups") || has_param(subject, "shapes"))) {
-        return error_invalid(error, "params: groups and shapes belong to the op grouped_gemm; a "
-                                    "gemm has batch");
-    }
-    if (is_grouped && has_param(subject, "batch")) {
-        return error_invalid(error, "params.batch: a grouped_gemm has groups instead");
-    }
-    if (has_param(subject, "pass") && has_param(subject, "layout")) {
-        return error_invalid(error, "params: a pass fixes the layout, so give either pass (with "
-                                    "the forward problem's m, n and k) or layout");
-    }
-    return !has_param(subject, "shapes") || normalise_uneven_groups(subject, error);
-}
-
 bool case_normalise(Case *subject, GError **error)
 {
     if (subject->op == NULL) {
         return error_invalid(error, "op: is required; name what was computed, such as \"gemm\"");
     }
-    text_replace(&subject->op, op_canonical(subject->op));
-    const Op *op = op_find(subject->op);
-    return respell_names(op, &subject->params, error) &&
-           normalise_params(op, &subject->params, error) &&
-           (op->family != OP_GEMM || normalise_gemm(subject, error));
+    const OpFamily *family = family_of_op(subject->op);
+    const char *op = family == &other_family ? op_canonical(subject->op) : subject->op;
+    if (op != subject->op) {
+        text_replace(&subject->op, op);
+        family = family_of_op(op);
+    }
+    if (family->is_lenient) {
+        if (!params_normalise(&other_family, &subject->params, error)) {
+            return false;
+        }
+        family = case_family(subject);
+    }
+    return params_normalise(family, &subject->params, error) &&
+           (family->normalise == NULL || family->normalise(subject, error));
 }
 
 bool case_read(Case *subject, const cJSON *object, GError **error)
@@ -154,11 +84,10 @@ char *case_key(const Case *subject)
 
 char *case_describe(const Case *subject)
 {
-    const Op *op = op_find(subject->op);
     GString *text = g_string_new(subject->op);
     g_auto(Fields) rest = fields_copy(&subject->params);
-    for (const ParamRule *rule = op->params; rule->name != NULL; rule++) {
-        if (has_param(subject, rule->name)) {
+    for (const ParamRule *rule = case_family(subject)->params; rule->name != NULL; rule++) {
+        if (fields_find(&rest, rule->name) != NULL) {
             g_autofree char *value = text_excerpt(fields_text(&rest, rule->name));
             g_string_append_printf(text, " %s=%s", rule->name, value);
             fields_remove(&rest, rule->name);
@@ -183,19 +112,34 @@ const char *case_param_or_default(const Case *subject, const char *name)
     if (g_str_equal(name, "out_dtype")) {
         return fields_text(&subject->params, "dtype");
     }
-    const ParamRule *rule = op_find_param(op_find(subject->op), name);
-    return rule != NULL && g_str_equal(rule->name, name) ? rule->default_text : NULL;
+    const ParamRule *rule = param_find(case_family(subject), name);
+    if (rule == NULL || !g_str_equal(rule->name, name)) {
+        return NULL;
+    }
+    return rule->default_param != NULL ? fields_text(&subject->params, rule->default_param)
+                                       : rule->default_text;
 }
 
 bool case_knows_param(const Case *subject, const char *name)
 {
-    const Op *op = op_find(subject->op);
-    return op->family == OP_OTHER || op_find_param(op, name) != NULL;
+    const OpFamily *family = case_family(subject);
+    return family == &other_family || param_find(family, name) != NULL;
+}
+
+bool case_has_foreign_params(const Case *subject)
+{
+    const OpFamily *family = case_family(subject);
+    for (size_t i = 0; family != &other_family && i < subject->params.count; i++) {
+        if (param_find(family, subject->params.items[i].name) == NULL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool case_param_is(const Case *subject, const char *name, const char *text)
 {
-    const ParamRule *rule = op_find_param(op_find(subject->op), name);
+    const ParamRule *rule = param_find(case_family(subject), name);
     const char *actual = case_param_or_default(subject, name);
     if (actual == NULL || g_str_equal(actual, text)) {
         return actual != NULL;
@@ -206,5 +150,6 @@ bool case_param_is(const Case *subject, const char *name, const char *text)
     }
     g_auto(Fields) asked = {0};
     fields_set_text(&asked, rule->name, text);
-    return param_normalise(rule, &asked, NULL) && g_str_equal(actual, asked.items[0].text);
+    return param_normalise(rule, asked.items, &asked, NULL) &&
+           g_str_equal(actual, asked.items[0].text);
 }

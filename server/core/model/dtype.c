@@ -1,6 +1,8 @@
 /* Element types, under every name that tools give them. */
 #include "gemmwatch/case.h"
 
+#include "gemmwatch/text.h"
+
 #include <string.h>
 
 typedef struct {
@@ -49,14 +51,28 @@ static const struct {
     {{"fp4", "fp4_e2m1", "fe2m1", "e2m1", "f4_r"}, {"fp4", .element_bits = 4}},
 };
 
-static const Dtype *dtype_find(const char *name)
+static const Dtype *dtype_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(dtypes); i++) {
-        if (g_str_equal(dtypes[i].name, name) || g_strv_contains(dtypes[i].aliases, name)) {
+        if (text_equal(dtypes[i].name, name)) {
             return &dtypes[i];
         }
     }
     return NULL;
+}
+
+static const Dtype *dtype_find(const char *name)
+{
+    const Dtype *known = dtype_named(name);
+    for (size_t i = 0; known == NULL && i < G_N_ELEMENTS(dtypes); i++) {
+        known = g_strv_contains(dtypes[i].aliases, name) ? &dtypes[i] : NULL;
+    }
+    return known;
+}
+
+bool dtype_is_canonical(const char *dtype)
+{
+    return dtype_named(dtype) != NULL;
 }
 
 char *dtype_canonical(const char *dtype)
@@ -85,7 +101,8 @@ size_t dtype_size_bytes(const char *dtype)
 
 DtypeFormat dtype_format(const char *dtype)
 {
-    for (size_t i = 0; dtype != NULL && i < G_N_ELEMENTS(quantised_types); i++) {
+    bool may_be_quantised = dtype != NULL && !dtype_is_canonical(dtype);
+    for (size_t i = 0; may_be_quantised && i < G_N_ELEMENTS(quantised_types); i++) {
         if (g_strv_contains(quantised_types[i].names, dtype)) {
             return quantised_types[i].format;
         }

@@ -2,6 +2,7 @@
 #include "gemmwatch/run.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/family.h"
 #include "gemmwatch/text.h"
 #include "gemmwatch/units.h"
 
@@ -157,7 +158,8 @@ static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GE
     bool is_time = unit != NULL && unit->kind == UNIT_TIME;
     double work = unit != NULL ? unit_work(unit, &result->subject) : NAN;
     bool is_own_metric =
-        better != BETTER_UNSTATED && !g_str_equal(result->subject.metric, METRIC_TIME);
+        better != BETTER_UNSTATED && (!g_str_equal(result->subject.metric, METRIC_TIME) ||
+                                      case_family(&result->subject)->is_lenient);
     if (unit == NULL || (!is_time && (isnan(work) || is_own_metric))) {
         return keep_other_quantity(result, name, better, states_metric(json), error);
     }
@@ -211,7 +213,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
     if (!is_read) {
         return NULL;
     }
-    if (case_family(&result->subject) == OP_GEMM && result->samples->len > 0 &&
+    if (case_is_gemm(&result->subject) && result->samples->len > 0 &&
         isnan(case_flop(&result->subject))) {
         text_list_add_once(warnings,
                            "a GEMM lacks m, n, k or groups in its params, so it has no TFLOPS");

@@ -20,7 +20,8 @@ typedef struct {
 
 static bool repeats_are_alike(const Case *subject)
 {
-    return case_family(subject) == OP_OTHER || fields_find(&subject->params, "dtype") != NULL;
+    return !(case_is_gemm(subject) || case_is_collective(subject)) ||
+           fields_find(&subject->params, "dtype") != NULL;
 }
 
 bool label_names(const char *label, const char *name)

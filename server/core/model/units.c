@@ -65,7 +65,7 @@ double unit_work(const Unit *unit, const Case *subject)
         work = case_flop(subject);
     } else if (unit->kind == UNIT_BUS_BYTE_RATE) {
         work = case_bus_bytes(subject);
-    } else if (unit->kind == UNIT_BYTE_RATE && case_family(subject) == OP_COLLECTIVE) {
+    } else if (unit->kind == UNIT_BYTE_RATE && case_is_collective(subject)) {
         work = fields_number(&subject->params, "bytes");
     }
     return work > 0 ? work : NAN;

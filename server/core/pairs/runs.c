@@ -25,7 +25,7 @@ bool pair_check_runs(const GPtrArray *runs, GError **error)
             const Result *result = run->results->pdata[j];
             bool is_skipped = result->check == CHECK_SKIPPED;
             excuse = excuse == NULL && is_skipped ? result->reason : excuse;
-            has_collective |= !is_skipped && case_family(&result->subject) != OP_GEMM;
+            has_collective |= !is_skipped && !case_is_gemm(&result->subject);
         }
     }
     return has_collective ||

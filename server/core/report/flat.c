@@ -300,7 +300,7 @@ static void write_members(Group group, const Fields *fields, GString *out)
 /* A case leaves out a batch of 1, but an empty cell would drop its row from a grouping. */
 static const char *default_of(const Case *subject, const char *name)
 {
-    return case_family(subject) != OP_OTHER && case_knows_param(subject, name)
+    return case_has_family(subject) && case_knows_param(subject, name)
                ? case_param_or_default(subject, name)
                : NULL;
 }

@@ -40,10 +40,11 @@ static void put_case(GString *out, const Figure *figure, const Side *side)
     json_put_text(out, "label", figure->label);
     json_put_text(out, "config", figure->config);
     json_put_number(out, "time_s", figure->value);
-    if (case_family(&figure->subject) == OP_GEMM) {
-        PeakType type = gemm_peak_type(&figure->subject);
-        json_put_text(out, "roof", peak_type_names[type]);
-        if (type == PEAK_NONE) {
+    if (case_family(&figure->subject)->flop != NULL) {
+        Work work = {0};
+        case_work(&figure->subject, &work, NULL);
+        json_put_text(out, "roof", peak_type_names[work.type]);
+        if (work.type == PEAK_NONE) {
             json_put_raw(out, "roof", "null");
         }
         json_put_number(out, "tflops", figure_tflops(figure));
@@ -117,12 +118,12 @@ static void add_line(Table *table, const Figure *figure, const Side *side, doubl
 {
     g_autofree char *note = note_on(figure, side);
     g_autofree char *description = case_describe(&figure->subject);
-    bool is_gemm = case_family(&figure->subject) == OP_GEMM;
-    double rate = is_gemm ? figure_tflops(figure) : figure_bus_bytes_per_s(figure) / 1e9;
+    bool has_flop = case_family(&figure->subject)->flop != NULL;
+    double rate = has_flop ? figure_tflops(figure) : figure_bus_bytes_per_s(figure) / 1e9;
     table_add(table, figure->label);
     table_add(table, description);
     table_add_seconds(table, figure->impossible != NULL ? figure->reported_s : figure->value);
-    table_add_number(table, rate, 2 + (rate < 10) + (rate < 1), is_gemm ? " TFLOPS" : " bus GB/s");
+    table_add_number(table, rate, 2 + (rate < 10) + (rate < 1), has_flop ? " TFLOPS" : " bus GB/s");
     table_add_percent(table, figure_share_of_peak(figure));
     table_add_percent(table, figure_share_of_roofline(figure));
     table_add(table, bound_names[figure->roofline.bound]);
@@ -161,7 +162,7 @@ void report_write_roofline(const Comparison *comparison, bool as_text, GString *
     g_autoptr(GPtrArray) figures = side_rank_by_time_lost(&comparison->sides[CANDIDATE]);
     for (guint i = figures->len; i-- > 0;) {
         const Figure *figure = figures->pdata[i];
-        if (case_family(&figure->subject) == OP_OTHER || !result_is_time(figure->result)) {
+        if (!case_has_family(&figure->subject) || !result_is_time(figure->result)) {
             g_ptr_array_remove_index(figures, i);
         }
     }

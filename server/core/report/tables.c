@@ -119,7 +119,7 @@ static void add_value_and_rate(Table *table, const Comparison *comparison, const
         table_add_printf(table, "%.6g %s", figure->value, figure->result->unit);
     }
 
-    if (case_family(&row->subject) == OP_COLLECTIVE) {
+    if (case_family(&row->subject)->bus_bytes != NULL) {
         report_add_number(table, figure_bus_bytes_per_s(figure) / 1e9, 2, " bus GB/s");
     } else {
         report_add_number(table, figure_tflops(figure), report_tflops_decimals(comparison),

@@ -127,7 +127,7 @@ static Range possible_ranks(const NcclTest *test, const char *op)
 {
     Range ranks = {fmax((double)test->listed_ranks, 1), INFINITY};
     g_auto(Case) subject = case_new(op);
-    if (case_family(&subject) != OP_COLLECTIVE) {
+    if (!case_is_collective(&subject)) {
         return ranks;
     }
     for (guint i = 0; i < test->rows->len; i++) {

@@ -1,6 +1,7 @@
 /* The measurements in a row of a table. */
 #include "table.h"
 
+#include "gemmwatch/family.h"
 #include "gemmwatch/units.h"
 
 #include <string.h>
@@ -204,7 +205,11 @@ static double rate_work(const Measurement *measurement)
             return NAN;
         }
     }
-    return measurement->unit != NULL ? unit_work(measurement->unit, subject) : NAN;
+
+    /* Tools count the work of masked attention in different ways. */
+    return measurement->unit != NULL && !case_family(subject)->is_lenient
+               ? unit_work(measurement->unit, subject)
+               : NAN;
 }
 
 static bool are_of_one_thing(const Measurement *one, const Measurement *other)

@@ -99,7 +99,7 @@ bool mapping_is_collective(const Mapping *mapping)
     const char *op = import_setting(mapping->import, "op");
     op = op != NULL ? op : mapping_cell(mapping, 0, ROLE_OP);
     g_auto(Case) subject = case_new(op != NULL ? op_canonical(op) : "");
-    return case_family(&subject) == OP_COLLECTIVE;
+    return case_is_collective(&subject);
 }
 
 const char *mapping_stated_unit(const Mapping *mapping, guint row)

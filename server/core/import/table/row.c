@@ -31,16 +31,15 @@ static const char *param_name(const Case *subject, const char *name, const char 
     static Pattern batch = {.source = "^(?:b|batch(?:_?(?:size|count))?)$"};
     static Pattern layout = {.source = "^[rc][rc]$"};
     static Pattern bytes = {.source = "^(?:(?:message|msg|data)_?)?size(?:_b|_bytes)?$"};
-    if (case_family(subject) == OP_GEMM && pattern_test(&batch, name)) {
+    if (case_is_gemm(subject) && pattern_test(&batch, name)) {
         return g_str_equal(subject->op, "gemm") ? "batch" : "groups";
     }
 
     /* Whether "TN" is of row- or of column-major operands cannot be told. */
-    if (case_family(subject) == OP_GEMM && g_str_equal(name, "layout") &&
-        !pattern_test(&layout, cell)) {
+    if (case_is_gemm(subject) && g_str_equal(name, "layout") && !pattern_test(&layout, cell)) {
         return "transpose";
     }
-    return case_family(subject) == OP_COLLECTIVE && pattern_test(&bytes, name) ? "bytes" : name;
+    return case_is_collective(subject) && pattern_test(&bytes, name) ? "bytes" : name;
 }
 
 /* A spreadsheet groups the digits of a size, but "128,256" under "shape" is two sizes. */
@@ -59,7 +58,7 @@ static bool set_param(const Mapping *mapping, Case *subject, const char *column_
     static const char *const counts[] = {"m", "n", "k", "batch", "groups", "ranks", NULL};
     static Pattern size_with_unit = {.source = "^(?:(?:message|msg|data)_?)?size_([kmg]i?b)$"};
     g_autofree char *size_unit =
-        case_family(subject) == OP_COLLECTIVE ? pattern_find(&size_with_unit, column_name) : NULL;
+        case_is_collective(subject) ? pattern_find(&size_with_unit, column_name) : NULL;
     g_autofree char *size = NULL;
     if (size_unit != NULL) {
         column_name = "bytes";
@@ -70,7 +69,8 @@ static bool set_param(const Mapping *mapping, Case *subject, const char *column_
     g_autofree char *whole = is_float ? pattern_replace(&zeros, cell, "") : NULL;
     cell = whole != NULL ? whole : cell;
     const char *name = param_name(subject, column_name, cell);
-    bool is_known = case_family(subject) != OP_OTHER && case_knows_param(subject, name);
+    bool is_known =
+        (case_is_gemm(subject) || case_is_collective(subject)) && case_knows_param(subject, name);
     double count = 0;
     Printed number = {0};
     if (is_known && (g_str_equal(name, "bytes") || g_strv_contains(counts, name))) {

@@ -1,4 +1,4 @@
-/* The geometry of GEMM cases: shapes, passes and work. */
+/* The geometry of GEMM cases: shapes and passes. */
 #include "gemmwatch/case.h"
 
 #include "gemmwatch/text.h"
@@ -17,7 +17,7 @@ const char *pass_name(Pass pass)
 Pass case_pass(const Case *subject)
 {
     const char *name = fields_text(&subject->params, "pass");
-    if (name == NULL || case_family(subject) != OP_GEMM) {
+    if (name == NULL || !case_is_gemm(subject)) {
         return PASS_NONE;
     }
     for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {
@@ -154,31 +154,6 @@ Case case_plain_form(const Case *subject)
     fields_remove(&plain.params, "pass");
     fields_set_text(&plain.params, "layout", gemm_layout_for_pass(pass));
     return plain;
-}
-
-static double uneven_flop(const Case *subject)
-{
-    g_autoptr(GArray) shapes = case_gemm_shapes(subject);
-    double flop = 0;
-    for (guint i = 0; i < shapes->len; i++) {
-        GemmShape shape = g_array_index(shapes, GemmShape, i);
-        flop += 2 * (double)shape.m * (double)shape.n * (double)shape.k;
-    }
-    return flop;
-}
-
-double case_flop(const Case *subject)
-{
-    if (case_family(subject) != OP_GEMM) {
-        return NAN;
-    }
-    const Fields *params = &subject->params;
-    double flop = fields_find(params, "shapes") != NULL
-                      ? uneven_flop(subject)
-                      : 2 * fields_number(params, "m") * fields_number(params, "n") *
-                            fields_number(params, "k");
-    flop *= (double)case_gemm_repeats(subject) * (case_pass(subject) == PASS_BWD ? 2 : 1);
-    return flop > 0 ? flop : NAN;
 }
 
 char *case_shape_key(const Case *subject)

@@ -146,7 +146,7 @@ describe("device profiles", () => {
     assertRefused(await ask(`device=A100&${shape}`), 400, /dtype/);
     assertRefused(await ask(`device=A100&${shape}&dtype=bf16&bach=4`), 400, /no parameter "bach"/);
     assertRefused(await ask("device=A100&op=all_reduce&ranks=64&bytes=8"), 400, /joins 8 devices/);
-    assertRefused(await ask("device=A100&op=softmax"), 400, /not of softmax/);
+    assertRefused(await ask("device=A100&op=softmax"), 400, /no model of softmax/);
     assertRefused(await ask(`device=nope&${shape}`), 404, /no profile/);
     assertRefused(await ask(shape), 400, /^device:/);
   });

@@ -19,6 +19,12 @@ typedef struct {
 
 typedef void GzipReader(void *data, const char *bytes, size_t size_bytes);
 
+/* Bytes that come in pieces. `next` gives 0 at their end, and a piece lasts until it is called. */
+typedef struct {
+    size_t (*next)(void *data, const char **bytes);
+    void *data;
+} ByteSource;
+
 /* Appends to the GString in `data`. */
 GzipReader gzip_collect;
 
@@ -27,6 +33,10 @@ bool gzip_is_packed(const void *bytes, size_t size_bytes);
 /* Hands the content to `reader` in pieces, the last of which may take it past `max_bytes`. */
 GzipOutcome gzip_unpack(const char *packed, size_t size_bytes, size_t max_bytes, GzipReader *reader,
                         void *data);
+
+/* The same for a file that goes on in `rest`, unless that is NULL. */
+GzipOutcome gzip_unpack_stream(const char *packed, size_t size_bytes, const ByteSource *rest,
+                               size_t max_bytes, GzipReader *reader, void *data);
 
 /* Refuses all but a whole file with nothing after it, since the rest could hold anything. */
 bool gzip_check_whole(GzipOutcome outcome, GError **error);

@@ -3,6 +3,7 @@
 #define GEMMWATCH_IMPORT_H
 
 #include "gemmwatch/run.h"
+#include "gemmwatch/trace.h"
 
 enum {
     IMPORT_UNPACKED_MAX_MIB = 256 /* for a gzipped file, or one member of an archive */
@@ -24,6 +25,7 @@ typedef struct {
     const char *file_name; /* a hint, such as which collective a log is of */
     Fields settings;       /* text: run fields, op, config, label, tag.NAME and parameters */
     ImportWording wording;
+    Trace *trace; /* in place of the bytes, of a file that was read as a stream */
 
     /*
      * Asked only once the file proves to hold a table, since a server may have to answer. It sets

@@ -138,6 +138,7 @@ GPtrArray *cli_import_input(const InputFile *file, const ImportFlags *flags,
     if (cli_read_import_flags(flags, &options, error)) {
         options.file_name = file->member != NULL ? file->member : file->path;
         options.explanation = explanation;
+        options.trace = file->trace;
         runs = mapped_import(places, file, &options, warnings, error);
     }
     fields_clear(&options.settings);
@@ -155,12 +156,14 @@ GPtrArray *cli_import_file(const char *path, const ImportFlags *flags, GError **
     if (!cli_check_mapping(flags->mapping, error)) {
         return NULL;
     }
-    g_autoptr(GString) content = input_read(path, error);
+    g_autoptr(Trace) trace = NULL;
+    g_autoptr(GString) content = input_read_results(path, &trace, error);
     InputFile file = {.name = input_name(path),
                       .path = path,
                       .is_on_disk =
                           !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR),
-                      .content = content};
+                      .content = content,
+                      .trace = trace};
     if (content == NULL) {
         g_prefix_error(error, "%s: ", file.name);
         return NULL;

@@ -71,6 +71,42 @@ GString *input_read(const char *path, GError **error)
     return stream_read(stream, SIZE_MAX, content, error) ? g_steal_pointer(&content) : NULL;
 }
 
+typedef struct {
+    Stream *stream;
+    char piece[READ_BYTES];
+} Pieces;
+
+static size_t next_piece(void *data, const char **bytes)
+{
+    Pieces *pieces = data;
+    *bytes = pieces->piece;
+    return fread(pieces->piece, 1, sizeof pieces->piece, pieces->stream);
+}
+
+/* Reads a file's start, and if that is a trace's, the rest of it into `trace`. */
+static bool read_start(Stream *stream, GString *start, Trace **trace, GError **error)
+{
+    if (!stream_read(stream, TRACE_START_BYTES, start, error)) {
+        return false;
+    }
+    if (!trace_is_start(start->str, start->len)) {
+        return true;
+    }
+    Pieces pieces = {.stream = stream};
+    *trace = trace_read(start->str, start->len, &(ByteSource){next_piece, &pieces}, error);
+    return *trace != NULL;
+}
+
+GString *input_read_results(const char *path, Trace **trace, GError **error)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    g_autoptr(Stream) stream = stream_open(path);
+    return read_start(stream, content, trace, error) &&
+                   stream_read(stream, SIZE_MAX, content, error)
+               ? g_steal_pointer(&content)
+               : NULL;
+}
+
 static bool is_hidden(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
@@ -127,7 +163,9 @@ static void visit_member(Walker *walker, InputFile file, Tar *tar, const TarMemb
         return;
     }
     g_autoptr(GError) trouble = NULL;
-    g_autoptr(GString) content = tar_read(tar, &trouble);
+    g_autoptr(Trace) trace = NULL;
+    g_autoptr(GString) content = tar_read(tar, &trace, &trouble);
+    file.trace = trace;
     file.name = name;
     file.member = member->name;
     file.is_found = true;
@@ -163,9 +201,11 @@ static bool read_and_visit(Walker *walker, InputFile file, GError **error)
 {
     g_autoptr(GString) content = g_string_new(NULL);
     g_autoptr(Stream) stream = stream_open(file.path);
-    if (!stream_read(stream, TAR_HEADER_BYTES, content, error)) {
+    g_autoptr(Trace) trace = NULL;
+    if (!read_start(stream, content, &trace, error)) {
         return false;
     }
+    file.trace = trace;
     bool is_streamed = !gzip_is_packed(content->str, content->len) && tar_is_archive(content);
     if (!is_streamed && !stream_read(stream, SIZE_MAX, content, error)) {
         return false;

@@ -2,6 +2,8 @@
 #ifndef RUNNER_INPUT_INPUT_H
 #define RUNNER_INPUT_INPUT_H
 
+#include "gemmwatch/trace.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,8 +19,9 @@ typedef struct {
     bool is_found;      /* in a folder or an archive, and not named by the user */
     bool is_on_disk;    /* so it can be read again, unlike a pipe */
     int64_t written_us; /* INT64_MAX if that is not known */
-    const GString *content;
-    const GError *trouble; /* in place of the content; its message leaves out the name */
+    const GString *content; /* of a trace, only its start */
+    Trace *trace;           /* NULL unless it is one */
+    const GError *trouble;  /* in place of the content; its message leaves out the name */
 } InputFile;
 
 typedef struct {
@@ -51,6 +54,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InputMappings, input_mappings_clear)
 
 /* The whole of one file. The error leaves out its name, which input_name gives. */
 GString *input_read(const char *path, GError **error);
+
+/* The same, but of a trace it gives only the start, and sets `trace`. */
+GString *input_read_results(const char *path, Trace **trace, GError **error);
 const char *input_name(const char *path);
 
 #endif

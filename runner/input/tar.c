@@ -24,6 +24,7 @@ struct Tar {
     int64_t total_bytes;
     bool is_broken; /* which tar_read has reported */
     char piece[PIECE_BYTES];
+    char member_piece[PIECE_BYTES];
 };
 
 bool tar_is_archive(const GString *start)
@@ -144,17 +145,49 @@ bool tar_next(Tar *tar, TarMember *member, GError **error)
     return false;
 }
 
-GString *tar_read(Tar *tar, GError **error)
+static size_t next_of_member(void *data, const char **bytes)
 {
+    Tar *tar = data;
+    *bytes = tar->member_piece;
+    la_ssize_t size_bytes = archive_read_data(tar->archive, tar->member_piece, PIECE_BYTES);
+    tar->is_broken |= size_bytes < 0;
+    return (size_t)MAX(size_bytes, 0);
+}
+
+/* Reads on until `content` has that size, or the member gives no more. */
+static void read_up_to(Tar *tar, int64_t size_bytes, GString *content)
+{
+    size_t had_bytes = content->len;
+    g_string_set_size(content, (gsize)size_bytes);
+    la_ssize_t got_bytes =
+        archive_read_data(tar->archive, content->str + had_bytes, content->len - had_bytes);
+    tar->is_broken |= got_bytes < 0;
+    g_string_truncate(content, had_bytes + (size_t)MAX(got_bytes, 0));
+}
+
+GString *tar_read(Tar *tar, Trace **trace, GError **error)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    read_up_to(tar, MIN(tar->member_bytes, TRACE_START_BYTES), content);
+    if (tar->is_broken) {
+        fail_broken(tar, error);
+        return NULL;
+    }
+    if (trace_is_start(content->str, content->len)) {
+        *trace = trace_read(content->str, content->len, &(ByteSource){next_of_member, tar}, error);
+        if (tar->is_broken) {
+            g_clear_error(error);
+            fail_broken(tar, error);
+        }
+        return *trace != NULL && !tar->is_broken ? g_steal_pointer(&content) : NULL;
+    }
     if (tar->member_bytes > (int64_t)IMPORT_UNPACKED_MAX_MIB << 20) {
         error_set(error, ERROR_TOO_LARGE, "it is larger than %d MiB; unpack it, and name the file",
                   IMPORT_UNPACKED_MAX_MIB);
         return NULL;
     }
-    g_autoptr(GString) content = g_string_set_size(g_string_new(NULL), (gsize)tar->member_bytes);
-    if (archive_read_data(tar->archive, content->str, content->len) != tar->member_bytes) {
-        fail_broken(tar, error);
-        return NULL;
-    }
-    return g_steal_pointer(&content);
+    read_up_to(tar, tar->member_bytes, content);
+    return (int64_t)content->len == tar->member_bytes || fail_broken(tar, error)
+               ? g_steal_pointer(&content)
+               : NULL;
 }

@@ -2,6 +2,8 @@
 #ifndef RUNNER_INPUT_TAR_H
 #define RUNNER_INPUT_TAR_H
 
+#include "gemmwatch/trace.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,6 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tar, tar_free)
 
 /* False at the end, with an error if the archive is damaged or cut off. Folders are left out. */
 bool tar_next(Tar *tar, TarMember *member, GError **error);
-GString *tar_read(Tar *tar, GError **error);
+
+/* The member's content. Of a trace it gives only the start, and sets `trace`. */
+GString *tar_read(Tar *tar, Trace **trace, GError **error);
 
 #endif

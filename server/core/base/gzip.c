@@ -36,8 +36,32 @@ static GzipEnd end_of(int status)
     }
 }
 
+static bool has_input(z_stream *stream, const ByteSource *rest)
+{
+    if (stream->avail_in == 0 && rest != NULL) {
+        const char *bytes = NULL;
+        stream->avail_in = (uInt)rest->next(rest->data, &bytes);
+        stream->next_in = (const Bytef *)bytes;
+    }
+    return stream->avail_in > 0;
+}
+
+/* A piece may end between the two bytes that start a member. */
+static bool has_next_member(z_stream *stream, const ByteSource *rest)
+{
+    return has_input(stream, rest) &&
+           (gzip_is_packed(stream->next_in, stream->avail_in) ||
+            (rest != NULL && stream->avail_in == 1 && stream->next_in[0] == 0x1F));
+}
+
 GzipOutcome gzip_unpack(const char *packed, size_t size_bytes, size_t max_bytes, GzipReader *reader,
                         void *data)
+{
+    return gzip_unpack_stream(packed, size_bytes, NULL, max_bytes, reader, data);
+}
+
+GzipOutcome gzip_unpack_stream(const char *packed, size_t size_bytes, const ByteSource *rest,
+                               size_t max_bytes, GzipReader *reader, void *data)
 {
     z_stream stream = {.next_in = (const Bytef *)packed, .avail_in = MIN(size_bytes, G_MAXUINT)};
     size_t total_bytes = 0;
@@ -46,12 +70,13 @@ GzipOutcome gzip_unpack(const char *packed, size_t size_bytes, size_t max_bytes,
         char piece[PIECE_BYTES];
         stream.next_out = (Bytef *)piece;
         stream.avail_out = sizeof piece;
+        has_input(&stream, rest);
         status = inflate(&stream, Z_NO_FLUSH);
         reader(data, piece, sizeof piece - stream.avail_out);
         total_bytes += sizeof piece - stream.avail_out;
 
         /* A file that was appended to has several members. */
-        if (status == Z_STREAM_END && gzip_is_packed(stream.next_in, stream.avail_in)) {
+        if (status == Z_STREAM_END && has_next_member(&stream, rest)) {
             status = inflateReset(&stream);
         }
     }

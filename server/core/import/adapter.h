@@ -59,6 +59,7 @@ extern const Adapter osu_adapter;
 extern const Adapter paddle_adapter;
 extern const Adapter pytest_benchmark_adapter;
 extern const Adapter pytorch_benchmark_adapter;
+extern const Adapter pytorch_trace_adapter;
 extern const Adapter rccl_tests_adapter;
 extern const Adapter rocblas_bench_adapter;
 extern const Adapter run_document_adapter;

@@ -23,6 +23,7 @@ static const Adapter *const adapters[] = {
     &paddle_adapter,
     &torch_benchmark_adapter,
     &pytorch_benchmark_adapter,
+    &pytorch_trace_adapter,
     &google_benchmark_adapter,
     &pytest_benchmark_adapter,
     &nvbench_adapter,

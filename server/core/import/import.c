@@ -163,9 +163,33 @@ bool import_options_check(const ImportOptions *options, GError **error)
            settings_check(&options->settings, error);
 }
 
+/* A trace is too large to become text, so its adapter gets its events and an empty line. */
+static GPtrArray *read_trace(const char *bytes, size_t size_bytes, const ImportOptions *options,
+                             GPtrArray *warnings, GError **error)
+{
+    if (options->format != NULL && !g_str_equal(options->format, pytorch_trace_adapter.name)) {
+        error_set(error, ERROR_INVALID_INPUT, "this is a PyTorch profiler trace, not %s output",
+                  options->format);
+        return NULL;
+    }
+    g_autoptr(Trace) read =
+        options->trace == NULL ? trace_read(bytes, size_bytes, NULL, error) : NULL;
+    ImportOptions own = *options;
+    own.trace = read != NULL ? read : options->trace;
+    return own.trace != NULL
+               ? read_source(&(Source){.text = "\n"}, (Choice){.adapter = &pytorch_trace_adapter},
+                             &own, warnings, error)
+               : NULL;
+}
+
 GPtrArray *import_runs(const char *bytes, size_t size_bytes, const ImportOptions *options,
                        GPtrArray *warnings, GError **error)
 {
+    if (options->trace != NULL || trace_is_start(bytes, size_bytes)) {
+        return import_options_check(options, error)
+                   ? read_trace(bytes, size_bytes, options, warnings, error)
+                   : NULL;
+    }
     g_autofree char *text = import_options_check(options, error)
                                 ? source_unpack(bytes, size_bytes, options, error)
                                 : NULL;
@@ -175,6 +199,9 @@ GPtrArray *import_runs(const char *bytes, size_t size_bytes, const ImportOptions
     if (text[strspn(text, " \t\n")] == '\0') {
         error_set(error, ERROR_INVALID_INPUT, "the input is empty; did the benchmark run?");
         return NULL;
+    }
+    if (trace_is_start(text, strlen(text))) {
+        return read_trace(text, strlen(text), options, warnings, error);
     }
     g_autofree char *cleaned = log_clean(text);
     Source source = {.text = text, .cleaned = cleaned};

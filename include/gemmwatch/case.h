@@ -3,6 +3,7 @@
 #define GEMMWATCH_CASE_H
 
 #include "gemmwatch/fields.h"
+#include "gemmwatch/name.h"
 
 #define METRIC_TIME "time"
 
@@ -11,9 +12,10 @@ enum {
     LONG_NAME_MAX_BYTES = 2048, /* an op, a config or a label: C++ kernels have long names */
 };
 
+/* It owns its strings, which are set through name.h. */
 typedef struct {
-    char *op;
-    char *metric;
+    const char *op;
+    const char *metric;
     Fields params;
 } Case;
 
@@ -41,6 +43,11 @@ typedef struct {
 Case case_new(const char *op);
 Case case_copy(const Case *source);
 bool case_equal(const Case *left, const Case *right);
+guint case_hash(const Case *subject);
+
+/* A table whose keys are borrowed cases, which is far quicker than one of their case_key. */
+GHashTable *case_table_new(GDestroyNotify free_value);
+
 void case_clear(Case *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 

@@ -17,16 +17,19 @@ typedef enum {
     FIELD_JSON, /* a list or an object */
 } FieldKind;
 
+/* Maps share equal fields, so one that is in a map never changes. */
 typedef struct {
     char *name;
     FieldKind kind;
     char *text;    /* a string's own text; for the other kinds, canonical JSON */
     double number; /* a number's value; 1 or 0 for a bool */
+    guint hash;    /* set by the map, like the next */
+    int owner_count;
 } Field;
 
-/* Zeroed, it is empty. A change invalidates pointers to its items. */
+/* Zeroed, it is empty. A field lasts until it is replaced or removed. */
 typedef struct {
-    Field *items;
+    const Field **items;
     size_t count;
 } Fields;
 
@@ -38,8 +41,10 @@ const Field *fields_find(const Fields *fields, const char *name);
 const char *fields_text(const Fields *fields, const char *name); /* NULL when absent */
 double fields_number(const Fields *fields, const char *name);    /* NAN unless a number */
 bool fields_equal(const Fields *left, const Fields *right);
+guint fields_hash(const Fields *fields);
 
 void fields_set(Fields *fields, const Field *field);
+void fields_rename(Fields *fields, const Field *field, const char *name);
 void fields_set_text(Fields *fields, const char *name, const char *text);
 void fields_set_number(Fields *fields, const char *name, double number);
 void fields_set_bool(Fields *fields, const char *name, bool flag);

@@ -30,6 +30,8 @@ const cJSON *json_member(const cJSON *object, const char *name);
 bool json_expect_object(const cJSON *json, const char *const *allowed_names, GError **error);
 bool json_read_text(const cJSON *object, const char *name, size_t max_bytes, char **text,
                     GError **error);
+bool json_read_name(const cJSON *object, const char *name, size_t max_bytes, const char **text,
+                    GError **error); /* the same, for a string of name.h */
 bool json_read_integer(const cJSON *object, const char *name, int64_t minimum, int64_t maximum,
                        int64_t *integer, GError **error);
 bool json_read_bool(const cJSON *object, const char *name, bool *flag, GError **error);

@@ -65,19 +65,23 @@ typedef struct {
     double deviation;
 } DroppedSamples;
 
-/* A string that is absent is NULL, here and in Run. */
+/* A string that is absent is NULL, here and in Run. Those that are const are set through name.h. */
 typedef struct {
     Case subject;
-    char *config;
+    const char *config;
     char *label;
     Fields tags;
-    char *unit; /* "s" for every time and every rate that could become one */
-    bool higher_is_better;
-    GArray *samples; /* double; empty only when failed or skipped */
-    DroppedSamples dropped;
-    double calls; /* in one step of a workload; NAN unless stated */
-    Check check;
+    const char *unit; /* "s" for every time and every rate that could become one */
     char *reason;
+    double calls; /* in one step of a workload; NAN unless stated */
+    DroppedSamples dropped;
+    union {
+        double one;
+        double *many;
+    } samples;          /* read them through result_samples */
+    guint sample_count; /* 0 only when failed or skipped */
+    Check check : 8;
+    bool higher_is_better;
 } Result;
 
 typedef struct {
@@ -114,7 +118,9 @@ Result *result_new(Case subject);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 Result *result_copy(const Result *result);
+double *result_samples(const Result *result); /* lasts until more are added */
 void result_add_sample(Result *result, double sample);
+void result_add_samples(Result *result, const void *samples, guint count); /* of doubles */
 void result_set_check(Result *result, Check check, const char *reason);
 bool result_is_time(const Result *result);
 
@@ -128,7 +134,7 @@ double result_value(const Result *result);
 double result_usable_value(const Result *result);
 
 /* Of the samples as they were measured, whether or not they have been dropped since. */
-guint result_sample_count(const Result *result);
+guint result_measured_count(const Result *result);
 double result_deviation(const Result *result);
 
 /* Leaves their median as the one sample, and changes nothing that the three above give. */

@@ -172,8 +172,8 @@ static void add_place(const Tree *tree, Run *run)
         run->device_index = device->index;
     }
     for (size_t i = 0; i < device->env.count; i++) {
-        if (fields_find(&run->env, device->env.items[i].name) == NULL) {
-            fields_set(&run->env, &device->env.items[i]);
+        if (fields_find(&run->env, device->env.items[i]->name) == NULL) {
+            fields_set(&run->env, device->env.items[i]);
         }
     }
 }

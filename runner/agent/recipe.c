@@ -163,7 +163,7 @@ bool recipe_read_env(Recipe *recipe, const cJSON *json, GError **error)
 {
     bool is_sound = fields_read(&recipe->env, json, "env", error);
     for (size_t i = 0; is_sound && i < recipe->env.count; i++) {
-        is_sound = check_placeholders(recipe->env.items[i].text, error);
+        is_sound = check_placeholders(recipe->env.items[i]->text, error);
     }
     return is_sound;
 }
@@ -174,7 +174,7 @@ static bool read_settings(Recipe *recipe, const cJSON *json, GError **error)
     ImportOptions options = {0};
     bool is_sound = fields_read(&typed, json, "set", error);
     for (size_t i = 0; is_sound && i < typed.count; i++) {
-        is_sound = import_options_set(&options, typed.items[i].name, typed.items[i].text, error);
+        is_sound = import_options_set(&options, typed.items[i]->name, typed.items[i]->text, error);
     }
     recipe->settings = options.settings;
     return is_sound && recipe_read_env(recipe, json, error);

@@ -83,7 +83,7 @@ static void add_recipe(Secrets *secrets, const Recipe *recipe)
 {
     /* What a job puts in a placeholder is no secret, but what stands around it may be. */
     for (size_t i = 0; i < recipe->env.count; i++) {
-        const Field *variable = &recipe->env.items[i];
+        const Field *variable = recipe->env.items[i];
         g_auto(GStrv) parts = placeholders_split(variable->text);
         for (char **part = parts; *part != NULL; part++) {
             add_value(secrets, variable->name, *part);
@@ -129,13 +129,20 @@ static void mask_in_place(const Mask *mask, char **text)
     *text = plain != NULL ? mask_text(mask, plain) : NULL;
 }
 
+static void mask_name(const Mask *mask, const char **name)
+{
+    name_take(name, *name != NULL ? mask_text(mask, *name) : NULL);
+}
+
 static void mask_field(const Mask *mask, const Field *field, Fields *out)
 {
     g_autofree char *name = mask_text(mask, field->name);
     g_autofree char *text = mask_text(mask, field->text);
     bool is_same = field->kind == FIELD_NUMBER || g_str_equal(text, field->text);
-    fields_set(out, &(Field){name, is_same ? field->kind : FIELD_TEXT, is_same ? field->text : text,
-                             field->number});
+    fields_set(out, &(Field){.name = name,
+                             .kind = is_same ? field->kind : FIELD_TEXT,
+                             .text = is_same ? field->text : text,
+                             .number = field->number});
 }
 
 void secrets_mask_fields(const Mask *mask, Fields *fields)
@@ -143,7 +150,7 @@ void secrets_mask_fields(const Mask *mask, Fields *fields)
     g_auto(Fields) plain = *fields;
     *fields = (Fields){0};
     for (size_t i = 0; i < plain.count; i++) {
-        mask_field(mask, &plain.items[i], fields);
+        mask_field(mask, plain.items[i], fields);
     }
 }
 
@@ -154,7 +161,7 @@ static void mask_env(const Secrets *secrets, const Fields *known, Fields *env)
     g_auto(Fields) plain = *env;
     *env = (Fields){0};
     for (size_t i = 0; i < plain.count; i++) {
-        const Field *field = &plain.items[i];
+        const Field *field = plain.items[i];
         bool is_name = g_strv_contains(names, field->name) ||
                        g_strcmp0(fields_text(known, field->name), field->text) == 0;
         mask_field(is_name ? secrets->certain : secrets->possible, field, env);
@@ -169,9 +176,9 @@ void secrets_mask_run(const Secrets *secrets, const Fields *known, Run *run)
     mask_env(secrets, known, &run->env);
     for (guint i = 0; i < run->results->len; i++) {
         Result *result = run->results->pdata[i];
-        mask_in_place(secrets->certain, &result->subject.op);
+        mask_name(secrets->certain, &result->subject.op);
         secrets_mask_fields(secrets->certain, &result->subject.params);
-        mask_in_place(secrets->certain, &result->config);
+        mask_name(secrets->certain, &result->config);
         mask_in_place(secrets->certain, &result->label);
         secrets_mask_fields(secrets->certain, &result->tags);
         mask_in_place(secrets->possible, &result->reason);

@@ -25,7 +25,7 @@ static GStrv environment_for(const Tree *tree, bool omits_unknown, GError **erro
         environment = g_environ_unsetenv(environment, withheld[i]);
     }
     for (size_t i = 0; i < tree->recipe->env.count; i++) {
-        const Field *variable = &tree->recipe->env.items[i];
+        const Field *variable = tree->recipe->env.items[i];
         g_autofree char *value =
             placeholders_fill(variable->text, &tree->values, omits_unknown ? NULL : error);
         if (value != NULL) {

@@ -72,7 +72,7 @@ void cli_complete_code(Checkout *checkout, char *const *assignments, Run *code)
 bool cli_set_run_fields(const Fields *settings, Run *run, GError **error)
 {
     for (size_t i = 0; i < settings->count; i++) {
-        const Field *setting = &settings->items[i];
+        const Field *setting = settings->items[i];
         if (run_is_settable(setting->name) && !run_set(run, setting->name, setting->text, error)) {
             return false;
         }

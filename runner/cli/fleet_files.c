@@ -94,7 +94,7 @@ static bool choose_device(const Fields *counts, const char *asked, const char **
 {
     double most = 0;
     for (size_t i = 0; i < counts->count; i++) {
-        const Field *count = &counts->items[i];
+        const Field *count = counts->items[i];
         if (count->number > most && (asked == NULL || is_name_of(asked, count->name))) {
             most = count->number;
             *device = count->name;
@@ -174,7 +174,7 @@ static void add_files(Fleet *fleet, FleetReader *reader)
 static void add_devices(Fleet *fleet, const Fields *counts, bool was_chosen)
 {
     for (size_t i = 0; i < counts->count; i++) {
-        const Field *count = &counts->items[i];
+        const Field *count = counts->items[i];
         text_list_add(fleet->devices, "%s", count->name);
         if (!was_chosen && g_strcmp0(count->name, fleet->device) != 0) {
             fleet->has_unseen_runs = true;

@@ -108,7 +108,7 @@ static bool apply_settings(char *const *assignments, Run *run, GError **error)
     ImportOptions options = {0};
     bool is_sound = cli_read_settings(assignments, &options, error);
     for (size_t i = 0; is_sound && i < options.settings.count; i++) {
-        const Field *setting = &options.settings.items[i];
+        const Field *setting = options.settings.items[i];
         is_sound =
             run_is_settable(setting->name)
                 ? run_set(run, setting->name, setting->text, error)

@@ -69,7 +69,7 @@ static bool names_its_libraries(const Fields *env)
 static bool has_only_known_params(const Case *subject)
 {
     for (size_t i = 0; i < subject->params.count; i++) {
-        if (!case_knows_param(subject, subject->params.items[i].name)) {
+        if (!case_knows_param(subject, subject->params.items[i]->name)) {
             return false;
         }
     }

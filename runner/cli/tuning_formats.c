@@ -106,7 +106,7 @@ static const char *why_not_tunableop(const TunedGemm *gemm, const TuningTarget *
 static void write_validators(const TuningTarget *target, GString *out, GPtrArray *warnings)
 {
     for (size_t i = 0; i < target->validators->count; i++) {
-        const Field *validator = &target->validators->items[i];
+        const Field *validator = target->validators->items[i];
         g_string_append_printf(out, "Validator,%s,%s\n", validator->name, validator->text);
     }
     if (target->validators->count > 0) {

@@ -77,9 +77,9 @@ char *client_url(const char *path, const Fields *query)
     g_string_append(url, path);
     for (size_t i = 0; query != NULL && i < query->count; i++) {
         g_string_append_c(url, i == 0 ? '?' : '&');
-        g_string_append_uri_escaped(url, query->items[i].name, NULL, FALSE);
+        g_string_append_uri_escaped(url, query->items[i]->name, NULL, FALSE);
         g_string_append_c(url, '=');
-        g_string_append_uri_escaped(url, query->items[i].text, ":,", FALSE);
+        g_string_append_uri_escaped(url, query->items[i]->text, ":,", FALSE);
     }
     g_autofree char *project = client_project();
     if (project != NULL && path[0] != '\0' &&

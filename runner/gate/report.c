@@ -122,7 +122,7 @@ void report_add_failure(Report *report, const Bench *bench, const char *message)
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     g_autofree char *reason = g_strdup_printf("%s; its last output: %s", valid, bench->last_output);
     g_autoptr(Run) run = run_copy_header(bench->code);
-    Result *result = result_new((Case){.op = g_strdup("command"), .metric = g_strdup("time")});
+    Result *result = result_new((Case){.op = name_copy("command"), .metric = name_copy("time")});
     result_set_check(result, CHECK_FAILED, reason);
     g_ptr_array_add(run->results, result);
     g_autoptr(Comparison) comparison = compare_with_nothing(run, "the command gave no results");

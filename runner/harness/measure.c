@@ -91,9 +91,9 @@ static void report(Measurement *measurement, Result *result, const char *config,
                    const char *const *later)
 {
     const BackendSession *session = measurement->bench->session;
-    result->config = g_strdup(config);
+    result->config = name_copy(config);
     for (size_t i = 0; measurement->problem != NULL && i < measurement->problem->tags.count; i++) {
-        fields_set(&result->tags, &measurement->problem->tags.items[i]);
+        fields_set(&result->tags, measurement->problem->tags.items[i]);
     }
     if (result->check == CHECK_FAILED || result->check == CHECK_SKIPPED) {
         measurement->message.text[sizeof measurement->message.text - 1] = '\0';

@@ -193,7 +193,7 @@ static void describe_extra_params(Problem *problem)
 {
     const Case *subject = &problem->plain;
     for (size_t i = 0; i < subject->params.count; i++) {
-        const Field *field = &subject->params.items[i];
+        const Field *field = subject->params.items[i];
         if (!is_run_by_harness(subject) || !case_knows_param(subject, field->name)) {
             g_array_append_val(problem->extra_params, ((BackendParam){field->name, field->text}));
         }

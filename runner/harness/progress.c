@@ -99,7 +99,7 @@ void progress_report(Progress *progress, guint position, const Result *result,
     Task *task = &g_array_index(progress->tasks, Task, position);
     task->is_done = true;
     progress->done_count++;
-    if (result->samples->len > 0) {
+    if (result->sample_count > 0) {
         progress->paces[task->is_flop].work += task->work;
         progress->paces[task->is_flop].time_s += result_value(result);
         progress->modelled_s += sampling_duration_s(result_value(result), progress->budget_s);

@@ -176,7 +176,7 @@ bool sampling_run(Measurement *measurement, double budget_s, Result *result)
     bool has_sensors = measurement->bench->backend->read_sensors != NULL;
     size_t count =
         take_samples(measurement, budget_s, SAMPLES_MIN, samples, has_sensors ? &readings : NULL);
-    g_array_append_vals(result->samples, samples, (guint)count);
+    result_add_samples(result, samples, (guint)count);
     if (has_sensors) {
         tag_drift(result, &readings, samples, count);
     }

@@ -9,11 +9,11 @@ static void add_usage(cJSON *json, const GPtrArray *devices, const Fields *count
 {
     cJSON *list = cJSON_AddArrayToObject(json, "in_use");
     for (size_t i = 0; i < counts->count; i++) {
-        const Device *device = devices_match(devices, counts->items[i].name);
+        const Device *device = devices_match(devices, counts->items[i]->name);
         cJSON *item = json_append_object(list);
-        cJSON_AddStringToObject(item, "device", counts->items[i].name);
+        cJSON_AddStringToObject(item, "device", counts->items[i]->name);
         json_add_text_or_null(item, "profile", device != NULL ? device->name : NULL);
-        json_add_number(item, "run_count", counts->items[i].number);
+        json_add_number(item, "run_count", counts->items[i]->number);
     }
 }
 

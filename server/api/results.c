@@ -200,7 +200,7 @@ static bool read_query(Download *download, const HttpRequest *request, GError **
         return false;
     }
     for (size_t i = 0; i < request->query.count; i++) {
-        if (!read_query_field(download, &request->query.items[i], error)) {
+        if (!read_query_field(download, request->query.items[i], error)) {
             return false;
         }
     }

@@ -139,7 +139,7 @@ bool runs_list(const HttpRequest *request, HttpResponse *response, GError **erro
 {
     g_auto(Page) page = {.selector = selector_parse(NULL, NULL), .limit = PAGE_RUNS_DEFAULT};
     for (size_t i = 0; i < request->query.count; i++) {
-        if (!read_page_field(&page, &request->query.items[i], error)) {
+        if (!read_page_field(&page, request->query.items[i], error)) {
             return false;
         }
     }

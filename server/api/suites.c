@@ -22,11 +22,11 @@ static void add_run_counts(cJSON *suites, Fields *counts)
     }
     for (size_t i = 0; i < counts->count; i++) {
         suite = json_append_object(suites);
-        cJSON_AddStringToObject(suite, "name", counts->items[i].name);
+        cJSON_AddStringToObject(suite, "name", counts->items[i]->name);
         cJSON_AddFalseToObject(suite, "built_in");
         cJSON_AddNullToObject(suite, "case_count");
         cJSON_AddFalseToObject(suite, "has_reference");
-        json_add_number(suite, "run_count", counts->items[i].number);
+        json_add_number(suite, "run_count", counts->items[i]->number);
     }
 }
 

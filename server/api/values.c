@@ -53,7 +53,7 @@ static void note_run(Values *values, const Run *run)
         note(values, "", fields[i], run_text(run, run_text_field_find(fields[i])));
     }
     for (size_t i = 0; i < run->env.count; i++) {
-        note(values, "env.", run->env.items[i].name, run->env.items[i].text);
+        note(values, "env.", run->env.items[i]->name, run->env.items[i]->text);
     }
 }
 
@@ -64,7 +64,7 @@ static void note_result(Values *values, const Result *result)
     note(values, "", "op", result->subject.op);
     note(values, "", "metric", result->subject.metric);
     for (size_t i = 0; i < result->subject.params.count; i++) {
-        const Field *param = &result->subject.params.items[i];
+        const Field *param = result->subject.params.items[i];
         note(values, "param.", param->name, param->text);
     }
 }

@@ -122,8 +122,8 @@ enum MHD_Result exchange_send(Exchange *exchange)
         MHD_add_response_header(answer, MHD_HTTP_HEADER_CONNECTION, "close");
     }
     for (size_t i = 0; i < response->headers.count; i++) {
-        MHD_add_response_header(answer, response->headers.items[i].name,
-                                response->headers.items[i].text);
+        MHD_add_response_header(answer, response->headers.items[i]->name,
+                                response->headers.items[i]->text);
     }
     peer_begin_answer(exchange->peer, response->body->len);
     enum MHD_Result outcome = MHD_queue_response(exchange->connection, response->status, answer);

@@ -47,11 +47,11 @@ static void append_as_json(GString *line, GLogLevelFlags level, const char *mess
                            level_name(level));
     json_append_quoted(line, message);
     for (size_t i = 0; i < details->count; i++) {
-        g_string_append_printf(line, ",\"%s\":", details->items[i].name);
-        if (details->items[i].kind == FIELD_TEXT) {
-            json_append_quoted(line, details->items[i].text);
+        g_string_append_printf(line, ",\"%s\":", details->items[i]->name);
+        if (details->items[i]->kind == FIELD_TEXT) {
+            json_append_quoted(line, details->items[i]->text);
         } else {
-            g_string_append(line, details->items[i].text);
+            g_string_append(line, details->items[i]->text);
         }
     }
     g_string_append_c(line, '}');
@@ -61,7 +61,7 @@ static void append_as_text(GString *line, const char *message, const Fields *det
 {
     g_string_append_printf(line, "gemmwatchd: %s", message);
     for (size_t i = 0; i < details->count; i++) {
-        const Field *field = &details->items[i];
+        const Field *field = details->items[i];
         g_string_append_printf(line, " %s=", field->name);
         if (strpbrk(field->text, " \"\\=") != NULL) {
             json_append_quoted(line, field->text);
@@ -76,7 +76,7 @@ void log_event(GLogLevelFlags level, const char *message, const Fields *details)
     g_autofree char *safe_message = log_without_secrets(message);
     g_auto(Fields) safe_details = {0};
     for (size_t i = 0; details != NULL && i < details->count; i++) {
-        Field field = details->items[i];
+        Field field = *details->items[i];
         g_autofree char *safe_text = log_without_secrets(field.text);
         field.text = field.kind == FIELD_TEXT ? safe_text : field.text;
         fields_set(&safe_details, &field);

@@ -29,7 +29,7 @@ static bool fail_without_runs(const char *name, const Fields *in_use, GError **e
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < in_use->count; i++) {
-        g_ptr_array_add(names, in_use->items[i].name);
+        g_ptr_array_add(names, in_use->items[i]->name);
     }
     g_autofree char *excerpt = text_excerpt(name);
     g_autofree char *list = text_list_join(names, ", ");
@@ -46,7 +46,7 @@ static bool find_runs(Db *db, const GPtrArray *devices, const Device *device,
         return false;
     }
     for (size_t i = 0; i < in_use.count; i++) {
-        const char *name = in_use.items[i].name;
+        const char *name = in_use.items[i]->name;
         if (devices_match(devices, name) == device && !add_runs(db, name, selector, runs, error)) {
             return false;
         }

@@ -160,7 +160,7 @@ static void add_context(Fleet *fleet, const Run *newest, const Fields *devices, 
     fleet->device = g_strdup(newest->device);
     fleet->origin = newest->origin;
     for (size_t i = 0; i < devices->count; i++) {
-        text_list_add(fleet->devices, "%s", devices->items[i].name);
+        text_list_add(fleet->devices, "%s", devices->items[i]->name);
     }
     if (is_cut_short) {
         fleet->has_unseen_runs = true;
@@ -177,8 +177,8 @@ static const char *name_in_use(const GPtrArray *profiles, const Fields *in_use, 
         return name;
     }
     for (size_t i = 0; i < in_use->count; i++) {
-        if (devices_match(profiles, in_use->items[i].name) == profile) {
-            return in_use->items[i].name;
+        if (devices_match(profiles, in_use->items[i]->name) == profile) {
+            return in_use->items[i]->name;
         }
     }
     return name;

@@ -311,7 +311,7 @@ static GPtrArray *short_cases(const Search *search, const Source *source, const 
         bool is_wanted = source->filter.stream_id == 0 || source_of(search, run) == source;
         for (guint j = 0; is_wanted && j < run->results->len; j++) {
             Result *result = run->results->pdata[j];
-            if (result->samples->len > 0 &&
+            if (result->sample_count > 0 &&
                 configs_count_figures(history_find_case(history, &result->subject), rows, least) <
                     least) {
                 g_ptr_array_add(cases, &result->subject);

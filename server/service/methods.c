@@ -25,7 +25,7 @@ static GPtrArray *cases_without_history(const GPtrArray *runs, const History *ow
         const GPtrArray *results = ((const Run *)runs->pdata[i])->results;
         for (guint j = 0; j < results->len; j++) {
             Result *result = results->pdata[j];
-            if (result->samples->len > 0 &&
+            if (result->sample_count > 0 &&
                 (own == NULL || history_find_case(own, &result->subject) == NULL)) {
                 g_ptr_array_add(cases, &result->subject);
             }

@@ -17,11 +17,11 @@ static char *print_shifts(const GPtrArray *shifts)
         const Shift *shift = shifts->pdata[i];
         g_autoptr(Result) result = result_new(case_copy(&shift->subject));
         result->label = g_strdup(shift->label);
-        result->config = g_strdup(shift->config);
+        result->config = name_copy(shift->config);
         if (isnan(shift->after)) {
             result->check = CHECK_FAILED;
         } else {
-            text_replace(&result->unit, shift->unit);
+            name_replace(&result->unit, shift->unit);
             result->higher_is_better = shift->higher_is_better;
             result_add_sample(result, shift->before);
             result_add_sample(result, shift->after);
@@ -40,12 +40,12 @@ static bool read_shifts(const char *text, GPtrArray *shifts, GError **error)
         if (result == NULL) {
             return false;
         }
-        const double *levels = (const double *)result->samples->data;
-        bool has_levels = result->samples->len == 2;
+        const double *levels = result_samples(result);
+        bool has_levels = result->sample_count == 2;
         Series series = {.subject = result->subject,
                          .label = result->label,
-                         .config = result->config,
-                         .unit = result->unit,
+                         .config = (char *)result->config,
+                         .unit = (char *)result->unit,
                          .higher_is_better = result->higher_is_better};
         g_ptr_array_add(
             shifts, shift_new(&series, has_levels ? levels[0] : NAN, has_levels ? levels[1] : NAN));

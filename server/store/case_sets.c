@@ -125,7 +125,8 @@ GPtrArray *case_sets_holding(Db *db, const GPtrArray *cases, GError **error)
 
 Case case_sets_read_case(DbRow row)
 {
-    Case subject = {.op = g_strdup(db_text(row, "op")), .metric = g_strdup(db_text(row, "metric"))};
+    Case subject = {.op = name_copy(db_text(row, "op")),
+                    .metric = name_copy(db_text(row, "metric"))};
     fields_load(&subject.params, db_text(row, "params"));
     return subject;
 }
@@ -133,9 +134,9 @@ Case case_sets_read_case(DbRow row)
 Result *case_sets_read_slot(DbRow row)
 {
     Result *result = result_new(case_sets_read_case(row));
-    result->config = g_strdup(db_text(row, "config"));
+    result->config = name_copy(db_text(row, "config"));
     result->label = g_strdup(db_text(row, "label"));
-    text_replace(&result->unit, db_text(row, "unit"));
+    name_replace(&result->unit, db_text(row, "unit"));
     result->higher_is_better = db_bool(row, "higher_is_better");
     return result;
 }

@@ -36,7 +36,7 @@ static void copy_result(GByteArray *copy, const Run *run, guint slot, guint posi
     db_copy_integer(copy, slot, sizeof(int32_t));
     db_copy_integer(copy, position, sizeof(int32_t));
     db_copy_integer(copy, result->check, sizeof(int16_t));
-    db_copy_bytes(copy, result->samples->data, result->samples->len * sizeof(double));
+    db_copy_bytes(copy, result_samples(result), result->sample_count * sizeof(double));
     db_copy_text(copy, result->tags.count > 0 ? fields_json(&result->tags) : NULL);
     db_copy_text(copy, result->reason);
     copy_dropped(copy, &result->dropped);
@@ -72,7 +72,7 @@ static void read_samples(Result *result, DbRow row)
 {
     size_t size_bytes = 0;
     const void *samples = db_bytes(row, "samples", &size_bytes);
-    g_array_append_vals(result->samples, samples, (guint)(size_bytes / sizeof(double)));
+    result_add_samples(result, samples, (guint)(size_bytes / sizeof(double)));
 }
 
 Result *results_read(DbRow row)

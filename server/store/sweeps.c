@@ -35,7 +35,7 @@ static GHashTable *find_collectives(Db *db, const GArray *found, DbRows **rows, 
         int64_t id = db_integer(row, "id");
         Case subject = {.op = (char *)db_text(row, "op")};
         if (case_is_collective(&subject)) {
-            g_ptr_array_add(g_hash_table_lookup(sets, &id), subject.op);
+            g_ptr_array_add(g_hash_table_lookup(sets, &id), (char *)subject.op);
         }
     }
     return g_steal_pointer(&sets);

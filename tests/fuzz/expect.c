@@ -29,11 +29,11 @@ void expect_same_json(const cJSON *left, const cJSON *right)
 
 static void expect_sound_samples(const Result *result)
 {
-    for (guint i = 0; i < result->samples->len; i++) {
-        double sample = g_array_index(result->samples, double, i);
+    for (guint i = 0; i < result->sample_count; i++) {
+        double sample = result_samples(result)[i];
         g_assert_true(isfinite(sample) && (sample > 0 || !result_is_time(result)));
     }
-    g_assert_true(result->samples->len == 0 || isfinite(result_value(result)));
+    g_assert_true(result->sample_count == 0 || isfinite(result_value(result)));
 }
 
 void expect_run_reads_back(const Run *run)

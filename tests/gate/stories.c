@@ -57,7 +57,7 @@ static Result *result_named(const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", 2);
     Result *result = result_new(test_case(parts[0], "{}"));
-    result->config = g_strdup(parts[1]);
+    result->config = name_copy(parts[1]);
     return result;
 }
 

@@ -117,7 +117,7 @@ static Figure pool(const Reruns *reruns, double least_s, GArray *readings)
             figure.reported_s = reading.value;
         } else {
             values[figure.run_count++] = reading.value;
-            figure.sample_count += result_sample_count(result);
+            figure.sample_count += result_measured_count(result);
         }
     }
     figure.value = stats_median(values, figure.run_count);

@@ -96,7 +96,7 @@ static void note_unstated(const Comparison *comparison, CompareRow *row, SideKin
     g_auto(Case) other = case_plain_form(&row->figures[!silent_side]->subject);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < other.params.count; i++) {
-        const Field *field = &other.params.items[i];
+        const Field *field = other.params.items[i];
         if (case_param_or_default(&silent, field->name) != NULL ||
             text_list_contains(comparison->left_out, field->name)) {
             continue;

@@ -87,12 +87,12 @@ void sides_warn_of_mixed_env(Comparison *comparison)
         for (guint i = 1; i < side->runs->len; i++) {
             const Fields *env = &((const Run *)side->runs->pdata[i])->env;
             for (size_t j = 0; j < env->count; j++) {
-                const char *newest = fields_text(&side_run(side)->env, env->items[j].name);
-                if (newest != NULL && !g_str_equal(newest, env->items[j].text)) {
+                const char *newest = fields_text(&side_run(side)->env, env->items[j]->name);
+                if (newest != NULL && !g_str_equal(newest, env->items[j]->text)) {
                     text_list_add_once(comparison->warnings,
                                        "the %s pools runs that differ in env.%s; name its value in "
                                        "the selector to keep them apart",
-                                       side_names[kind], env->items[j].name);
+                                       side_names[kind], env->items[j]->name);
                 }
             }
         }

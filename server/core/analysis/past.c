@@ -54,8 +54,8 @@ static Figure *figure_of(Comparison *comparison, GPtrArray *configs, const Figur
     const Series *shown = candidate != NULL ? series_with_config(configs, candidate->config) : NULL;
     const Series *series = shown != NULL ? shown : configs->pdata[0];
     Result *result = result_new((Case){0});
-    result->config = g_strdup(shown != NULL || configs->len == 1 ? series->config : NULL);
-    text_replace(&result->unit, series->unit);
+    result->config = name_copy(shown != NULL || configs->len == 1 ? series->config : NULL);
+    name_replace(&result->unit, series->unit);
     result->higher_is_better = series->higher_is_better;
     g_ptr_array_add(comparison->history_results, result);
 

@@ -22,7 +22,7 @@ GPtrArray *comparison_shifts(const Comparison *comparison, bool only_failing)
             Series series = {.subject = candidate->subject,
                              .label = candidate->label,
                              .config = (char *)ruling->config,
-                             .unit = candidate->result->unit,
+                             .unit = (char *)candidate->result->unit,
                              .higher_is_better = candidate->result->higher_is_better};
             g_ptr_array_add(shifts, shift_new(&series, ruling->level, ruling->value));
         }

@@ -510,17 +510,19 @@ bool selector_matches_case(const Selector *selector, const Case *subject, const 
 Selector *selector_for_case(const Case *subject)
 {
     Selector *selector = selector_new();
-    selector_add_term(selector, &(Term){.kind = TERM_OP, .name = "op", .value = subject->op});
+    selector_add_term(selector,
+                      &(Term){.kind = TERM_OP, .name = "op", .value = (char *)subject->op});
     for (size_t i = 0; i < subject->params.count; i++) {
-        const Field *param = &subject->params.items[i];
+        const Field *param = subject->params.items[i];
         if (param->text[0] != '\0') {
             selector_add_term(
                 selector, &(Term){.kind = TERM_PARAM, .name = param->name, .value = param->text});
         }
     }
     if (!g_str_equal(subject->metric, METRIC_TIME)) {
-        selector_add_term(selector,
-                          &(Term){.kind = TERM_METRIC, .name = "metric", .value = subject->metric});
+        selector_add_term(
+            selector,
+            &(Term){.kind = TERM_METRIC, .name = "metric", .value = (char *)subject->metric});
     }
     return selector;
 }

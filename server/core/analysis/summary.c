@@ -162,7 +162,7 @@ static void tally_side(Summary *summary, SideKind side, const GPtrArray *figures
             tally_add(summary->config_wins[side], positions, NULL, figure->config);
         }
         for (size_t j = 0; j < figure->result->tags.count; j++) {
-            const Field *tag = &figure->result->tags.items[j];
+            const Field *tag = figure->result->tags.items[j];
             tally_add(summary->tags[side], positions, tag->name, tag->text);
         }
     }

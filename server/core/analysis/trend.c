@@ -13,7 +13,7 @@ static Result *describe(const Figure *figure, Case subject)
 {
     Result *result = result_new(subject);
     result->label = g_strdup(figure->label);
-    text_replace(&result->unit, figure->result->unit);
+    name_replace(&result->unit, figure->result->unit);
     result->higher_is_better = figure->result->higher_is_better;
     return result;
 }
@@ -23,7 +23,7 @@ static bool is_named_in_full(const Selector *selector, const Case *subject)
 {
     const char *metric = selector_value(selector, TERM_METRIC, "metric");
     for (size_t i = 0; i < subject->params.count; i++) {
-        const char *name = subject->params.items[i].name;
+        const char *name = subject->params.items[i]->name;
         const char *value = selector_value(selector, TERM_PARAM, name);
         if (value == NULL || !case_param_is(subject, name, value)) {
             return false;

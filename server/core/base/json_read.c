@@ -2,6 +2,7 @@
 #include "gemmwatch/json.h"
 
 #include "gemmwatch/error.h"
+#include "gemmwatch/name.h"
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
@@ -70,6 +71,17 @@ bool json_read_text(const cJSON *object, const char *name, size_t max_bytes, cha
         text_replace(text, trimmed);
     }
     return true;
+}
+
+bool json_read_name(const cJSON *object, const char *name, size_t max_bytes, const char **text,
+                    GError **error)
+{
+    char *read = NULL;
+    bool is_read = json_read_text(object, name, max_bytes, &read, error);
+    if (read != NULL) {
+        name_take(text, read);
+    }
+    return is_read;
 }
 
 bool json_read_integer(const cJSON *object, const char *name, int64_t minimum, int64_t maximum,

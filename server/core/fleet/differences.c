@@ -76,8 +76,8 @@ static void compare_impl(const GPtrArray *members, const char *impl)
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         for (size_t j = 0; run != NULL && j < run->env.count; j++) {
-            if (g_hash_table_add(seen, run->env.items[j].name)) {
-                compare_name(members, runs, run->env.items[j].name);
+            if (g_hash_table_add(seen, run->env.items[j]->name)) {
+                compare_name(members, runs, run->env.items[j]->name);
             }
         }
     }

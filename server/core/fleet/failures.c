@@ -14,7 +14,7 @@ bool failure_covers(const Case *failed, const Case *other)
     bool covers = g_str_equal(failed->op, other->op) ||
                   (g_str_equal(failed->op, ANY_COLLECTIVE) && case_is_collective(other));
     for (size_t i = 0; covers && i < failed->params.count; i++) {
-        const Field *field = &failed->params.items[i];
+        const Field *field = failed->params.items[i];
         covers = g_strcmp0(field->text, fields_text(&other->params, field->name)) == 0;
     }
     return covers;

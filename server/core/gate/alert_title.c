@@ -13,12 +13,12 @@ static bool has_trait(const Case *subject, const Field *trait)
     return g_strcmp0(text, trait->text) == 0;
 }
 
-static guint count_with_traits(const GPtrArray *cases, const Field *traits, size_t trait_count)
+static guint count_with_traits(const GPtrArray *cases, const Field **traits, size_t trait_count)
 {
     guint count = 0;
     for (guint i = 0; i < cases->len; i++) {
         size_t held = 0;
-        while (held < trait_count && has_trait(cases->pdata[i], &traits[held])) {
+        while (held < trait_count && has_trait(cases->pdata[i], traits[held])) {
             held++;
         }
         count += held == trait_count;
@@ -35,16 +35,16 @@ static Fields telling_traits(const GPtrArray *moved, const GPtrArray *all)
     Fields traits = {0};
     for (size_t i = 0; i < offered.count; i++) {
         if (count_with_traits(moved, &offered.items[i], 1) == moved->len) {
-            fields_set(&traits, &offered.items[i]);
+            fields_set(&traits, offered.items[i]);
         }
     }
 
     guint matching = count_with_traits(all, traits.items, traits.count);
     for (size_t i = 0; i < offered.count; i++) {
         g_auto(Fields) fewer = fields_copy(&traits);
-        fields_remove(&fewer, offered.items[i].name);
+        fields_remove(&fewer, offered.items[i]->name);
         if (count_with_traits(all, fewer.items, fewer.count) == matching) {
-            fields_remove(&traits, offered.items[i].name);
+            fields_remove(&traits, offered.items[i]->name);
         }
     }
     return traits;
@@ -64,8 +64,8 @@ static char *describe_cases(const GPtrArray *moved, const GPtrArray *all)
         g_string_printf(text, "%u of the %u cases", moved->len, matching);
     }
     for (size_t i = 0; i < traits.count; i++) {
-        g_autofree char *value = text_excerpt(traits.items[i].text);
-        g_string_append_printf(text, "%s%s=%s", i == 0 ? " with " : ", ", traits.items[i].name,
+        g_autofree char *value = text_excerpt(traits.items[i]->text);
+        g_string_append_printf(text, "%s%s=%s", i == 0 ? " with " : ", ", traits.items[i]->name,
                                value);
     }
     return g_string_free(text, FALSE);

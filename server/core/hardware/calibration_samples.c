@@ -44,7 +44,7 @@ static Run *typical_run(const History *matrix, bool is_spanning, GHashTable *ori
             g_hash_table_insert(by_key, g_steal_pointer(&key), result);
             g_hash_table_insert(origins, result, &series->subject);
         }
-        double *best_s = &g_array_index(result->samples, double, 0);
+        double *best_s = &result_samples(result)[0];
         *best_s = fmin(*best_s, time_s);
     }
     return run;
@@ -60,7 +60,7 @@ static size_t drop_flagged_points(const Device *device, History *matrix, guint p
         double *value = &series->values[position];
         if (!isnan(*value) && series_is_time(series) && case_is_collective(&series->subject)) {
             Result *result = result_new(case_copy(&series->subject));
-            result->config = g_strdup(series->config);
+            result->config = name_copy(series->config);
             result_add_sample(result, *value);
             g_ptr_array_add(run->results, result);
             g_hash_table_insert(values, result, value);

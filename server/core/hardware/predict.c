@@ -131,8 +131,8 @@ static bool read_question(const Fields *question, Case *subject, int64_t *node_c
         return false;
     }
     for (size_t i = 0; i < subject->params.count; i++) {
-        if (!case_knows_param(subject, subject->params.items[i].name)) {
-            g_autofree char *excerpt = text_excerpt(subject->params.items[i].name);
+        if (!case_knows_param(subject, subject->params.items[i]->name)) {
+            g_autofree char *excerpt = text_excerpt(subject->params.items[i]->name);
             return error_invalid(error, "%s has no parameter \"%s\"", subject->op, excerpt);
         }
     }

@@ -8,7 +8,7 @@ static int difference(const Case *left, const Case *right)
     const Case *both[] = {left, right};
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < both[side]->params.count; i++) {
-            const Field *field = &both[side]->params.items[i];
+            const Field *field = both[side]->params.items[i];
             const char *other = case_param_or_default(both[!side], field->name);
             if (other != NULL && !g_str_equal(other, field->text)) {
                 return -1;

@@ -61,7 +61,7 @@ GPtrArray *run_env_changes(const Run *before, const Run *after)
     const Run *runs[] = {before, after};
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < runs[side]->env.count; i++) {
-            const Field *field = &runs[side]->env.items[i];
+            const Field *field = runs[side]->env.items[i];
             if (g_strcmp0(field->text, fields_text(&runs[!side]->env, field->name)) != 0 &&
                 !text_list_contains(names, field->name)) {
                 g_ptr_array_add(names, field->name);

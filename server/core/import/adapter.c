@@ -143,9 +143,9 @@ bool import_add_quantity(Import *import, Result *result, double value, const cha
                              excerpt, higher, lower);
     }
     if (g_str_equal(result->subject.metric, METRIC_TIME)) {
-        text_replace(&result->subject.metric, metric_for(unit, is_rate));
+        name_replace(&result->subject.metric, metric_for(unit, is_rate));
     }
-    text_replace(&result->unit, unit != NULL ? unit->name : unit_name);
+    name_replace(&result->unit, unit != NULL ? unit->name : unit_name);
     result->higher_is_better = is_rate || g_str_equal(better, "higher");
     result_add_sample(result, value);
     return true;

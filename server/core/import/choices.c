@@ -26,8 +26,7 @@ static void make_configs(Run *run, const char *tag)
         const char *choice = fields_text(&result->tags, tag);
         g_autofree char *key = identify(result);
         if (choice != NULL && g_hash_table_contains(mixed, key)) {
-            g_autofree char *settings = result->config;
-            result->config = g_strjoin(" ", tag, choice, settings, NULL);
+            name_take(&result->config, g_strjoin(" ", tag, choice, result->config, NULL));
         }
     }
 }

@@ -42,7 +42,7 @@ static Case row_case(const Export *export, const GPtrArray *cells)
 {
     Case subject = case_new(unguarded(cells->pdata[OP_COLUMN]));
     if (unguarded(cells->pdata[export->metric_column]) != NULL) {
-        text_replace(&subject.metric, unguarded(cells->pdata[export->metric_column]));
+        name_replace(&subject.metric, unguarded(cells->pdata[export->metric_column]));
     }
     for (guint i = FIRST_PARAM_COLUMN; i < export->metric_column; i++) {
         const char *name = unguarded(export->headings->pdata[i]);
@@ -75,7 +75,7 @@ static bool read_figure(const Export *export, SideKind side, Result *result, GEr
     }
     result_add_sample(result, number.value);
     if (side_text(export, side, "unit") != NULL) {
-        text_replace(&result->unit, side_text(export, side, "unit"));
+        name_replace(&result->unit, side_text(export, side, "unit"));
         result->higher_is_better = g_strcmp0(side_text(export, side, "better"), "higher") == 0;
     }
     return true;
@@ -101,7 +101,7 @@ static bool read_side(Export *export, SideKind side, const GPtrArray *cells, GEr
     text_replace(&run->device, side_text(export, side, "device"));
     Result *result = import_add_result(run, row_case(export, cells));
     result->label = g_strdup(unguarded(cells->pdata[LABEL_COLUMN]));
-    result->config = g_strdup(side_text(export, side, "config"));
+    result->config = name_copy(side_text(export, side, "config"));
     result_set_check(result, check, side_text(export, side, "reason"));
     return read_figure(export, side, result, error);
 }

@@ -88,12 +88,12 @@ static bool set_on_result(Result *result, const char *name, const char *value, G
                refuse_contradiction(name, result->subject.op, value, error);
     }
     if (g_str_equal(name, "metric")) {
-        text_replace(&result->subject.metric, value);
+        name_replace(&result->subject.metric, value);
     } else if (g_str_equal(name, "config")) {
         if (result->config != NULL && !g_str_equal(result->config, value)) {
             return refuse_contradiction(name, result->config, value, error);
         }
-        text_replace(&result->config, value);
+        name_replace(&result->config, value);
     } else if (g_str_equal(name, "label")) {
         text_replace(&result->label, value);
     } else if (g_str_has_prefix(name, TAG_PREFIX)) {
@@ -135,7 +135,7 @@ bool settings_apply_to_result(const Fields *settings, Result *result, GPtrArray 
         return false;
     }
     for (size_t i = 0; i < settings->count; i++) {
-        const Field *setting = &settings->items[i];
+        const Field *setting = settings->items[i];
         if (!run_is_settable(setting->name) && !is_for_reading(setting->name) &&
             !set_on_result(result, setting->name, setting->text, warnings, error)) {
             return false;
@@ -147,7 +147,7 @@ bool settings_apply_to_result(const Fields *settings, Result *result, GPtrArray 
 bool settings_apply(const Fields *settings, Run *run, GPtrArray *warnings, GError **error)
 {
     for (size_t i = 0; i < settings->count; i++) {
-        const Field *setting = &settings->items[i];
+        const Field *setting = settings->items[i];
         if (run_is_settable(setting->name) && !run_set(run, setting->name, setting->text, error)) {
             return false;
         }

@@ -6,12 +6,12 @@
 
 Case case_new(const char *op)
 {
-    return (Case){.op = g_strdup(op), .metric = g_strdup(METRIC_TIME)};
+    return (Case){.op = name_copy(op), .metric = name_copy(METRIC_TIME)};
 }
 
 Case case_copy(const Case *source)
 {
-    return (Case){g_strdup(source->op), g_strdup(source->metric), fields_copy(&source->params)};
+    return (Case){name_copy(source->op), name_copy(source->metric), fields_copy(&source->params)};
 }
 
 bool case_equal(const Case *left, const Case *right)
@@ -20,10 +20,31 @@ bool case_equal(const Case *left, const Case *right)
            g_str_equal(left->metric, right->metric);
 }
 
+guint case_hash(const Case *subject)
+{
+    return fields_hash(&subject->params) + g_str_hash(subject->op) * 31 +
+           g_str_hash(subject->metric);
+}
+
+static guint hash_key(gconstpointer subject)
+{
+    return case_hash(subject);
+}
+
+static gboolean are_equal_keys(gconstpointer left, gconstpointer right)
+{
+    return case_equal(left, right);
+}
+
+GHashTable *case_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(hash_key, are_equal_keys, NULL, free_value);
+}
+
 void case_clear(Case *subject)
 {
-    g_clear_pointer(&subject->op, g_free);
-    g_clear_pointer(&subject->metric, g_free);
+    g_clear_pointer(&subject->op, name_free);
+    g_clear_pointer(&subject->metric, name_free);
     fields_clear(&subject->params);
 }
 
@@ -35,7 +56,7 @@ bool case_normalise(Case *subject, GError **error)
     const OpFamily *family = family_of_op(subject->op);
     const char *op = family == &other_family ? op_canonical(subject->op) : subject->op;
     if (op != subject->op) {
-        text_replace(&subject->op, op);
+        name_replace(&subject->op, op);
         family = family_of_op(op);
     }
     if (family->is_lenient) {
@@ -50,9 +71,9 @@ bool case_normalise(Case *subject, GError **error)
 
 bool case_read(Case *subject, const cJSON *object, GError **error)
 {
-    text_replace(&subject->metric, METRIC_TIME);
-    return json_read_text(object, "op", LONG_NAME_MAX_BYTES, &subject->op, error) &&
-           json_read_text(object, "metric", NAME_MAX_BYTES, &subject->metric, error) &&
+    name_replace(&subject->metric, METRIC_TIME);
+    return json_read_name(object, "op", LONG_NAME_MAX_BYTES, &subject->op, error) &&
+           json_read_name(object, "metric", NAME_MAX_BYTES, &subject->metric, error) &&
            fields_read(&subject->params, object, "params", error) && case_normalise(subject, error);
 }
 
@@ -130,7 +151,7 @@ bool case_has_foreign_params(const Case *subject)
 {
     const OpFamily *family = case_family(subject);
     for (size_t i = 0; family != &other_family && i < subject->params.count; i++) {
-        if (param_find(family, subject->params.items[i].name) == NULL) {
+        if (param_find(family, subject->params.items[i]->name) == NULL) {
             return true;
         }
     }
@@ -150,6 +171,6 @@ bool case_param_is(const Case *subject, const char *name, const char *text)
     }
     g_auto(Fields) asked = {0};
     fields_set_text(&asked, rule->name, text);
-    return param_normalise(rule, asked.items, &asked, NULL) &&
-           g_str_equal(actual, asked.items[0].text);
+    return param_normalise(rule, asked.items[0], &asked, NULL) &&
+           g_str_equal(actual, asked.items[0]->text);
 }

@@ -1,5 +1,6 @@
 #include "gemmwatch/fields.h"
 
+#include "field.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
@@ -7,15 +8,15 @@
 #include <string.h>
 
 enum {
-    FIRST_CAPACITY = 8
+    FIRST_CAPACITY = 5 /* a GEMM's usual parameters */
 };
 
 /* What `items` points into. Copies share it until one of them is changed. */
 typedef struct {
-    gatomicrefcount owner_count;
-    size_t capacity;
+    int owner_count;
+    guint capacity;
     char *json; /* made at first need, since a case's key is asked for many times */
-    Field items[];
+    const Field *items[];
 } Block;
 
 static Block *block_of(const Fields *fields)
@@ -23,27 +24,11 @@ static Block *block_of(const Fields *fields)
     return (Block *)((char *)fields->items - offsetof(Block, items));
 }
 
-/* The text lies after the name, in one allocation. */
-static Field field_copy(const Field *field)
-{
-    size_t name_bytes = strlen(field->name) + 1;
-    size_t text_bytes = strlen(field->text) + 1;
-    char *name = g_malloc(name_bytes + text_bytes);
-    char *text = mempcpy(name, field->name, name_bytes);
-    memcpy(text, field->text, text_bytes);
-    return (Field){name, field->kind, text, field->number};
-}
-
-static void field_clear(Field *field)
-{
-    g_free(field->name);
-}
-
 void fields_clear(Fields *fields)
 {
-    if (fields->items != NULL && g_atomic_ref_count_dec(&block_of(fields)->owner_count)) {
+    if (fields->items != NULL && g_atomic_int_dec_and_test(&block_of(fields)->owner_count)) {
         for (size_t i = 0; i < fields->count; i++) {
-            field_clear(&fields->items[i]);
+            field_release(fields->items[i]);
         }
         g_free(block_of(fields)->json);
         g_free(block_of(fields));
@@ -54,33 +39,25 @@ void fields_clear(Fields *fields)
 Fields fields_copy(const Fields *fields)
 {
     if (fields->items != NULL) {
-        g_atomic_ref_count_inc(&block_of(fields)->owner_count);
+        g_atomic_int_inc(&block_of(fields)->owner_count);
     }
     return *fields;
 }
 
-/* Leaves the map with a block of its own that has room for one more. */
-static void prepare_change(Fields *fields)
+/* Leaves the map with a block of its own that has room for `needed` fields. */
+static void prepare_change(Fields *fields, size_t needed)
 {
-    size_t capacity = MAX(fields->count + 1 + fields->count / 2, FIRST_CAPACITY);
-    size_t size_bytes = sizeof(Block) + capacity * sizeof(Field);
-    Block *block = fields->items != NULL ? block_of(fields) : NULL;
-    if (block != NULL && g_atomic_ref_count_compare(&block->owner_count, 1)) {
-        g_clear_pointer(&block->json, g_free);
-        if (block->capacity == fields->count) {
-            block = g_realloc(block, size_bytes);
-            block->capacity = capacity;
-            fields->items = block->items;
-        }
+    Block *old = fields->items != NULL ? block_of(fields) : NULL;
+    if (old != NULL && g_atomic_int_get(&old->owner_count) == 1 && needed <= old->capacity) {
+        g_clear_pointer(&old->json, g_free);
         return;
     }
-
-    block = g_malloc(size_bytes);
-    *block = (Block){.capacity = capacity};
-    g_atomic_ref_count_init(&block->owner_count);
-    size_t count = fields->items != NULL ? fields->count : 0;
+    size_t capacity = needed <= FIRST_CAPACITY ? FIRST_CAPACITY : needed + needed / 2;
+    Block *block = g_malloc(sizeof(Block) + capacity * sizeof(Field *));
+    *block = (Block){.owner_count = 1, .capacity = (guint)capacity};
+    size_t count = old != NULL ? fields->count : 0;
     for (size_t i = 0; i < count; i++) {
-        block->items[i] = field_copy(&fields->items[i]);
+        block->items[i] = field_share(fields->items[i]);
     }
     fields_clear(fields);
     *fields = (Fields){block->items, count};
@@ -89,8 +66,8 @@ static void prepare_change(Fields *fields)
 const Field *fields_find(const Fields *fields, const char *name)
 {
     for (size_t i = 0; i < fields->count; i++) {
-        if (text_equal(fields->items[i].name, name)) {
-            return &fields->items[i];
+        if (text_equal(fields->items[i]->name, name)) {
+            return fields->items[i];
         }
     }
     return NULL;
@@ -110,41 +87,58 @@ double fields_number(const Fields *fields, const char *name)
 
 bool fields_equal(const Fields *left, const Fields *right)
 {
-    for (size_t i = 0;
-         left->items != right->items && left->count == right->count && i < left->count; i++) {
-        const Field *first = &left->items[i];
-        const Field *second = &right->items[i];
-        if (first->kind != second->kind || !g_str_equal(first->text, second->text) ||
-            !g_str_equal(first->name, second->name)) {
+    for (size_t i = 0; left->count == right->count && i < left->count; i++) {
+        if (!field_equal(left->items[i], right->items[i])) {
             return false;
         }
     }
     return left->count == right->count;
 }
 
+guint fields_hash(const Fields *fields)
+{
+    guint hash = 0;
+    for (size_t i = 0; i < fields->count; i++) {
+        hash += fields->items[i]->hash;
+    }
+    return hash;
+}
+
 void fields_set(Fields *fields, const Field *field)
 {
-    /* Copied first, since `field` may point into the item that it replaces. */
-    Field copy = field_copy(field);
-    prepare_change(fields);
-    size_t position = 0;
-    while (position < fields->count && strcmp(fields->items[position].name, copy.name) < 0) {
-        position++;
+    size_t position = fields->count;
+    int order = 1;
+    while (position > 0 && (order = strcmp(fields->items[position - 1]->name, field->name)) > 0) {
+        position--;
     }
-    if (position < fields->count && strcmp(fields->items[position].name, copy.name) == 0) {
-        field_clear(&fields->items[position]);
+    if (order == 0 && field_equal(fields->items[position - 1], field)) {
+        return;
+    }
+
+    /* Shared first, since `field` may point into the item that it replaces. */
+    field = field_share(field);
+    prepare_change(fields, fields->count + (order != 0));
+    if (order == 0) {
+        field_release(fields->items[--position]);
     } else {
         memmove(&fields->items[position + 1], &fields->items[position],
-                (fields->count - position) * sizeof(Field));
-        fields->count++;
+                (fields->count++ - position) * sizeof(Field *));
     }
-    fields->items[position] = copy;
+    fields->items[position] = field;
 }
 
 static void set_parts(Fields *fields, const char *name, FieldKind kind, const char *text,
                       double number)
 {
-    fields_set(fields, &(Field){(char *)name, kind, (char *)text, number});
+    fields_set(
+        fields,
+        &(Field){.name = (char *)name, .kind = kind, .text = (char *)text, .number = number});
+}
+
+void fields_rename(Fields *fields, const Field *field, const char *name)
+{
+    set_parts(fields, name, field->kind, field->text, field->number);
+    fields_remove(fields, field->name);
 }
 
 void fields_set_text(Fields *fields, const char *name, const char *text)
@@ -222,16 +216,18 @@ void fields_set_typed(Fields *fields, const char *name, const char *text)
 
 void fields_remove(Fields *fields, const char *name)
 {
-    const Field *field = fields_find(fields, name);
-    if (field == NULL) {
+    size_t position = 0;
+    while (position < fields->count && !text_equal(fields->items[position]->name, name)) {
+        position++;
+    }
+    if (position == fields->count) {
         return;
     }
-    size_t position = (size_t)(field - fields->items);
-    prepare_change(fields);
-    field_clear(&fields->items[position]);
+    prepare_change(fields, fields->count);
+    field_release(fields->items[position]);
     fields->count--;
     memmove(&fields->items[position], &fields->items[position + 1],
-            (fields->count - position) * sizeof(Field));
+            (fields->count - position) * sizeof(Field *));
 }
 
 static bool check_value(const cJSON *value, GError **error)
@@ -300,7 +296,7 @@ static char *write_json(const Fields *fields)
     GString *out = g_string_sized_new(128);
     g_string_append_c(out, '{');
     for (size_t i = 0; i < fields->count; i++) {
-        const Field *field = &fields->items[i];
+        const Field *field = fields->items[i];
         if (i > 0) {
             g_string_append_c(out, ',');
         }
@@ -341,8 +337,8 @@ char *fields_describe(const Fields *fields)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < fields->count; i++) {
-        g_string_append_printf(text, "%s%s=%s", i > 0 ? " " : "", fields->items[i].name,
-                               fields->items[i].text);
+        g_string_append_printf(text, "%s%s=%s", i > 0 ? " " : "", fields->items[i]->name,
+                               fields->items[i]->text);
     }
     return g_string_free(text, FALSE);
 }

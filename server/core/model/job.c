@@ -136,7 +136,7 @@ bool job_read_labels(const cJSON *parent, Fields *labels, GError **error)
         return false;
     }
     for (size_t i = 0; i < typed.count; i++) {
-        fields_set_text(labels, typed.items[i].name, typed.items[i].text);
+        fields_set_text(labels, typed.items[i]->name, typed.items[i]->text);
     }
     return true;
 }

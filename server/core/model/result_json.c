@@ -55,7 +55,7 @@ static bool read_samples(Result *result, const cJSON *json, GError **error)
     cJSON_ArrayForEach (sample, samples) {
         if (!cJSON_IsNumber(sample)) {
             return error_invalid(error, "samples[%u]: must be a number, not %s",
-                                 result->samples->len, json_kind_name(sample));
+                                 result->sample_count, json_kind_name(sample));
         }
         result_add_sample(result, sample->valuedouble);
     }
@@ -73,9 +73,9 @@ static bool read_dropped(Result *result, const cJSON *json, GError **error)
     if (count == 0 || !(deviation >= 0)) {
         return error_invalid(error, "needs a count, and a deviation of zero or more");
     }
-    if (result->samples->len != 1) {
+    if (result->sample_count != 1) {
         return error_invalid(error, "goes with one sample, their median, and not with %u",
-                             result->samples->len);
+                             result->sample_count);
     }
     result->dropped = (DroppedSamples){(guint)count, deviation};
     return true;
@@ -90,8 +90,8 @@ static bool read_dropped_if_present(Result *result, const cJSON *json, GError **
 
 static bool convert_to_seconds(Result *result, const Unit *unit, double work, GError **error)
 {
-    for (guint i = 0; i < result->samples->len; i++) {
-        double *sample = &g_array_index(result->samples, double, i);
+    for (guint i = 0; i < result->sample_count; i++) {
+        double *sample = &result_samples(result)[i];
         double time_s = unit_to_seconds(unit, *sample, work);
         if (!(time_s >= TIME_MIN_S && time_s <= TIME_MAX_S)) {
             return error_invalid(error,
@@ -127,9 +127,9 @@ static bool keep_other_quantity(Result *result, const char *unit_name, int bette
                              excerpt);
     }
     if (!has_metric) {
-        text_replace(&result->subject.metric, METRIC_UNNAMED);
+        name_replace(&result->subject.metric, METRIC_UNNAMED);
     }
-    text_replace(&result->unit, unit_name);
+    name_replace(&result->unit, unit_name);
     result->higher_is_better = better == BETTER_HIGHER;
     return true;
 }
@@ -150,7 +150,7 @@ static bool read_unit(Result *result, const cJSON *json, GPtrArray *warnings, GE
         return false;
     }
     if (name == NULL) {
-        return result->samples->len == 0 ||
+        return result->sample_count == 0 ||
                error_invalid(error, "unit: is required; use s, ms, us, ns, or a rate like TFLOPS");
     }
 
@@ -183,7 +183,7 @@ static bool read_check(Result *result, const cJSON *json, GError **error)
         return false;
     }
     result->check = (Check)check;
-    if (result->samples->len == 0 && check != CHECK_FAILED && check != CHECK_SKIPPED) {
+    if (result->sample_count == 0 && check != CHECK_FAILED && check != CHECK_SKIPPED) {
         return error_invalid(error, "samples: is missing or empty; give the measurements (or one "
                                     "value), or set check to failed or skipped");
     }
@@ -205,7 +205,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
     bool is_read = json_expect_object(json, result_members, error) &&
                    case_read(&result->subject, json, error) &&
                    json_read_text(json, "label", LONG_NAME_MAX_BYTES, &result->label, error) &&
-                   json_read_text(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
+                   json_read_name(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
                    fields_read(&result->tags, json, "tags", error) &&
                    read_calls(result, json, error) && read_samples(result, json, error) &&
                    read_dropped_if_present(result, json, error) &&
@@ -213,7 +213,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
     if (!is_read) {
         return NULL;
     }
-    if (case_is_gemm(&result->subject) && result->samples->len > 0 &&
+    if (case_is_gemm(&result->subject) && result->sample_count > 0 &&
         isnan(case_flop(&result->subject))) {
         text_list_add_once(warnings,
                            "a GEMM lacks m, n, k or groups in its params, so it has no TFLOPS");
@@ -239,8 +239,8 @@ cJSON *result_to_json(const Result *result)
         cJSON_AddStringToObject(json, "better", better_names[result->higher_is_better]);
     }
     cJSON *samples = cJSON_AddArrayToObject(json, "samples");
-    for (guint i = 0; i < result->samples->len; i++) {
-        cJSON_AddItemToArray(samples, json_number(g_array_index(result->samples, double, i)));
+    for (guint i = 0; i < result->sample_count; i++) {
+        cJSON_AddItemToArray(samples, json_number(result_samples(result)[i]));
     }
     if (result->dropped.count > 0) {
         cJSON *dropped = cJSON_AddObjectToObject(json, "dropped_samples");

@@ -5,6 +5,7 @@
 #include "gemmwatch/units.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const check_names[] = {"unchecked", "passed", "failed", "skipped", NULL};
 const char *const origin_names[] = {"measured", "published", "simulated", NULL};
@@ -30,20 +31,27 @@ Result *result_new(Case subject)
 {
     Result *result = g_new0(Result, 1);
     result->subject = subject;
-    result->unit = g_strdup(UNIT_SECONDS);
+    result->unit = name_copy(UNIT_SECONDS);
     result->calls = NAN;
-    result->samples = g_array_new(FALSE, FALSE, sizeof(double));
     return result;
+}
+
+static void clear_samples(Result *result)
+{
+    if (result->sample_count > 1) {
+        g_free(result->samples.many);
+    }
+    result->sample_count = 0;
 }
 
 void result_free(Result *result)
 {
     case_clear(&result->subject);
-    g_free(result->config);
+    name_free(result->config);
     g_free(result->label);
     fields_clear(&result->tags);
-    g_free(result->unit);
-    g_array_unref(result->samples);
+    name_free(result->unit);
+    clear_samples(result);
     g_free(result->reason);
     g_free(result);
 }
@@ -52,20 +60,48 @@ Result *result_copy(const Result *result)
 {
     Result *copy = result_new(case_copy(&result->subject));
     copy->label = g_strdup(result->label);
-    copy->config = g_strdup(result->config);
+    copy->config = name_copy(result->config);
     copy->tags = fields_copy(&result->tags);
-    text_replace(&copy->unit, result->unit);
+    name_replace(&copy->unit, result->unit);
     copy->higher_is_better = result->higher_is_better;
-    g_array_append_vals(copy->samples, result->samples->data, result->samples->len);
+    result_add_samples(copy, result_samples(result), result->sample_count);
     copy->dropped = result->dropped;
     copy->calls = result->calls;
     result_set_check(copy, result->check, result->reason);
     return copy;
 }
 
+double *result_samples(const Result *result)
+{
+    return result->sample_count > 1 ? result->samples.many : (double *)&result->samples.one;
+}
+
+/* Doubling keeps a long series of additions quick. */
+static gsize room_for(guint count)
+{
+    return count <= 1 ? 1 : (gsize)1 << g_bit_storage(count - 1);
+}
+
+void result_add_samples(Result *result, const void *samples, guint count)
+{
+    guint before = result->sample_count;
+    gsize room = room_for(before + count);
+    if (room > room_for(before) && before > 1) {
+        result->samples.many = g_renew(double, result->samples.many, room);
+    } else if (room > room_for(before)) {
+        double *many = g_new(double, room);
+        many[0] = result->samples.one;
+        result->samples.many = many;
+    }
+    result->sample_count += count;
+    if (count > 0) {
+        memcpy(result_samples(result) + before, samples, count * sizeof(double));
+    }
+}
+
 void result_add_sample(Result *result, double sample)
 {
-    g_array_append_val(result->samples, sample);
+    result_add_samples(result, &sample, 1);
 }
 
 void result_set_check(Result *result, Check check, const char *reason)
@@ -86,7 +122,7 @@ double result_calls(const Result *result)
 
 double result_value(const Result *result)
 {
-    return stats_median((const double *)result->samples->data, result->samples->len);
+    return stats_median(result_samples(result), result->sample_count);
 }
 
 double result_usable_value(const Result *result)
@@ -95,16 +131,16 @@ double result_usable_value(const Result *result)
     return is_usable ? result_value(result) : NAN;
 }
 
-guint result_sample_count(const Result *result)
+guint result_measured_count(const Result *result)
 {
-    return result->dropped.count > 0 ? result->dropped.count : result->samples->len;
+    return result->dropped.count > 0 ? result->dropped.count : result->sample_count;
 }
 
 double result_deviation(const Result *result)
 {
     return result->dropped.count > 0
                ? result->dropped.deviation
-               : stats_deviation((const double *)result->samples->data, result->samples->len);
+               : stats_deviation(result_samples(result), result->sample_count);
 }
 
 void result_drop_samples(Result *result)
@@ -113,9 +149,9 @@ void result_drop_samples(Result *result)
     double deviation = result_deviation(result);
 
     /* Values near the largest double have a spread that no document could state. */
-    if (result->samples->len > 1 && isfinite(median) && isfinite(deviation)) {
-        result->dropped = (DroppedSamples){result->samples->len, deviation};
-        g_array_set_size(result->samples, 0);
+    if (result->sample_count > 1 && isfinite(median) && isfinite(deviation)) {
+        result->dropped = (DroppedSamples){result->sample_count, deviation};
+        clear_samples(result);
         result_add_sample(result, median);
     }
 }

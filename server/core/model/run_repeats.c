@@ -59,19 +59,19 @@ static bool merge_into(Result *first, const Result *repeat, GError **error)
         return error_invalid(error, "repeats, and a median with dropped_samples cannot be pooled "
                                     "with other samples; post them as separate runs");
     }
-    if (first->samples->len == 0) {
-        text_replace(&first->unit, repeat->unit);
+    if (first->sample_count == 0) {
+        name_replace(&first->unit, repeat->unit);
         first->higher_is_better = repeat->higher_is_better;
-    } else if (repeat->samples->len > 0 && (!g_str_equal(first->unit, repeat->unit) ||
+    } else if (repeat->sample_count > 0 && (!g_str_equal(first->unit, repeat->unit) ||
                                             first->higher_is_better != repeat->higher_is_better)) {
         return error_invalid(error, "is given in both %s and %s; give each quantity its own metric",
                              first->unit, repeat->unit);
     }
-    if (first->samples->len + repeat->samples->len > RESULT_SAMPLES_MAX) {
+    if (first->sample_count + repeat->sample_count > RESULT_SAMPLES_MAX) {
         return error_invalid(error, "has more than %d samples; post them as several runs",
                              RESULT_SAMPLES_MAX);
     }
-    g_array_append_vals(first->samples, repeat->samples->data, repeat->samples->len);
+    result_add_samples(first, result_samples(repeat), repeat->sample_count);
     if (check_weight(repeat->check) > check_weight(first->check)) {
         result_set_check(first, repeat->check, repeat->reason);
     }
@@ -81,8 +81,8 @@ static bool merge_into(Result *first, const Result *repeat, GError **error)
     }
     label_merge(&first->label, repeat->label);
     for (size_t i = 0; i < repeat->tags.count && first->tags.count < FIELDS_MAX; i++) {
-        if (fields_find(&first->tags, repeat->tags.items[i].name) == NULL) {
-            fields_set(&first->tags, &repeat->tags.items[i]);
+        if (fields_find(&first->tags, repeat->tags.items[i]->name) == NULL) {
+            fields_set(&first->tags, repeat->tags.items[i]);
         }
     }
     return true;

@@ -41,7 +41,7 @@ static void write_header(const Fields *params, GString *out)
 {
     g_string_append(out, "rank,label,op,");
     for (size_t i = 0; i < params->count; i++) {
-        csv_add_text(out, params->items[i].name);
+        csv_add_text(out, params->items[i]->name);
     }
     csv_add_text(out, "metric");
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -85,7 +85,7 @@ static void write_row(const CompareRow *row, const Side *sides, const Fields *pa
     csv_add_text(out, row->label);
     csv_add_text(out, row->subject.op);
     for (size_t i = 0; i < params->count; i++) {
-        add_param(out, fields_find(&row->subject.params, params->items[i].name));
+        add_param(out, fields_find(&row->subject.params, params->items[i]->name));
     }
     csv_add_text(out, row->subject.metric);
     add_figure(out, row->figures[BASELINE], &sides[BASELINE]);
@@ -104,8 +104,8 @@ void report_write_csv(const Comparison *comparison, GString *out)
     for (guint i = 0; i < comparison->rows->len; i++) {
         const Fields *own = &((const CompareRow *)comparison->rows->pdata[i])->subject.params;
         for (size_t j = 0; j < own->count; j++) {
-            if (fields_find(&params, own->items[j].name) == NULL) {
-                fields_set(&params, &own->items[j]);
+            if (fields_find(&params, own->items[j]->name) == NULL) {
+                fields_set(&params, own->items[j]);
             }
         }
     }

@@ -54,7 +54,7 @@ static void add_result(const Result *result, Table *table)
     table_add(table, result->subject.metric);
     table_add(table, result->config != NULL ? result->config : "");
     add_figure(result, table);
-    table_add_number(table, result->samples->len > 1 ? (double)result->samples->len : NAN, 0, "");
+    table_add_number(table, result->sample_count > 1 ? (double)result->sample_count : NAN, 0, "");
     table_add(table, check_names[result->check]);
     table_add(table, result->label != NULL ? result->label : "");
     table_add(table, tags);
@@ -81,7 +81,7 @@ static char *describe_fields(const Run *run)
         text_list_add(words, "time=%s", time);
     }
     for (size_t i = 0; i < run->env.count; i++) {
-        text_list_add(words, "env.%s=%s", run->env.items[i].name, run->env.items[i].text);
+        text_list_add(words, "env.%s=%s", run->env.items[i]->name, run->env.items[i]->text);
     }
     g_autofree char *text = text_list_join(words, " ");
     return text_printable(text);

@@ -82,7 +82,7 @@ static void add_names(GPtrArray *names, const Fields *fields)
 {
     guint position = 0;
     for (size_t i = 0; i < fields->count; i++) {
-        const char *name = fields->items[i].name;
+        const char *name = fields->items[i]->name;
         while (position < names->len && strcmp(names->pdata[position], name) < 0) {
             position++;
         }
@@ -274,9 +274,9 @@ static void write_figures(Cells *cells, const Result *result, const Device *prof
     put_text(cells, result->higher_is_better ? "higher" : "lower");
     put_float(cells, case_flop(&result->subject) / time_s / 1e12);
     put_float(cells, case_bus_bytes(&result->subject) / time_s);
-    put_integer(cells, result_sample_count(result));
+    put_integer(cells, result_measured_count(result));
     put_float(cells,
-              !isnan(value) && result_sample_count(result) > 1 ? result_deviation(result) : NAN);
+              !isnan(value) && result_measured_count(result) > 1 ? result_deviation(result) : NAN);
     put_text(cells, impossible);
     put_float(cells, result->calls);
 }
@@ -284,7 +284,7 @@ static void write_figures(Cells *cells, const Result *result, const Device *prof
 static void write_members(Group group, const Fields *fields, GString *out)
 {
     for (size_t i = 0; i < fields->count; i++) {
-        const Field *field = &fields->items[i];
+        const Field *field = fields->items[i];
         g_autofree char *heading = heading_of(group, field->name);
         g_string_append_c(out, ',');
         json_append_quoted(out, heading);
@@ -317,11 +317,11 @@ static bool write_group(const FlatTable *table, Group group, const Run *run, con
     size_t position = 0;
     for (guint i = 0; i < table->names[group]->len; i++) {
         const char *name = table->names[group]->pdata[i];
-        if (position == fields->count || !text_equal(fields->items[position].name, name)) {
+        if (position == fields->count || !text_equal(fields->items[position]->name, name)) {
             csv_add_text(out, group == GROUP_PARAMS ? default_of(&result->subject, name) : NULL);
             continue;
         }
-        const Field *field = &fields->items[position++];
+        const Field *field = fields->items[position++];
         if (field->kind == FIELD_TEXT) {
             add_csv_text(out, field->text, group == GROUP_PARAMS);
         } else {

@@ -68,8 +68,8 @@ static void add_figure(Reader *reader, const Case *subject, const char *config, 
     double value = g_ascii_strtod(figure, NULL);
     if (import_is_time(reader->import, metric, value)) {
         Result *result = import_add_result(reader->run, case_copy(subject));
-        text_replace(&result->subject.metric, metric);
-        result->config = g_strdup(config);
+        name_replace(&result->subject.metric, metric);
+        result->config = name_copy(config);
         import_add_quantity(reader->import, result, value, unit, NULL);
     }
 }

@@ -154,7 +154,7 @@ bool nccl_sweep_add(const NcclTest *test, Launches *launches, Import *import, GE
         return false;
     }
     g_auto(Case) test_case = case_new(op);
-    text_replace(&test_case.metric, test->is_cpu_time ? "cpu_time" : METRIC_TIME);
+    name_replace(&test_case.metric, test->is_cpu_time ? "cpu_time" : METRIC_TIME);
     if (!isnan(ranks)) {
         fields_set_number(&test_case.params, "ranks", ranks);
     }

@@ -156,7 +156,7 @@ static void add_figure(Reader *reader, const char *row, double size_bytes, doubl
 {
     Run *run = import_run_like(reader->import, reader->header);
     Result *result = import_add_result(run, case_copy(&reader->test));
-    text_replace(&result->subject.metric, metric);
+    name_replace(&result->subject.metric, metric);
     if (reader->has_size_column) {
         set_size(&result->subject, size_bytes, reader->import);
     }

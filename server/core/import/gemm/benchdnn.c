@@ -143,7 +143,7 @@ static Case problem_case(const char *description)
         if (word[0] == '-' && parts[1] != NULL) {
             fields_set_typed(&subject.params, parts[0], parts[1]);
         } else if (!is_gemm && word[0] == '-') {
-            text_replace(&subject.op, parts[0]);
+            name_replace(&subject.op, parts[0]);
         } else if (!is_gemm) {
             fields_set_text(&subject.params, "problem", word);
         }

@@ -31,8 +31,7 @@ static void finish_solutions(Reader *reader)
         const char *index = fields_text(&result->tags, "solution");
         g_autofree char *name =
             index != NULL ? g_strconcat("solution ", index, NULL) : g_strdup_printf("choice %u", i);
-        g_autofree char *settings = result->config;
-        result->config = g_strjoin(" ", name, settings, NULL);
+        name_take(&result->config, g_strjoin(" ", name, result->config, NULL));
     }
     g_ptr_array_set_size(solutions, 0);
 }
@@ -124,7 +123,7 @@ static void read_epilogue(const Sheet *sheet, Case *subject)
         }
     }
     if (sheet_count(sheet, "groupedgemm") > 0) {
-        text_replace(&subject->op, "grouped_gemm");
+        name_replace(&subject->op, "grouped_gemm");
         double batch = fmax(fields_number(&subject->params, "batch"), 1);
         fields_remove(&subject->params, "batch");
         fields_set_number(&subject->params, "groups", batch * sheet_count(sheet, "groupedgemm"));

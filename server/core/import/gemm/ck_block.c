@@ -151,7 +151,7 @@ static Result *add_result(const CkBlock *block, const CkHeadings *headings, cons
 {
     Result *result = import_add_result(run, case_copy(subject));
     result->label = g_strdup(headings->label);
-    result->config = g_strdup(headings->groups > 0 ? headings->config : kernel);
+    result->config = name_copy(headings->groups > 0 ? headings->config : kernel);
     if (block->tile != NULL) {
         fields_set_text(&result->tags, "tile", block->tile);
     }
@@ -194,7 +194,7 @@ void ck_block_add_results(const CkBlock *block, const CkHeadings *headings, Run 
     g_auto(Case) stated = has_shape ? block_case(block, headings) : case_new("ck_kernel");
     if (untimed_failure(block, has_shape) != NULL) {
         if (!has_shape && import_setting(import, "op") != NULL) {
-            text_replace(&stated.op, import_setting(import, "op"));
+            name_replace(&stated.op, import_setting(import, "op"));
         }
         import_set_check(add_result(block, headings, &stated, block->judged_kernel, run),
                          CHECK_FAILED, untimed_failure(block, has_shape));

@@ -114,7 +114,7 @@ static bool read_gemm(const Sheet *sheet, Case *subject, Import *import)
     if (groups->len > 0) {
         gemm_set_groups(subject, groups, problem.output_is_column_major);
     } else if (sheet_is(sheet, "operationkind", "grouped_gemm")) {
-        text_replace(&subject->op, "grouped_gemm");
+        name_replace(&subject->op, "grouped_gemm");
         if (sheet_count(sheet, "numgroups") > 0) {
             fields_set_number(&subject->params, "groups", sheet_count(sheet, "numgroups"));
         }
@@ -167,7 +167,7 @@ static void read_check(const Sheet *sheet, Result *result)
     const char *disposition = sheet_text(sheet, "disposition");
     g_autofree char *reason = g_strdup_printf("status %s, disposition %s", status ? status : "none",
                                               disposition ? disposition : "none");
-    bool is_timed = result->samples->len > 0;
+    bool is_timed = result->sample_count > 0;
     bool is_wrong =
         sheet_is(sheet, "disposition", "failed") || sheet_is(sheet, "disposition", "incorrect");
     if (!is_wrong && !is_timed && pattern_test(&unsupported, reason)) {

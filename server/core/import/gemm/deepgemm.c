@@ -154,10 +154,10 @@ static Case line_case(const Reader *reader, const char *word, const char *argume
                       (reader->kind != KIND_UNTITLED && is_grouped == (reader->kind != KIND_DENSE));
     Kind kind = fits_title ? reader->kind : kind_of_line(&subject.params, word);
     if (kind != KIND_OTHER) {
-        text_replace(&subject.op, is_grouped ? "grouped_gemm" : "gemm");
+        name_replace(&subject.op, is_grouped ? "grouped_gemm" : "gemm");
         use_gemm_terms(&subject.params, kind);
     } else if (!fits_title) {
-        text_replace(&subject.op, "deepgemm_kernel");
+        name_replace(&subject.op, "deepgemm_kernel");
     }
     return subject;
 }

@@ -117,7 +117,7 @@ static bool read_gemm(const Sheet *sheet, bool is_grouped, Case *subject)
     }
     *subject = gemm_problem_case(&problem);
     if (is_grouped) {
-        text_replace(&subject->op, "grouped_gemm");
+        name_replace(&subject->op, "grouped_gemm");
         fields_remove(&subject->params, "m");
         fields_set_number(&subject->params, "total_m", (double)shape.m);
         fields_set_number(&subject->params, "groups", (double)b.sides[0]);
@@ -162,7 +162,7 @@ static Case launch_case(const Sheet *sheet, const char *type)
 
     /* Ascend's Gather and Scatter are not the collectives of those names. */
     if (op_canonical(type) != type) {
-        g_free(subject.op);
+        name_free(subject.op);
         subject.op = g_strconcat("ascend_", type, NULL);
     }
     return subject;
@@ -196,7 +196,7 @@ static void add_launch(const Sheet *sheet, GHashTable *results, Import *import)
         result->label = g_strdup(either(sheet, "opname", "name"));
         g_hash_table_insert(results, g_steal_pointer(&key), result);
     }
-    if (result->samples->len < RESULT_SAMPLES_MAX) {
+    if (result->sample_count < RESULT_SAMPLES_MAX) {
         result_add_sample(result, time_us / 1e6);
     } else {
         import_warn(import, import->line_number, "skipped: its case already has %d samples",

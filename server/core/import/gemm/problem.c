@@ -61,7 +61,7 @@ void gemm_set_groups(Case *subject, const GArray *shapes, bool output_is_column_
     for (guint i = 0; output_is_column_major && i < plain->len; i++) {
         g_array_index(plain, GemmShape, i) = gemm_swap_shape(g_array_index(plain, GemmShape, i));
     }
-    text_replace(&subject->op, "grouped_gemm");
+    name_replace(&subject->op, "grouped_gemm");
     fields_remove(&subject->params, "m");
     fields_remove(&subject->params, "n");
     fields_remove(&subject->params, "k");

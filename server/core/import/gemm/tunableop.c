@@ -128,7 +128,7 @@ static void read_row(Reader *reader, char **groups)
     } else if (import_is_time(import, cells->pdata[1], time_ms.value)) {
         Run *run = import_run_like(import, reader->header);
         Result *result = import_add_result(run, row_case(name, parts));
-        result->config = g_strdup(cells->pdata[2]);
+        result->config = name_copy(cells->pdata[2]);
         result_add_sample(result, time_ms.value / 1e3);
     }
 }

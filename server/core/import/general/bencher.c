@@ -50,7 +50,7 @@ static bool add_measure(const char *name, const cJSON *measure, Run *run, Import
         return true;
     }
     Result *result = import_add_result(run, case_new(name));
-    text_replace(&result->subject.metric, is_latency ? METRIC_TIME : measure->string);
+    name_replace(&result->subject.metric, is_latency ? METRIC_TIME : measure->string);
     return import_add_quantity(import, result, value, unit, error);
 }
 

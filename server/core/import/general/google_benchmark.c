@@ -64,7 +64,7 @@ static Case entry_case(const cJSON *entry, const char *metric)
     static Pattern measuring = {.source = "/(?:repeats|iterations|min_time|min_warmup_time):[^/]*"};
     g_autofree char *op = pattern_replace(&measuring, run_name(entry), "");
     Case subject = case_new(op);
-    text_replace(&subject.metric, metric);
+    name_replace(&subject.metric, metric);
     return subject;
 }
 

@@ -81,7 +81,7 @@ static void add_state(const char *name, const cJSON *state, Run *run, Import *im
         double time_s =
             foreign_number(find_by(json_member(summary, "data"), "name", "value"), "value");
         if (time_s > 0) {
-            text_replace(&subject.metric, has_time ? clocks[i].metric : METRIC_TIME);
+            name_replace(&subject.metric, has_time ? clocks[i].metric : METRIC_TIME);
             result_add_sample(import_add_result(run, case_copy(&subject)), time_s);
             has_time = true;
         }

@@ -56,7 +56,7 @@ static void add_speed(const cJSON *speed, const Case *subject, Run *run, Import 
     double total_ms = foreign_number(speed, "total");
     if (gpu_ms > 0) {
         Result *result = import_add_result(run, case_copy(subject));
-        text_replace(&result->subject.metric, "gpu_time");
+        name_replace(&result->subject.metric, "gpu_time");
         result_add_sample(result, gpu_ms / 1e3);
     }
     if (import_is_time(import, subject->op, total_ms)) {

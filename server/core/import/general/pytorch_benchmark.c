@@ -139,9 +139,9 @@ static bool add_figure(Result *result, const cJSON *record, double value, Import
         g_autofree char *option = import_option(import->options, "unit", "ms");
         return error_invalid(error, "it has no unit; give one, as in %s", option);
     }
-    text_replace(&result->subject.metric, pattern_test(&main_time, name) ? METRIC_TIME : name);
+    name_replace(&result->subject.metric, pattern_test(&main_time, name) ? METRIC_TIME : name);
     if (pattern_test(&size, unit) && strcasestr(name, "mem") != NULL) {
-        text_replace(&result->unit, unit);
+        name_replace(&result->unit, unit);
         result_add_sample(result, value);
         return true;
     }
@@ -190,7 +190,7 @@ static void add_record(const cJSON *record, Import *import)
     const cJSON *value = NULL;
     cJSON_ArrayForEach (value, values) {
         g_autoptr(Result) result = result_new(case_copy(&subject));
-        result->config = g_strdup(foreign_text(json_member(record, "model"), "backend"));
+        result->config = name_copy(foreign_text(json_member(record, "model"), "backend"));
         if (shape != NULL) {
             fields_set_json(&result->subject.params, "shape", shape);
             shape = shape->next != NULL ? shape->next : shape;

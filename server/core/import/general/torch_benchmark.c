@@ -68,8 +68,7 @@ static void end_table(Reader *reader, const char *stated_unit)
                       "add it, or give the unit of time, as in %s",
                       reader->first_line_number, option);
         } else {
-            double *time =
-                &g_array_index(((Result *)reader->unitless->pdata[i])->samples, double, 0);
+            double *time = result_samples(reader->unitless->pdata[i]);
             *time = unit_to_seconds(unit, *time, NAN);
             import->has_used_unit = import->has_used_unit || stated_unit == NULL;
         }

@@ -125,7 +125,7 @@ char *column_print_role(const Column *column)
         }
     }
     for (size_t i = 0; i < column->params.count; i++) {
-        print_detail(text, column->params.items[i].name, column->params.items[i].text);
+        print_detail(text, column->params.items[i]->name, column->params.items[i]->text);
     }
     return g_string_free(text, FALSE);
 }

@@ -75,14 +75,15 @@ static Result *column_result(const Mapping *mapping, const Column *column, const
     g_autoptr(Result) result = result_new(case_copy(&subject->subject));
     result->label = g_strdup(subject->label);
     result->tags = fields_copy(&subject->tags);
-    result->config = joined(subject->config, column->config);
+    name_take(&result->config, joined(subject->config, column->config));
     for (size_t i = 0; i < column->params.count; i++) {
-        fields_set(&result->subject.params, &column->params.items[i]);
+        fields_set(&result->subject.params, column->params.items[i]);
     }
     if (column->metric != NULL) {
-        g_autofree char *of_row = result->subject.metric;
-        result->subject.metric =
+        const char *of_row = result->subject.metric;
+        g_autofree char *metric =
             joined(g_str_equal(of_row, METRIC_TIME) ? NULL : of_row, column->metric);
+        name_replace(&result->subject.metric, metric);
     }
 
     /* A rate becomes a time only with the whole shape, part of which the user may give. */
@@ -96,7 +97,7 @@ static Result *column_result(const Mapping *mapping, const Column *column, const
 static bool is_check_of(const Column *check, const Column *column)
 {
     for (size_t i = 0; i < check->params.count; i++) {
-        const Field *param = &check->params.items[i];
+        const Field *param = check->params.items[i];
         if (g_strcmp0(param->text, fields_text(&column->params, param->name)) != 0) {
             return false;
         }
@@ -199,7 +200,7 @@ static double rate_work(const Measurement *measurement)
     const Case *subject = &measurement->result->subject;
     for (size_t i = 0;
          measurement->unit != NULL && !is_time(measurement) && i < subject->params.count; i++) {
-        const Field *param = &subject->params.items[i];
+        const Field *param = subject->params.items[i];
         if (param->kind == FIELD_NUMBER && !case_knows_param(subject, param->name) &&
             pattern_test(&multiplier, param->name) && strstr(param->name, "size") == NULL) {
             return NAN;
@@ -249,9 +250,9 @@ static bool add_sample(const Measurement *measurement, Import *import, GError **
     const char *better = measurement->column->better;
     if (measurement->unit == NULL && better != NULL) {
         if (g_str_equal(result->subject.metric, METRIC_TIME)) {
-            text_replace(&result->subject.metric, "value");
+            name_replace(&result->subject.metric, "value");
         }
-        text_replace(&result->unit, measurement->unit_name);
+        name_replace(&result->unit, measurement->unit_name);
         result->higher_is_better = g_str_equal(better, "higher");
         result_add_sample(result, measurement->number.value);
         return true;
@@ -261,7 +262,7 @@ static bool add_sample(const Measurement *measurement, Import *import, GError **
     bool is_bus = measurement->unit != NULL && measurement->unit->kind == UNIT_BUS_BYTE_RATE;
     if (!is_time(measurement) &&
         (is_bus || (measurement->unit != NULL && measurement->column->metric != NULL))) {
-        g_free(result->subject.metric);
+        name_free(result->subject.metric);
         result->subject.metric = joined(measurement->column->metric, measurement->unit_name);
     }
     return import_add_quantity(import, result, measurement->number.value, measurement->unit_name,

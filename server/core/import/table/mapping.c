@@ -158,7 +158,7 @@ static bool apply_option(const GPtrArray *mappings, const Field *setting, GError
 bool mappings_apply_options(const GPtrArray *mappings, const Fields *settings, GError **error)
 {
     for (size_t i = 0; i < settings->count; i++) {
-        const Field *setting = &settings->items[i];
+        const Field *setting = settings->items[i];
         if (g_str_has_prefix(setting->name, SETTING_COLUMN_PREFIX) &&
             !apply_option(mappings, setting, error)) {
             return error_prefix(error, "%s: ", setting->name);
@@ -268,7 +268,7 @@ cJSON *mappings_to_json(const GPtrArray *mappings, const ImportOptions *options)
     cJSON *set = cJSON_AddObjectToObject(json, "set");
     json_add_text_if_present(set, "unit", options->unit);
     for (size_t i = 0; i < options->settings.count; i++) {
-        const Field *setting = &options->settings.items[i];
+        const Field *setting = options->settings.items[i];
         json_add_text_if_present(set, setting->name,
                                  is_saved(setting->name) ? setting->text : NULL);
     }

@@ -103,7 +103,7 @@ static bool set_shape(const Mapping *mapping, Case *subject, const char *cell, c
     g_auto(Fields) sides = {0};
     bool is_read = cell_shape(cell, order != NULL ? order : "mnk", &sides);
     for (size_t i = 0; is_read && i < sides.count; i++) {
-        is_read = set_param(mapping, subject, sides.items[i].name, sides.items[i].text);
+        is_read = set_param(mapping, subject, sides.items[i]->name, sides.items[i]->text);
     }
     return is_read;
 }
@@ -162,12 +162,12 @@ static void add_to_config(Result *result, const Column *column, const char *cell
     cell = g_str_has_suffix(cell, ".0") && text_to_number(cell, &number)
                ? text_from_number(number, digits)
                : cell;
-    g_autofree char *earlier = result->config;
+    const char *earlier = result->config;
     bool is_number = cell_is_figure(cell) || cell_check(cell) != CHECK_UNCHECKED;
     g_autofree char *joined =
         g_strconcat(earlier != NULL ? earlier : "", earlier != NULL ? " " : "",
                     is_number ? column_name(column) : "", is_number ? "=" : "", cell, NULL);
-    result->config = shortened(joined);
+    name_take(&result->config, shortened(joined));
 }
 
 /* "@x_name" is whatever the row's cell of that column says. */
@@ -197,7 +197,7 @@ static bool read_cell(const Mapping *mapping, guint row, const Column *column, c
         add_to_config(result, column, cell);
         return true;
     case ROLE_METRIC:
-        text_replace(&subject->metric, cell);
+        name_replace(&subject->metric, cell);
         return true;
     case ROLE_LABEL:
         label_merge(&result->label, cell);

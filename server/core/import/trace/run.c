@@ -93,7 +93,7 @@ static void add_results(Import *import, Run *run, const Tally *tally, double ste
     for (guint first = 0, part = 1; first < tally->times_s->len; first += RESULT_SAMPLES_MAX) {
         Result *result = import_add_result(run, case_copy(tally->subject));
         guint count = MIN(tally->times_s->len - first, RESULT_SAMPLES_MAX);
-        g_array_append_vals(result->samples, &g_array_index(tally->times_s, double, first), count);
+        result_add_samples(result, &g_array_index(tally->times_s, double, first), count);
         result->calls = count / step_count;
         result->label = g_strdup(tally->label);
         if (tally->longest != NULL) {
@@ -115,14 +115,14 @@ static const char *device_name(const Trace *trace, const Calls *found)
 {
     const Fields *names = &trace->device_names;
     for (size_t i = 1; i < names->count; i++) {
-        if (!g_str_equal(names->items[i].text, names->items[0].text)) {
+        if (!g_str_equal(names->items[i]->text, names->items[0]->text)) {
             char id[NUMBER_TEXT_BYTES];
             bool is_sure = !found->has_several_devices &&
                            fields_find(&trace->facts, "hip_runtime_version") == NULL;
             return is_sure ? fields_text(names, text_from_number((double)found->device, id)) : NULL;
         }
     }
-    return names->count > 0 ? names->items[0].text : NULL;
+    return names->count > 0 ? names->items[0]->text : NULL;
 }
 
 static Run *header_of(const Trace *trace, const Calls *found, int64_t step_count)

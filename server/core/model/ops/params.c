@@ -174,15 +174,13 @@ static bool blame(const Field *field, GError **error)
 }
 
 /* M, N and K are m, n and k. */
-static bool respell_name(const ParamRule *rule, Field field, Fields *params, GError **error)
+static bool respell_name(const ParamRule *rule, const Field *field, Fields *params, GError **error)
 {
     if (fields_find(params, rule->name) != NULL) {
         return error_invalid(error, "params: both \"%s\" and \"%s\" are given; keep one",
-                             field.name, rule->name);
+                             field->name, rule->name);
     }
-    g_autofree char *name = g_strdup(field.name);
-    fields_set(params, &(Field){(char *)rule->name, field.kind, field.text, field.number});
-    fields_remove(params, name);
+    fields_rename(params, field, rule->name);
     return true;
 }
 
@@ -204,14 +202,14 @@ bool params_normalise(const OpFamily *family, Fields *params, GError **error)
     bool may_have_default = false;
     size_t position = 0;
     while (position < params->count) {
-        const Field *field = &params->items[position++];
+        const Field *field = params->items[position++];
         const ParamRule *rule = param_find(family, field->name);
         if (rule == NULL) {
             continue;
         }
         may_have_default |= rule->default_text != NULL || rule->default_param != NULL;
         if (!text_equal(rule->name, field->name)) {
-            if (!respell_name(rule, *field, params, error)) {
+            if (!respell_name(rule, field, params, error)) {
                 return false;
             }
             position = 0;

@@ -28,9 +28,15 @@ CREATE TABLE streams (
     device_index smallint,
     origin       text   NOT NULL,
     method       uuid   NOT NULL,
-    run_count    bigint NOT NULL DEFAULT 0
+    run_count    bigint NOT NULL DEFAULT 0,
+    is_large     boolean NOT NULL DEFAULT false  -- it has had a large run
 ) WITH (fillfactor = 70);
 CREATE INDEX streams_by_place ON streams (suite, impl, device);
+
+-- Judging such a run is work of its own kind, which nothing small should have to wait for.
+CREATE FUNCTION run_is_large(result_count integer) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT result_count > 10000
+$$;
 
 -- Finds or adds one. It looks first, because each conflict would use up an id.
 CREATE FUNCTION stream_intern(suite text, impl text, device text, node text, nodes jsonb,
@@ -160,8 +166,9 @@ JOIN packed ON packed.run_id = member.id
 JOIN case_sets USING (hash)
 WHERE runs.id = member.id;
 
-UPDATE streams SET run_count = counted.run_count
-FROM (SELECT stream_id, count(*) AS run_count FROM runs GROUP BY stream_id) AS counted
+UPDATE streams SET run_count = counted.run_count, is_large = run_is_large(most_results)
+FROM (SELECT stream_id, count(*) AS run_count, max(result_count) AS most_results
+      FROM runs GROUP BY stream_id) AS counted
 WHERE id = stream_id;
 
 ALTER TABLE runs ALTER stream_id SET NOT NULL, ALTER case_set_id SET NOT NULL;
@@ -227,6 +234,12 @@ ALTER TABLE pending_scans
     ADD COLUMN due       timestamptz NOT NULL DEFAULT now();  -- later after a search that failed
 UPDATE pending_scans SET stream_id = runs.stream_id FROM runs WHERE runs.id = run_id;
 ALTER TABLE pending_scans ALTER stream_id SET NOT NULL;
+
+-- The streams of a suite, impl and device share alerts, and so an advisory lock.
+CREATE FUNCTION alert_lock_key(suite text, impl text, device text) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+    SELECT hashtextextended(ARRAY[current_schema, suite, impl, device]::text, 0)
+$$;
 
 ALTER TABLE alerts
     ADD COLUMN stream_id bigint REFERENCES streams,

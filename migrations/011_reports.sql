@@ -82,7 +82,8 @@ CREATE TABLE standings (
     subject text        PRIMARY KEY,  -- a JSON list, such as ["gate", suite, impl, device]
     inputs  text        NOT NULL,     -- changes with what the verdict rests on
     verdict text,                     -- JSON; NULL until it is judged, and if that failed
-    due     timestamptz NOT NULL      -- to be judged again even if its inputs are the same
+    due     timestamptz NOT NULL,     -- to be judged again even if its inputs are the same
+    queued_run_id bigint              -- its newest run, while it waits to be judged in the background
 );
 
 -- One that is due far ahead was written by a wrong clock.

@@ -24,8 +24,7 @@ static cJSON *read_agent(const Edit *edit, GError **error)
 
 static cJSON *read_alert(const Edit *edit, GError **error)
 {
-    g_autoptr(Alert) alert =
-        alerts_lock(edit->db, error) ? alerts_load(edit->db, edit->id, error) : NULL;
+    g_autoptr(Alert) alert = alerts_load_locked(edit->db, edit->id, error);
     return alert != NULL ? report_alert_json(alert) : NULL;
 }
 

@@ -120,16 +120,17 @@ bool alerts_raise_confirmed(Db *db, const Comparison *comparison, GError **error
 {
     g_autoptr(GPtrArray) confirmed = comparison_shifts(comparison, true);
     g_autoptr(GArray) run_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_array_append_vals(run_ids, &side_run(&comparison->sides[CANDIDATE])->id, 1);
-    return alerts_lock(db, error) && scan(db, run_ids, confirmed, error);
+    const Run *run = side_run(&comparison->sides[CANDIDATE]);
+    g_array_append_vals(run_ids, &run->id, 1);
+    return alerts_lock_stream(db, run->stream_id, error) && scan(db, run_ids, confirmed, error);
 }
 
 /* A search that fails is tried again later, after the other streams have had theirs. */
-bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
+static bool scan_next(DbPool *pool, bool is_large, bool *did_work, GError **error)
 {
     g_autoptr(Db) db = db_acquire(pool, error);
     g_autoptr(GArray) run_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    if (db == NULL || !db_begin(db, error) || !alerts_take_scans(db, run_ids, error)) {
+    if (db == NULL || !db_begin(db, error) || !alerts_take_scans(db, is_large, run_ids, error)) {
         return false;
     }
     *did_work = run_ids->len > 0;
@@ -142,9 +143,19 @@ bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
     return false;
 }
 
+bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error)
+{
+    return scan_next(pool, false, did_work, error);
+}
+
+bool alerts_scan_next_large(DbPool *pool, bool *did_work, GError **error)
+{
+    return scan_next(pool, true, did_work, error);
+}
+
 Alert *alerts_triage(Db *db, int64_t id, AlertState state, const char *note, GError **error)
 {
-    g_autoptr(Alert) alert = alerts_lock(db, error) ? alerts_load(db, id, error) : NULL;
+    g_autoptr(Alert) alert = alerts_load_locked(db, id, error);
     if (alert == NULL) {
         return NULL;
     }

@@ -5,8 +5,9 @@
 #include "gemmwatch/compare.h"
 #include "store/alerts.h"
 
-/* Searches the history of one waiting run for steps. A BackgroundTask. */
+/* Each searches one waiting stream for steps, and is a BackgroundTask. Large ones queue apart. */
 bool alerts_scan_next(DbPool *pool, bool *did_work, GError **error);
+bool alerts_scan_next_large(DbPool *pool, bool *did_work, GError **error);
 
 /* Within a transaction: the same for a comparison's candidate, whose reruns have failed the gate.
  */

@@ -8,6 +8,7 @@
 #include "lock.h"
 #include "pair_checks.h"
 #include "retention.h"
+#include "standings.h"
 #include "webhooks.h"
 
 #include <curl/curl.h>
@@ -20,13 +21,19 @@ enum {
     STOPPING_QUERY_LIMIT_S = 5,
 };
 
-/* A thread each, so that a receiver that hangs does not delay alerts. */
+/* Each has threads of its own, so that a receiver that hangs does not delay alerts. */
 static const struct {
     const char *name;
     BackgroundTask *run;
     const char *sign; /* its column in background_waiting.sql; without one it runs at every poll */
+    guint spare_threads; /* each joins in when a poll finds work and the others are busy */
 } tasks[] = {
-    {.name = "alerts", .run = alerts_scan_next, .sign = "scans"},
+    {.name = "alerts", .run = alerts_scan_next, .sign = "scans", .spare_threads = 1},
+    {.name = "large alerts",
+     .run = alerts_scan_next_large,
+     .sign = "large_scans",
+     .spare_threads = 1},
+    {.name = "metrics", .run = standings_judge_next, .sign = "standings"},
     {.name = "webhooks", .run = webhooks_deliver_next, .sign = "deliveries"},
     {.name = "jobs", .run = jobs_tend, .sign = "jobs"},
     {.name = "reruns", .run = confirmations_advance, .sign = "confirmations"},
@@ -42,7 +49,7 @@ typedef struct {
     GAsyncQueue *calls; /* the pools of the projects whose turn is to come */
     GMutex mutex;
     GHashTable *called; /* the same, as a set */
-    GThread *thread;
+    GPtrArray *threads;
 } Worker;
 
 struct Background {
@@ -142,19 +149,28 @@ static gpointer poll_for_work(gpointer data)
     return NULL;
 }
 
-static void start_worker(Worker *worker, Background *background, const char *name, GThreadFunc run)
+static void start_worker(Worker *worker, Background *background, const char *name, GThreadFunc run,
+                         guint thread_count)
 {
     worker->background = background;
     worker->calls = g_async_queue_new();
     g_mutex_init(&worker->mutex);
     worker->called = g_hash_table_new(NULL, NULL);
-    worker->thread = g_thread_new(name, run, worker);
+    worker->threads = g_ptr_array_new();
+    while (worker->threads->len < thread_count) {
+        g_ptr_array_add(worker->threads, g_thread_new(name, run, worker));
+    }
 }
 
 static void join_worker(Worker *worker)
 {
-    g_async_queue_push(worker->calls, worker->background->pool);
-    g_thread_join(worker->thread);
+    for (guint i = 0; i < worker->threads->len; i++) {
+        g_async_queue_push(worker->calls, worker->background->pool);
+    }
+    for (guint i = 0; i < worker->threads->len; i++) {
+        g_thread_join(worker->threads->pdata[i]);
+    }
+    g_ptr_array_unref(worker->threads);
     g_async_queue_unref(worker->calls);
     g_hash_table_unref(worker->called);
     g_mutex_clear(&worker->mutex);
@@ -164,12 +180,17 @@ Background *background_start(const char *url, int query_timeout_s)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT); /* not safe once there are threads */
     Background *background = g_new0(Background, 1);
-    background->pool = db_pool_new(url, G_N_ELEMENTS(tasks) + 1, PATIENCE * query_timeout_s);
+    guint thread_count = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
+        thread_count += 1 + tasks[i].spare_threads;
+    }
+    background->pool = db_pool_new(url, thread_count, PATIENCE * query_timeout_s);
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
         background->workers[i].task = i;
-        start_worker(&background->workers[i], background, tasks[i].name, work);
+        start_worker(&background->workers[i], background, tasks[i].name, work,
+                     1 + tasks[i].spare_threads);
     }
-    start_worker(&background->poller, background, "poller", poll_for_work);
+    start_worker(&background->poller, background, "poller", poll_for_work, 1);
     return background;
 }
 

@@ -279,8 +279,7 @@ static bool go_on(const Search *search, GError **error)
 
 static bool take_step(Db *db, Bisection *bisection, GError **error)
 {
-    g_autoptr(Alert) alert =
-        alerts_lock(db, error) ? alerts_load(db, bisection->alert_id, error) : NULL;
+    g_autoptr(Alert) alert = alerts_load_locked(db, bisection->alert_id, error);
     g_autoptr(Run) like = alert != NULL ? runs_load_header(db, alert->found_run_id, error) : NULL;
     g_autoptr(Job) plan = NULL;
     if (like == NULL || !agents_plan_like_run(db, like, bisection->from_job_id, &plan, error)) {

@@ -30,15 +30,8 @@ static bool claim(DbPool *pool, const Standing *standing, bool *is_ours, GError 
     return db != NULL && standings_claim(db, standing, is_ours, error);
 }
 
-static bool judge_again(DbPool *pool, Standing *standing, Judge *judge, GError **error)
+static bool judge_and_save(DbPool *pool, Standing *standing, Judge *judge, GError **error)
 {
-    bool is_ours = false;
-    if (!claim(pool, standing, &is_ours, error)) {
-        return false;
-    }
-    if (!is_ours) {
-        return true;
-    }
     g_autoptr(GError) trouble = NULL;
     cJSON_Delete(standing->verdict);
     standing->verdict = judge(pool, standing->names, &trouble);
@@ -48,6 +41,13 @@ static bool judge_again(DbPool *pool, Standing *standing, Judge *judge, GError *
     }
     g_autoptr(Db) db = db_acquire(pool, error);
     return db != NULL && standings_save(db, standing, error);
+}
+
+static bool judge_again(DbPool *pool, Standing *standing, Judge *judge, GError **error)
+{
+    bool is_ours = false;
+    return claim(pool, standing, &is_ours, error) &&
+           (!is_ours || standing->is_large || judge_and_save(pool, standing, judge, error));
 }
 
 /* A database that takes no writes, as when its disk is full, still gives the verdicts that hold. */
@@ -150,4 +150,23 @@ bool standings_judge(DbPool *pool, StandingKind kind, Standings *standings, GErr
     }
     judge_those_due(pool, standings, kind == STANDING_SUITE ? judge_suite : judge_fleet);
     return true;
+}
+
+static bool take(DbPool *pool, Standing **standing, StandingKind *kind, GError **error)
+{
+    g_autoptr(Db) db = db_acquire(pool, error);
+    return db != NULL && standings_take(db, standing, kind, error);
+}
+
+bool standings_judge_next(DbPool *pool, bool *did_work, GError **error)
+{
+    g_autoptr(Standing) standing = NULL;
+    StandingKind kind = STANDING_SUITE;
+    if (!take(pool, &standing, &kind, error)) {
+        return false;
+    }
+    *did_work = standing != NULL;
+    return standing == NULL ||
+           judge_and_save(pool, standing, kind == STANDING_SUITE ? judge_suite : judge_fleet,
+                          error);
 }

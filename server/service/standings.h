@@ -15,4 +15,7 @@
  */
 bool standings_judge(DbPool *pool, StandingKind kind, Standings *standings, GError **error);
 
+/* Judges one that was too large for the call above. A BackgroundTask. */
+bool standings_judge_next(DbPool *pool, bool *did_work, GError **error);
+
 #endif

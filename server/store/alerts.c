@@ -170,9 +170,22 @@ bool alerts_save(Db *db, Alert *alert, GError **error)
     return rows != NULL;
 }
 
-bool alerts_lock(Db *db, GError **error)
+static bool lock(Db *db, int64_t stream_id, int64_t alert_id, GError **error)
 {
-    return db_execute(db, "alert_lock", NULL, error);
+    g_auto(DbParams) params = {0};
+    db_bind_id(&params, stream_id);
+    db_bind_id(&params, alert_id);
+    return db_execute(db, "alert_lock", &params, error);
+}
+
+bool alerts_lock_stream(Db *db, int64_t stream_id, GError **error)
+{
+    return lock(db, stream_id, 0, error);
+}
+
+Alert *alerts_load_locked(Db *db, int64_t id, GError **error)
+{
+    return lock(db, 0, id, error) ? alerts_load(db, id, error) : NULL;
 }
 
 bool alerts_queue_scan(Db *db, int64_t run_id, GError **error)
@@ -187,9 +200,11 @@ cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error)
     return db_query_json(db, "scan_unsettled_runs", &params, error);
 }
 
-bool alerts_take_scans(Db *db, GArray *run_ids, GError **error)
+bool alerts_take_scans(Db *db, bool is_large, GArray *run_ids, GError **error)
 {
-    g_autoptr(DbRows) rows = db_query(db, "scan_take", NULL, error);
+    g_auto(DbParams) params = {0};
+    db_bind_bool(&params, is_large);
+    g_autoptr(DbRows) rows = db_query(db, "scan_take", &params, error);
     for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
         int64_t id = db_integer(row, "run_id");
         g_array_append_val(run_ids, id);

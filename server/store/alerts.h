@@ -22,8 +22,12 @@ GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError 
 Alert *alerts_load(Db *db, int64_t id, GError **error); /* with its progress */
 bool alerts_save(Db *db, Alert *alert, GError **error);
 
-/* Within a transaction: whoever changes alerts holds this, or has taken a scan. */
-bool alerts_lock(Db *db, GError **error);
+/*
+ * Within a transaction. Whoever changes alerts has called one of these, or has taken a scan. Each
+ * locks the alerts of one suite, impl and device.
+ */
+bool alerts_lock_stream(Db *db, int64_t stream_id, GError **error);
+Alert *alerts_load_locked(Db *db, int64_t id, GError **error);
 
 bool alerts_queue_scan(Db *db, int64_t run_id, GError **error);
 
@@ -31,10 +35,11 @@ bool alerts_queue_scan(Db *db, int64_t run_id, GError **error);
 cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error);
 
 /*
- * Within a transaction: takes one stream's scans, and appends to `run_ids` the newest of their runs
- * (int64_t) on each branch. It appends none when there is nothing to do.
+ * Within a transaction: takes the scans of one large stream, or of one that is not, and appends to
+ * `run_ids` the newest of their runs (int64_t) on each branch. It appends none when there is
+ * nothing to do.
  */
-bool alerts_take_scans(Db *db, GArray *run_ids, GError **error);
+bool alerts_take_scans(Db *db, bool is_large, GArray *run_ids, GError **error);
 
 /* Puts off the scans of the run's stream. */
 bool alerts_defer_scans(Db *db, int64_t run_id, GError **error);

@@ -320,11 +320,13 @@ bool runs_insert(Db *db, Run *run, const char *identity, int64_t *existing_id, G
     return true;
 }
 
-static bool count_in_streams(Db *db, const GPtrArray *stream_ids, int change, GError **error)
+static bool count_in_streams(Db *db, const GPtrArray *stream_ids, int change,
+                             const GPtrArray *added_ids, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_list(&params, stream_ids);
     db_bind_integer(&params, change);
+    db_bind_list(&params, added_ids);
     return db_execute(db, "stream_count", &params, error);
 }
 
@@ -340,7 +342,7 @@ bool runs_link(Db *db, const GPtrArray *runs, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_list(&params, ids);
     return db_execute(db, "commit_insert", &params, error) &&
-           count_in_streams(db, stream_ids, 1, error);
+           count_in_streams(db, stream_ids, 1, ids, error);
 }
 
 bool runs_delete(Db *db, int64_t id, GError **error)
@@ -362,7 +364,7 @@ bool runs_delete(Db *db, int64_t id, GError **error)
     g_autoptr(GPtrArray) stream_ids = g_ptr_array_new_with_free_func(g_free);
     text_list_add(stream_ids, "%" PRId64, db_integer(row, "stream_id"));
     return db_execute(db, "commit_forget", &params, error) &&
-           count_in_streams(db, stream_ids, -1, error);
+           count_in_streams(db, stream_ids, -1, NULL, error);
 }
 
 bool runs_any_measured_like(Db *db, const Run *run, bool *has_any, GError **error)

@@ -1,10 +1,10 @@
 #include "standings.h"
 
 #include "gemmwatch/core.h"
+#include "runs.h"
 
-static void standing_free(gpointer data)
+void standing_free(Standing *standing)
 {
-    Standing *standing = data;
     run_unref(standing->names);
     cJSON_Delete(standing->verdict);
     g_free(standing->subject);
@@ -32,6 +32,7 @@ static Standing *read_standing(DbRow row)
         .verdict = cJSON_Parse(db_text(row, "verdict")),
         .subject = g_strdup(db_text(row, "subject")),
         .inputs = g_strdup(db_text(row, "inputs")),
+        .is_large = db_bool(row, "is_large"),
         .is_due = db_bool(row, "is_due"),
         .due_us = db_time_us(row, "due"),
     };
@@ -48,7 +49,7 @@ bool standings_list(Db *db, StandingKind kind, int64_t limit, Standings *standin
     if (rows == NULL) {
         return false;
     }
-    standings->items = g_ptr_array_new_with_free_func(standing_free);
+    standings->items = g_ptr_array_new_with_free_func((GDestroyNotify)standing_free);
     for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
         g_ptr_array_add(standings->items, read_standing(row));
         standings->left_out_count = db_integer(row, "total_count") - db_row_count(rows);
@@ -61,9 +62,29 @@ bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **e
     g_auto(DbParams) params = {0};
     db_bind_text(&params, standing->subject);
     db_bind_text(&params, standing->inputs);
+    db_bind_id(&params, standing->is_large ? standing->names->id : 0);
     g_autoptr(DbRows) rows = db_query(db, "standing_claim", &params, error);
     *is_ours = rows != NULL && db_row_count(rows) > 0;
     return rows != NULL;
+}
+
+bool standings_take(Db *db, Standing **standing, StandingKind *kind, GError **error)
+{
+    g_autoptr(DbRows) rows = db_query(db, "standing_take", NULL, error);
+    if (rows == NULL || db_row_count(rows) == 0) {
+        return rows != NULL;
+    }
+    DbRow row = {rows, 0};
+    Run *names = runs_load_header(db, db_integer(row, "id"), error);
+    if (names == NULL) {
+        return false;
+    }
+    *kind = db_bool(row, "is_fleet") ? STANDING_FLEET : STANDING_SUITE;
+    *standing = g_new(Standing, 1);
+    **standing = (Standing){.names = names,
+                            .subject = g_strdup(db_text(row, "subject")),
+                            .inputs = g_strdup(db_text(row, "inputs"))};
+    return true;
 }
 
 bool standings_save(Db *db, const Standing *standing, GError **error)

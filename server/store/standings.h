@@ -17,9 +17,13 @@ typedef struct {
 
     char *subject;
     char *inputs;
+    bool is_large; /* too much so to be judged within a scrape */
     bool is_due;
     int64_t due_us;
 } Standing;
+
+void standing_free(Standing *standing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Standing, standing_free)
 
 typedef struct {
     GPtrArray *items; /* Standing *, in order of name */
@@ -32,8 +36,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Standings, standings_clear)
 /* The `limit` that ran most recently. */
 bool standings_list(Db *db, StandingKind kind, int64_t limit, Standings *standings, GError **error);
 
-/* `*is_ours` is false if another scrape is judging it. */
+/* `*is_ours` is false if another scrape is judging it. A large one is queued. */
 bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **error);
+
+/* Takes one from that queue, or leaves `*standing` alone. */
+bool standings_take(Db *db, Standing **standing, StandingKind *kind, GError **error);
 bool standings_save(Db *db, const Standing *standing, GError **error);
 
 #endif

@@ -1,18 +1,17 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assertClose } from "../support/documents.js";
 import { holdLock } from "../support/postgres.js";
-import { ROOT, succeeded, waitFor } from "../support/programs.js";
+import { succeeded, waitFor } from "../support/programs.js";
 import { Project, slowRows, slower } from "../support/project.js";
 import { startReceiver } from "../support/receiver.js";
 import { assertRefused, serverForSuite } from "../support/server.js";
 
-const ALERT_LOCK = readFileSync(join(ROOT, "server/store/sql/alert_lock.sql"), "utf8");
+const alertLock = (suite) =>
+  `SELECT pg_advisory_xact_lock(alert_lock_key('${suite}', '${suite}', ''))`;
 
 describe("alerts", () => {
   const server = serverForSuite();
@@ -44,7 +43,7 @@ describe("alerts", () => {
   test("a step is put at its commit however many runs follow before the first search", async () => {
     for (let after = 2; after <= 10; after++) {
       const project = new Project(server, `late-${after}`, { caseCount: 36, seed: after });
-      const release = await holdLock(server.databaseUrl(), ALERT_LOCK);
+      const release = await holdLock(server.databaseUrl(), alertLock(project.suite));
       await project.advance(20);
       await project.advance(after, slower(1.3));
       await release();

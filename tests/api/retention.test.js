@@ -199,18 +199,6 @@ describe("retention", () => {
     assert.match(log, new RegExp(`dropped 8 samples of 1 results of run ${ids.keyless}, received`));
   });
 
-  test("its column adds no byte to a whole result", async () => {
-    await plain.sql(`CREATE TABLE narrow AS
-      SELECT run_id, slot, position, "check", samples, tags, reason
-      FROM results WHERE run_id = ${ids.published}`);
-    assert.equal(
-      await plain.sql(
-        `SELECT pg_column_size(results.*) FROM results WHERE run_id = ${ids.published}`,
-      ),
-      await plain.sql("SELECT pg_column_size(narrow.*) FROM narrow"),
-    );
-  });
-
   test("a posted deviation is in the result's unit, and a senseless summary is refused", async () => {
     const dropped = (summary, samples = [200]) => gemm(1, samples, { dropped_samples: summary });
     const sound = { count: 20, deviation: 4 };

@@ -1,11 +1,16 @@
--- Takes every waiting scan of the stream that has waited longest: one search serves them all. Gives
--- the newest of their runs on each branch. A second server finds the lock taken, and so nothing to do.
+-- Takes every waiting scan of the stream that has waited longest, among those whose alerts no one else
+-- is changing: one search serves them all. Gives the newest of their runs on each branch.
+-- $1 whether to choose among the large streams, or among the others
 WITH taken AS (
     DELETE FROM pending_scans
     WHERE stream_id = (
-        SELECT stream_id FROM pending_scans
-        WHERE due <= now() AND (SELECT pg_try_advisory_xact_lock(7450484920431570945))
-        ORDER BY run_id
+        SELECT id
+        FROM (SELECT id, suite, impl, device
+              FROM pending_scans JOIN streams ON id = stream_id
+              WHERE due <= now() AND is_large = $1
+              ORDER BY run_id
+              OFFSET 0) AS waiting  -- so that no lock is taken but the one that is used
+        WHERE pg_try_advisory_xact_lock(alert_lock_key(suite, impl, device))
         LIMIT 1)
     RETURNING run_id
 )

@@ -3,7 +3,8 @@
 -- row is written with each run that is stored or deleted.
 -- $1 the server's version, $2 limit
 WITH places AS (
-    SELECT suite, impl, device, sum(xmin::text::bigint) AS runs_stamp
+    SELECT suite, impl, device, sum(xmin::text::bigint) AS runs_stamp,
+           bool_or(is_large AND run_count > 0) AS is_large
     FROM streams
     GROUP BY suite, impl, device
     HAVING bool_or(run_count > 0 AND origin <> 'published')
@@ -21,7 +22,7 @@ WITH places AS (
     ) AS written
     GROUP BY suite
 ), listed AS (
-    SELECT suite, impl, device, newest.*, coalesce(open_count, 0) AS open_count,
+    SELECT suite, impl, device, is_large, newest.*, coalesce(open_count, 0) AS open_count,
            count(*) OVER () AS total_count,
            jsonb_build_array('gate', suite, impl, device)::text AS subject,
            jsonb_build_array($1::text, runs_stamp, alerts_stamp, settings_stamp,

@@ -113,7 +113,7 @@ $(BUNDLE).tar.gz: $(wildcard deploy/hardware-check/*)
 FUZZ := $(call sources,tests/fuzz)
 FUZZED := server/store/schedules.c runner/agent/config.c runner/agent/recipe.c runner/cli/job_options.c \
 	runner/harness/channel.c runner/harness/launcher.c server/monitor/log.c server/monitor/metric.c \
-	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange traffic visitor)
+	server/export/reader.c $(patsubst %,server/http/%.c,admission body budget exchange traffic turn visitor)
 ALL_SOURCES += $(FUZZ)
 $(call compiled,$(FUZZ)): PART_FLAGS := $(SERVER_FLAGS) -Irunner
 $(BUILD)/fuzz: $(call objects,$(FUZZ) $(FUZZED)) $(BUILD)/libgemmwatch.a

@@ -67,8 +67,9 @@ bool access_check_scope(const Access *access, Scope needed, GError **error)
 
 bool access_sees_server(const Access *access)
 {
-    return caller_is_unconfined(&access->caller) || access->project == NULL ||
-           access->project->is_alone;
+    return caller_is_unconfined(&access->caller) ||
+           (access->project != NULL ? access->project->is_alone
+                                    : g_atomic_int_get(&access->api->has_one_public_project));
 }
 
 bool access_administers_server(const Access *access)
@@ -140,6 +141,7 @@ static bool look_up(Access *access, const Route *route, const Visitor *visitor, 
         !has_token_to_look_up(&access->caller, visitor)) {
         return error_fail(error, ERROR_UNAVAILABLE, "the database is busy; try again");
     }
+    access->has_asked_database = true;
     g_autoptr(Db) db =
         route->scope == SCOPE_AGENT ? db_acquire_for_agent(pool, error) : db_acquire(pool, error);
     if (db == NULL || (has_token_to_look_up(&access->caller, visitor) &&
@@ -147,11 +149,16 @@ static bool look_up(Access *access, const Route *route, const Visitor *visitor, 
         return false;
     }
     if (route->is_about_projects) {
+        if (route->method != HTTP_GET && caller_is_server_admin(&access->caller)) {
+            g_atomic_int_set(&access->api->has_one_public_project, false);
+        }
         return true;
     }
     g_autoptr(GPtrArray) found = projects_find(db, project, access->caller.member_names, error);
     if (found != NULL && found->len > 0) {
         access->project = g_ptr_array_steal_index(found, 0);
+        g_atomic_int_set(&access->api->has_one_public_project,
+                         access->project->is_alone && !access->project->is_private);
     }
     return found != NULL;
 }

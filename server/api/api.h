@@ -18,11 +18,14 @@ typedef struct {
     Openness openness;
     HttpServer *server;
     gint64 start_us;
+
+    /* Whether the default project was public, and the only one, when the database last told. */
+    gint has_one_public_project;
 } Api;
 
 /* What a request was admitted to. A handler reaches stored data through its pool alone. */
 typedef struct {
-    const Api *api;
+    Api *api;
     Caller caller;
     Grant grant;
     bool names_project; /* in its query, or by its token */
@@ -30,6 +33,7 @@ typedef struct {
     /* Both are NULL for a route that belongs to no project, or that is outlasting the database. */
     Project *project;
     DbPool *pool;
+    bool has_asked_database; /* as a route that outlasts it does not, behind a queue */
 } Access;
 
 /* access.c: the one place that decides who reaches which project. */

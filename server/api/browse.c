@@ -1,5 +1,7 @@
 #include "browse.h"
 
+#include "claim.h"
+
 bool browse(Handler *read, const HttpRequest *request, HttpResponse *response, GError **error)
 {
     DbPool *primary = request_pool(request);
@@ -16,7 +18,7 @@ bool browse(Handler *read, const HttpRequest *request, HttpResponse *response, G
     if (read(&diverted, response, &trouble)) {
         return true;
     }
-    if (!g_error_matches(trouble, GEMMWATCH_ERROR, ERROR_UNAVAILABLE)) {
+    if (claim_was_refused() || !g_error_matches(trouble, GEMMWATCH_ERROR, ERROR_UNAVAILABLE)) {
         g_propagate_error(error, g_steal_pointer(&trouble));
         return false;
     }

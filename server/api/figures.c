@@ -1,11 +1,13 @@
-/* /api/figures and /api/preview: run documents, with what follows from each result's samples. */
+/* Whole run documents: stored or previewed, and plain or with what follows from their samples. */
 #include "handlers.h"
 
+#include "gemmwatch/report.h"
 #include "gemmwatch/roofline.h"
 #include "store/devices.h"
 #include "store/runs.h"
 
 #include <math.h>
+#include <string.h>
 
 static void add_figures(cJSON *json, const Result *result, const Device *profile)
 {
@@ -18,32 +20,67 @@ static void add_figures(cJSON *json, const Result *result, const Device *profile
     json_add_text_if_present(json, "impossible", impossible);
 }
 
-static cJSON *run_with_figures(Db *db, const Run *run, GPtrArray *warnings, GError **error)
+/* Takes the object over, and leaves out its closing brace. */
+static void append_open(GString *out, cJSON *taken)
 {
+    g_autoptr(cJSON) object = taken;
+    g_autofree char *text = json_print(object);
+    g_string_append_len(out, text, (gssize)strlen(text) - 1);
+}
+
+/* A result at a time, since a tree of them all is many times the size of its text. */
+static void append_run(GString *out, const Run *run, bool has_figures, const Device *profile)
+{
+    cJSON *header = run_header_to_json(run);
+    if (run->ancestry->len > 0) {
+        json_add_text_list(header, "ancestry", run->ancestry);
+    }
+    append_open(out, header);
+    json_put_raw(out, "results", "[");
+    for (guint i = 0; i < run->results->len; i++) {
+        cJSON *json = result_to_json(run->results->pdata[i]);
+        if (has_figures) {
+            add_figures(json, run->results->pdata[i], profile);
+        }
+        append_open(out, json);
+        g_string_append(out, i + 1 < run->results->len ? "}," : "}");
+    }
+    g_string_append(out, "]}");
+}
+
+static bool answer_with_run(const HttpRequest *request, bool has_figures, HttpResponse *response,
+                            GError **error)
+{
+    int64_t id = 0;
+    g_autoptr(Db) db = request_db_for_id(request, "run", &id, error);
+    g_autoptr(Run) run =
+        db != NULL && db_begin_snapshot(db, error) ? runs_load(db, id, error) : NULL;
     g_autoptr(Device) profile = NULL;
-    if (!devices_find(db, run->device, &profile, error)) {
-        return NULL;
+    if (run == NULL || (has_figures && !devices_find(db, run->device, &profile, error))) {
+        return false;
     }
-    run_warn_of_impossible(profile, run, warnings);
-    cJSON *json = run_to_json(run);
-    guint position = 0;
-    cJSON *result = NULL;
-    cJSON_ArrayForEach (result, json_member(json, "results")) {
-        add_figures(result, run->results->pdata[position++], profile);
-    }
-    return json;
+    g_clear_pointer(&db, db_release);
+    response->content_type = REPORT_JSON_TYPE;
+    append_run(response->body, run, has_figures, profile);
+    g_string_append_c(response->body, '\n');
+    return true;
+}
+
+bool runs_get(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    return answer_with_run(request, false, response, error);
 }
 
 bool figures_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    int64_t id = 0;
-    g_autoptr(Db) db = request_db_for_id(request, "run", &id, error);
-    if (db == NULL || !db_begin_snapshot(db, error)) {
-        return false;
-    }
-    g_autoptr(Run) run = runs_load(db, id, error);
-    return run != NULL &&
-           respond_with(response, HTTP_OK, NULL, run_with_figures(db, run, NULL, error));
+    return answer_with_run(request, true, response, error);
+}
+
+static bool find_profile(const HttpRequest *request, const Run *run, Device **profile,
+                         GError **error)
+{
+    g_autoptr(Db) db = db_acquire(request_pool(request), error);
+    return db != NULL && devices_find(db, run->device, profile, error);
 }
 
 bool figures_preview(const HttpRequest *request, HttpResponse *response, GError **error)
@@ -57,21 +94,22 @@ bool figures_preview(const HttpRequest *request, HttpResponse *response, GError 
                               g_steal_pointer(&explanation));
         return false;
     }
-    g_autoptr(Db) db = db_acquire(request_pool(request), error);
-    if (db == NULL) {
-        return false;
-    }
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON *list = cJSON_AddArrayToObject(json, "runs");
+    GString *out = response->body;
+    g_string_append(out, "{\"runs\":[");
     for (guint i = 0; i < runs->len; i++) {
-        cJSON *run = run_with_figures(db, runs->pdata[i], warnings, error);
-        if (run == NULL) {
+        g_autoptr(Device) profile = NULL;
+        if (!find_profile(request, runs->pdata[i], &profile, error)) {
             return false;
         }
-        cJSON_AddItemToArray(list, run);
+        run_warn_of_impossible(profile, runs->pdata[i], warnings);
+        g_string_append(out, i > 0 ? "," : "");
+        append_run(out, runs->pdata[i], true, profile);
     }
-    json_add_text_list(json, "warnings", warnings);
-    cJSON_AddItemToObject(json, "explanation", g_steal_pointer(&explanation));
-    http_respond_json(response, HTTP_OK, json);
+    g_autoptr(cJSON) rest = cJSON_CreateObject();
+    json_add_text_list(rest, "warnings", warnings);
+    cJSON_AddItemToObject(rest, "explanation", g_steal_pointer(&explanation));
+    g_autofree char *members = json_print(rest);
+    g_string_append_printf(out, "],%s\n", members + strlen("{"));
+    response->content_type = REPORT_JSON_TYPE;
     return true;
 }

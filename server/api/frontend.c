@@ -87,7 +87,8 @@ void frontend_add_options(Frontend *frontend, GOptionContext *context)
         {"max-connections", 0, 0, G_OPTION_ARG_STRING, &frontend->connections_text,
          "The most to serve at once (default " G_STRINGIFY(MAX_CONNECTIONS_DEFAULT) ")", "N"},
         {"request-memory", 0, 0, G_OPTION_ARG_STRING, &frontend->memory_text,
-         "What large uploads share (default " G_STRINGIFY(REQUEST_MEMORY_DEFAULT_MIB) ")", "MIB"},
+         "What large uploads and reads share (default " G_STRINGIFY(REQUEST_MEMORY_DEFAULT_MIB) ")",
+         "MIB"},
         {"request-timeout", 0, 0, G_OPTION_ARG_STRING, &frontend->timeout_text,
          "For a slow client, and for a wait for memory (default " G_STRINGIFY(
              REQUEST_TIMEOUT_DEFAULT_S) ")",
@@ -173,6 +174,9 @@ bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error)
                           .server = frontend->server,
                           .start_us = g_get_real_time()};
     frontend->service = api_service(&frontend->api);
+
+    /* The two queues of reads then leave half of the connections to everything else. */
+    frontend->settings.read_turn_count = MAX(db_pool_usage(pool).size / 4, 1);
     if (!http_serve(frontend->server, &frontend->service, error)) {
         return false;
     }

@@ -5,12 +5,14 @@
 #include "api.h"
 #include "edit.h"
 #include "gemmwatch/error.h"
+#include "gemmwatch/import.h"
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
 #include "store/runs.h"
 
 #define SETTING_BODY_MAX_BYTES MIB
-#define IMPORT_UNPACKED_MAX_BYTES (256 * MIB)
+#define RUN_BODY_MAX_BYTES (512 * MIB)
+#define IMPORT_UNPACKED_MAX_BYTES (IMPORT_UNPACKED_MAX_MIB * MIB)
 
 /* Areas whose routes have a table of their own. */
 extern const Route audit_routes[];

@@ -2,7 +2,6 @@
 
 #define JOB_BODY_MAX_BYTES (32 * MIB)
 #define HEARTBEAT_BODY_MAX_BYTES (8 * MIB)
-#define REPORT_BODY_MAX_BYTES (128 * MIB)
 
 static const char *const jobs_query[] = {"state",   "suite", "node",   "parent",
                                          "purpose", "limit", "cursor", NULL};
@@ -22,7 +21,7 @@ const Route job_routes[] = {
         .method = HTTP_POST,
         .path = "/api/jobs/*/report",
         .scope = SCOPE_AGENT,
-        .max_body_bytes = REPORT_BODY_MAX_BYTES,
+        .max_body_bytes = RUN_BODY_MAX_BYTES,
         .handle = agents_report,
     },
 

@@ -61,7 +61,7 @@ bool metrics_get(const HttpRequest *request, HttpResponse *response, G_GNUC_UNUS
     }
 
     /* Behind a queue, the scrape would time out and lose the rest. */
-    if (usage.waiting == 0) {
+    if (usage.waiting == 0 && request_access(request)->has_asked_database) {
         add_project(request_pool(request), out);
     }
     return true;

@@ -1,8 +1,6 @@
 #include "browse.h"
 #include "handlers.h"
 
-#define RUN_BODY_MAX_BYTES (64 * MIB)
-#define IMPORT_BODY_MAX_BYTES (128 * MIB)
 #define SUITE_BODY_MAX_BYTES (32 * MIB)
 
 static const char *const alerts_query[] = {"suite", "state", "cursor", NULL};
@@ -45,7 +43,7 @@ static const Route result_routes[] = {
         .path = "/api/import",
         .scope = SCOPE_SUBMIT_OR_AGENT,
         .takes_any_query = true,
-        .max_body_bytes = IMPORT_BODY_MAX_BYTES,
+        .max_body_bytes = RUN_BODY_MAX_BYTES,
         .max_unpacked_bytes = IMPORT_UNPACKED_MAX_BYTES,
         .handle = runs_import,
     },

@@ -164,15 +164,6 @@ bool runs_list(const HttpRequest *request, HttpResponse *response, GError **erro
     return true;
 }
 
-bool runs_get(const HttpRequest *request, HttpResponse *response, GError **error)
-{
-    int64_t id = 0;
-    g_autoptr(Db) db = request_db_for_id(request, "run", &id, error);
-    g_autoptr(Run) run =
-        db != NULL && db_begin_snapshot(db, error) ? runs_load(db, id, error) : NULL;
-    return run != NULL && respond_with(response, HTTP_OK, NULL, run_to_json(run));
-}
-
 bool runs_remove(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     return delete_by_id(request, EDIT_RUN, "run", runs_delete, response, error);

@@ -2,7 +2,6 @@
 #include "handlers.h"
 
 #include "store/places.h"
-#include "store/results.h"
 #include "store/runs.h"
 #include "store/sweeps.h"
 
@@ -81,7 +80,7 @@ static bool note_results(Db *db, const GArray *found, Values *values, GHashTable
         if (g_hash_table_contains(opened, &listing->run->case_set_id)) {
             continue;
         }
-        if (!results_load(db, listing->run, error)) {
+        if (!runs_load_listed(db, listing, error)) {
             return false;
         }
         for (guint j = 0; j < MIN(listing->run->results->len, RESULTS_OPENED); j++) {

@@ -159,6 +159,9 @@ bool exchange_admit(Exchange *exchange, GError **error)
         return false;
     }
     exchange->body.route = exchange->route;
+    if (exchange->route->scope == SCOPE_READ) {
+        exchange->body.budget = exchange->site->reads;
+    }
     QueryReader reader = {.exchange = exchange};
     MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, read_query_pair,
                                 &reader);

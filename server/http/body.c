@@ -6,6 +6,7 @@
 /* Small requests, such as agents' heartbeats, never wait behind large ones. */
 #define BODY_STEP_BYTES (MIB / 2)
 #define FREE_WORK_BYTES MIB
+#define FREE_PACKED_BYTES 4096
 
 /*
  * What a handler needs at its peak, as measured on run documents and tables: copies of the text, a
@@ -99,6 +100,11 @@ static bool measure_packed(const Body *body, Extent *extent, GError **error)
 {
     const Route *route = body->route;
     size_t max_bytes = MAX(route->max_body_bytes, route->max_unpacked_bytes);
+
+    /* Gzip may hold a thousand times its size, so readers' files get one core between them. */
+    static GMutex readers;
+    bool takes_turn = route->scope == SCOPE_READ && body->bytes->len > FREE_PACKED_BYTES;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = takes_turn ? g_mutex_locker_new(&readers) : NULL;
     GzipOutcome outcome =
         gzip_unpack(body->bytes->str, body->bytes->len, max_bytes, measure, extent);
     if (extent->size_bytes > max_bytes) {

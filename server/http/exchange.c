@@ -4,6 +4,7 @@
 #include "monitor/log.h"
 
 #include <math.h>
+#include <poll.h>
 
 /* Most clients cannot read an answer until they have sent everything, so a refused body is read. */
 #define DISCARDED_BODY_MAX_BYTES (1024 * MIB)
@@ -29,6 +30,8 @@ static bool accepts_gzip(const Exchange *exchange)
 Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection,
                        const char *method, const char *path, const char *version)
 {
+    Share share = {.arrival_us = g_get_monotonic_time(),
+                   .patience_us = (gint64)site->settings->request_timeout_s * G_USEC_PER_SEC};
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){
         .site = site,
@@ -37,10 +40,8 @@ Exchange *exchange_new(Site *site, Peer *peer, struct MHD_Connection *connection
         .method = g_utf8_make_valid(method, -1),
         .path = g_utf8_make_valid(path, -1),
         .is_http_1_0 = g_str_equal(version, MHD_HTTP_VERSION_1_0),
-        .body.budget = site->budget,
-        .body.bytes = g_string_new(NULL),
-        .body.share.arrival_us = g_get_monotonic_time(),
-        .body.share.patience_us = (gint64)site->settings->request_timeout_s * G_USEC_PER_SEC,
+        .body = {.budget = site->uploads, .share = share, .bytes = g_string_new(NULL)},
+        .turn = {.budget = site->reads, .share = share},
         .response = {.status = HTTP_OK, .body = g_string_new(NULL)},
     };
     exchange->request.if_none_match = exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
@@ -71,6 +72,14 @@ bool exchange_receive(Exchange *exchange, const char *bytes, size_t size_bytes)
     return exchange->error == NULL || exchange->received_bytes <= DISCARDED_BODY_MAX_BYTES;
 }
 
+bool exchange_check_connected(const Exchange *exchange, GError **error)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    struct pollfd socket = {.fd = info->connect_fd, .events = POLLRDHUP};
+    return poll(&socket, 1, 0) <= 0 || error_invalid(error, "the client closed the connection");
+}
+
 static void dispatch(Exchange *exchange)
 {
     const Route *route = exchange->route;
@@ -82,15 +91,34 @@ static void dispatch(Exchange *exchange)
     }
 }
 
+/* A request whose body has had its turn waits for no other, since it would hold that one up. */
+static void dispatch_in_turn(Exchange *exchange)
+{
+    Turn *turn = &exchange->turn;
+    turn_attach(exchange->body.share.has_turn ? NULL : turn);
+    dispatch(exchange);
+    while (turn->was_refused && exchange->error != NULL) {
+        g_clear_error(&exchange->error);
+        g_string_truncate(exchange->response.body, 0);
+        if (turn_wait(turn, &exchange->error) &&
+            exchange_check_connected(exchange, &exchange->error)) {
+            dispatch(exchange);
+        }
+    }
+    turn_attach(NULL);
+}
+
 enum MHD_Result exchange_answer(Exchange *exchange)
 {
     if (exchange->error == NULL && body_finish(&exchange->body, &exchange->error)) {
         exchange->request.body = exchange->body.bytes;
-        dispatch(exchange);
+        dispatch_in_turn(exchange);
     }
-    body_release(&exchange->body);
     exchange->is_answered = true;
-    return exchange_send(exchange);
+    enum MHD_Result outcome = exchange_send(exchange);
+    turn_end(&exchange->turn, exchange->response.body->len);
+    body_release(&exchange->body);
+    return outcome;
 }
 
 /* The query is left out: it is where a careless client would put a secret. */
@@ -136,6 +164,7 @@ void exchange_end(Exchange *exchange)
     peer_end_request(exchange->peer);
 
     body_release(&exchange->body);
+    turn_end(&exchange->turn, 0);
     g_free(exchange->method);
     g_free(exchange->path);
     g_free(exchange->path_tail);

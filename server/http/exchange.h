@@ -5,6 +5,7 @@
 #include "body.h"
 #include "peers.h"
 #include "traffic.h"
+#include "turn.h"
 
 #include <microhttpd.h>
 
@@ -12,7 +13,8 @@
 typedef struct {
     const HttpService *service;
     const HttpSettings *settings;
-    Budget *budget;
+    Budget *uploads;
+    Budget *reads;
     Traffic *traffic;
     gint is_stopping;
 } Site;
@@ -29,6 +31,7 @@ typedef struct {
     const Route *route;
     HttpRequest request;
     Body body;
+    Turn turn;
     guint64 declared_bytes;
     size_t received_bytes;
     HttpResponse response;
@@ -65,6 +68,9 @@ bool exchange_is_forwarded(const Exchange *exchange);
 
 /* answer.c: queues the response, or the error if there is one. */
 enum MHD_Result exchange_send(Exchange *exchange);
+
+/* While nothing is written, nothing else would notice. Stopping the server hangs up too. */
+bool exchange_check_connected(const Exchange *exchange, GError **error);
 
 /* stream.c: takes the response's stream over. Gives NULL if it fails before its first byte. */
 struct MHD_Response *exchange_open_stream(Exchange *exchange, GError **error);

@@ -117,6 +117,7 @@ typedef struct {
     int max_connections;
     int request_timeout_s;
     int request_memory_mib;
+    guint read_turn_count; /* how many large reads work at once, and how many modest ones */
     gboolean logs_requests;
 } HttpSettings;
 

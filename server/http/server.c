@@ -83,9 +83,7 @@ HttpServer *http_listen(const char *address, const HttpSettings *settings, GErro
         return NULL;
     }
     g_autoptr(HttpServer) server = g_new0(HttpServer, 1);
-    server->site = (Site){.settings = settings,
-                          .budget = budget_new((size_t)settings->request_memory_mib * MIB),
-                          .traffic = traffic_new()};
+    server->site = (Site){.settings = settings, .traffic = traffic_new()};
     allow_files((rlim_t)settings->max_connections + REFUSED_CONNECTIONS_MAX + OTHER_FILES_MAX);
     server->socket = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     int enabled = 1;
@@ -209,6 +207,9 @@ bool http_serve(HttpServer *server, const HttpService *service, GError **error)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
+    size_t half_bytes = (size_t)settings->request_memory_mib * MIB / 2;
+    server->site.uploads = budget_new("uploads", half_bytes, G_MAXUINT);
+    server->site.reads = budget_new("large reads", half_bytes, settings->read_turn_count);
     server->site.service = service;
     server->peers = peers_new(settings);
     server->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
@@ -226,7 +227,8 @@ bool http_serve(HttpServer *server, const HttpService *service, GError **error)
 void http_write_metrics(HttpServer *server, GString *out)
 {
     PeerCounts peers = peers_count(server->peers);
-    BudgetUsage memory = budget_usage(server->site.budget);
+    BudgetUsage uploads = budget_usage(server->site.uploads);
+    BudgetUsage reads = budget_usage(server->site.reads);
     traffic_write_metrics(server->site.traffic, out);
     metric_add(out, "gemmwatch_http_requests_in_flight", g_atomic_int_get(&server->active_count),
                "Requests under way, this one included.");
@@ -235,12 +237,13 @@ void http_write_metrics(HttpServer *server, GString *out)
                "The value of --max-connections.");
     metric_add(out, "gemmwatch_http_slow_clients_total", peers.cut_count,
                "Connections that were cut off at their deadline.");
-    metric_add(out, "gemmwatch_request_memory_bytes", (double)memory.used_bytes,
+    metric_add(out, "gemmwatch_request_memory_bytes",
+               (double)(uploads.used_bytes + reads.used_bytes),
                "Memory that is set aside for large requests.");
-    metric_add(out, "gemmwatch_request_memory_limit_bytes", (double)memory.size_bytes,
-               "The value of --request-memory.");
-    metric_add(out, "gemmwatch_request_memory_waiting", memory.waiting_count,
-               "Requests that are waiting for memory.");
+    metric_add(out, "gemmwatch_request_memory_limit_bytes",
+               (double)(uploads.size_bytes + reads.size_bytes), "The value of --request-memory.");
+    metric_add(out, "gemmwatch_request_memory_waiting", uploads.waiting_count + reads.waiting_count,
+               "Requests that are waiting for memory, or for their turn.");
 }
 
 void http_stop(HttpServer *server)
@@ -267,7 +270,8 @@ void http_free(HttpServer *server)
         close(server->socket);
     }
     g_clear_pointer(&server->peers, peers_free);
-    budget_free(server->site.budget);
+    g_clear_pointer(&server->site.uploads, budget_free);
+    g_clear_pointer(&server->site.reads, budget_free);
     traffic_free(server->site.traffic);
     g_free(server->url);
     g_free(server);

@@ -3,7 +3,6 @@
 
 #include "gemmwatch/error.h"
 
-#include <poll.h>
 #include <string.h>
 
 enum {
@@ -28,15 +27,6 @@ static void sender_free(void *data)
     g_free(sender);
 }
 
-/* While nothing is written, nothing else would notice. Stopping the server hangs up too. */
-static bool has_hung_up(struct MHD_Connection *connection)
-{
-    struct pollfd socket = {
-        .fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-        .events = POLLRDHUP};
-    return poll(&socket, 1, 0) > 0;
-}
-
 static void make_piece(Sender *sender)
 {
     g_string_truncate(sender->piece, 0);
@@ -44,8 +34,7 @@ static void make_piece(Sender *sender)
     while (sender->source.read(sender->source.state, sender->piece, &sender->is_done,
                                &sender->error) &&
            sender->piece->len == 0 && !sender->is_done) {
-        if (has_hung_up(sender->exchange->connection)) {
-            error_set(&sender->error, ERROR_INVALID_INPUT, "the client closed the connection");
+        if (!exchange_check_connected(sender->exchange, &sender->error)) {
             return;
         }
     }

@@ -2,7 +2,6 @@
 
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
-#include "store/results.h"
 #include "store/suites.h"
 
 #include <inttypes.h>
@@ -52,7 +51,7 @@ static Run *load(const RunSearch *search, const RunListing *listing, GError **er
             return run_ref(run);
         }
     }
-    return results_load(search->db, listing->run, error) ? run_ref(listing->run) : NULL;
+    return runs_load_listed(search->db, listing, error) ? run_ref(listing->run) : NULL;
 }
 
 static void keep(RunSearch *search, Run *run, GPtrArray *runs)

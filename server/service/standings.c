@@ -1,5 +1,6 @@
 #include "standings.h"
 
+#include "claim.h"
 #include "fleets.h"
 #include "places.h"
 
@@ -33,8 +34,17 @@ static bool claim(DbPool *pool, const Standing *standing, bool *is_ours, GError 
 static bool judge_and_save(DbPool *pool, Standing *standing, Judge *judge, GError **error)
 {
     g_autoptr(GError) trouble = NULL;
+    cJSON *verdict = judge(pool, standing->names, &trouble);
+
+    /* A scrape cannot wait for a turn. A verdict that still holds stays for now. */
+    bool lacks_turn = claim_was_refused();
+    claim_afresh();
+    if (lacks_turn) {
+        cJSON_Delete(verdict);
+        return true;
+    }
     cJSON_Delete(standing->verdict);
-    standing->verdict = judge(pool, standing->names, &trouble);
+    standing->verdict = verdict;
     if (trouble != NULL) {
         g_warning("metrics: could not judge run %" G_GINT64_FORMAT ": %s", standing->names->id,
                   trouble->message);

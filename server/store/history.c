@@ -1,6 +1,7 @@
 #include "history.h"
 
 #include "case_sets.h"
+#include "claim.h"
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
@@ -127,10 +128,14 @@ History *history_load(Db *db, const GPtrArray *runs, const GPtrArray *cases, GEr
     g_autoptr(GHashTable) sets =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(DbRows) slots = find_slots(db, runs, cases, sets, error);
-    if (slots == NULL) {
+    if (slots == NULL ||
+        !claim_memory((size_t)db_row_count(slots) * CLAIM_BYTES_PER_SERIES, error)) {
         return NULL;
     }
     read_slots(slots, sets, history);
+    if (!claim_memory((size_t)history->series->len * runs->len * CLAIM_BYTES_PER_NUMBER, error)) {
+        return NULL;
+    }
 
     g_autoptr(GArray) slices = plan_slices(runs, sets);
     g_autoptr(DbRows) rows = find_medians(db, runs, slices, error);

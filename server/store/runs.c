@@ -1,5 +1,6 @@
 #include "runs.h"
 
+#include "claim.h"
 #include "digest.h"
 #include "gemmwatch/commit.h"
 #include "gemmwatch/error.h"
@@ -236,10 +237,24 @@ Run *runs_load_header(Db *db, int64_t id, GError **error)
     return found != NULL ? run_ref(g_array_index(found, RunListing, 0).run) : NULL;
 }
 
+bool runs_load_listed(Db *db, const RunListing *listing, GError **error)
+{
+    if (!claim_memory((size_t)listing->result_count * CLAIM_BYTES_PER_RESULT, error) ||
+        !results_load(db, listing->run, error)) {
+        return false;
+    }
+    size_t sample_count = 0;
+    for (guint i = 0; i < listing->run->results->len; i++) {
+        sample_count += ((const Result *)listing->run->results->pdata[i])->sample_count;
+    }
+    return claim_memory(sample_count * CLAIM_BYTES_PER_NUMBER, error);
+}
+
 Run *runs_load(Db *db, int64_t id, GError **error)
 {
-    g_autoptr(Run) run = runs_load_header(db, id, error);
-    return run != NULL && results_load(db, run, error) ? g_steal_pointer(&run) : NULL;
+    g_autoptr(GArray) found = runs_find_by_id(db, id, error);
+    const RunListing *listing = found != NULL ? &g_array_index(found, RunListing, 0) : NULL;
+    return listing != NULL && runs_load_listed(db, listing, error) ? run_ref(listing->run) : NULL;
 }
 
 static char *outline_of(const Run *run)

@@ -67,6 +67,9 @@ bool runs_last_id(Db *db, int64_t *id, GError **error);
 /* Without its results. */
 Run *runs_load_header(Db *db, int64_t id, GError **error);
 
+/* Claims memory for the results of the listing's run, and loads them into it. */
+bool runs_load_listed(Db *db, const RunListing *listing, GError **error);
+
 /* With its results. Use a transaction or snapshot, or a run being deleted may come back empty. */
 Run *runs_load(Db *db, int64_t id, GError **error);
 

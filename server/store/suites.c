@@ -1,5 +1,6 @@
 #include "suites.h"
 
+#include "claim.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
@@ -25,7 +26,10 @@ bool suites_find(Db *db, const char *name, Suite **suite, GError **error)
     }
     const char *definition = db_text((DbRow){rows, 0}, "definition");
     g_autoptr(cJSON) json = json_parse(definition, strlen(definition), error);
-    *suite = json != NULL ? suite_from_json(json, error) : NULL;
+    g_autoptr(Suite) found = json != NULL ? suite_from_json(json, error) : NULL;
+    bool has_room =
+        found != NULL && claim_memory((size_t)found->cases->len * CLAIM_BYTES_PER_RESULT, error);
+    *suite = has_room ? g_steal_pointer(&found) : NULL;
     return *suite != NULL;
 }
 

@@ -46,7 +46,7 @@ describe("limits", () => {
 
   test("a body's limit holds after gzip, and to the byte", async () => {
     const blanks = (mib) => Buffer.concat(Array(mib).fill(gzipSync(Buffer.alloc(MIB, " "))));
-    assertRefused(await post(blanks(4096)), 413, /holds more than 64 MiB/);
+    assertRefused(await post(blanks(4096)), 413, /holds more than 512 MiB/);
     assertRefused(await post(blanks(257), {}, "/api/import"), 413, /holds more than 256 MiB/);
     for (const pack of [gzipSync, Buffer.from]) {
       assertRefused(await post(pack("{}".padEnd(MIB)), {}, "/api/pins"), 400, /run: is required/);
@@ -61,7 +61,7 @@ describe("limits", () => {
 
   test("a client that asks first, or declares gigabytes, is refused before it uploads", async () => {
     for (const [headers, status] of [
-      [{ "Content-Length": 65 * MIB, Expect: "100-continue" }, 413],
+      [{ "Content-Length": 513 * MIB, Expect: "100-continue" }, 413],
       [{ "Content-Length": MIB, Expect: "100-continue", Authorization: "" }, 401],
       [{ "Content-Length": 2 ** 40 }, 413],
     ]) {

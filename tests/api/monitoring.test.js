@@ -132,12 +132,16 @@ describe("monitoring", () => {
   });
 
   test("without the database, metrics say so and failures are logged, all as JSON", async () => {
+    await server.request("POST", "/api/projects", { name: "another" });
     await host.sql("ALTER DATABASE watched ALLOW_CONNECTIONS false");
     await host.sql(
       "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = 'watched'",
     );
     const now = await metrics(server);
     assert.deepEqual([now.gemmwatch_database_up, now.gemmwatch_jobs_queued], [0, undefined]);
+    const forStrangers = (await send(server, "GET", "/metrics")).text;
+    assert.match(forStrangers, /^gemmwatch_database_up 0$/m);
+    assert.doesNotMatch(forStrangers, /gemmwatch_http_/);
 
     const token = `gw_${"0".repeat(48)}`;
     assertRefused(await server.request("POST", "/api/runs", {}, { token }), 503, /database/);

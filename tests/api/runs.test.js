@@ -211,7 +211,11 @@ describe("runs", () => {
   });
 
   test("a body over the limit gets an answer, not a broken connection", async () => {
-    assertRefused(await post(Buffer.alloc(65 * 2 ** 20, " ")), 413, /64 MiB/);
+    assertRefused(
+      await server.request("POST", "/api/suites", Buffer.alloc(33 * 2 ** 20, " ")),
+      413,
+      /32 MiB/,
+    );
   });
 
   test("runs are filtered and paged, newest first", async () => {

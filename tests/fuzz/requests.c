@@ -92,7 +92,8 @@ static GString *receive(const char *head, const char *bytes, size_t size_bytes)
     const HttpSettings settings = {.max_connections = 1, .request_timeout_s = 60};
     Site site = {.service = &service,
                  .settings = &settings,
-                 .budget = budget_new(MIB),
+                 .uploads = budget_new("uploads", MIB, 1),
+                 .reads = budget_new("reads", MIB, 1),
                  .traffic = traffic_new()};
     struct MHD_Connection connection = {lines + 1};
     Exchange *exchange =
@@ -107,8 +108,10 @@ static GString *receive(const char *head, const char *bytes, size_t size_bytes)
         body = g_steal_pointer(&exchange->body.bytes);
     }
     exchange_end(exchange);
-    g_assert_cmpuint(budget_usage(site.budget).used_bytes, ==, 0);
-    budget_free(site.budget);
+    g_assert_cmpuint(budget_usage(site.uploads).used_bytes, ==, 0);
+    g_assert_cmpuint(budget_usage(site.reads).used_bytes, ==, 0);
+    budget_free(site.uploads);
+    budget_free(site.reads);
     traffic_free(site.traffic);
     return body;
 }

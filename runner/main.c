@@ -30,6 +30,8 @@ static const Subcommand result_subcommands[] = {
     {"suite add", "FILE", "Store a suite's definition", suite_add_command},
     {"suite worst", "NAME [[BASELINE_FILE] CANDIDATE_FILE]",
      "Save the worst shapes of a run or a comparison as a suite", suite_worst_command},
+    {"suite region", "NAME NUMBER|SELECTOR [[BASELINE_FILE] CANDIDATE_FILE]",
+     "Save a region of a comparison as a suite", suite_region_command},
     {"suite delete", "NAME...", "Delete suites' definitions, keeping their runs",
      suite_delete_command},
     {"mapping save", "SUITE FILE", "Have a suite's tables read by a saved mapping",

@@ -67,6 +67,7 @@ Command submit_command;
 Command suite_add_command;
 Command suite_delete_command;
 Command suite_list_command;
+Command suite_region_command;
 Command suite_show_command;
 Command suite_worst_command;
 Command threshold_list_command;

@@ -1,5 +1,7 @@
-/* gemmwatch suite list, show, add, worst and delete */
+/* gemmwatch suite list, show, add, worst, region and delete */
 #include "cli.h"
+
+#include "gemmwatch/regions.h"
 
 #include <string.h>
 
@@ -166,24 +168,30 @@ bool suite_add_command(Invocation *invocation, GError **error)
     return suite != NULL && save_suite(invocation, suite, may_replace, error);
 }
 
+/* Which of a comparison's cases make the suite. */
 typedef struct {
+    char *const *files;
     CompareRequest request;
     ImportFlags import;
+    const char *region; /* NULL chooses the worst */
     int count;
     gint64 run_id;
     gboolean may_replace;
     gboolean is_offline;
-} WorstFlags;
+} ChoiceFlags;
 
-static bool save_worst_of_files(const Invocation *invocation, const WorstFlags *flags,
-                                GError **error)
+static bool save_from_files(const Invocation *invocation, const ChoiceFlags *flags, GError **error)
 {
     g_autoptr(Comparison) comparison =
-        cli_compare_files(&flags->request, invocation->words + 1, &flags->import, error);
+        cli_compare_files(&flags->request, flags->files, &flags->import, error);
+    if (comparison == NULL) {
+        return false;
+    }
+    const char *name = invocation->words[0];
     g_autoptr(Suite) suite =
-        comparison != NULL
-            ? comparison_worst_suite(comparison, invocation->words[0], (size_t)flags->count, error)
-            : NULL;
+        flags->region != NULL
+            ? comparison_region_suite(comparison, name, flags->region, error)
+            : comparison_worst_suite(comparison, name, (size_t)flags->count, error);
     if (suite == NULL || !flags->is_offline) {
         return suite != NULL && save_suite(invocation, suite, flags->may_replace, error);
     }
@@ -191,8 +199,7 @@ static bool save_worst_of_files(const Invocation *invocation, const WorstFlags *
     return true;
 }
 
-static bool save_worst_on_server(const Invocation *invocation, const WorstFlags *flags,
-                                 GError **error)
+static bool save_from_server(const Invocation *invocation, const ChoiceFlags *flags, GError **error)
 {
     if (flags->is_offline) {
         return error_invalid(error,
@@ -200,7 +207,11 @@ static bool save_worst_on_server(const Invocation *invocation, const WorstFlags 
     }
     g_autoptr(cJSON) body = cJSON_CreateObject();
     cJSON_AddStringToObject(body, "name", invocation->words[0]);
-    json_add_number(body, "worst", flags->count);
+    if (flags->region != NULL) {
+        cJSON_AddStringToObject(body, "region", flags->region);
+    } else {
+        json_add_number(body, "worst", flags->count);
+    }
     cJSON *from = cJSON_AddObjectToObject(body, "from");
     json_add_text_if_present(from, "suite", flags->request.suite);
     json_add_text_if_present(from, "baseline", flags->request.baseline);
@@ -211,22 +222,31 @@ static bool save_worst_on_server(const Invocation *invocation, const WorstFlags 
     return save(invocation, body, flags->may_replace, error);
 }
 
-bool suite_worst_command(Invocation *invocation, GError **error)
+static void add_choice_options(Invocation *invocation, ChoiceFlags *flags)
 {
-    WorstFlags flags = {.count = WORST_SHAPES_DEFAULT};
     const GOptionEntry entries[] = {
-        {"count", 0, 0, G_OPTION_ARG_INT, &flags.count, "How many shapes (default 30)", "N"},
-        {"run", 0, 0, G_OPTION_ARG_INT64, &flags.run_id,
-         "The slowest shapes of this run, instead of a comparison's worst", "ID"},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &flags.may_replace, "Replace a suite of that name",
+        {"replace", 0, 0, G_OPTION_ARG_NONE, &flags->may_replace, "Replace a suite of that name",
          NULL},
-        {"no-submit", 0, 0, G_OPTION_ARG_NONE, &flags.is_offline,
+        {"no-submit", 0, 0, G_OPTION_ARG_NONE, &flags->is_offline,
          "With files, print the definition instead of storing it", NULL},
         {0},
     };
     cli_add_options(invocation, entries);
-    cli_add_compare_options(invocation, &flags.request);
-    cli_add_import_options(invocation, &flags.import, "input-format");
+    cli_add_compare_options(invocation, &flags->request);
+    cli_add_import_options(invocation, &flags->import, "input-format");
+}
+
+bool suite_worst_command(Invocation *invocation, GError **error)
+{
+    ChoiceFlags flags = {.count = WORST_SHAPES_DEFAULT};
+    const GOptionEntry entries[] = {
+        {"count", 0, 0, G_OPTION_ARG_INT, &flags.count, "How many shapes (default 30)", "N"},
+        {"run", 0, 0, G_OPTION_ARG_INT64, &flags.run_id,
+         "The slowest shapes of this run, instead of a comparison's worst", "ID"},
+        {0},
+    };
+    cli_add_options(invocation, entries);
+    add_choice_options(invocation, &flags);
     if (!cli_parse(invocation, 1, 3, error) || !suite_check_name(invocation->words[0], error)) {
         return false;
     }
@@ -236,8 +256,22 @@ bool suite_worst_command(Invocation *invocation, GError **error)
     if (invocation->word_count > 1 && flags.run_id != 0) {
         return error_invalid(error, "give either files or --run, not both");
     }
-    return invocation->word_count > 1 ? save_worst_of_files(invocation, &flags, error)
-                                      : save_worst_on_server(invocation, &flags, error);
+    flags.files = invocation->words + 1;
+    return invocation->word_count > 1 ? save_from_files(invocation, &flags, error)
+                                      : save_from_server(invocation, &flags, error);
+}
+
+bool suite_region_command(Invocation *invocation, GError **error)
+{
+    ChoiceFlags flags = {0};
+    add_choice_options(invocation, &flags);
+    if (!cli_parse(invocation, 2, 4, error) || !suite_check_name(invocation->words[0], error)) {
+        return false;
+    }
+    flags.region = invocation->words[1];
+    flags.files = invocation->words + 2;
+    return invocation->word_count > 2 ? save_from_files(invocation, &flags, error)
+                                      : save_from_server(invocation, &flags, error);
 }
 
 bool suite_delete_command(Invocation *invocation, GError **error)

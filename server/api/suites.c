@@ -1,6 +1,7 @@
 /* /api/suites */
 #include "handlers.h"
 
+#include "gemmwatch/regions.h"
 #include "service/comparisons.h"
 #include "store/runs.h"
 #include "store/suites.h"
@@ -8,6 +9,7 @@
 #include <inttypes.h>
 
 static const char *const worst_members[] = {"name", "description", "worst", "from", NULL};
+static const char *const region_members[] = {"name", "description", "region", "from", NULL};
 static const char *const from_members[] = {"run", "suite", "baseline", "candidate", NULL};
 
 /* Names that runs were posted under are suites too, with no cases of their own. */
@@ -89,11 +91,24 @@ static Comparison *comparison_from(DbPool *pool, const cJSON *from, GError **err
         pool, &(CompareRequest){.suite = suite, .candidate = selector}, error);
 }
 
-static Suite *read_worst(DbPool *pool, const cJSON *json, GError **error)
+/* A region's number in the comparison stands for its selector. */
+static bool read_region(const cJSON *json, char **region, GError **error)
+{
+    const cJSON *member = json_member(json, "region");
+    if (member != NULL && !cJSON_IsString(member) && !cJSON_IsNumber(member)) {
+        return error_invalid(error, "region: must be a selector, or a region's number");
+    }
+    *region = cJSON_IsNumber(member) ? json_print(member) : g_strdup(cJSON_GetStringValue(member));
+    return true;
+}
+
+static Suite *read_from_results(DbPool *pool, const cJSON *json, GError **error)
 {
     g_autofree char *name = NULL;
+    g_autofree char *region = NULL;
     int64_t count = 0;
-    if (!json_expect_object(json, worst_members, error) ||
+    if (!read_region(json, &region, error) ||
+        !json_expect_object(json, region != NULL ? region_members : worst_members, error) ||
         !json_read_text(json, "name", NAME_MAX_BYTES, &name, error) ||
         !suite_check_name(name, error) ||
         !json_read_integer(json, "worst", 1, RUN_RESULTS_MAX / PASS_COUNT, &count, error)) {
@@ -104,7 +119,9 @@ static Suite *read_worst(DbPool *pool, const cJSON *json, GError **error)
         g_prefix_error(error, "from: ");
         return NULL;
     }
-    g_autoptr(Suite) suite = comparison_worst_suite(comparison, name, (size_t)count, error);
+    g_autoptr(Suite) suite = region != NULL
+                                 ? comparison_region_suite(comparison, name, region, error)
+                                 : comparison_worst_suite(comparison, name, (size_t)count, error);
     if (suite == NULL ||
         !json_read_text(json, "description", LONG_TEXT_MAX_BYTES, &suite->description, error)) {
         return NULL;
@@ -132,9 +149,10 @@ static bool check_may_define(const HttpRequest *request, const char *name, GErro
 static bool save(const HttpRequest *request, const cJSON *body, bool may_replace,
                  HttpResponse *response, GError **error)
 {
-    g_autoptr(Suite) suite = json_member(body, "worst") != NULL
-                                 ? read_worst(request_pool(request), body, error)
-                                 : suite_from_json(body, error);
+    g_autoptr(Suite) suite =
+        json_member(body, "worst") != NULL || json_member(body, "region") != NULL
+            ? read_from_results(request_pool(request), body, error)
+            : suite_from_json(body, error);
     if (suite == NULL || !check_may_define(request, suite->name, error)) {
         return false;
     }

@@ -299,7 +299,7 @@ describe("the gate", () => {
     assert.ok(markdown.startsWith("## Gate: fail\n"));
     assert.ok(
       markdown.length < 65536 &&
-        markdown.includes("Cut short") &&
+        markdown.includes("20 of 900 rows") &&
         markdown.endsWith("</details>\n"),
     );
     assert.match(

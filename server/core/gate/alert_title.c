@@ -1,6 +1,7 @@
 /* Names an alert by what its cases have in common. */
 #include "scan.h"
 
+#include "gemmwatch/regions.h"
 #include "gemmwatch/stats.h"
 #include "gemmwatch/text.h"
 
@@ -50,13 +51,49 @@ static Fields telling_traits(const GPtrArray *moved, const GPtrArray *all)
     return traits;
 }
 
-static char *describe_cases(const GPtrArray *moved, const GPtrArray *all)
+/* NULL unless a region misplaces fewer cases, moved or not, than `misplaced_max`. */
+static char *describe_region(GHashTable *moved_keys, const GPtrArray *all, guint misplaced_max)
+{
+    g_autofree double *effects = g_new(double, all->len);
+    for (guint i = 0; i < all->len; i++) {
+        g_autofree char *key = case_key(all->pdata[i]);
+        effects[i] = g_hash_table_contains(moved_keys, key);
+    }
+    g_autoptr(GPtrArray) regions =
+        regions_find((const Case *const *)all->pdata, effects, all->len, 0.5);
+    const Region *region = regions->len > 0 ? regions->pdata[0] : NULL;
+    guint inside = 0;
+    for (guint i = 0; region != NULL && i < region->positions->len; i++) {
+        inside += effects[g_array_index(region->positions, guint, i)] > 0;
+    }
+    guint outside = g_hash_table_size(moved_keys) - inside;
+    if (inside <= outside || outside + region->positions->len - inside >= misplaced_max) {
+        return NULL;
+    }
+    GString *text = g_string_new(region->description);
+    if (inside < region->positions->len) {
+        g_string_append_printf(text, " (%u of its %u cases", inside, region->positions->len);
+    } else {
+        g_string_append_printf(text, " (all %u cases", inside);
+    }
+    if (outside > 0) {
+        g_string_append_printf(text, ", and %u other%s", outside, text_plural(outside));
+    }
+    return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+static char *describe_cases(const GPtrArray *moved, GHashTable *moved_keys, const GPtrArray *all)
 {
     if (moved->len == 1) {
         return case_describe(moved->pdata[0]);
     }
     g_auto(Fields) traits = telling_traits(moved, all);
     guint matching = count_with_traits(all, traits.items, traits.count);
+    char *region =
+        matching > moved->len ? describe_region(moved_keys, all, matching - moved->len) : NULL;
+    if (region != NULL) {
+        return region;
+    }
     GString *text = g_string_new(NULL);
     if (matching <= moved->len) {
         g_string_printf(text, "all %u cases", moved->len);
@@ -107,7 +144,7 @@ void alert_describe(Alert *alert, const History *history)
         g_ptr_array_add(all, &((Series *)configs->pdata[0])->subject);
     }
     GString *title = g_string_new(NULL);
-    g_autofree char *cases = describe_cases(moved, all);
+    g_autofree char *cases = describe_cases(moved, keys, all);
     g_string_append(title, cases);
     const char *config = telling_config(alert->shifts, history);
     if (config != NULL) {

@@ -257,7 +257,7 @@ static void add_breadth(GArray *facts, const Breadth *breadth)
     }
 }
 
-GArray *report_summary_facts(const Comparison *comparison)
+GArray *report_summary_facts(const Comparison *comparison, const Regions *found)
 {
     const Summary *summary = &comparison->summary;
     GArray *facts = facts_new();
@@ -269,6 +269,10 @@ GArray *report_summary_facts(const Comparison *comparison)
     }
     g_autofree char *verdicts = describe_counts(summary->verdicts, verdict_names, VERDICT_COUNT);
     add_fact(facts, "Verdicts", "%s", verdicts);
+    g_autofree char *pattern = report_regions_summary(comparison, found);
+    if (pattern != NULL) {
+        add_fact(facts, "Pattern", "%s", pattern);
+    }
     add_breadth(facts, &comparison->decision.breadth);
     add_extremes(facts, "Best", summary->best);
     add_extremes(facts, "Worst", summary->worst);

@@ -189,6 +189,7 @@ void report_write_json(const Comparison *comparison, GString *out)
     add_env_changes(json, comparison);
     add_available(json, comparison->available);
     cJSON_AddItemToObject(json, "summary", summary_to_json(comparison));
+    report_add_regions_json(json, comparison);
 
     report_append_open_json(out, json);
     json_put_name(out, "rows");

@@ -148,22 +148,28 @@ static void add_case_line(Table *table, const Comparison *comparison, const Comp
     table_add(table, config_if_chosen(row->figures[BASELINE]));
 }
 
+Table *report_case_table(const Comparison *comparison, const GPtrArray *rows)
+{
+    Table *table = report_table_with_columns(case_columns, G_N_ELEMENTS(case_columns));
+    for (guint i = 0; i < rows->len; i++) {
+        add_case_line(table, comparison, rows->pdata[i]);
+    }
+    return table;
+}
+
 static Table *case_table(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) shapes = report_shapes_of_table(comparison, false);
-    if (shapes->len == 0) {
-        return NULL;
-    }
-    Table *table = report_table_with_columns(case_columns, G_N_ELEMENTS(case_columns));
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < shapes->len; i++) {
         const CompareShape *shape = shapes->pdata[i];
         for (size_t pass = 0; pass < G_N_ELEMENTS(shape->rows); pass++) {
             if (shape->rows[pass] != NULL) {
-                add_case_line(table, comparison, shape->rows[pass]);
+                g_ptr_array_add(rows, shape->rows[pass]);
             }
         }
     }
-    return table;
+    return rows->len > 0 ? report_case_table(comparison, rows) : NULL;
 }
 
 void report_write_tables(const Comparison *comparison, void (*write)(const Table *, GString *),

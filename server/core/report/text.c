@@ -6,7 +6,10 @@
 #include <inttypes.h>
 
 enum {
-    TROUBLE_SHOWN = 20
+    TROUBLE_SHOWN = 20,
+
+    /* The extract above them has the slowest and the missing already. Failures give a reason. */
+    LARGE_TROUBLE_SHOWN = 3,
 };
 
 static void write_line(GString *out, const char *heading, const char *text)
@@ -25,7 +28,9 @@ static void write_facts(GArray *facts, GString *out)
 static void write_trouble(const Comparison *comparison, GString *out)
 {
     g_autoptr(GPtrArray) rows = report_rows_in_trouble(comparison);
-    for (guint i = 0; i < MIN(rows->len, TROUBLE_SHOWN); i++) {
+    size_t wanted = comparison->summary.verdicts[VERDICT_FAILED] + LARGE_TROUBLE_SHOWN;
+    guint shown = report_is_large(comparison) ? MIN(wanted, TROUBLE_SHOWN) : TROUBLE_SHOWN;
+    for (guint i = 0; i < MIN(rows->len, shown); i++) {
         const CompareRow *row = rows->pdata[i];
         g_autofree char *name = report_row_name(row);
         g_autofree char *reason = report_row_reason(comparison, row);
@@ -34,8 +39,8 @@ static void write_trouble(const Comparison *comparison, GString *out)
         write_line(out, heading, name);
         write_line(out, NULL, reason);
     }
-    if (rows->len > TROUBLE_SHOWN) {
-        g_autofree char *rest = g_strdup_printf("and %u more", rows->len - TROUBLE_SHOWN);
+    if (rows->len > shown) {
+        g_autofree char *rest = g_strdup_printf("and %u more", rows->len - shown);
         write_line(out, NULL, rest);
     }
     if (comparison->decision.counts[REASON_MISSING] > 0 &&
@@ -47,6 +52,47 @@ static void write_trouble(const Comparison *comparison, GString *out)
     }
 }
 
+static void write_region_details(const Comparison *comparison, const Regions *found, guint position,
+                                 GString *out)
+{
+    g_auto(RegionDetails) details =
+        report_region_details(comparison, found, found->regions->pdata[position]);
+    g_autofree char *heading = g_strdup_printf("Region %u", position + 1);
+    for (guint i = 0; i < details.lines->len; i++) {
+        write_line(out, i == 0 ? heading : NULL, details.lines->pdata[i]);
+    }
+    if (details.command != NULL) {
+        write_line(out, NULL, details.command);
+    }
+}
+
+static void write_regions(const Comparison *comparison, const Regions *found, GString *out)
+{
+    g_autofree char *summary = report_regions_summary(comparison, found);
+    if (found->regions->len == 0 && summary != NULL && report_is_large(comparison)) {
+        write_line(g_string_append_c(out, '\n'), "Regions", summary);
+    }
+    for (guint i = 0; i < found->regions->len; i++) {
+        g_autofree char *sentence = report_region_sentence(found->regions->pdata[i]);
+        g_string_append(out, i == 0 ? "\n" : "");
+        table_write_fact(out, i == 0 ? "Regions" : NULL, "%u. %s", i + 1, sentence);
+    }
+    for (guint i = 0; i < found->regions->len; i++) {
+        g_string_append(out, i == 0 ? "\n" : "");
+        write_region_details(comparison, found, i, out);
+    }
+}
+
+static void write_extract(const Comparison *comparison, GString *out)
+{
+    g_auto(Extract) extract = report_extract(comparison);
+    g_autoptr(Table) table = report_case_table(comparison, extract.rows);
+    g_string_append_c(out, '\n');
+    table_write_text(table, out);
+    g_string_append_c(out, '\n');
+    write_line(out, "Shown", extract.caption);
+}
+
 void report_write_text(const Comparison *comparison, GString *out)
 {
     g_autofree char *difference = report_finding(comparison, REASON_DIFFERENT_METHOD);
@@ -54,9 +100,15 @@ void report_write_text(const Comparison *comparison, GString *out)
         write_line(out, "Method", difference);
     }
     write_facts(report_side_facts(comparison), out);
-    report_write_tables(comparison, table_write_text, out);
-    g_string_append_c(out, '\n');
-    write_facts(report_summary_facts(comparison), out);
+    g_auto(Regions) found = comparison_find_regions(comparison);
+    write_regions(comparison, &found, out);
+    if (report_is_large(comparison)) {
+        write_extract(comparison, out);
+    } else {
+        report_write_tables(comparison, table_write_text, out);
+        g_string_append_c(out, '\n');
+    }
+    write_facts(report_summary_facts(comparison, &found), out);
     write_trouble(comparison, out);
     Gate gate = comparison->decision.gate;
     g_autofree char *reason = report_gate_reason(comparison);

@@ -4,6 +4,7 @@
 #include "gemmwatch/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static int most_serious_first(gconstpointer left, gconstpointer right)
 {
@@ -69,6 +70,56 @@ static void append_conditions(GString *command, const Run *run, const char *conf
     if (run->device_index != DEVICE_INDEX_NONE) {
         g_string_append_printf(command, " --device %" PRId64, run->device_index);
     }
+}
+
+/* Imported results name no backend, but the vendor of their device has one. */
+static const char *backend_for(const Side *side)
+{
+    static const char *const backends[][2] = {
+        {"NVIDIA", "cuda"}, {"AMD", "rocm"}, {"HUAWEI", "ascend"}};
+    const char *own = fields_text(&side_run(side)->env, RUN_ENV_BACKEND);
+    const char *vendor = side->profile != NULL ? side->profile->vendor : NULL;
+    for (size_t i = 0; own == NULL && vendor != NULL && i < G_N_ELEMENTS(backends); i++) {
+        if (g_ascii_strcasecmp(vendor, backends[i][0]) == 0) {
+            return backends[i][1];
+        }
+    }
+    return own;
+}
+
+static bool runner_takes(const Case *subject)
+{
+    static const char *const scaled_types[] = {"mxfp8", "mxfp4", "nvfp4", NULL};
+    const char *dtype = fields_text(&subject->params, "dtype");
+    bool has_size = case_is_gemm(subject)
+                        ? !isnan(case_flop(subject))
+                        : case_is_collective(subject) && fields_find(&subject->params, "bytes");
+    return has_size && g_str_equal(subject->metric, METRIC_TIME) &&
+           !case_has_foreign_params(subject) &&
+           (dtype == NULL || dtype_size_bytes(dtype) > 0 || g_strv_contains(scaled_types, dtype));
+}
+
+char *report_measure_command(const Comparison *comparison, const GPtrArray *rows)
+{
+    const Side *side = &comparison->sides[CANDIDATE];
+    const char *backend = backend_for(side);
+    const Figure *measured = NULL;
+    g_autoptr(GString) command = g_string_new("gemmwatch run --no-submit");
+    append_option(command, "--backend", backend != NULL ? backend : "");
+    for (guint i = 0; backend != NULL && i < rows->len; i++) {
+        const Figure *figure = ((const CompareRow *)rows->pdata[i])->figures[CANDIDATE];
+        if (runner_takes(&figure->subject)) {
+            g_autoptr(Selector) selector = selector_for_case(&figure->subject);
+            g_autofree char *text = selector_print(selector);
+            append_option(command, "--case", text);
+            measured = measured != NULL ? measured : figure;
+        }
+    }
+    if (measured == NULL) {
+        return NULL;
+    }
+    append_conditions(command, side_run(side), measured->config);
+    return text_printable(command->str);
 }
 
 /* Only what the runner measured can be measured again by it; the rest can be looked at alone. */

@@ -2,6 +2,7 @@
 #ifndef CORE_REPORT_WRITERS_H
 #define CORE_REPORT_WRITERS_H
 
+#include "gemmwatch/regions.h"
 #include "gemmwatch/report.h"
 #include "gemmwatch/table.h"
 
@@ -14,6 +15,37 @@ void report_write_markdown(const Comparison *comparison, GString *out);
 /* tables.c: each table that has rows, after an empty line. */
 void report_write_tables(const Comparison *comparison, void (*write)(const Table *, GString *),
                          GString *out);
+
+/* Whether a report has too many lines to read, and shows an extract in place of its tables. */
+bool report_is_large(const Comparison *comparison);
+
+/* extract.c: the failed, the missing and the slowest. */
+typedef struct {
+    GPtrArray *rows; /* CompareRow * */
+    char *caption;   /* which they are, and how to get the rest */
+} Extract;
+
+Extract report_extract(const Comparison *comparison);
+void extract_clear(Extract *extract);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extract, extract_clear)
+
+/* tables.c: one line a row. */
+Table *report_case_table(const Comparison *comparison, const GPtrArray *rows);
+
+/* regions.c. The summary is NULL where there are too few pairs to tell. */
+void report_add_regions_json(cJSON *parent, const Comparison *comparison);
+char *report_regions_summary(const Comparison *comparison, const Regions *found);
+char *report_region_sentence(const Region *region);
+
+typedef struct {
+    GPtrArray *lines; /* char *: its selector, and then a slower region's worst cases */
+    char *command;    /* that measures them, or NULL */
+} RegionDetails;
+
+RegionDetails report_region_details(const Comparison *comparison, const Regions *found,
+                                    const Region *region);
+void region_details_clear(RegionDetails *details);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RegionDetails, region_details_clear)
 
 /* The letter that the shape table uses for a side's configuration, or 0 when it uses none. */
 char report_config_letter(const Comparison *comparison, SideKind side, const char *config);
@@ -47,7 +79,7 @@ typedef struct {
 } Fact;
 
 GArray *report_side_facts(const Comparison *comparison);
-GArray *report_summary_facts(const Comparison *comparison);
+GArray *report_summary_facts(const Comparison *comparison, const Regions *found);
 
 /* The names in `env` whose values differ between the sides' newest runs. */
 GPtrArray *report_env_changes(const Comparison *comparison);
@@ -64,5 +96,8 @@ char *report_row_reason(const Comparison *comparison, const CompareRow *row);
 GPtrArray *report_rows_in_trouble(const Comparison *comparison);
 const char *report_trouble_name(const CompareRow *row); /* such as "suspect" */
 char *report_reproduce_command(const Comparison *comparison, const CompareRow *row); /* or NULL */
+
+/* The `gemmwatch run` for those of the pairs that the runner can measure; NULL if it can none. */
+char *report_measure_command(const Comparison *comparison, const GPtrArray *rows);
 
 #endif

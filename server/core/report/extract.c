@@ -1,0 +1,83 @@
+/* The rows that a report shows of a comparison that is too large to read. */
+#include "writers.h"
+
+#include "gemmwatch/text.h"
+
+#include <math.h>
+
+enum {
+    /* Every built-in suite has fewer. */
+    WHOLE_SHAPES_MAX = 500,
+
+    SLOWEST_SHOWN = 20,
+
+    /* Of the failed, and of the missing. Both lists together still fit a pull request's comment. */
+    LOST_SHOWN = 100,
+};
+
+bool report_is_large(const Comparison *comparison)
+{
+    return comparison->shapes->len > WHOLE_SHAPES_MAX;
+}
+
+static void add_lost(Extract *extract, GPtrArray *parts, const Comparison *comparison,
+                     Verdict verdict)
+{
+    size_t shown = 0;
+    for (guint i = 0; i < comparison->rows->len && shown < LOST_SHOWN; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        if (row->is_counted && row_verdict(row) == verdict) {
+            g_ptr_array_add(extract->rows, row);
+            shown++;
+        }
+    }
+    size_t count = comparison->summary.verdicts[verdict];
+    if (shown < count) {
+        text_list_add(parts, "the first %zu of the %zu %s", shown, count, verdict_names[verdict]);
+    } else if (count > 0) {
+        text_list_add(parts, "the %zu %s", count, verdict_names[verdict]);
+    }
+}
+
+static bool is_lost(const CompareRow *row)
+{
+    return row_verdict(row) == VERDICT_FAILED || row_verdict(row) == VERDICT_MISSING;
+}
+
+/* With no pair to rank, they are simply the first. */
+static void add_slowest(Extract *extract, GPtrArray *parts, const Comparison *comparison)
+{
+    bool is_ranked = !isnan(comparison->summary.geomean_speedup);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        if (row->is_counted && !is_lost(row) && !(is_ranked && isnan(row->speedup))) {
+            rows_keep_furthest(rows, row, 1, SLOWEST_SHOWN);
+        }
+    }
+    if (rows->len > 0) {
+        text_list_add(parts, is_ranked ? "the %u lowest speedups" : "the first %u others",
+                      rows->len);
+    }
+    g_ptr_array_extend(extract->rows, rows, NULL, NULL);
+}
+
+Extract report_extract(const Comparison *comparison)
+{
+    Extract extract = {.rows = g_ptr_array_new()};
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    add_lost(&extract, parts, comparison, VERDICT_FAILED);
+    add_lost(&extract, parts, comparison, VERDICT_MISSING);
+    add_slowest(&extract, parts, comparison);
+    g_autofree char *list = text_list_join(parts, ", then ");
+    extract.caption = g_strdup_printf("%u of %u rows: %s. For every row use --format csv or json, "
+                                      "and to narrow the comparison add a selector to --candidate",
+                                      extract.rows->len, comparison->rows->len, list);
+    return extract;
+}
+
+void extract_clear(Extract *extract)
+{
+    g_ptr_array_unref(extract->rows);
+    g_free(extract->caption);
+}

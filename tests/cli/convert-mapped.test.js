@@ -93,6 +93,35 @@ test("aiconfigurator's message sizes are elements", async () => {
   ]);
 });
 
+test("aiconfigurator's attention and MLA tables are cases of attention", async () => {
+  const paramsOf = async (name) => {
+    const { stdout } = await gemmwatch(["convert", scratchFile("table.csv", text(name))]);
+    const { results } = JSON.parse(stdout);
+    assert.ok(results.every((result) => result.op === "attention"));
+    return results.map((result) => result.params);
+  };
+  const common = { heads: 12, causal: true, dtype: "bf16" };
+  assert.deepEqual(await paramsOf("aiconfigurator/attention.csv"), [
+    { ...common, q_len: 300, kv_len: 300, head_dim: 64 },
+    {
+      ...common,
+      batch: 3,
+      kv_heads: 2,
+      q_len: 1,
+      kv_len: 500,
+      head_dim: 64,
+      kv_dtype: "fp8",
+      window: 96,
+    },
+  ]);
+  assert.deepEqual(await paramsOf("aiconfigurator/mla.csv"), [
+    { ...common, q_len: 300, kv_len: 300, head_dim: 192, v_head_dim: 128 },
+    { ...common, kv_heads: 1, q_len: 1, kv_len: 500, head_dim: 576, v_head_dim: 512 },
+  ]);
+  const withProjections = text("aiconfigurator/mla.csv").replace("tp_size", "gemm_type");
+  assert.match((await digests(withProjections))[0], /^mla_context /);
+});
+
 test("a profiler's summary gives each kernel's mean as its time, and no API call", async () => {
   assert.deepEqual((await read("nsys/report.txt")).slice(0, 4), [
     "void scale<float>(T1 *) 64x1x1 total_time 4000 unchecked",

@@ -126,6 +126,45 @@ static void add_title_column(Mapping *mapping, const cJSON *rules)
     mapping_add_column(mapping, rules->string);
 }
 
+static char *computed_cell(const Grid *grid, guint row, const cJSON *recipe, const GArray *sources)
+{
+    double sum = 0;
+    for (guint i = 0; i < sources->len; i++) {
+        const char *cell = grid_cell(grid, row, g_array_index(sources, guint, i));
+        double count = 0;
+        if (cJSON_IsObject(recipe)) {
+            return rewrite(recipe->child, cell);
+        }
+        if (!delimited_count(cell, &count)) {
+            return g_strdup(cell);
+        }
+        sum += count;
+    }
+    char text[NUMBER_TEXT_BYTES];
+    return g_strdup(text_from_number(sum, text));
+}
+
+/* A list names the columns to add up. An object has one column's name, and rules for its cells. */
+static void add_computed_column(Mapping *mapping, const cJSON *recipe)
+{
+    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(guint));
+    const cJSON *source = NULL;
+    cJSON_ArrayForEach (source, recipe) {
+        for (guint i = 0; i < mapping->columns->len; i++) {
+            if (is_named(mapping_column(mapping, i),
+                         cJSON_IsObject(recipe) ? source->string : source->valuestring)) {
+                g_array_append_val(sources, i);
+            }
+        }
+    }
+    for (guint i = 0; i < mapping->grid->rows->len; i++) {
+        char *cell = computed_cell(mapping->grid, i, recipe, sources);
+        g_ptr_array_add(grid_row(mapping->grid, i)->cells, cell != NULL ? cell : g_strdup(""));
+    }
+    g_ptr_array_add(mapping->grid->headings, g_strdup(recipe->string));
+    mapping_add_column(mapping, recipe->string);
+}
+
 static void rewrite_cells(const Grid *grid, guint position, const cJSON *rules)
 {
     for (guint row = 0; row < grid->rows->len; row++) {
@@ -153,6 +192,9 @@ void built_in_apply(Mapping *mapping, const cJSON *built_in)
     const cJSON *rules = NULL;
     cJSON_ArrayForEach (rules, json_member(built_in, "titles")) {
         add_title_column(mapping, rules);
+    }
+    cJSON_ArrayForEach (rules, json_member(built_in, "computed")) {
+        add_computed_column(mapping, rules);
     }
     for (guint i = 0; i < mapping->columns->len; i++) {
         Column *column = mapping_column(mapping, i);

@@ -45,6 +45,14 @@ Prediction prediction_of(const Work *work, const Rates *rates);
 bool device_predict(const Device *device, const Case *subject, guint node_count,
                     Prediction *prediction, GError **error);
 
+/* A question is `op` and its parameters. */
+bool question_to_case(const Fields *question, Case *subject, GError **error);
+
+/* Refuses a name that neither the op nor `measured` has, so that a misspelling changes no answer.
+ */
+bool question_check_names(const Case *subject, const Fields *measured, GError **error);
+void prediction_add_rate(const Case *subject, double time_s, cJSON *json, GString *text);
+
 /* Answers a question of `op`, its parameters and perhaps `nodes`, for people or for programs. */
 bool prediction_report(const Device *device, const Fields *question, bool as_text, GString *out,
                        GError **error);

@@ -1,8 +1,8 @@
 #include "hardware.h"
 
 const Subcommand hardware_subcommands[] = {
-    {"predict", "--device NAME OP PARAMETER=VALUE...",
-     "Predict the time of a GEMM or a collective on a device", predict_command},
+    {"predict", "--device NAME | --runs FILE|SELECTOR OP PARAMETER=VALUE...",
+     "Predict a case's time from a device's profile, or from measurements", predict_command},
     {"fit", "[BASELINE_FILE] FILE | --ranks N FILE... | --run ID",
      "Fit collective sweeps, compare two, or predict another scale", fit_command},
     {"roofline", "[FILE]", "Rank cases by the time that they lose against the device's roofline",

@@ -1,4 +1,4 @@
-/* gemmwatch predict, fit and roofline */
+/* gemmwatch fit and roofline */
 #include "hardware.h"
 
 #include "gemmwatch/report.h"
@@ -8,47 +8,6 @@ bool cli_print_report(const Invocation *invocation, const char *path, Fields *qu
 {
     fields_set_text(query, "format", invocation->wants_json ? "json" : "text");
     return cli_print_call(&(Call){.path = path, .query = query}, error);
-}
-
-static bool read_question(char *const *words, Fields *question, GError **error)
-{
-    for (char *const *word = words; *word != NULL; word++) {
-        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
-        bool is_pair = g_strv_length(parts) == 2;
-        const char *name = is_pair ? parts[0] : "op";
-        if (fields_find(question, name) != NULL) {
-            return error_invalid(error, "%s is given twice; write gemm m=512 n=512 k=64 dtype=bf16",
-                                 name);
-        }
-        fields_set_text(question, name, is_pair ? parts[1] : *word);
-    }
-    return true;
-}
-
-bool predict_command(Invocation *invocation, GError **error)
-{
-    const char *name = NULL;
-    const GOptionEntry entries[] = {
-        {"device", 0, 0, G_OPTION_ARG_STRING, &name, "A profile's name, or a .json file", "NAME"},
-        {0},
-    };
-    cli_add_options(invocation, entries);
-    g_auto(Fields) question = {0};
-    if (!cli_parse(invocation, 1, FIELDS_MAX, error) ||
-        !read_question(invocation->words, &question, error)) {
-        return false;
-    }
-    if (name == NULL) {
-        return error_invalid(error, "--device is required; `gemmwatch device list` has the names");
-    }
-    g_autoptr(Device) device = cli_load_device(name, error);
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (device == NULL ||
-        !prediction_report(device, &question, !invocation->wants_json, text, error)) {
-        return false;
-    }
-    cli_write(text);
-    return true;
 }
 
 static const Device *profile_for(const Run *run, const Device *asked)

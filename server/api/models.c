@@ -5,6 +5,7 @@
 #include "gemmwatch/roofline.h"
 #include "gemmwatch/scaling.h"
 #include "service/comparisons.h"
+#include "service/predictions.h"
 #include "store/devices.h"
 #include "store/runs.h"
 
@@ -22,20 +23,48 @@ bool choose_text_or_json(const HttpRequest *request, HttpResponse *response, boo
            error_invalid(error, "format: must be json or text");
 }
 
+/* Beside `runs`, `device` is short for that term of the selector. */
+static bool predict_from_runs(Db *db, const HttpRequest *request, const Fields *question,
+                              bool as_text, GString *out, GError **error)
+{
+    const char *name = request_query(request, "device");
+    g_autoptr(Selector) selector = selector_parse(request_query(request, "runs"), error);
+    if (selector == NULL || (name != NULL && !selector_add(selector, "device", name, error))) {
+        return error_prefix(error, "runs: ");
+    }
+    g_autoptr(GPtrArray) runs =
+        db_begin_snapshot(db, error) ? predictions_load_runs(db, selector, error) : NULL;
+    g_autoptr(Device) profile = NULL;
+    if (runs == NULL || !devices_find(db, ((Run *)runs->pdata[0])->device, &profile, error)) {
+        return false;
+    }
+    g_autoptr(Predictor) predictor = predictor_new(runs, selector, profile);
+    return estimate_report(predictor, question, as_text, out, error);
+}
+
 bool predict_get(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     const char *name = request_query(request, "device");
+    bool has_runs = request_query(request, "runs") != NULL;
     bool as_text = false;
-    if (name == NULL) {
-        return error_invalid(error, "device: is required; GET /api/devices lists the profiles");
+    if (name == NULL && !has_runs) {
+        return error_invalid(error, "device: is required, unless runs selects measurements to "
+                                    "predict from; GET /api/devices lists the profiles");
     }
     g_autoptr(Db) db = choose_text_or_json(request, response, &as_text, error)
                            ? db_acquire(request_pool(request), error)
                            : NULL;
-    g_autoptr(Device) device = db != NULL ? devices_load(db, name, error) : NULL;
+    if (db == NULL) {
+        return false;
+    }
     g_auto(Fields) question = fields_copy(&request->query);
     fields_remove(&question, "device");
+    fields_remove(&question, "runs");
     fields_remove(&question, "format");
+    if (has_runs) {
+        return predict_from_runs(db, request, &question, as_text, response->body, error);
+    }
+    g_autoptr(Device) device = devices_load(db, name, error);
     return device != NULL && prediction_report(device, &question, as_text, response->body, error);
 }
 

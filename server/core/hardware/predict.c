@@ -115,7 +115,26 @@ bool device_predict(const Device *device, const Case *subject, guint node_count,
     return predict(device, subject, node_count, prediction, used, error);
 }
 
-/* A parameter that the model would ignore is refused, so that a misspelling changes no answer. */
+bool question_to_case(const Fields *question, Case *subject, GError **error)
+{
+    *subject = case_new(fields_text(question, "op"));
+    subject->params = fields_copy(question);
+    fields_remove(&subject->params, "op");
+    return case_normalise(subject, error);
+}
+
+bool question_check_names(const Case *subject, const Fields *measured, GError **error)
+{
+    for (size_t i = 0; i < subject->params.count; i++) {
+        const char *name = subject->params.items[i]->name;
+        if (!case_knows_param(subject, name) && fields_find(measured, name) == NULL) {
+            g_autofree char *excerpt = text_excerpt(name);
+            return error_invalid(error, "%s has no parameter \"%s\"", subject->op, excerpt);
+        }
+    }
+    return true;
+}
+
 static bool read_question(const Fields *question, Case *subject, int64_t *node_count,
                           GError **error)
 {
@@ -123,21 +142,12 @@ static bool read_question(const Fields *question, Case *subject, int64_t *node_c
     if (nodes != NULL && !text_to_integer(nodes, 1, LEVEL_SIZE_MAX, node_count)) {
         return error_invalid(error, "nodes: must be a whole number, 1 or more");
     }
-    *subject = case_new(fields_text(question, "op"));
-    subject->params = fields_copy(question);
-    fields_remove(&subject->params, "op");
-    fields_remove(&subject->params, "nodes");
-    if (!case_normalise(subject, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < subject->params.count; i++) {
-        if (!case_knows_param(subject, subject->params.items[i]->name)) {
-            g_autofree char *excerpt = text_excerpt(subject->params.items[i]->name);
-            return error_invalid(error, "%s has no parameter \"%s\"", subject->op, excerpt);
-        }
-    }
-    return !((double)*node_count > fields_number(&subject->params, "ranks")) ||
-           error_invalid(error, "nodes: there cannot be more nodes than ranks");
+    g_auto(Fields) rest = fields_copy(question);
+    fields_remove(&rest, "nodes");
+    return question_to_case(&rest, subject, error) &&
+           question_check_names(subject, &(Fields){0}, error) &&
+           (!((double)*node_count > fields_number(&subject->params, "ranks")) ||
+            error_invalid(error, "nodes: there cannot be more nodes than ranks"));
 }
 
 static void add_parts(const Prediction *prediction, cJSON *json, GString *text)
@@ -161,7 +171,7 @@ static void add_parts(const Prediction *prediction, cJSON *json, GString *text)
     }
 }
 
-static void add_rate(const Case *subject, double time_s, cJSON *json, GString *text)
+void prediction_add_rate(const Case *subject, double time_s, cJSON *json, GString *text)
 {
     double tflops = case_flop(subject) / time_s / 1e12;
     double bus_bytes_per_s = case_bus_bytes(subject) / time_s;
@@ -196,7 +206,7 @@ bool prediction_report(const Device *device, const Fields *question, bool as_tex
     table_write_fact(text, "Case", "%s on %s", description, device->name);
     table_write_fact(text, "Time", "%.3f us, bound by %s", prediction.time_s * 1e6,
                      bound_names[prediction.bound]);
-    add_rate(&subject, prediction.time_s, json, text);
+    prediction_add_rate(&subject, prediction.time_s, json, text);
     add_parts(&prediction, json, text);
 
     g_autoptr(GPtrArray) assumed = titles_of(device, used, false);

@@ -101,3 +101,10 @@ SET branch = coalesce((SELECT runs.branch FROM runs
                        WHERE id IN (found_run_id, bad_run_id, good_run_id)
                        ORDER BY id = found_run_id DESC, id DESC
                        LIMIT 1), '');
+
+-- A suite may also have a budget for its whole step: a share of it, or in `fraction` seconds.
+ALTER TABLE thresholds
+    ADD COLUMN is_budget boolean NOT NULL DEFAULT false,
+    ADD COLUMN is_time   boolean NOT NULL DEFAULT false,
+    DROP CONSTRAINT thresholds_pkey,
+    ADD PRIMARY KEY (suite, cases, is_budget);

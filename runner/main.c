@@ -49,7 +49,7 @@ static const Subcommand result_subcommands[] = {
      removal_accept_command},
     {"removal list", "", "List the accepted removals", removal_list_command},
     {"removal delete", "RUN...", "Expect those cases again", removal_delete_command},
-    {"threshold set", "SUITE PERCENT|none", "Set the smallest change that matters",
+    {"threshold set", "SUITE SIZE|none", "Set the smallest change that matters, or a step's budget",
      threshold_set_command},
     {"threshold list", "", "List the thresholds", threshold_list_command},
     {"webhook add", "URL", "Send alerts to an address", webhook_add_command},

@@ -80,6 +80,7 @@ typedef struct {
     GPtrArray *rows;            /* CompareRow * */
     GPtrArray *shapes;          /* CompareShape * */
     Summary summary;
+    Workload *workload; /* NULL unless a side states calls */
     Decision decision;
     Cause cause;
 } Comparison;

@@ -3,8 +3,8 @@
 #define GEMMWATCH_DECISION_H
 
 #include "gemmwatch/alert.h"
-#include "gemmwatch/figure.h"
-#include "gemmwatch/member.h"
+#include "gemmwatch/thresholds.h"
+#include "gemmwatch/workload.h"
 
 /* Where the baseline's levels come from. */
 typedef enum {
@@ -20,6 +20,8 @@ typedef struct {
     Basis basis;
     History *history;  /* before the candidate; may be NULL */
     GPtrArray *reruns; /* Run *: more evidence on the candidate, which leaves its figures alone */
+    GPtrArray
+        *past_runs;    /* Run *: the history's last with their results, newest first, for steps */
     GPtrArray *alerts; /* Alert *, newest first, less the resolved; may be NULL */
     GArray *thresholds;
     Removals *removals;
@@ -45,6 +47,8 @@ typedef struct {
     const GateContext *context;
     const GPtrArray *rows;
     const GPtrArray *members; /* of the candidate */
+    const GPtrArray *baseline_runs;
+    const Workload *workload; /* may be NULL */
     const Accepted *accepted;
     const char *config; /* the only one that the candidate's selector lets through, or NULL */
     double threshold;   /* in place of the context's, unless it is NAN */
@@ -53,8 +57,21 @@ typedef struct {
     bool is_against_itself;
 } GateQuestion;
 
+/* The verdict on the step: that of its worst node or device. */
+typedef struct {
+    const Threshold *budget; /* NULL where none applies, and the rest is then unset */
+    Reason reason;
+    Evidence evidence; /* EVIDENCE_NONE where it could not be judged at all */
+    Judgement judgement;
+    double level_s;
+    guint run_count;
+    const Run *member;
+    size_t unseen_count; /* the cases that only one side has a time for */
+} StepRuling;
+
 typedef struct {
     Gate gate;
+    StepRuling step;
     size_t counts[REASON_COUNT]; /* how many rows each reason applies to, or 1 if it is about all */
     Breadth breadth;             /* the worst member's */
     GPtrArray *open_alerts;      /* Alert *, borrowed: slowdowns that the baseline still has */

@@ -94,6 +94,8 @@ typedef struct {
     MethodChange method_change;
 } Ruling;
 
+typedef struct StepCase StepCase; /* see workload.h */
+
 typedef struct {
     Case subject; /* without the parameters that were left out of the join */
     const char *label;
@@ -104,6 +106,7 @@ typedef struct {
     guint rank;
     GPtrArray *notes; /* char * */
     Ruling ruling;
+    const StepCase *step; /* NULL unless it is part of a workload's step */
 } CompareRow;
 
 static inline Verdict row_verdict(const CompareRow *row)

@@ -30,6 +30,7 @@ typedef enum {
 typedef enum {
     /* These fail the gate. */
     REASON_FAILED,
+    REASON_OVER_BUDGET,
     REASON_SUITE_SLOWER,
     REASON_CONFIRMED,
     REASON_OVER_THRESHOLD, /* with no history, whoever sets a threshold vouches for the noise */
@@ -44,6 +45,8 @@ typedef enum {
     REASON_TOO_NOISY,     /* noise could hide a change as large as the threshold */
     REASON_UNDECIDED,     /* the pairs so far neither show a slowdown nor rule one out */
     REASON_IMPLAUSIBLE,
+    REASON_BUDGET_UNDECIDED, /* noise leaves open whether the step keeps to its budget */
+    REASON_BUDGET_UNSEEN,    /* some of the step has no time on one side */
     REASON_MISSING,
     REASON_BASELINE_STOPPED, /* the baseline's run was stopped before it reached the case */
     REASON_TOO_MANY_RUNS,
@@ -56,7 +59,9 @@ typedef enum {
 
     /* These let it pass. */
     REASON_SECOND_LOOK,
-    REASON_DROPPED, /* main had stopped running it before the candidate branched off */
+    REASON_WITHIN_BUDGET,
+    REASON_LEFT_TO_BUDGET, /* a case is slower, and the step's budget decides */
+    REASON_DROPPED,        /* main had stopped running it before the candidate branched off */
     REASON_CLEARED,
     REASON_VERIFIED_FAST, /* implausibly fast, but with the right answer in a rerun too */
     REASON_LATELY_SLOWER, /* the level that it meets is a new and slower one */

@@ -126,6 +126,7 @@ bool result_is_time(const Result *result);
 
 /* How often one step of the workload makes this call: 1 unless it is stated. */
 double result_calls(const Result *result);
+bool result_calls_are_valid(double calls);
 
 /* The median sample, or NAN. */
 double result_value(const Result *result);

@@ -7,9 +7,10 @@ enum {
 
 /* The members that tell a reader which thing it was. --json has the rest. */
 static const char *const telling_members[] = {
-    "title",     "name",       "scope",  "private",      "suite",     "impl",       "device",
-    "node",      "commit",     "op",     "cases",        "at",        "interval_s", "format",
-    "threshold", "case_count", "config", "result_count", "run_count", NULL};
+    "title",      "name",         "scope",     "private", "suite",    "impl",
+    "device",     "node",         "commit",    "op",      "cases",    "at",
+    "interval_s", "format",       "threshold", "budget",  "budget_s", "case_count",
+    "config",     "result_count", "run_count", NULL};
 
 /* They repeat the entry's own time. */
 static const char *const time_members[] = {"created", "ended", "revoked", "updated", NULL};
@@ -25,7 +26,7 @@ static char *word_value(const cJSON *object, const char *name)
     if (cJSON_IsBool(value)) {
         return g_strdup(cJSON_IsTrue(value) ? "yes" : "no");
     }
-    if (cJSON_IsNumber(value) && g_str_equal(name, "threshold")) {
+    if (cJSON_IsNumber(value) && (g_str_equal(name, "threshold") || g_str_equal(name, "budget"))) {
         return g_strdup_printf("%g%%", 100 * value->valuedouble);
     }
     const char *text = cli_member_text(object, name);

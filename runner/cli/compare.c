@@ -113,7 +113,8 @@ bool compare_command(Invocation *invocation, GError **error)
     gboolean wants_gate = FALSE;
     const GOptionEntry entries[] = {
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &request.threshold,
-         "The smallest change that matters, such as 5%", "PERCENT"},
+         "The smallest change that matters, such as 5%, or a budget such as 2%/step or 0.5ms/step",
+         "SIZE"},
         {"gate", 0, 0, G_OPTION_ARG_NONE, &wants_gate,
          "Exit with 1 if the gate fails, and 3 unless it passes", NULL},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name,

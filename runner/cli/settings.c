@@ -160,7 +160,9 @@ bool threshold_set_command(Invocation *invocation, GError **error)
     json_add_text_if_present(body, "cases", cases);
     json_add_text_or_null(body, "threshold", removes ? NULL : invocation->words[1]);
     return send_setting(invocation, (Call){.method = "POST", .path = "/api/thresholds"}, body,
-                        removes ? "the threshold is removed" : "the threshold is set", NULL, error);
+                        g_str_has_prefix(invocation->words[1], "none") ? "the threshold is removed"
+                                                                       : "the threshold is set",
+                        NULL, error);
 }
 
 bool threshold_list_command(Invocation *invocation, GError **error)
@@ -169,6 +171,8 @@ bool threshold_list_command(Invocation *invocation, GError **error)
         {"suite", "Suite", ALIGN_LEFT, 0},
         {"cases", "Cases", ALIGN_LEFT, 0},
         {"threshold", "Threshold", ALIGN_RIGHT, AS_PERCENT},
+        {"budget", "Budget of the step", ALIGN_RIGHT, AS_PERCENT},
+        {"budget_s", "Budget in seconds", ALIGN_RIGHT, 0},
         {0},
     };
     return cli_parse(invocation, 0, 0, error) &&

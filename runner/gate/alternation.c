@@ -46,7 +46,15 @@ static void add_thresholds(const cJSON *listed, const Run *run, GArray *threshol
         Selector *cases = g_strcmp0(cli_member_text(item, "suite"), run->suite) == 0
                               ? selector_parse(cli_member_text(item, "cases"), NULL)
                               : NULL;
-        Threshold threshold = {cases, cJSON_GetNumberValue(json_member(item, "threshold"))};
+        static const char *const members[] = {[THRESHOLD_OF_CASES] = "threshold",
+                                              [THRESHOLD_STEP_SHARE] = "budget",
+                                              [THRESHOLD_STEP_TIME] = "budget_s"};
+        Threshold threshold = {.cases = cases};
+        while (threshold.kind < THRESHOLD_STEP_TIME &&
+               json_member(item, members[threshold.kind]) == NULL) {
+            threshold.kind++;
+        }
+        threshold.size = cJSON_GetNumberValue(json_member(item, members[threshold.kind]));
         if (cases != NULL) {
             g_array_append_val(thresholds, threshold);
         }

@@ -30,7 +30,6 @@ static GStrv split_command(char **words)
 
 static bool check(GateOptions *options, const char *budget, const char *timeout, GError **error)
 {
-    double fraction = 0;
     if (options->against != NULL && (options->against[0] == '\0' || options->against[0] == '-')) {
         return error_invalid(error, "--against takes a branch or a commit, such as main");
     }
@@ -38,7 +37,8 @@ static bool check(GateOptions *options, const char *budget, const char *timeout,
            cli_read_duration("timeout", timeout != NULL ? timeout : "1h", &options->timeout_s,
                              error) &&
            reruns_check_pause(options->pause_s, error) &&
-           (options->threshold == NULL || threshold_parse(options->threshold, &fraction, error)) &&
+           (options->threshold == NULL ||
+            threshold_parse(options->threshold, &(Threshold){0}, error)) &&
            cli_check_mapping(options->import_flags.mapping, error) &&
            cli_read_import_flags(&options->import_flags, &options->import, error) &&
            (options->suite == NULL ||
@@ -61,7 +61,8 @@ bool gate_options_parse(Invocation *invocation, GateOptions *options, GError **e
         {"output", 0, 0, G_OPTION_ARG_STRING, &options->output,
          "The file that the command writes, in place of its standard output", "FILE"},
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &options->threshold,
-         "The smallest change that matters, such as 3%", "PERCENT"},
+         "The smallest change that matters, such as 3%, or a budget such as 2%/step or 0.5ms/step",
+         "SIZE"},
         {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
          "After how long the alternation starts no further pair (default 15m, or 7 pairs)",
          "DURATION"},

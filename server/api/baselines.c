@@ -44,36 +44,42 @@ bool thresholds_index(const HttpRequest *request, HttpResponse *response, GError
                                       thresholds_list(db, request_query(request, "suite"), error));
 }
 
-static bool read_fraction(const cJSON *body, double *fraction, GError **error)
+static bool read_threshold(const cJSON *body, Threshold *threshold, GError **error)
 {
     const cJSON *given = cJSON_GetObjectItemCaseSensitive(body, "threshold");
     char number[NUMBER_TEXT_BYTES];
-    *fraction = NAN;
+    if (g_strcmp0(cJSON_GetStringValue(given), "none" THRESHOLD_PER_STEP) == 0) {
+        threshold->kind = THRESHOLD_STEP_SHARE;
+        return true;
+    }
     if (cJSON_IsNumber(given)) {
-        return threshold_parse(text_from_number(given->valuedouble, number), fraction, error);
+        return threshold_parse(text_from_number(given->valuedouble, number), threshold, error);
     }
     return cJSON_IsNull(given) ||
-           threshold_parse(cJSON_IsString(given) ? given->valuestring : "", fraction, error);
+           threshold_parse(cJSON_IsString(given) ? given->valuestring : "", threshold, error);
 }
 
 bool thresholds_set(const HttpRequest *request, HttpResponse *response, GError **error)
 {
     static const char *const members[] = {"suite", "cases", "threshold", NULL};
     g_autofree char *suite = NULL;
-    double fraction = NAN;
+    Threshold threshold = {.size = NAN};
     g_autoptr(cJSON) body = request_json(request, error);
     if (body == NULL || !json_expect_object(body, members, error) ||
         !json_read_text(body, "suite", NAME_MAX_BYTES, &suite, error) ||
-        !read_fraction(body, &fraction, error)) {
+        !read_threshold(body, &threshold, error)) {
         return false;
     }
     if (suite == NULL) {
         return error_invalid(error, "suite: is required; a threshold belongs to one");
     }
     g_autoptr(Selector) cases = body_cases(body, error);
+    if (cases != NULL && !selector_is_empty(cases) && threshold.kind != THRESHOLD_OF_CASES) {
+        return error_invalid(error, "cases: a budget is for the whole step; leave them out");
+    }
+    threshold.cases = cases;
     g_auto(Edit) edit = {.kind = EDIT_THRESHOLD, .name = suite};
     return cases != NULL && edit_begin(&edit, request, error) &&
-           thresholds_save(edit.db, suite, &(Threshold){cases, fraction}, error) &&
-           edit_commit(&edit, error) &&
+           thresholds_save(edit.db, suite, &threshold, error) && edit_commit(&edit, error) &&
            respond_with(response, HTTP_OK, "thresholds", thresholds_list(edit.db, suite, error));
 }

@@ -239,6 +239,26 @@ static bool load_reruns(const Choice *choice, GError **error)
     return true;
 }
 
+/* A history has medians, and a step needs each run's calls and means. */
+static bool load_past_steps(const Choice *choice, GError **error)
+{
+    GateContext *context = &choice->comparison->context;
+    if (context->history == NULL || !runs_state_calls(choice->candidate->runs)) {
+        return true;
+    }
+    const GPtrArray *runs = context->history->runs;
+    size_t result_count = 0;
+    for (guint i = runs->len; i-- > 0 && result_count < STEP_PAST_RESULTS_MAX;) {
+        Run *run = runs_load(choice->search->db, ((const Run *)runs->pdata[i])->id, error);
+        if (run == NULL) {
+            return false;
+        }
+        g_ptr_array_add(context->past_runs, run);
+        result_count += run->results->len;
+    }
+    return true;
+}
+
 static bool load_settings(const Choice *choice, GError **error)
 {
     Db *db = choice->search->db;
@@ -280,6 +300,6 @@ bool baselines_complete(RunSearch *search, GError **error)
                        ? choose_default(&choice, error)
                        : run->id == 0 || comparison_why_not_gated(comparison) != NULL ||
                              load_history(&choice, error);
-    return is_done && load_settings(&choice, error) &&
+    return is_done && load_settings(&choice, error) && load_past_steps(&choice, error) &&
            (!asks_for_one_run(&choice) || load_reruns(&choice, error));
 }

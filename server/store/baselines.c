@@ -51,7 +51,8 @@ bool thresholds_save(Db *db, const char *suite, const Threshold *threshold, GErr
     g_auto(DbParams) params = {0};
     db_bind_name(&params, suite);
     db_bind_name(&params, cases);
-    db_bind_double(&params, threshold->fraction);
+    db_bind_double(&params, threshold->size);
+    db_bind_integer(&params, threshold->kind);
     return db_execute(db, "threshold_save", &params, error);
 }
 
@@ -69,7 +70,7 @@ bool thresholds_load(Db *db, const char *suite, GArray *thresholds, GError **err
     g_autoptr(DbRows) rows = db_query(db, "threshold_list", &params, error);
     for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
         Threshold threshold = {selector_parse(db_text(row, "cases"), error),
-                               db_double(row, "fraction")};
+                               db_double(row, "fraction"), (ThresholdKind)db_integer(row, "kind")};
         if (threshold.cases == NULL) {
             return false;
         }

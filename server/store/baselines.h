@@ -13,7 +13,7 @@ bool pins_delete(Db *db, int64_t run_id, GError **error);
 /* The run pinned for the suite on `place`'s impl and device, or 0. */
 bool pins_find(Db *db, const char *suite, const Run *place, int64_t *run_id, GError **error);
 
-/* A fraction of NAN removes the threshold. */
+/* A size of NAN removes the threshold, or if it is a budget the suite's budget. */
 bool thresholds_save(Db *db, const char *suite, const Threshold *threshold, GError **error);
 cJSON *thresholds_list(Db *db, const char *suite, GError **error);
 

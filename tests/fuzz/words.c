@@ -83,9 +83,9 @@ void fuzz_scalar(const Input *input)
     read_numbers(text);
     read_time(text);
     GError *error = NULL;
-    double fraction = NAN;
-    if (expect_outcome(threshold_parse(text, &fraction, &error), &error)) {
-        g_assert_true(fraction >= 0 && isfinite(fraction));
+    Threshold threshold = {0};
+    if (expect_outcome(threshold_parse(text, &threshold, &error), &error)) {
+        g_assert_true(threshold.size >= 0 && isfinite(threshold.size));
     }
     int64_t seconds = 0;
     if (expect_outcome(cli_read_duration("patience", text, &seconds, &error), &error)) {

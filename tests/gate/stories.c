@@ -64,6 +64,7 @@ static Result *result_named(const char *name)
 static void add_results(const Telling *telling, const cJSON *entry, double factor, Run *run)
 {
     const cJSON *times = json_member(entry, "times");
+    const cJSON *calls = json_member(telling->story, "calls");
     for (guint i = 0; i < telling->series->len; i++) {
         const char *name = telling->series->pdata[i];
         if (lists(entry, "without", name) ||
@@ -74,6 +75,8 @@ static void add_results(const Telling *telling, const cJSON *entry, double facto
         double noise = number_or(telling->story, "noise", 0.005) * normal(telling->random);
         result_add_sample(result,
                           factor * number_or(times, name, number_or(times, "*", 1)) * (1 + noise));
+        result->calls = number_or(json_member(entry, "calls"), name,
+                                  number_or(calls, name, number_or(calls, "*", NAN)));
         result->check = lists(entry, "failed", name)            ? CHECK_FAILED
                         : lists(entry, "skipped", name)         ? CHECK_SKIPPED
                         : json_member(entry, "checked") != NULL ? CHECK_PASSED
@@ -230,6 +233,9 @@ static Comparison *compare(const Telling *telling)
     GateContext *context = &comparison->context;
     context->basis = BASIS_HISTORY;
     context->history = history_from_results(telling->history);
+    for (guint i = telling->history->len; i-- > 0;) {
+        g_ptr_array_add(context->past_runs, run_ref(telling->history->pdata[i]));
+    }
     context->alerts = g_ptr_array_ref(telling->alerts);
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, json_member(telling->story, "removed")) {
@@ -295,7 +301,7 @@ static void tell(gconstpointer story)
     static const char *const members[] = {"claim",      "series",     "noise",    "threshold",
                                           "removed",    "removed_at", "history",  "candidate",
                                           "gate",       "findings",   "suspects", "says",
-                                          "never_says", "alerts",     NULL};
+                                          "never_says", "alerts",     "calls",    NULL};
     g_assert_true(json_expect_object(story, members, NULL));
     g_assert_true(json_member(story, "alerts") != NULL || json_member(story, "candidate") != NULL);
     for (guint32 seed = 1; seed <= SEEDS && !g_test_failed(); seed++) {

@@ -19,8 +19,10 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
     comparison->suite_name = g_strdup(request->suite);
     comparison->baseline_asked = g_strdup(request->baseline);
     comparison->threshold = NAN;
-    comparison->context = (GateContext){
-        .reruns = run_list_new(), .thresholds = thresholds_new(), .removals = removals_new()};
+    comparison->context = (GateContext){.reruns = run_list_new(),
+                                        .past_runs = run_list_new(),
+                                        .thresholds = thresholds_new(),
+                                        .removals = removals_new()};
     comparison->history_results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     comparison->suspects = g_ptr_array_new();
     comparison->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -40,9 +42,14 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
             return NULL;
         }
     }
-    if (request->threshold != NULL &&
-        !threshold_parse(request->threshold, &comparison->threshold, error)) {
+    Threshold threshold = {.size = NAN};
+    if (request->threshold != NULL && !threshold_parse(request->threshold, &threshold, error)) {
         return NULL;
+    }
+    if (threshold.kind == THRESHOLD_OF_CASES) {
+        comparison->threshold = threshold.size;
+    } else {
+        g_array_append_val(comparison->context.thresholds, threshold);
     }
     return g_steal_pointer(&comparison);
 }
@@ -63,6 +70,7 @@ static void context_clear(GateContext *context)
     g_clear_pointer(&context->history, history_free);
     g_clear_pointer(&context->usual_method, run_unref);
     g_ptr_array_unref(context->reruns);
+    g_ptr_array_unref(context->past_runs);
     g_clear_pointer(&context->alerts, g_ptr_array_unref);
     g_array_unref(context->thresholds);
     g_hash_table_unref(context->removals);
@@ -85,6 +93,7 @@ void comparison_free(Comparison *comparison)
     g_ptr_array_unref(comparison->history_results);
     context_clear(&comparison->context);
     g_ptr_array_unref(comparison->suspects);
+    g_clear_pointer(&comparison->workload, workload_free);
     summary_clear(&comparison->summary);
     decision_clear(&comparison->decision);
     cause_clear(&comparison->cause);
@@ -129,6 +138,8 @@ static void decide(Comparison *comparison, const Accepted *accepted)
     GateQuestion question = {.context = &comparison->context,
                              .rows = comparison->rows,
                              .members = comparison->members,
+                             .baseline_runs = comparison->sides[BASELINE].runs,
+                             .workload = comparison->workload,
                              .accepted = accepted,
                              .config = comparison_config(comparison),
                              .threshold = comparison->threshold,
@@ -169,6 +180,7 @@ void comparison_compute(Comparison *comparison)
     join_sides(comparison);
     shapes_arrange(comparison);
     scope_warn_of_unmeasured(comparison);
+    workload_compute(comparison);
     decide(comparison, accepted);
     summary_compute(comparison);
     comparison_find_cause(comparison, context->history);

@@ -52,6 +52,12 @@ void row_compare_figures(CompareRow *row);
 /* shapes.c: groups and orders the rows, and settles which of them count. */
 void shapes_arrange(Comparison *comparison);
 
+/* workload.c, once the rows are arranged. It calls the two after the next. */
+void workload_compute(Comparison *comparison);
+StepCase *workload_add_case(Workload *workload, const Case *subject, const char *label);
+void workload_add_past(Comparison *comparison);
+void workload_add_up(Workload *workload);
+
 /* summary.c, once the rows have their rulings. */
 void summary_compute(Comparison *comparison);
 void summary_clear(Summary *summary);

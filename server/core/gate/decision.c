@@ -247,11 +247,13 @@ Decision gate_decide(const GateQuestion *question, Ruling *rulings)
     Decision decision = {.breadth = judge_members(question, rulings),
                          .open_alerts = g_ptr_array_new()};
     judge_plain_pairs(question, rulings);
+    decision.step = budget_judge(question, rulings, &decision.breadth);
     for (guint i = 0; i < question->rows->len; i++) {
         finish_ruling(question, question->rows->pdata[i], &rulings[i]);
     }
 
     count_reasons(question, rulings, decision.counts);
+    decision.counts[decision.step.reason] += decision.step.budget != NULL;
     if (decision.breadth.reason != REASON_WITHIN_NOISE) {
         decision.counts[decision.breadth.reason] = MAX(decision.counts[decision.breadth.reason], 1);
     }

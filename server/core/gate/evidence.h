@@ -34,6 +34,9 @@ void ruling_raise(Ruling *ruling, Reason reason, const char *config, const Run *
 MethodChange method_change_find(const GPtrArray *baselines, const GPtrArray *candidates,
                                 double level, double value);
 
+/* budget.c. It also takes the rulings on the step's cases out of the gate. */
+StepRuling budget_judge(const GateQuestion *question, Ruling *rulings, Breadth *breadth);
+
 /* missing.c */
 void ruling_check_coverage(const GateQuestion *question, const CompareRow *row, Ruling *ruling);
 

@@ -165,6 +165,14 @@
 #define SUITE_CERTAIN_POINTS 8
 #define SUITE_CERTAIN_MARGIN 1.6
 
+/* A workload's step. */
+
+/* A rerun measures the step again if it has this share of its time. The rest is taken as before. */
+#define STEP_MEASURED_SHARE 0.95
+
+/* The history's runs are read whole for their steps, so the oldest give way beyond this much. */
+#define STEP_PAST_RESULTS_MAX 200000
+
 /* Which runs are a history. */
 
 /* A page has room for the candidate's own runs, so that one page is usually enough. */

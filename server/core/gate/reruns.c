@@ -4,10 +4,11 @@
 
 Standing standing_of(const size_t *counts, size_t suspect_count)
 {
-    size_t slower =
-        counts[REASON_CONFIRMED] + counts[REASON_SUITE_SLOWER] + counts[REASON_OVER_THRESHOLD];
+    size_t slower = counts[REASON_CONFIRMED] + counts[REASON_SUITE_SLOWER] +
+                    counts[REASON_OVER_THRESHOLD] + counts[REASON_OVER_BUDGET];
     size_t doubtful = counts[REASON_DISPUTED] + counts[REASON_INHERITED] +
-                      counts[REASON_SHORT_HISTORY] + counts[REASON_UNSETTLED];
+                      counts[REASON_SHORT_HISTORY] + counts[REASON_UNSETTLED] +
+                      counts[REASON_BUDGET_UNDECIDED];
     return (Standing){.has_failed = counts[REASON_FAILED] > 0,
                       .is_slower = slower > 0,
                       .has_suspects = suspect_count > 0,

@@ -3,6 +3,7 @@
 #include "gemmwatch/compare.h"
 #include "sheet.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -102,6 +103,11 @@ static bool read_side(Export *export, SideKind side, const GPtrArray *cells, GEr
     Result *result = import_add_result(run, row_case(export, cells));
     result->label = g_strdup(unguarded(cells->pdata[LABEL_COLUMN]));
     result->config = name_copy(side_text(export, side, "config"));
+    double calls = NAN;
+    if (side_text(export, side, "calls") != NULL &&
+        text_to_number(side_text(export, side, "calls"), &calls) && result_calls_are_valid(calls)) {
+        result->calls = calls;
+    }
     result_set_check(result, check, side_text(export, side, "reason"));
     return read_figure(export, side, result, error);
 }

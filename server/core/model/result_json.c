@@ -190,11 +190,16 @@ static bool read_check(Result *result, const cJSON *json, GError **error)
     return true;
 }
 
+bool result_calls_are_valid(double calls)
+{
+    return calls > 0 && calls <= CALLS_MAX;
+}
+
 static bool read_calls(Result *result, const cJSON *json, GError **error)
 {
     const cJSON *calls = json_member(json, "calls");
     result->calls = cJSON_GetNumberValue(calls);
-    return calls == NULL || (result->calls > 0 && result->calls <= CALLS_MAX) ||
+    return calls == NULL || result_calls_are_valid(result->calls) ||
            error_invalid(error, "calls: must be a number above zero: how often one step of the "
                                 "workload makes this call");
 }

@@ -37,7 +37,7 @@ static void add_param(GString *out, const Field *field)
                  value != NULL || field->text[0] == '\0' || csv_needs_guard(field->text));
 }
 
-static void write_header(const Fields *params, GString *out)
+static void write_header(const Fields *params, bool has_steps, GString *out)
 {
     g_string_append(out, "rank,label,op,");
     for (size_t i = 0; i < params->count; i++) {
@@ -49,7 +49,8 @@ static void write_header(const Fields *params, GString *out)
             g_string_append_printf(out, "%s_%s,", side_names[side], side_columns[i]);
         }
     }
-    g_string_append(out, "speedup,verdict,counted,note\n");
+    g_string_append(out, "speedup,verdict,counted,note");
+    g_string_append(out, has_steps ? "," REPORT_STEP_COLUMNS "\n" : "\n");
 }
 
 static void add_figure(GString *out, const Figure *figure, const Side *side)
@@ -95,7 +96,6 @@ static void write_row(const CompareRow *row, const Side *sides, const Fields *pa
     csv_add_text(out, row->is_counted ? "true" : "false");
     g_autofree char *note = text_list_join(row->notes, "; ");
     csv_add_text(out, note);
-    csv_end_line(out);
 }
 
 void report_write_csv(const Comparison *comparison, GString *out)
@@ -109,8 +109,12 @@ void report_write_csv(const Comparison *comparison, GString *out)
             }
         }
     }
-    write_header(&params, out);
+    write_header(&params, comparison->workload != NULL, out);
     for (guint i = 0; i < comparison->rows->len; i++) {
         write_row(comparison->rows->pdata[i], comparison->sides, &params, out);
+        if (comparison->workload != NULL) {
+            report_add_step_cells(out, ((const CompareRow *)comparison->rows->pdata[i])->step);
+        }
+        csv_end_line(out);
     }
 }

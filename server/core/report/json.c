@@ -71,6 +71,7 @@ static cJSON *summary_to_json(const Comparison *comparison)
     json_add_number(json, "paired", (double)summary->paired);
     json_add_number(json, "geomean_speedup", summary->geomean_speedup);
     json_add_number(json, "geomean_speedup_per_peak", summary->geomean_speedup_per_peak);
+    cJSON_AddItemToObject(json, "workload", report_step_to_json(comparison, REPORT_STEP_CASES));
     add_counts(json, "verdicts", summary->verdicts, verdict_names, VERDICT_COUNT);
     cJSON *by_pass = cJSON_AddObjectToObject(json, "by_pass");
     for (Pass pass = PASS_FWD; pass < PASS_NONE; pass++) {

@@ -79,6 +79,7 @@ static void put_row(GString *out, const Comparison *comparison, const CompareRow
     json_put_text(out, "verdict", verdict_names[row_verdict(row)]);
     json_put_text(out, "code", report_reason_code(row_reason(row)));
     json_put_raw(out, "counted", row->is_counted ? "true" : "false");
+    report_put_step(out, row->step);
     if (row->is_pair) {
         put_judgement(out, comparison, row);
     }

@@ -159,6 +159,7 @@ void report_write_markdown(const Comparison *comparison, GString *out)
     write_facts(report_side_facts(comparison), facts);
     write_facts(report_summary_facts(comparison, &found), facts);
     write_heading(comparison, out);
+    report_write_step_markdown(comparison, out);
     write_regions(comparison, &found, out);
 
     /* A table that was cut at its end could lose the failed and missing cases, which an extract has

@@ -21,6 +21,7 @@ typedef struct {
 
 static const Wording wordings[REASON_COUNT] = {
     [REASON_FAILED] = {.code = "failed"},
+    [REASON_OVER_BUDGET] = {.code = "over_budget"},
     [REASON_SUITE_SLOWER] = {.code = "suite_slower", .of_row = "the suite as a whole is slower"},
     [REASON_CONFIRMED] = {.code = "confirmed", .of_cases = "confirmed slower"},
     [REASON_OVER_THRESHOLD] = {.code = "over_threshold",
@@ -49,6 +50,8 @@ static const Wording wordings[REASON_COUNT] = {
                             .of_cases = "implausibly fast, as if the work were no longer done",
                             .of_row = "so large a gain suggests that the work is no longer done",
                             .names_cases = true},
+    [REASON_BUDGET_UNDECIDED] = {.code = "budget_undecided"},
+    [REASON_BUDGET_UNSEEN] = {.code = "budget_unseen"},
     [REASON_MISSING] = {.code = "missing",
                         .of_cases = "missing, though the baseline ran them",
                         .names_cases = true},
@@ -69,6 +72,10 @@ static const Wording wordings[REASON_COUNT] = {
     [REASON_SECOND_LOOK] = {.code = "second_look",
                             .of_cases = "worth a second look",
                             .of_row = "it is worth a second look"},
+    [REASON_WITHIN_BUDGET] = {.code = "within_budget"},
+    [REASON_LEFT_TO_BUDGET] = {.code = "left_to_budget",
+                               .of_cases = "slower, and left to the step's budget",
+                               .of_row = "the step's budget decides"},
     [REASON_DROPPED] = {.code = "dropped",
                         .of_cases = "not measured, as main has stopped running them",
                         .names_cases = true},
@@ -325,6 +332,11 @@ char *report_finding(const Comparison *comparison, Reason reason)
             "the suite as a whole is %.1f%% slower, where noise explains %.1f%%%s",
             100 * expm1(decision->breadth.change), 100 * expm1(decision->breadth.bound),
             reason == REASON_SUITE_SUSPECT ? ", which a rerun would confirm or clear" : "");
+    case REASON_OVER_BUDGET:
+    case REASON_BUDGET_UNDECIDED:
+    case REASON_BUDGET_UNSEEN:
+    case REASON_WITHIN_BUDGET:
+        return report_budget_finding(comparison);
     case REASON_TOO_MANY_RUNS:
         return g_strdup("the commit has more runs than one comparison takes; judge it in parts, "
                         "by node: or run:");
@@ -358,13 +370,15 @@ char *report_finding(const Comparison *comparison, Reason reason)
 char *report_gate_reason(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    if (comparison->decision.gate == GATE_PASS) {
+    const StepRuling *step = &comparison->decision.step;
+    if (comparison->decision.gate == GATE_PASS && step->budget == NULL) {
         g_ptr_array_add(parts, describe_pass(comparison));
     }
     for (int position = 0; position < REASON_COUNT; position++) {
         char *finding = report_finding(comparison, report_reason_at(position));
         if (finding != NULL) {
-            g_ptr_array_add(parts, finding);
+            bool leads = step->budget != NULL && report_reason_at(position) == step->reason;
+            g_ptr_array_insert(parts, leads ? 0 : -1, finding);
         }
     }
     return text_list_join(parts, "; ");

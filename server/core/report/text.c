@@ -100,6 +100,7 @@ void report_write_text(const Comparison *comparison, GString *out)
         write_line(out, "Method", difference);
     }
     write_facts(report_side_facts(comparison), out);
+    report_write_step_text(comparison, out);
     g_auto(Regions) found = comparison_find_regions(comparison);
     write_regions(comparison, &found, out);
     if (report_is_large(comparison)) {

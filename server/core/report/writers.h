@@ -5,6 +5,7 @@
 #include "gemmwatch/regions.h"
 #include "gemmwatch/report.h"
 #include "gemmwatch/table.h"
+#include "workload.h"
 
 void report_write_json(const Comparison *comparison, GString *out);
 void report_write_csv(const Comparison *comparison, GString *out);

@@ -9,7 +9,7 @@ static const char *const role_names[ROLE_UNKNOWN] = {
     [ROLE_OP] = "op",         [ROLE_LABEL] = "label",   [ROLE_CONFIG] = "config",
     [ROLE_TAG] = "tag",       [ROLE_METRIC] = "metric", [ROLE_UNIT] = "unit",
     [ROLE_CHECK] = "check",   [ROLE_ERRORS] = "errors", [ROLE_RUN] = "run",
-    [ROLE_ENV] = "env",
+    [ROLE_ENV] = "env",       [ROLE_CALLS] = "calls",
 };
 
 static const struct {
@@ -144,7 +144,7 @@ bool column_identifies(const Column *column)
 {
     Role role = column->role;
     return role != ROLE_IGNORE && role != ROLE_VALUE && role != ROLE_TAG && role != ROLE_LABEL &&
-           role != ROLE_CHECK && role != ROLE_ERRORS && role != ROLE_UNKNOWN;
+           role != ROLE_CALLS && role != ROLE_CHECK && role != ROLE_ERRORS && role != ROLE_UNKNOWN;
 }
 
 void column_doubt(Column *column, const char *doubt, const char *const *choices)

@@ -22,6 +22,7 @@ static const char *const meanings[ROLE_UNKNOWN] = {
     [ROLE_LABEL] = "a label",
     [ROLE_CONFIG] = "the config: a way to compute the case",
     [ROLE_TAG] = "a tag: kept, but no part of the case",
+    [ROLE_CALLS] = "how often a step makes the call",
     [ROLE_METRIC] = "the metric",
     [ROLE_UNIT] = "the unit",
     [ROLE_CHECK] = "a check: anything but pass, true or 1 fails",

@@ -74,6 +74,7 @@ static Result *column_result(const Mapping *mapping, const Column *column, const
 {
     g_autoptr(Result) result = result_new(case_copy(&subject->subject));
     result->label = g_strdup(subject->label);
+    result->calls = subject->calls;
     result->tags = fields_copy(&subject->tags);
     name_take(&result->config, joined(subject->config, column->config));
     for (size_t i = 0; i < column->params.count; i++) {

@@ -133,6 +133,14 @@ static bool set_elements(Case *subject, const char *cell)
     return is_read;
 }
 
+static bool set_calls(const Mapping *mapping, Result *result, const char *cell)
+{
+    Printed calls = PRINTED_NONE;
+    delimited_number_with(cell, mapping->decimal_mark == ',' ? ',' : '.', &calls);
+    result->calls = calls.value;
+    return result_calls_are_valid(result->calls);
+}
+
 /* Names of C++ templates can be longer than any limit, and differ only at their ends. */
 static char *shortened(const char *name)
 {
@@ -202,6 +210,8 @@ static bool read_cell(const Mapping *mapping, guint row, const Column *column, c
     case ROLE_LABEL:
         label_merge(&result->label, cell);
         return true;
+    case ROLE_CALLS:
+        return set_calls(mapping, result, cell);
     case ROLE_TAG:
         if (!cell_is_placeholder(cell)) {
             fields_set_text(&result->tags, column_name(column), cell);
@@ -215,8 +225,9 @@ static bool read_cell(const Mapping *mapping, guint row, const Column *column, c
 static void warn_unread(const Mapping *mapping, const Column *column, const char *cell)
 {
     g_autofree char *excerpt = text_excerpt(cell);
+    const char *number = column->role == ROLE_CALLS ? "a count above zero" : "a size";
     import_warn(mapping->import, mapping->import->line_number, "skipped: %s \"%s\" is not %s",
-                column->heading, excerpt, column->role == ROLE_PARAMS ? "a JSON object" : "a size");
+                column->heading, excerpt, column->role == ROLE_PARAMS ? "a JSON object" : number);
 }
 
 Result *row_subject(const Mapping *mapping, guint row)
@@ -227,7 +238,7 @@ Result *row_subject(const Mapping *mapping, guint row)
         const Column *column = mapping_column(mapping, i);
         const char *cell = grid_cell(mapping->grid, row, i);
         bool is_needed =
-            column->role == ROLE_SHAPE ||
+            column->role == ROLE_SHAPE || column->role == ROLE_CALLS ||
             (cell[0] == '\0' && mapping->built_in == NULL && mapping_is_side(mapping, column));
         if ((cell[0] != '\0' || is_needed) && !read_cell(mapping, row, column, cell, result)) {
             warn_unread(mapping, column, cell);

@@ -26,6 +26,7 @@ typedef enum {
     ROLE_LABEL,
     ROLE_CONFIG,
     ROLE_TAG,
+    ROLE_CALLS, /* in one step of a workload */
     ROLE_METRIC,
     ROLE_UNIT,
     ROLE_CHECK,

@@ -6,7 +6,8 @@
 #include "gemmwatch/trace.h"
 
 enum {
-    IMPORT_UNPACKED_MAX_MIB = 256 /* for a gzipped file, or one member of an archive */
+    IMPORT_ROWS_MAX = 2 * RUN_RESULTS_MAX, /* of a file: its lines of figures, and its results */
+    IMPORT_UNPACKED_MAX_MIB = 256          /* for a gzipped file, or one member of an archive */
 };
 
 /* Where the user gave the options, which is how messages must name them. */

@@ -19,8 +19,33 @@ enum {
  */
 cJSON *json_parse(const char *text, size_t size_bytes, GError **error);
 
-/* The same for the value at `*offset`, which then moves to the start of the next one. */
-cJSON *json_parse_next(const char *text, size_t size_bytes, size_t *offset, GError **error);
+/* A text that is read a value at a time. */
+typedef struct {
+    const char *text;
+    size_t size_bytes;
+    size_t offset; /* of what is next */
+} JsonText;
+
+typedef struct {
+    JsonText items;
+    size_t count;
+} JsonList;
+
+/*
+ * Parses the next value likewise. A tree is ten times the size of its text, so an object's list of
+ * that name is left empty, and `list` is set to read its items from. The name may be NULL.
+ */
+cJSON *json_parse_apart(JsonText *source, const char *list_name, JsonList *list, GError **error);
+
+/* Moves to a list's first item or its next. False after the last, and with `error` set. */
+bool json_step(JsonText *source, bool is_first, GError **error);
+
+/* An item of a JsonList. */
+cJSON *json_parse_item(JsonText *source, GError **error);
+bool json_expect_end(const JsonText *source, GError **error);
+
+/* Whether the text starts an object in which such a list begins. */
+bool json_has_list(const char *text, size_t size_bytes, const char *list_name);
 
 /* One line, to be freed with g_free. Build numbers with json_number, or they may lose digits. */
 char *json_print(const cJSON *json);

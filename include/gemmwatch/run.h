@@ -7,8 +7,9 @@
 #include <stddef.h>
 
 enum {
-    RUN_RESULTS_MAX = 200000,
-    RUN_LIST_MAX = 16384, /* of nodes, and of ancestors */
+    RUN_RESULTS_MAX = 1000000,
+    SUITE_CASES_MAX = 200000, /* and of a job */
+    RUN_LIST_MAX = 16384,     /* of nodes, and of ancestors */
     RESULT_SAMPLES_MAX = 100000,
     LONG_TEXT_MAX_BYTES = 4096,
     METHODS_MAX = 8, /* that one answer judges or shows side by side */
@@ -145,6 +146,9 @@ void result_drop_samples(Result *result);
 Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error);
 cJSON *result_to_json(const Result *result);
 
+/* True only if its document would read back as it is. Its case must be normalised. */
+bool result_is_plain(const Result *result);
+
 /* Runs are reference-counted. */
 Run *run_new(void);
 Run *run_ref(Run *run);
@@ -200,9 +204,20 @@ bool run_set(Run *run, const char *name, const char *text, GError **error);
 
 /* Reads and checks a run document. Cases may still repeat: see run_merge_repeats. */
 Run *run_from_json(const cJSON *json, GPtrArray *warnings, GError **error);
+
+/* The same from text, a result at a time. `defaults` has members for results that lack them. */
+Run *run_parse(JsonText *source, const Fields *defaults, GPtrArray *warnings, GError **error);
+
 cJSON *run_header_to_json(const Run *run);
 cJSON *run_to_json(const Run *run);
+
+/* These need no tree of the whole run. */
+void run_write(const Run *run, GString *out);
 char *run_print(const Run *run);
+
+/* For tables of results, in which those of one case under one config are equal. */
+guint result_hash(gconstpointer data);
+gboolean results_repeat(gconstpointer left, gconstpointer right);
 
 /*
  * Moves the results into new runs, appended to `runs`, in which no case repeats under one config.

@@ -175,8 +175,7 @@ GString *cli_print_runs(const GPtrArray *runs)
 {
     GString *lines = g_string_new(NULL);
     for (guint i = 0; i < runs->len; i++) {
-        g_autofree char *document = run_print(runs->pdata[i]);
-        g_string_append(lines, document);
+        run_write(runs->pdata[i], lines);
         g_string_append_c(lines, '\n');
     }
     return lines;

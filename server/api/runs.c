@@ -56,8 +56,14 @@ static bool store_and_answer(const HttpRequest *request, GPtrArray *runs, const 
 
 static Run *read_run(const HttpRequest *request, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(cJSON) json = request_json(request, error);
-    return json != NULL ? run_from_json(json, warnings, error) : NULL;
+    g_autofree char *text =
+        text_decode(request->body->str, request->body->len, (Encoding){0}, error);
+    if (text == NULL) {
+        return NULL;
+    }
+    JsonText body = {text, strlen(text), 0};
+    g_autoptr(Run) run = run_parse(&body, NULL, warnings, error);
+    return run != NULL && json_expect_end(&body, error) ? g_steal_pointer(&run) : NULL;
 }
 
 bool runs_create(const HttpRequest *request, HttpResponse *response, GError **error)

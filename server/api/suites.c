@@ -111,7 +111,7 @@ static Suite *read_from_results(DbPool *pool, const cJSON *json, GError **error)
         !json_expect_object(json, region != NULL ? region_members : worst_members, error) ||
         !json_read_text(json, "name", NAME_MAX_BYTES, &name, error) ||
         !suite_check_name(name, error) ||
-        !json_read_integer(json, "worst", 1, RUN_RESULTS_MAX / PASS_COUNT, &count, error)) {
+        !json_read_integer(json, "worst", 1, SUITE_CASES_MAX / PASS_COUNT, &count, error)) {
         return NULL;
     }
     g_autoptr(Comparison) comparison = comparison_from(pool, json_member(json, "from"), error);

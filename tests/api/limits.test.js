@@ -91,7 +91,7 @@ describe("limits", () => {
       assert.equal(within.status, 201, within.text);
       assertRefused(await post(runOf(undefined, make(limit + 1))), 400, pattern);
     }
-    assertRefused(await post(runOf("x", { results: Array(200_001).fill({}) })), 400, /200000/);
+    assertRefused(await post(runOf("x", { results: Array(1_000_001).fill({}) })), 400, /1000000/);
     assertRefused(await post(`[${"0,".repeat(20e6)}0]`), 413, /20 million values/);
   });
 

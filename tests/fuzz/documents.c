@@ -8,13 +8,14 @@
 void fuzz_json(const Input *input)
 {
     GError *error = NULL;
-    for (size_t offset = 0; offset < input->size_bytes;) {
-        size_t last = offset;
-        g_autoptr(cJSON) next = json_parse_next(input->bytes, input->size_bytes, &offset, &error);
+    JsonText source = {input->bytes, input->size_bytes, 0};
+    while (source.offset < source.size_bytes) {
+        size_t last = source.offset;
+        g_autoptr(cJSON) next = json_parse_apart(&source, "results", &(JsonList){0}, &error);
         if (!expect_outcome(next != NULL, &error)) {
             break;
         }
-        g_assert_true(offset > last && offset <= input->size_bytes);
+        g_assert_true(source.offset > last && source.offset <= source.size_bytes);
     }
 
     /* Fields are how arbitrary values are kept. */
@@ -35,10 +36,13 @@ void fuzz_run(const Input *input)
 {
     GError *error = NULL;
     g_autoptr(cJSON) json = input_json(input);
-    g_autoptr(Run) run = json != NULL ? run_from_json(json, NULL, &error) : NULL;
-    if (json == NULL || !expect_outcome(run != NULL, &error)) {
+    g_autoptr(Run) of_tree = json != NULL ? run_from_json(json, NULL, NULL) : NULL;
+    JsonText source = {input->bytes, input->size_bytes, 0};
+    g_autoptr(Run) run = run_parse(&source, NULL, NULL, &error);
+    if (!expect_outcome(run != NULL, &error)) {
         return;
     }
+    g_assert_true(of_tree != NULL || source.offset < source.size_bytes);
     expect_run_reads_back(run);
     g_autoptr(GPtrArray) merged = run_list_new();
     expect_outcome(run_merge_repeats(run, merged, NULL, &error), &error);

@@ -25,6 +25,14 @@ void import_warn(Import *import, size_t line_number, const char *format, ...)
     text_list_add(import->warnings, "line %zu: %s", line_number, printable);
 }
 
+bool import_check_count(size_t count, const char *what, GError **error)
+{
+    return count <= IMPORT_ROWS_MAX ||
+           error_invalid(
+               error, "it has more than %d %s, and a run holds at most %d results; split the file",
+               IMPORT_ROWS_MAX, what, RUN_RESULTS_MAX);
+}
+
 void import_explain_format(const Import *import, const char *format)
 {
     cJSON *explanation = import->options->explanation;

@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *runs; /* what the adapter has read; cases need not be normalised or unique */
     GHashTable *runs_by_header;
     GPtrArray *warnings; /* through import_warn */
+    size_t result_count; /* over all the runs, as far as the adapter counts them */
     size_t warning_count;
     size_t last_warned_line;
     size_t line_number; /* of the line, or the start of the JSON value, being read */
@@ -79,6 +80,12 @@ extern const Adapter tunableop_adapter;
 
 /* The built-in mappings of table_adapter, as an object by the name of each format. */
 const cJSON *built_in_mappings(void);
+
+/* Whether nearly every line of the text is a row of CSV or TSV. */
+bool table_is_delimited(const char *text);
+
+/* Refuses more of `what`, such as "rows", than one file may have. */
+bool import_check_count(size_t count, const char *what, GError **error);
 
 /* Every data line that an adapter passes over or doubts gets one of these. */
 void import_warn(Import *import, size_t line_number, const char *format, ...) G_GNUC_PRINTF(3, 4);

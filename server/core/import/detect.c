@@ -1,5 +1,6 @@
 /* Which format a file is in. */
 #include "foreign_json.h"
+#include "log.h"
 #include "source.h"
 
 #include <string.h>
@@ -34,7 +35,8 @@ static const Adapter *const adapters[] = {
 };
 
 enum {
-    ADAPTER_COUNT = G_N_ELEMENTS(adapters)
+    ADAPTER_COUNT = G_N_ELEMENTS(adapters),
+    LONG_TEXT_BYTES = 256 * 1024,
 };
 
 typedef struct {
@@ -184,4 +186,28 @@ bool source_choose(const Source *source, const ImportOptions *options, Choice *c
     return fitting->len == 1 ||
            error_invalid(error, "this could be output of %s; split the file, or choose with %s",
                          names, option);
+}
+
+/* Tools' logs name their tool at their start or their end, and are not CSV at both. */
+static bool is_long_table(const char *text, const ImportOptions *options)
+{
+    if (strnlen(text, LONG_TEXT_BYTES) < LONG_TEXT_BYTES || json_starts_text(text)) {
+        return false;
+    }
+    g_autofree char *ends = lines_at_ends(text, LONG_TEXT_BYTES / 4);
+    g_autofree char *cleaned = log_clean(ends);
+    Choice choice = {0};
+    return source_choose(&(Source){ends, cleaned}, options, &choice, NULL) &&
+           choice.adapter == &table_adapter &&
+           (options->format != NULL || table_is_delimited(ends));
+}
+
+Choice source_choose_by_ends(const char *text, const ImportOptions *options)
+{
+    bool may_be_document =
+        options->format == NULL || g_str_equal(options->format, run_document_adapter.name);
+    if (may_be_document && run_document_starts(text)) {
+        return (Choice){.adapter = &run_document_adapter};
+    }
+    return (Choice){.adapter = is_long_table(text, options) ? &table_adapter : NULL};
 }

@@ -110,7 +110,7 @@ static const char *read_value(const char *start, JsonValues *values)
     }
     const char *line_end = copy.depth > 0 ? strchrnul(at, '\n') : at;
     values->is_cut_off = copy.depth > 0 && line_end[strspn(line_end, BLANKS)] == '\0';
-    values->value = json_parse(strict->str, strict->len, NULL);
+    values->value = copy.depth == 0 ? json_parse(strict->str, strict->len, NULL) : NULL;
     return line_end;
 }
 

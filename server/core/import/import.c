@@ -6,21 +6,54 @@
 #include <string.h>
 
 /* Through the document's own reader, so that no adapter can make a run that the server refuses. */
-static Run *validated(const Run *run, GError **error)
+static bool validate_result(Result **result, GError **error)
 {
-    g_autofree char *text = run_print(run);
+    if (!case_normalise(&(*result)->subject, error)) {
+        return false;
+    }
+    if (result_is_plain(*result)) {
+        return true;
+    }
+    g_autoptr(cJSON) written = result_to_json(*result);
+    g_autofree char *text = json_print(written);
     g_autoptr(cJSON) json = json_parse(text, strlen(text), error);
-    return json != NULL ? run_from_json(json, NULL, error) : NULL;
+    Result *valid = json != NULL ? result_from_json(json, NULL, error) : NULL;
+    if (valid != NULL) {
+        result_free(*result);
+        *result = valid;
+    }
+    return valid != NULL;
+}
+
+/* Moves the results into the valid run. */
+static Run *validated(Run *run, GError **error)
+{
+    for (guint i = 0; i < run->results->len; i++) {
+        if (!validate_result((Result **)&run->results->pdata[i], error)) {
+            g_prefix_error(error, "results[%u]: ", i);
+            return NULL;
+        }
+    }
+    g_autoptr(Run) sample = run_copy_header(run);
+    g_ptr_array_add(sample->results, result_copy(run->results->pdata[0]));
+    g_autofree char *text = run_print(sample);
+    Run *valid = run_parse(&(JsonText){text, strlen(text), 0}, NULL, NULL, error);
+    if (valid != NULL) {
+        GPtrArray *one = valid->results;
+        valid->results = run->results;
+        run->results = one;
+    }
+    return valid;
 }
 
 static bool finish_run(const Import *import, Run *run, GPtrArray *finished, GError **error)
 {
-    if (!settings_apply(&import->options->settings, run, import->warnings, error)) {
-        return false;
-    }
     if (run->results->len > RUN_RESULTS_MAX) {
         return error_invalid(error, "it has more than %d results for one run; split the file",
                              RUN_RESULTS_MAX);
+    }
+    if (!settings_apply(&import->options->settings, run, import->warnings, error)) {
+        return false;
     }
     g_autoptr(Run) valid = validated(run, error);
     return valid != NULL && run_merge_repeats(valid, finished, import->warnings, error);
@@ -203,10 +236,10 @@ GPtrArray *import_runs(const char *bytes, size_t size_bytes, const ImportOptions
     if (trace_is_start(text, strlen(text))) {
         return read_trace(text, strlen(text), options, warnings, error);
     }
-    g_autofree char *cleaned = log_clean(text);
+    Choice choice = source_choose_by_ends(text, options);
+    g_autofree char *cleaned = choice.adapter == NULL ? log_clean(text) : NULL;
     Source source = {.text = text, .cleaned = cleaned};
-    Choice choice = {0};
-    if (!source_choose(&source, options, &choice, error)) {
+    if (choice.adapter == NULL && !source_choose(&source, options, &choice, error)) {
         return NULL;
     }
     g_autoptr(GPtrArray) own_warnings = g_ptr_array_new_with_free_func(g_free);

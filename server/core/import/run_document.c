@@ -1,64 +1,71 @@
 /* gemmwatch's own run documents: one, one after another, or a list of them. */
-#include "adapter.h"
+#include "foreign_json.h"
+#include "source.h"
 
 #include <string.h>
 
-/* nccl-tests' report has `results` too. */
+enum {
+    HEAD_BYTES = 1 << 20 /* room for the longest ancestry */
+};
+
+/* nccl-tests' report has `results` too, after its `args`. */
 static bool has_results(const cJSON *value)
 {
     const cJSON *document = cJSON_IsArray(value) ? value->child : value;
     return json_member(document, "results") != NULL && !nccl_tests_adapter.detect_json(document);
 }
 
-static void supply_if_absent(const cJSON *document, const char *name, const char *value)
+/* It is told from its start, so that a large one is parsed only once. */
+bool run_document_starts(const char *text)
 {
-    cJSON *result = NULL;
-    cJSON_ArrayForEach (result, json_member(document, "results")) {
-        if (value != NULL && cJSON_IsObject(result) && json_member(result, name) == NULL) {
-            cJSON_DeleteItemFromObjectCaseSensitive(result, name);
-            cJSON_AddStringToObject(result, name, value);
-        }
-    }
+    const char *start = text + strspn(text, "[ \t\n");
+    size_t size_bytes = strnlen(start, HEAD_BYTES);
+    return json_starts_text(text) && json_has_list(start, size_bytes, "results") &&
+           !json_has_list(start, size_bytes, "args");
 }
 
-static bool read_document(const cJSON *document, Import *import, GError **error)
+static bool read_document(JsonText *source, const Fields *defaults, Import *import, GError **error)
 {
-    supply_if_absent(document, "op", fields_text(&import->options->settings, "op"));
-    supply_if_absent(document, "unit", import->options->unit);
-    Run *run = run_from_json(document, import->warnings, error);
+    Run *run = run_parse(source, defaults, import->warnings, error);
     if (run == NULL) {
         return error_prefix(error, "document %u: ", import->runs->len + 1);
     }
     g_ptr_array_add(import->runs, run);
-    return true;
+    import->result_count += run->results->len;
+    return import_check_count(import->result_count, "results", error);
 }
 
-static bool read_value(const cJSON *value, Import *import, GError **error)
+static bool read_list(JsonText *source, const Fields *defaults, Import *import, GError **error)
 {
-    if (!cJSON_IsArray(value)) {
-        return read_document(value, import, error);
-    }
-    const cJSON *document = NULL;
-    cJSON_ArrayForEach (document, value) {
-        if (!read_document(document, import, error)) {
+    GError *fault = NULL;
+    for (bool is_first = true; json_step(source, is_first, &fault); is_first = false) {
+        if (!read_document(source, defaults, import, error)) {
             return false;
         }
     }
-    return true;
+    if (fault != NULL) {
+        g_propagate_error(error, fault);
+    }
+    return fault == NULL;
 }
 
 static bool parse_documents(const char *text, Import *import, GError **error)
 {
-    size_t size_bytes = strlen(text);
-    size_t offset = 0;
-    import->has_used_unit = true;
-    while (offset < size_bytes) {
-        g_autoptr(cJSON) value = json_parse_next(text, size_bytes, &offset, error);
-        if (value == NULL || !read_value(value, import, error)) {
-            return false;
-        }
+    g_auto(Fields) defaults = {0};
+    if (import_setting(import, "op") != NULL) {
+        fields_set_text(&defaults, "op", import_setting(import, "op"));
     }
-    return true;
+    if (import->options->unit != NULL) {
+        fields_set_text(&defaults, "unit", import->options->unit);
+    }
+    import->has_used_unit = true;
+    JsonText source = {text, strlen(text), strspn(text, " \t\n")};
+    bool is_read = true;
+    while (is_read && source.offset < source.size_bytes) {
+        is_read = text[source.offset] == '[' ? read_list(&source, &defaults, import, error)
+                                             : read_document(&source, &defaults, import, error);
+    }
+    return is_read;
 }
 
 const Adapter run_document_adapter = {

@@ -27,7 +27,7 @@ bool lines_next(Lines *lines)
     if (*lines->rest == '\0') {
         return false;
     }
-    size_t length = strcspn(lines->rest, "\n");
+    size_t length = (size_t)(strchrnul(lines->rest, '\n') - lines->rest);
     g_string_truncate(lines->line, 0);
     g_string_append_len(lines->line, lines->rest, (gssize)length);
     lines->rest += length + (lines->rest[length] == '\n');
@@ -82,6 +82,17 @@ void lines_narrow(Lines *lines)
         bool is_wide = narrow > ' ' && narrow <= '~' && strchr(",;|\"", (int)narrow) == NULL;
         g_string_append_unichar(lines->line, is_wide ? narrow : character);
     }
+}
+
+char *lines_at_ends(const char *text, size_t end_bytes)
+{
+    size_t size_bytes = strlen(text);
+    if (size_bytes <= 2 * end_bytes) {
+        return g_strdup(text);
+    }
+    const char *head_end = memrchr(text, '\n', end_bytes);
+    g_autofree char *head = g_strndup(text, head_end != NULL ? (size_t)(head_end - text) : 0);
+    return g_strconcat(head, strchrnul(text + size_bytes - end_bytes, '\n'), NULL);
 }
 
 size_t lines_count_ends(const char *start, const char *end)

@@ -28,6 +28,9 @@ void lines_join_quoted(Lines *lines);
 /* Turns full-width letters, digits and brackets, as Chinese keyboards type them, into ASCII. */
 void lines_narrow(Lines *lines);
 
+/* The whole lines within so many bytes of each end of the text. */
+char *lines_at_ends(const char *text, size_t end_bytes);
+
 size_t lines_count_ends(const char *start, const char *end);
 
 /* The words between spaces and tabs. */

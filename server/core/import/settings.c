@@ -152,7 +152,7 @@ bool settings_apply(const Fields *settings, Run *run, GPtrArray *warnings, GErro
             return false;
         }
     }
-    for (guint i = 0; i < run->results->len; i++) {
+    for (guint i = 0; settings->count > 0 && i < run->results->len; i++) {
         if (!settings_apply_to_result(settings, run->results->pdata[i], warnings, error)) {
             return false;
         }

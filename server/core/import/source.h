@@ -10,7 +10,7 @@ enum {
 
 typedef struct {
     const char *text;
-    const char *cleaned; /* the same lines after log_clean */
+    const char *cleaned; /* the same lines after log_clean; NULL if it was told by its ends */
 } Source;
 
 typedef struct {
@@ -30,6 +30,12 @@ bool source_check_ending(const Source *source, bool is_log, Import *import, GErr
 bool source_check_format(const ImportOptions *options, GError **error);
 bool source_choose(const Source *source, const ImportOptions *options, Choice *choice,
                    GError **error);
+
+/* A run document or a long table, told without reading it all. Otherwise its adapter is NULL. */
+Choice source_choose_by_ends(const char *text, const ImportOptions *options);
+
+/* run_document.c */
+bool run_document_starts(const char *text);
 
 /* The text in which to look for JSON values. */
 const char *source_json_text(const Source *source);

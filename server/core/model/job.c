@@ -144,8 +144,8 @@ bool job_read_labels(const cJSON *parent, Fields *labels, GError **error)
 bool job_read_cases(Job *job, const cJSON *cases, GError **error)
 {
     if (cases != NULL && (!cJSON_IsArray(cases) || cases->child == NULL ||
-                          cJSON_GetArraySize(cases) > RUN_RESULTS_MAX)) {
-        return error_invalid(error, "cases: must be a list of 1 to %d cases", RUN_RESULTS_MAX);
+                          cJSON_GetArraySize(cases) > SUITE_CASES_MAX)) {
+        return error_invalid(error, "cases: must be a list of 1 to %d cases", SUITE_CASES_MAX);
     }
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, cases) {

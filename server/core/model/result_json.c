@@ -226,6 +226,44 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
     return g_steal_pointer(&result);
 }
 
+static bool is_plain_text(const char *text, size_t max_bytes)
+{
+    size_t size_bytes = text != NULL ? strlen(text) : 0;
+    return text == NULL ||
+           (size_bytes > 0 && size_bytes <= max_bytes && !g_ascii_isspace(text[0]) &&
+            !g_ascii_isspace(text[size_bytes - 1]) && g_utf8_validate_len(text, size_bytes, NULL));
+}
+
+static bool are_plain_fields(const Fields *fields)
+{
+    bool are_plain = fields->count <= FIELDS_MAX;
+    for (size_t i = 0; are_plain && i < fields->count; i++) {
+        const Field *field = fields->items[i];
+        are_plain = is_plain_text(field->name, FIELD_NAME_MAX_BYTES) &&
+                    (field->kind == FIELD_TEXT ? is_plain_text(field->text, FIELD_VALUE_MAX_BYTES)
+                                               : fabs(field->number) <= EXACT_INTEGER_MAX);
+    }
+    return are_plain;
+}
+
+bool result_is_plain(const Result *result)
+{
+    bool is_plain = result_is_time(result) && !result->higher_is_better &&
+                    result->sample_count > 0 && result->sample_count <= RESULT_SAMPLES_MAX &&
+                    result->dropped.count == 0 &&
+                    !(result->calls <= 0 || result->calls > CALLS_MAX);
+    for (guint i = 0; is_plain && i < result->sample_count; i++) {
+        is_plain =
+            result_samples(result)[i] >= TIME_MIN_S && result_samples(result)[i] <= TIME_MAX_S;
+    }
+    return is_plain && is_plain_text(result->subject.op, LONG_NAME_MAX_BYTES) &&
+           is_plain_text(result->subject.metric, NAME_MAX_BYTES) &&
+           is_plain_text(result->config, LONG_NAME_MAX_BYTES) &&
+           is_plain_text(result->label, LONG_NAME_MAX_BYTES) &&
+           is_plain_text(result->reason, LONG_TEXT_MAX_BYTES) &&
+           are_plain_fields(&result->subject.params) && are_plain_fields(&result->tags);
+}
+
 cJSON *result_to_json(const Result *result)
 {
     cJSON *json = cJSON_CreateObject();

@@ -70,33 +70,77 @@ static bool read_header(Run *run, const cJSON *json, GError **error)
     return is_read;
 }
 
-static bool read_results(Run *run, const cJSON *json, GPtrArray *warnings, GError **error)
+static bool check_result_count(size_t count, GError **error)
 {
-    const cJSON *results = json_member(json, "results");
-    if (!cJSON_IsArray(results) || results->child == NULL) {
+    if (count == 0) {
         return error_invalid(error, "results: must be a list of at least one result, such as "
                                     "{\"op\": \"gemm\", \"unit\": \"us\", \"samples\": [62.7]}");
     }
-    if (cJSON_GetArraySize(results) > RUN_RESULTS_MAX) {
-        return error_invalid(error, "results: a run holds at most %d; post them as several runs",
-                             RUN_RESULTS_MAX);
+    return count <= RUN_RESULTS_MAX ||
+           error_invalid(error, "results: a run holds at most %d; post them as several runs",
+                         RUN_RESULTS_MAX);
+}
+
+static Run *read_all_but_results(const cJSON *json, size_t result_count, GError **error)
+{
+    g_autoptr(Run) run = run_new();
+    bool is_read = json_expect_object(json, run_members, error) && read_header(run, json, error) &&
+                   check_result_count(result_count, error);
+    return is_read ? g_steal_pointer(&run) : NULL;
+}
+
+static bool add_result(Run *run, const cJSON *item, GPtrArray *warnings, GError **error)
+{
+    Result *result = result_from_json(item, warnings, error);
+    if (result == NULL) {
+        return error_prefix(error, "results[%u]: ", run->results->len);
     }
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, results) {
-        Result *result = result_from_json(item, warnings, error);
-        if (result == NULL) {
-            return error_prefix(error, "results[%u]: ", run->results->len);
-        }
-        g_ptr_array_add(run->results, result);
-    }
+    g_ptr_array_add(run->results, result);
     return true;
 }
 
 Run *run_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Run) run = run_new();
-    if (!json_expect_object(json, run_members, error) || !read_header(run, json, error) ||
-        !read_results(run, json, warnings, error)) {
+    const cJSON *results = json_member(json, "results");
+    size_t count = cJSON_IsArray(results) ? (size_t)cJSON_GetArraySize(results) : 0;
+    g_autoptr(Run) run = read_all_but_results(json, count, error);
+    for (const cJSON *item = run != NULL ? results->child : NULL; item != NULL; item = item->next) {
+        if (!add_result(run, item, warnings, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&run);
+}
+
+static void supply_absent(cJSON *item, const Fields *defaults)
+{
+    for (size_t i = 0; defaults != NULL && cJSON_IsObject(item) && i < defaults->count; i++) {
+        const Field *field = defaults->items[i];
+        if (json_member(item, field->name) == NULL) {
+            cJSON_DeleteItemFromObjectCaseSensitive(item, field->name);
+            cJSON_AddStringToObject(item, field->name, field->text);
+        }
+    }
+}
+
+Run *run_parse(JsonText *source, const Fields *defaults, GPtrArray *warnings, GError **error)
+{
+    JsonList list = {0};
+    g_autoptr(cJSON) json = json_parse_apart(source, "results", &list, error);
+    if (json == NULL || list.count == 0) {
+        return json != NULL ? run_from_json(json, warnings, error) : NULL;
+    }
+    g_autoptr(Run) run = read_all_but_results(json, list.count, error);
+    GError *fault = NULL;
+    while (run != NULL && json_step(&list.items, run->results->len == 0, &fault)) {
+        g_autoptr(cJSON) item = json_parse_item(&list.items, error);
+        supply_absent(item, defaults);
+        if (item == NULL || !add_result(run, item, warnings, error)) {
+            return NULL;
+        }
+    }
+    if (fault != NULL) {
+        g_propagate_error(error, fault);
         return NULL;
     }
     return g_steal_pointer(&run);
@@ -168,12 +212,18 @@ cJSON *run_header_to_json(const Run *run)
     return json;
 }
 
-cJSON *run_to_json(const Run *run)
+static cJSON *all_but_results(const Run *run)
 {
     cJSON *json = run_header_to_json(run);
     if (run->ancestry->len > 0) {
         json_add_text_list(json, "ancestry", run->ancestry);
     }
+    return json;
+}
+
+cJSON *run_to_json(const Run *run)
+{
+    cJSON *json = all_but_results(run);
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     for (guint i = 0; i < run->results->len; i++) {
         cJSON_AddItemToArray(results, result_to_json(run->results->pdata[i]));
@@ -181,8 +231,23 @@ cJSON *run_to_json(const Run *run)
     return json;
 }
 
+void run_write(const Run *run, GString *out)
+{
+    g_autoptr(cJSON) header = all_but_results(run);
+    g_autofree char *members = json_print(header);
+    g_string_append_len(out, members, (gssize)strlen(members) - 1);
+    json_put_raw(out, "results", "[");
+    for (guint i = 0; i < run->results->len; i++) {
+        g_autoptr(cJSON) json = result_to_json(run->results->pdata[i]);
+        g_autofree char *text = json_print(json);
+        g_string_append(g_string_append(out, i > 0 ? "," : ""), text);
+    }
+    g_string_append(out, "]}");
+}
+
 char *run_print(const Run *run)
 {
-    g_autoptr(cJSON) json = run_to_json(run);
-    return json_print(json);
+    GString *out = g_string_new(NULL);
+    run_write(run, out);
+    return g_string_free(out, FALSE);
 }

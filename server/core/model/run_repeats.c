@@ -13,10 +13,24 @@ enum {
     SPLIT_RUNS_MAX = 1000
 };
 
+/* Of one case under one config. */
 typedef struct {
-    Result *first;
-    guint run_count; /* how many runs already hold it */
+    GHashTable *firsts;
+    GHashTable *repeat_counts; /* of a first result, where further runs hold its case too */
 } Seen;
+
+guint result_hash(gconstpointer data)
+{
+    const Result *result = data;
+    return case_hash(&result->subject) + (result->config != NULL ? g_str_hash(result->config) : 0);
+}
+
+gboolean results_repeat(gconstpointer left, gconstpointer right)
+{
+    const Result *one = left;
+    const Result *other = right;
+    return case_equal(&one->subject, &other->subject) && g_strcmp0(one->config, other->config) == 0;
+}
 
 static bool repeats_are_alike(const Case *subject)
 {
@@ -107,39 +121,39 @@ static Run *part_at(GPtrArray *parts, guint position, const Run *whole)
 }
 
 /* Takes `*result` over, unless it only adds samples to an earlier one. */
-static bool place(Result **result, GHashTable *seen, const Run *whole, GPtrArray *parts,
+static bool place(Result **result, const Seen *seen, const Run *whole, GPtrArray *parts,
                   GError **error)
 {
-    g_autofree char *subject = case_key(&(*result)->subject);
-    g_autofree char *key = g_strconcat(subject, (*result)->config, NULL);
-    Seen *earlier = g_hash_table_lookup(seen, key);
-    if (earlier == NULL) {
-        earlier = g_new0(Seen, 1);
-        earlier->first = *result;
-        g_hash_table_insert(seen, g_steal_pointer(&key), earlier);
+    Result *first = g_hash_table_lookup(seen->firsts, *result);
+    guint position = 0;
+    if (first == NULL) {
+        g_hash_table_add(seen->firsts, *result);
     } else if (repeats_are_alike(&(*result)->subject)) {
-        return merge_into(earlier->first, *result, error);
-    } else if (earlier->run_count == SPLIT_RUNS_MAX) {
+        return merge_into(first, *result, error);
+    } else {
+        position = GPOINTER_TO_UINT(g_hash_table_lookup(seen->repeat_counts, first)) + 1;
+        g_hash_table_insert(seen->repeat_counts, first, GUINT_TO_POINTER(position));
+        fields_set_number(&(*result)->tags, TAG_REPEAT, position + 1);
+    }
+    if (position == SPLIT_RUNS_MAX) {
         return error_invalid(error, "repeats more than %d times with no dtype; give its dtype",
                              SPLIT_RUNS_MAX);
     }
-    if (earlier->run_count > 0) {
-        fields_set_number(&(*result)->tags, TAG_REPEAT, earlier->run_count + 1);
-    }
-    g_ptr_array_add(part_at(parts, earlier->run_count++, whole)->results, g_steal_pointer(result));
+    g_ptr_array_add(part_at(parts, position, whole)->results, g_steal_pointer(result));
     return true;
 }
 
 bool run_merge_repeats(Run *run, GPtrArray *runs, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(result_hash, results_repeat);
+    g_autoptr(GHashTable) repeat_counts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) parts = run_list_new();
     gsize count = 0;
     g_autofree Result **results = (Result **)g_ptr_array_steal(run->results, &count);
     bool is_sound = true;
     for (gsize i = 0; i < count; i++) {
         g_autoptr(Result) result = results[i];
-        if (is_sound && !place(&result, seen, run, parts, error)) {
+        if (is_sound && !place(&result, &(Seen){firsts, repeat_counts}, run, parts, error)) {
             g_autofree char *description = case_describe(&result->subject);
             is_sound = error_prefix(error, "results[%zu]: %s ", i, description);
         }

@@ -26,9 +26,9 @@ static bool add_expanded(Expansion *expansion, const Case *subject, const char *
         return false;
     }
     suite_add_case(expansion->suite, &normal, label);
-    if (++expansion->expanded_count > RUN_RESULTS_MAX ||
-        expansion->suite->cases->len > RUN_RESULTS_MAX) {
-        return error_invalid(error, "the suite has more than %d cases; split it", RUN_RESULTS_MAX);
+    if (++expansion->expanded_count > SUITE_CASES_MAX ||
+        expansion->suite->cases->len > SUITE_CASES_MAX) {
+        return error_invalid(error, "the suite has more than %d cases; split it", SUITE_CASES_MAX);
     }
     return true;
 }

@@ -111,6 +111,7 @@ static void add_title_column(Mapping *mapping, const cJSON *rules)
 {
     const Section *section = NULL;
     g_autofree char *cell = NULL;
+    grid_add_column(mapping->grid, rules->string);
     for (guint i = 0; i < mapping->grid->rows->len; i++) {
         GridRow *row = grid_row(mapping->grid, i);
         if (row->section != section) {
@@ -120,9 +121,8 @@ static void add_title_column(Mapping *mapping, const cJSON *rules)
                 cell = rewrite(rules, section_title(section, depth));
             }
         }
-        g_ptr_array_add(row->cells, g_strdup(cell != NULL ? cell : ""));
+        grid_set_cell(mapping->grid, i, mapping->columns->len, or_empty(cell));
     }
-    g_ptr_array_add(mapping->grid->headings, g_strdup(rules->string));
     mapping_add_column(mapping, rules->string);
 }
 
@@ -167,11 +167,16 @@ static void add_computed_column(Mapping *mapping, const cJSON *recipe)
 
 static void rewrite_cells(const Grid *grid, guint position, const cJSON *rules)
 {
+    g_autoptr(GHashTable) done = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint row = 0; row < grid->rows->len; row++) {
-        char *cell = rewrite(rules, grid_cell(grid, row, position));
-        if (cell != NULL) {
-            g_free(grid_row(grid, row)->cells->pdata[position]);
-            grid_row(grid, row)->cells->pdata[position] = cell;
+        char *cell = (char *)grid_cell(grid, row, position);
+        gpointer rewritten = NULL;
+        if (!g_hash_table_lookup_extended(done, cell, NULL, &rewritten)) {
+            rewritten = rewrite(rules, cell);
+            g_hash_table_insert(done, cell, rewritten);
+        }
+        if (rewritten != NULL) {
+            grid_set_cell(grid, row, position, rewritten);
         }
     }
 }

@@ -86,6 +86,9 @@ Check cell_check(const char *cell)
 {
     static Pattern negative = {.source = "^(?:false|no?|0(?:[.,]0+)?)$"};
     static Pattern positive = {.source = "^(?:true|y(?:es)?|1(?:[.,]0+)?)$"};
+    if (cell[strspn(cell, "0123456789.")] == '\0' && cell[strspn(cell, "01.")] != '\0') {
+        return CHECK_UNCHECKED;
+    }
     if (pattern_test(&negative, cell)) {
         return CHECK_FAILED;
     }

@@ -35,11 +35,12 @@ static void tally_figure(const CellFigure *figure, Tally *tally)
     tally->fractions += is_fraction;
     tally->precise +=
         is_fraction && digit_count + (fabs(number.value) < 0.1) >= MEASURED_DIGITS_MIN;
+    bool is_padded =
+        g_str_has_suffix(figure->number, "00") && pattern_test(&padding, figure->number);
     tally->round +=
-        !is_fraction &&
-        (number.value < SIZE_STEP || fmod(number.value, SIZE_STEP) == 0 ||
-         g_str_has_suffix(figure->number, ".0") || pattern_test(&padding, figure->number));
-    tally->padded += is_fraction && pattern_test(&padding, figure->number);
+        !is_fraction && (number.value < SIZE_STEP || fmod(number.value, SIZE_STEP) == 0 ||
+                         g_str_has_suffix(figure->number, ".0") || is_padded);
+    tally->padded += is_fraction && is_padded;
 }
 
 static void tally_text(const char *cell, Tally *tally)
@@ -88,10 +89,11 @@ static void tally_cell(const char *cell, const Heading *heading, Tally *tally)
 static Tally tally_column(const Grid *grid, guint position, const Heading *heading)
 {
     Tally tally = {0};
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint row = 0; row < grid->rows->len; row++) {
         const char *cell = grid_cell(grid, row, position);
-        if (g_hash_table_add(seen, (char *)cell)) {
+        if ((row == 0 || cell != grid_cell(grid, row - 1, position)) &&
+            g_hash_table_add(seen, (char *)cell)) {
             tally_cell(cell, heading, &tally);
         }
     }

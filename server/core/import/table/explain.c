@@ -7,6 +7,7 @@
 
 enum {
     EXAMPLES_MAX = 3,
+    EXAMPLE_ROWS_MAX = 1000,
     EXAMPLE_MAX_CHARACTERS = 24,
     DOUBTS_SHOWN_MAX = 12,
 };
@@ -56,7 +57,8 @@ static char *describe(const Column *column)
 static void add_examples(const Grid *grid, guint position, cJSON *json)
 {
     g_autoptr(GPtrArray) examples = g_ptr_array_new_with_free_func(g_free);
-    for (guint row = 0; row < grid->rows->len && examples->len < EXAMPLES_MAX; row++) {
+    for (guint row = 0;
+         row < MIN(grid->rows->len, EXAMPLE_ROWS_MAX) && examples->len < EXAMPLES_MAX; row++) {
         const char *cell = grid_cell(grid, row, position);
         bool is_long = g_utf8_strlen(cell, -1) > EXAMPLE_MAX_CHARACTERS;
         g_autofree char *start =

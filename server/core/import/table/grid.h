@@ -50,6 +50,12 @@ enum {
 /* The line's cells without Markdown's emphasis, or NULL if its quotes are out of place. */
 GPtrArray *split_line(const char *line, char separator);
 
+/*
+ * Splits a line in place into exactly `width` cells, if it has that many, a whole number among
+ * them, and nothing that split_line would have to undo. Otherwise it changes nothing.
+ */
+bool split_plain_row(char *line, char separator, guint width, char **cells);
+
 /* Whether the line is runs of dashes, one under each heading. */
 bool split_is_ruler(const char *line);
 
@@ -96,24 +102,48 @@ char *title_unit(const char *title);
 /* grid.c */
 
 enum {
-    GRID_COLUMNS_MAX = 1024
+    GRID_COLUMNS_MAX = 1024,
+    GRID_CELLS_MAX = 50000000,
 };
 
 typedef struct {
     size_t line_number;
-    GPtrArray *cells; /* one for every heading */
     const Section *section;
 } GridRow;
 
-/* Every row under one header, however often that repeats. */
+/* Every row under one header, however often that repeats. Equal cells are the same pointer. */
 typedef struct {
     size_t line_number;
     char separator;
     GPtrArray *headings;
+    GPtrArray *columns; /* for each heading, a GPtrArray of its cells */
+    GStringChunk *texts;
     GArray *rows; /* GridRow */
     GPtrArray *sections;
     guint misfit_count; /* lines of figures below it that have another number of cells */
 } Grid;
+
+Grid *grid_new(GPtrArray *headings, size_t line_number, char separator);
+void grid_free(Grid *grid);
+
+/* It copies a cell for each heading. */
+void grid_add_row(Grid *grid, GridRow row, char *const *cells);
+void grid_add_column(Grid *grid, const char *heading);
+void grid_set_cell(const Grid *grid, guint row, guint column, const char *text);
+void grid_remove_rows(Grid *grid, const bool *is_removed);
+void grid_remove_blank_columns(Grid *grid);
+
+static inline GridRow *grid_row(const Grid *grid, guint row)
+{
+    return &g_array_index(grid->rows, GridRow, row);
+}
+
+static inline const char *grid_cell(const Grid *grid, guint row, guint column)
+{
+    return ((const GPtrArray *)grid->columns->pdata[column])->pdata[row];
+}
+
+/* find.c */
 
 /* 0 if no separator makes a table of the text. */
 char grid_find_separator(const char *text);
@@ -121,8 +151,6 @@ char grid_find_separator(const char *text);
 /* Why not, if a row came close to fitting a header; else NULL. */
 char *grid_find_misfit(const char *text);
 
-GPtrArray *grids_read(const char *text, char separator, Import *import);
-GridRow *grid_row(const Grid *grid, guint row);
-const char *grid_cell(const Grid *grid, guint row, guint column);
+GPtrArray *grids_read(const char *text, char separator, Import *import, GError **error);
 
 #endif

@@ -9,7 +9,6 @@
  */
 static void fill_from_above(const Mapping *mapping, guint row, bool may_be_merged)
 {
-    GPtrArray *cells = grid_row(mapping->grid, row)->cells;
     bool is_leading = true;
     for (guint i = 0; i < mapping->columns->len; i++) {
         const Column *column = mapping_column(mapping, i);
@@ -20,23 +19,34 @@ static void fill_from_above(const Mapping *mapping, guint row, bool may_be_merge
         is_leading = is_leading && is_empty;
         bool is_needed = column->role != ROLE_PARAM || may_be_merged;
         if ((is_leading && is_needed) || (is_empty && mapping_is_side(mapping, column))) {
-            text_replace((char **)&cells->pdata[i], grid_cell(mapping->grid, row - 1, i));
+            grid_set_cell(mapping->grid, row, i, grid_cell(mapping->grid, row - 1, i));
         }
     }
 }
 
+static guint64 mix(guint64 hash, const void *pointer)
+{
+    hash = (hash ^ (uintptr_t)pointer) * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
+    return hash ^ (hash >> 32);
+}
+
+/* By a hash of 64 bits, which two of a million rows share once in 30 million files. */
 static guint count_distinct_rows(const Mapping *mapping)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint row = 0; row < mapping->grid->rows->len; row++) {
-        GString *key = g_string_new(NULL);
-        g_string_printf(key, "%p", (const void *)grid_row(mapping->grid, row)->section);
-        for (guint i = 0; i < mapping->columns->len; i++) {
-            if (column_identifies(mapping_column(mapping, i))) {
-                g_string_append(g_string_append_c(key, '\n'), grid_cell(mapping->grid, row, i));
-            }
+    const Grid *grid = mapping->grid;
+    g_autofree guint64 *hashes = g_new(guint64, grid->rows->len);
+    for (guint row = 0; row < grid->rows->len; row++) {
+        hashes[row] = mix(0, grid_row(grid, row)->section);
+    }
+    for (guint i = 0; i < mapping->columns->len; i++) {
+        bool identifies = column_identifies(mapping_column(mapping, i));
+        for (guint row = 0; identifies && row < grid->rows->len; row++) {
+            hashes[row] = mix(hashes[row], grid_cell(grid, row, i));
         }
-        g_hash_table_add(seen, g_string_free(key, FALSE));
+    }
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint row = 0; row < grid->rows->len; row++) {
+        g_hash_table_add(seen, &hashes[row]);
     }
     return g_hash_table_size(seen);
 }
@@ -177,7 +187,8 @@ void identity_propose(Mapping *mapping, const Evidence *evidence)
 {
     /* A program leaves out of its CSV what does not apply, and its rows differ all the same. */
     bool may_be_merged =
-        mapping->grid->separator == '|' || count_distinct_rows(mapping) < mapping->grid->rows->len;
+        mapping->built_in == NULL && (mapping->grid->separator == '|' ||
+                                      count_distinct_rows(mapping) < mapping->grid->rows->len);
     for (guint row = 1; mapping->built_in == NULL && row < mapping->grid->rows->len; row++) {
         fill_from_above(mapping, row, may_be_merged);
     }
@@ -194,8 +205,12 @@ void identity_propose(Mapping *mapping, const Evidence *evidence)
     }
 
     /* From the right, so that a row's number is the last resort. */
-    bool are_distinct = count_distinct_rows(mapping) == mapping->grid->rows->len;
-    for (guint i = mapping->columns->len; !are_distinct && i-- > 0;) {
+    bool has_spare = false;
+    for (guint i = 0; i < mapping->columns->len; i++) {
+        has_spare |= evidence[i].hint == HINT_SPARE;
+    }
+    bool has_repeats = has_spare && count_distinct_rows(mapping) < mapping->grid->rows->len;
+    for (guint i = mapping->columns->len; has_repeats && i-- > 0;) {
         if (evidence[i].hint == HINT_SPARE) {
             promote_spare(mapping, i, &evidence[i]);
         }

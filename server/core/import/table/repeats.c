@@ -4,29 +4,68 @@
 
 #include <string.h>
 
+/* Where a result was read. */
 typedef struct {
     const Mapping *mapping;
+    const Run *run;
+    Result *result;
     guint row;
     guint count;
 } Place;
 
-struct Repeats {
-    Import *import;
-    GHashTable *firsts;   /* a result's identity under its titles, to its first Place */
-    GHashTable *by_case;  /* the same without the titles, to the last Section that had it */
-    GHashTable *sections; /* each Result, to its Section */
-    GHashTable *titles;   /* each Section, to all its titles as one string */
-    guint title_depth;    /* how many titles it takes to tell sections apart */
+enum {
+    PLACES_IN_BLOCK = 1024
 };
 
-Repeats *repeats_new(Import *import)
+struct Repeats {
+    Import *import;
+    bool has_sections;
+    GPtrArray *blocks; /* of a Place for each result */
+    size_t place_count;
+    GHashTable *firsts; /* for each digest of titles, the first Place of each case and config */
+    GHashTable
+        *by_case;       /* a case's first Place under any titles, to the last Section that had it */
+    GHashTable *titles; /* each Section, to the digest of its titles */
+    guint title_depth;  /* how many titles it takes to tell sections apart */
+};
+
+static guint hash_result(gconstpointer data)
+{
+    const Place *place = data;
+    return result_hash(place->result) + g_direct_hash(place->run);
+}
+
+static gboolean is_same_result(gconstpointer left, gconstpointer right)
+{
+    const Place *one = left;
+    const Place *other = right;
+    return one->run == other->run && results_repeat(one->result, other->result);
+}
+
+static guint hash_case(gconstpointer data)
+{
+    const Place *place = data;
+    return case_hash(&place->result->subject) + g_direct_hash(place->run);
+}
+
+static gboolean is_same_case(gconstpointer left, gconstpointer right)
+{
+    const Place *one = left;
+    const Place *other = right;
+    return one->run == other->run && case_equal(&one->result->subject, &other->result->subject);
+}
+
+Repeats *repeats_new(Import *import, const GPtrArray *mappings)
 {
     Repeats *repeats = g_new0(Repeats, 1);
     *repeats = (Repeats){
         .import = import,
-        .firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .by_case = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .sections = g_hash_table_new(NULL, NULL),
+        .has_sections =
+            mappings->len != 1 || ((Mapping *)mappings->pdata[0])->grid->sections->len > 1,
+        .blocks = g_ptr_array_new_with_free_func(g_free),
+        .firsts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                        (GDestroyNotify)g_hash_table_unref),
+        .by_case = g_hash_table_new(hash_case, is_same_case),
         .titles = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     return repeats;
@@ -36,9 +75,19 @@ void repeats_free(Repeats *repeats)
 {
     g_hash_table_unref(repeats->firsts);
     g_hash_table_unref(repeats->by_case);
-    g_hash_table_unref(repeats->sections);
     g_hash_table_unref(repeats->titles);
+    g_ptr_array_unref(repeats->blocks);
     g_free(repeats);
+}
+
+static Place *place_at(const Repeats *repeats, size_t position)
+{
+    return (Place *)repeats->blocks->pdata[position / PLACES_IN_BLOCK] + position % PLACES_IN_BLOCK;
+}
+
+static const Section *section_of(const Place *place)
+{
+    return grid_row(place->mapping->grid, place->row)->section;
 }
 
 static char *name_section(const Section *section, guint depth)
@@ -81,8 +130,7 @@ static const Column *differ_in(const Mapping *mapping, guint row, guint other_ro
 {
     for (guint i = 0; i < width; i++) {
         if (mapping_column(mapping, i)->role == role &&
-            !g_str_equal(grid_cell(mapping->grid, row, i),
-                         grid_cell(mapping->grid, other_row, i))) {
+            grid_cell(mapping->grid, row, i) != grid_cell(mapping->grid, other_row, i)) {
             return mapping_column(mapping, i);
         }
     }
@@ -137,29 +185,43 @@ static bool settle_repeat(Place *first, const Mapping *mapping, guint row, Resul
                          cases);
 }
 
+static void note_section(Repeats *repeats, Place *place)
+{
+    const Section *earlier = g_hash_table_lookup(repeats->by_case, place);
+    if (earlier != NULL &&
+        g_strcmp0(import_setting(repeats->import, SETTING_REPEATS), "samples") != 0) {
+        repeats->title_depth =
+            MAX(repeats->title_depth, depth_that_differs(earlier, section_of(place)));
+    }
+    g_hash_table_insert(repeats->by_case, place, (Section *)section_of(place));
+}
+
+static GHashTable *firsts_under(const Repeats *repeats, const Section *section)
+{
+    const char *digest = repeats->has_sections ? titles_digest(repeats, section) : "";
+    GHashTable *firsts = g_hash_table_lookup(repeats->firsts, digest);
+    if (firsts == NULL) {
+        firsts = g_hash_table_new(hash_result, is_same_result);
+        g_hash_table_insert(repeats->firsts, (char *)digest, firsts);
+    }
+    return firsts;
+}
+
 bool repeats_note(Repeats *repeats, const Mapping *mapping, guint row, const Run *run,
                   Result *result, GError **error)
 {
-    const Section *section = grid_row(mapping->grid, row)->section;
-    g_autofree char *subject = case_key(&result->subject);
-    char *key = g_strdup_printf("%p%s", (const void *)run, subject);
-    g_autofree char *titled_key =
-        g_strconcat(titles_digest(repeats, section), key, result->config, NULL);
-    const Section *earlier = g_hash_table_lookup(repeats->by_case, key);
-    if (earlier != NULL &&
-        g_strcmp0(import_setting(repeats->import, SETTING_REPEATS), "samples") != 0) {
-        repeats->title_depth = MAX(repeats->title_depth, depth_that_differs(earlier, section));
+    if (repeats->place_count % PLACES_IN_BLOCK == 0) {
+        g_ptr_array_add(repeats->blocks, g_new(Place, PLACES_IN_BLOCK));
     }
-    g_hash_table_insert(repeats->by_case, key, (Section *)section);
-    g_hash_table_insert(repeats->sections, result, (Section *)section);
-
-    Place *first = g_hash_table_lookup(repeats->firsts, titled_key);
-    if (first != NULL) {
-        return settle_repeat(first, mapping, row, result, error);
+    Place *place = place_at(repeats, repeats->place_count++);
+    *place = (Place){mapping, run, result, row, 1};
+    if (repeats->has_sections) {
+        note_section(repeats, place);
     }
-    g_hash_table_insert(repeats->firsts, g_steal_pointer(&titled_key),
-                        g_memdup2(&(Place){mapping, row, 1}, sizeof(Place)));
-    return true;
+    GHashTable *firsts = firsts_under(repeats, section_of(place));
+    Place *first = g_hash_table_lookup(firsts, place);
+    return first != NULL ? settle_repeat(first, mapping, row, result, error)
+                         : g_hash_table_add(firsts, place);
 }
 
 /* Sections that are not neighbours may need more titles than any two neighbours do. */
@@ -192,13 +254,10 @@ void repeats_tell_sections_apart(const Repeats *repeats)
     for (guint depth = repeats->title_depth; names == NULL; depth++) {
         names = name_sections(repeats, depth);
     }
-    GHashTableIter iterator;
-    gpointer result = NULL;
-    gpointer section = NULL;
-    g_hash_table_iter_init(&iterator, repeats->sections);
-    while (g_hash_table_iter_next(&iterator, &result, &section)) {
-        fields_set_text(&((Result *)result)->subject.params, "table",
-                        g_hash_table_lookup(names, section));
+    for (size_t i = 0; i < repeats->place_count; i++) {
+        const Place *place = place_at(repeats, i);
+        fields_set_text(&place->result->subject.params, "table",
+                        g_hash_table_lookup(names, section_of(place)));
     }
     text_list_add(
         repeats->import->warnings,

@@ -7,8 +7,36 @@
 
 enum {
     DIGEST_CHARACTERS = 16,
-    NAMING_CELLS_MAX = 5,
+    REMEMBERED_MAX = 4096, /* of a column's distinct cells */
 };
+
+struct RowReader {
+    const Mapping *mapping;
+    const char *op; /* of the row above, on which the meaning of its parameters depends */
+    const char *op_cell;
+    GPtrArray *meanings; /* for each column, a table from its cells to the Result that each gives */
+    Run *run;
+    guint run_row;
+};
+
+RowReader *row_reader_new(const Mapping *mapping)
+{
+    RowReader *reader = g_new0(RowReader, 1);
+    reader->mapping = mapping;
+    reader->meanings = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    while (reader->meanings->len < mapping->columns->len) {
+        g_ptr_array_add(reader->meanings,
+                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)result_free));
+    }
+    return reader;
+}
+
+void row_reader_free(RowReader *reader)
+{
+    name_free(reader->op);
+    g_ptr_array_unref(reader->meanings);
+    g_free(reader);
+}
 
 /* Sizes of buffers count in powers of two, however they are spelled. */
 static bool read_bytes(const char *cell, double *size_bytes)
@@ -89,6 +117,10 @@ static bool set_param(const Mapping *mapping, Case *subject, const char *column_
     } else if (g_ascii_strcasecmp(cell, "true") == 0 || g_ascii_strcasecmp(cell, "false") == 0) {
         /* Python writes True, and a spreadsheet saves it as TRUE. */
         fields_set_bool(&subject->params, name, g_ascii_tolower(cell[0]) == 't');
+    } else if (g_str_equal(name, "dtype") && g_ascii_isalpha(cell[0]) &&
+               strchr(cell, ',') == NULL) {
+        g_autofree char *dtype = dtype_canonical(cell);
+        fields_set_text(&subject->params, name, dtype[0] != '\0' ? dtype : cell);
     } else {
         /* "[8, 64]" and "[8,64]" are one shape. */
         static Pattern list_gap = {.source = "(?<=\\d,)\\s+"};
@@ -230,17 +262,61 @@ static void warn_unread(const Mapping *mapping, const Column *column, const char
                 column->heading, excerpt, column->role == ROLE_PARAMS ? "a JSON object" : number);
 }
 
-Result *row_subject(const Mapping *mapping, guint row)
+static void use_op_of(RowReader *reader, guint row)
 {
-    g_autofree char *op = row_op(mapping, row);
-    g_autoptr(Result) result = result_new(case_new(op));
+    const char *cell = mapping_cell(reader->mapping, row, ROLE_OP);
+    if (reader->op != NULL && cell == reader->op_cell) {
+        return;
+    }
+    reader->op_cell = cell;
+    name_take(&reader->op, row_op(reader->mapping, row));
+    for (guint i = 0; i < reader->meanings->len; i++) {
+        g_hash_table_remove_all(reader->meanings->pdata[i]);
+    }
+}
+
+/* The same as read_cell, for a cell whose meaning does not depend on the rest of its row. */
+static bool recall_cell(RowReader *reader, guint row, guint position, Result *result)
+{
+    const Column *column = mapping_column(reader->mapping, position);
+    const char *cell = grid_cell(reader->mapping->grid, row, position);
+    GHashTable *meanings = reader->meanings->pdata[position];
+    bool stands_alone = (column->role == ROLE_PARAM && column_name(column)[0] != '@') ||
+                        column->role == ROLE_SHAPE ||
+                        (column->role == ROLE_CONFIG && result->config == NULL);
+    Result *meaning = stands_alone ? g_hash_table_lookup(meanings, cell) : NULL;
+    if (meaning == NULL) {
+        if (!stands_alone || g_hash_table_size(meanings) == REMEMBERED_MAX) {
+            return read_cell(reader->mapping, row, column, cell, result);
+        }
+        g_autoptr(Result) read = result_new(case_new(reader->op));
+        if (!read_cell(reader->mapping, row, column, cell, read)) {
+            return false;
+        }
+        meaning = read;
+        g_hash_table_insert(meanings, (char *)cell, g_steal_pointer(&read));
+    }
+    for (size_t i = 0; i < meaning->subject.params.count; i++) {
+        fields_set(&result->subject.params, meaning->subject.params.items[i]);
+    }
+    if (meaning->config != NULL) {
+        name_replace(&result->config, meaning->config);
+    }
+    return true;
+}
+
+Result *row_subject(RowReader *reader, guint row)
+{
+    const Mapping *mapping = reader->mapping;
+    use_op_of(reader, row);
+    g_autoptr(Result) result = result_new(case_new(reader->op));
     for (guint i = 0; i < mapping->columns->len; i++) {
         const Column *column = mapping_column(mapping, i);
         const char *cell = grid_cell(mapping->grid, row, i);
         bool is_needed =
             column->role == ROLE_SHAPE || column->role == ROLE_CALLS ||
             (cell[0] == '\0' && mapping->built_in == NULL && mapping_is_side(mapping, column));
-        if ((cell[0] != '\0' || is_needed) && !read_cell(mapping, row, column, cell, result)) {
+        if ((cell[0] != '\0' || is_needed) && !recall_cell(reader, row, i, result)) {
             warn_unread(mapping, column, cell);
             return NULL;
         }
@@ -254,8 +330,24 @@ Result *row_subject(const Mapping *mapping, guint row)
     return g_steal_pointer(&result);
 }
 
-Run *row_run(const Mapping *mapping, guint row, GError **error)
+static bool are_of_one_run(const Mapping *mapping, guint row, guint other_row)
 {
+    for (guint i = 0; i < mapping->columns->len; i++) {
+        Role role = mapping_column(mapping, i)->role;
+        if ((role == ROLE_ENV || role == ROLE_RUN) &&
+            grid_cell(mapping->grid, row, i) != grid_cell(mapping->grid, other_row, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Run *row_run(RowReader *reader, guint row, GError **error)
+{
+    const Mapping *mapping = reader->mapping;
+    if (reader->run != NULL && are_of_one_run(mapping, row, reader->run_row)) {
+        return reader->run;
+    }
     g_autoptr(Run) header = import_header(import_setting(mapping->import, "impl"));
     for (guint i = 0; i < mapping->columns->len; i++) {
         const Column *column = mapping_column(mapping, i);
@@ -267,48 +359,7 @@ Run *row_run(const Mapping *mapping, guint row, GError **error)
             return NULL;
         }
     }
-    return import_run_like(mapping->import, header);
-}
-
-/* Under "Speed-up", a table with no column of ratios and no unit holds nothing else. */
-static bool is_of_ratios(const Grid *grid, const Section *section)
-{
-    static Pattern ratios = {
-        .source = "^\\W*(?:speed.?ups?|slowdown|ratios?|improvements?|加速比?|提升)(?![a-z_])"};
-    if (!pattern_test(&ratios, section_title(section, 0))) {
-        return false;
-    }
-    for (guint i = 0; section->row_title == NULL && i < grid->headings->len; i++) {
-        g_autofree char *unit = heading_unit(grid->headings->pdata[i]);
-        CellFigure figure;
-        if (unit != NULL || heading_is_derived(grid->headings->pdata[i]) ||
-            (cell_figure(grid_cell(grid, 0, i), &figure) && unit_find(figure.unit) != NULL)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool row_is_derived(const Grid *grid, guint row)
-{
-    static Pattern summary = {
-        .source = "^\\W*(?:total|average|avg|overall|geo(?:metric)?.?mean|平均|总计|合计)\\W*$"};
-    static Pattern comparison = {
-        .source = "^\\W*(?:(?:.* )?(?:speed.?up|slowdown|improvement)\\b.*|ratio|gain|"
-                  "(?:diff|change|delta)\\W*%|加速比?|提升|"
-                  "(?:old|new|before|after) ?/ ?(?:old|new|before|after))\\W*$"};
-    const GridRow *own = grid_row(grid, row);
-    bool is_first = true;
-    for (guint i = 0; i + 1 < MIN(own->cells->len, NAMING_CELLS_MAX); i++) {
-        const char *cell = own->cells->pdata[i];
-        if (cell[0] == '\0' || g_ascii_isdigit(cell[0])) {
-            continue;
-        }
-        if ((is_first && i < 2 && pattern_test(&summary, cell)) ||
-            pattern_test(&comparison, cell)) {
-            return true;
-        }
-        is_first = false;
-    }
-    return own->section->titles->len > 0 && is_of_ratios(grid, own->section);
+    reader->run = import_run_like(mapping->import, header);
+    reader->run_row = row;
+    return reader->run;
 }

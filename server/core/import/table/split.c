@@ -94,6 +94,32 @@ GPtrArray *split_line(const char *line, char separator)
     return cells;
 }
 
+bool split_plain_row(char *line, char separator, guint width, char **cells)
+{
+    guint count = 0;
+    bool has_number = false;
+    for (char *start = line, *end = NULL; start != NULL; start = *end != '\0' ? end + 1 : NULL) {
+        end = strchrnul(start, separator);
+        if (count == width) {
+            return false;
+        }
+        cells[count++] = start;
+        has_number = has_number || (g_ascii_isdigit(*start) && end - start < CELL_WORD_BYTES &&
+                                    start + strspn(start, "0123456789") == end);
+    }
+    if (count < width || !has_number || line[0] == '#' || !g_str_is_ascii(line) ||
+        strpbrk(line, "\"[({*`<\\&") != NULL) {
+        return false;
+    }
+    for (guint i = 1; i < width; i++) {
+        cells[i][-1] = '\0';
+    }
+    for (guint i = 0; i < width; i++) {
+        g_strstrip(cells[i]);
+    }
+    return true;
+}
+
 bool split_is_ruler(const char *line)
 {
     size_t length = strcspn(line, "\n");

@@ -31,24 +31,6 @@ static char find_decimal_mark(const Mapping *mapping)
     return mapping->grid->separator == ';' && !has_point ? ',' : 0;
 }
 
-static void remove_derived_rows(const Grid *grid, Import *import)
-{
-    guint kept_count = 0;
-    for (guint row = 0; row < grid->rows->len; row++) {
-        if (row_is_derived(grid, row)) {
-            import_warn(import, grid_row(grid, row)->line_number,
-                        "skipped: it sums up or compares other rows");
-            continue;
-        }
-
-        /* A swap leaves the dropped rows at the end, where shortening the array frees them. */
-        GridRow kept = *grid_row(grid, row);
-        *grid_row(grid, row) = *grid_row(grid, kept_count);
-        *grid_row(grid, kept_count++) = kept;
-    }
-    g_array_set_size(grid->rows, kept_count);
-}
-
 /* A header may fit a few rows by chance, and pandas leaves out or wraps what a terminal cannot
  * hold. */
 static bool check_whole(const Grid *grid, GError **error)
@@ -96,7 +78,7 @@ static GPtrArray *start_mappings(const GPtrArray *grids, Import *import, GError 
         if (!check_whole(grid, error)) {
             return NULL;
         }
-        remove_derived_rows(grid, import);
+        rows_remove_derived(grid, import);
         if (grid->rows->len == 0) {
             continue;
         }
@@ -117,13 +99,14 @@ static GPtrArray *start_mappings(const GPtrArray *grids, Import *import, GError 
     return g_steal_pointer(&mappings);
 }
 
-static bool read_row(const Mapping *mapping, guint row, Repeats *repeats, GError **error)
+static bool read_row(const Mapping *mapping, RowReader *reader, guint row, Repeats *repeats,
+                     GError **error)
 {
-    g_autoptr(Result) subject = row_subject(mapping, row);
+    g_autoptr(Result) subject = row_subject(reader, row);
     if (subject == NULL) {
         return true;
     }
-    Run *run = row_run(mapping, row, error);
+    Run *run = row_run(reader, row, error);
     guint first = run != NULL ? run->results->len : 0;
     Import *import = mapping->import;
     size_t warning_count = import->warning_count;
@@ -138,8 +121,11 @@ static bool read_row(const Mapping *mapping, guint row, Repeats *repeats, GError
             return false;
         }
     }
-    return run->results->len <= RUN_RESULTS_MAX ||
-           error_invalid(error, "a run holds at most %d results; split the file", RUN_RESULTS_MAX);
+    import->result_count += run->results->len - first;
+    return import_check_count(import->result_count, "results", error) &&
+           (run->results->len <= RUN_RESULTS_MAX ||
+            error_invalid(error, "a run holds at most %d results; split the file",
+                          RUN_RESULTS_MAX));
 }
 
 static bool apply(Mapping *mapping, Repeats *repeats, GError **error)
@@ -154,9 +140,10 @@ static bool apply(Mapping *mapping, Repeats *repeats, GError **error)
         return true;
     }
     mapping->decimal_mark = find_decimal_mark(mapping);
+    g_autoptr(RowReader) reader = row_reader_new(mapping);
     for (guint row = 0; row < mapping->grid->rows->len; row++) {
         import->line_number = grid_row(mapping->grid, row)->line_number;
-        if (!read_row(mapping, row, repeats, error)) {
+        if (!read_row(mapping, reader, row, repeats, error)) {
             return error_prefix(error, "line %zu: ", import->line_number);
         }
     }
@@ -188,7 +175,7 @@ static bool read_mappings(const GPtrArray *mappings, const ImportOptions *given,
     if (!mappings_check_certain(mappings, import, error)) {
         return false;
     }
-    g_autoptr(Repeats) repeats = repeats_new(import);
+    g_autoptr(Repeats) repeats = repeats_new(import, mappings);
     for (guint i = 0; i < mappings->len; i++) {
         use_options_of(mappings->pdata[i], given, own);
         if (!apply(mappings->pdata[i], repeats, error)) {
@@ -284,8 +271,8 @@ static bool parse_tables(const char *text, Import *import, GError **error)
                                  ? misfit
                                  : "no line of headings is followed by a row with as many cells");
     }
-    g_autoptr(GPtrArray) grids = grids_read(text, separator, import);
-    if (!read_grids(grids, import, error)) {
+    g_autoptr(GPtrArray) grids = grids_read(text, separator, import, error);
+    if (grids == NULL || !read_grids(grids, import, error)) {
         return false;
     }
     add_crash(text, grids, import);

@@ -225,12 +225,18 @@ bool mappings_check_certain(const GPtrArray *mappings, const Import *import, GEr
 
 #define UNNAMED_OP "benchmark"
 
-/* What the row is of, with no figures; NULL, with a warning, if that cannot be read. */
-Result *row_subject(const Mapping *mapping, guint row);
-Run *row_run(const Mapping *mapping, guint row, GError **error);
+/* What was made of the rows above, since a sweep repeats a few cells many times. */
+typedef struct RowReader RowReader;
+RowReader *row_reader_new(const Mapping *mapping);
+void row_reader_free(RowReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowReader, row_reader_free)
 
-/* Whether it is a total, a mean or a ratio of other rows. */
-bool row_is_derived(const Grid *grid, guint row);
+/* What the row is of, with no figures; NULL, with a warning, if that cannot be read. */
+Result *row_subject(RowReader *reader, guint row);
+Run *row_run(RowReader *reader, guint row, GError **error);
+
+/* derived.c */
+void rows_remove_derived(Grid *grid, Import *import);
 
 /* figures.c: adds a result to `results` for each measurement in the row. */
 bool figures_read(const Mapping *mapping, guint row, const Result *subject, GPtrArray *results,
@@ -238,7 +244,7 @@ bool figures_read(const Mapping *mapping, guint row, const Result *subject, GPtr
 
 /* repeats.c: results that turn out to be of one case. */
 typedef struct Repeats Repeats;
-Repeats *repeats_new(Import *import);
+Repeats *repeats_new(Import *import, const GPtrArray *mappings);
 void repeats_free(Repeats *repeats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repeats, repeats_free)
 bool repeats_note(Repeats *repeats, const Mapping *mapping, guint row, const Run *run,

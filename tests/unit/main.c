@@ -26,6 +26,7 @@ int main(int argc, char **argv)
     add_noise_tests();
     add_pair_tests();
     add_reference_tests();
+    add_region_tests();
     add_rerun_tests();
     add_selector_tests();
     add_text_tests();

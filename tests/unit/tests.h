@@ -18,6 +18,7 @@ void add_mask_tests(void);
 void add_noise_tests(void);
 void add_pair_tests(void);
 void add_reference_tests(void);
+void add_region_tests(void);
 void add_rerun_tests(void);
 void add_selector_tests(void);
 void add_text_tests(void);

@@ -6,8 +6,8 @@
 #include <math.h>
 
 enum {
-    /* Every built-in suite has fewer. */
-    WHOLE_SHAPES_MAX = 500,
+    /* Every built-in suite has fewer, and so has a usual sweep of collectives. */
+    WHOLE_SHAPES_MAX = 600,
 
     SLOWEST_SHOWN = 20,
 

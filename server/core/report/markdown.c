@@ -79,10 +79,11 @@ static void write_trouble(const Comparison *comparison, bool is_extract, GString
 
 static void write_region_details(const RegionDetails *details, guint number, GString *out)
 {
-    g_string_append_printf(out, "\n- **Region %u:** ", number);
-    markdown_append_text(out, details->lines->pdata[0]);
+    g_string_append_printf(out, "\n- **Region %u**\n\n      %s", number,
+                           (const char *)details->lines->pdata[0]);
     for (guint i = 1; i < details->lines->len; i++) {
-        append_continuation(out, details->lines->pdata[i]);
+        g_string_append(out, i == 1 ? "\n\n  " : "\\\n  ");
+        markdown_append_text(out, details->lines->pdata[i]);
     }
     g_string_append_printf(out, "%s%s\n", details->command != NULL ? "\n\n      " : "",
                            details->command != NULL ? details->command : "");

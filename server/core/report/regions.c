@@ -54,6 +54,16 @@ static char *describe_stillness(const Comparison *comparison, const Regions *fou
     return g_string_free(text, FALSE);
 }
 
+static char *describe_count(guint slower, guint faster)
+{
+    if (slower > 0 && faster > 0) {
+        return g_strdup_printf("%u regions moved together: %u slower, %u faster", slower + faster,
+                               slower, faster);
+    }
+    return g_strdup_printf("%u %s region%s moved together", slower + faster,
+                           slower > 0 ? "slower" : "faster", text_plural(slower + faster));
+}
+
 char *report_regions_summary(const Comparison *comparison, const Regions *found)
 {
     if (found->regions->len == 0) {
@@ -68,9 +78,7 @@ char *report_regions_summary(const Comparison *comparison, const Regions *found)
         slower += region->effect > 0;
     }
     if (whole == NULL) {
-        guint faster = found->regions->len - slower;
-        return g_strdup_printf("%u region%s moved together: %u slower, %u faster", slower + faster,
-                               text_plural(slower + faster), slower, faster);
+        return describe_count(slower, found->regions->len - slower);
     }
     g_autofree char *change = describe_effect(whole->effect);
     guint others = found->regions->len - 1;

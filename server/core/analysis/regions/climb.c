@@ -211,3 +211,23 @@ double box_climb(const Space *space, Box *box, const GArray *cases, const Goal *
     }
     return gain;
 }
+
+Box box_seed(const Space *space, const GArray *cases, const Goal *goal)
+{
+    Box seed = {0};
+    g_auto(BoxTally) tally = box_tally(space, &seed, cases, goal->scores);
+    double best = 0;
+    for (guint i = 0; i < space->axis_count; i++) {
+        const Axis *axis = &space->axes[i];
+        for (guint16 code = 1; axis->type == AXIS_RANGE && code <= axis->last_code; code++) {
+            const Bin *bin = &tally.bins[i][code];
+            double unrest = bin->squares / fmax(bin->count, 1);
+            if (bin->count >= goal->min_cases && unrest > best) {
+                best = unrest;
+                seed = (Box){0};
+                seed.bounds[i] = (CodeBound){.is_set = true, .low = code, .high = code};
+            }
+        }
+    }
+    return seed;
+}

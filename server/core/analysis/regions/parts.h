@@ -95,6 +95,9 @@ typedef struct {
 
 double box_climb(const Space *space, Box *box, const GArray *cases, const Goal *goal);
 
+/* A start for a climb to small boxes that no mean gives away: the number whose scores vary most. */
+Box box_seed(const Space *space, const GArray *cases, const Goal *goal);
+
 /* How many choices a box's bounds amount to: one for each end of a range, and for each value. */
 double box_choices(const Space *space, const Box *box);
 

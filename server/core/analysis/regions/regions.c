@@ -23,7 +23,7 @@ enum {
     REGION_MIN_CASES = 5,
 
     /* Each try finds less than the one before, so after this many in vain only noise is left. */
-    FAILURES_MAX = 6,
+    FAILURES_MAX = 8,
     FAILURES_WITHIN_MAX = 2,
 
     /* A climb among more cases starts on this many of them, and is only finished on them all. */
@@ -278,8 +278,9 @@ static void search_within(const Search *search, const Part *parent, int directio
     }
     Goal goal = {search->scores, search->min_cases, direction};
     g_autoptr(GArray) sample = take_sample(&search->space, parent->cases);
+    bool is_seeded = false;
     for (guint found = 0; failures_left > 0 && found < wanted;) {
-        Box box = {0};
+        Box box = is_seeded ? box_seed(&search->space, parent->cases, &goal) : (Box){0};
         if (sample->len > 0) {
             box_climb(&search->space, &box, sample, &goal);
         }
@@ -294,6 +295,7 @@ static void search_within(const Search *search, const Part *parent, int directio
         }
         flatten(search, parent, cases);
         failures_left--;
+        is_seeded = !is_seeded;
 
         /* What is left may be too small to show in a sample. */
         g_array_set_size(sample, 0);

@@ -1,6 +1,7 @@
 /* A box as a selector, as JSON and in words. */
 #include "parts.h"
 
+#include "gemmwatch/family.h"
 #include "gemmwatch/text.h"
 #include "gemmwatch/units.h"
 
@@ -142,18 +143,20 @@ static void add_bound(const Words *words, const Axis *axis, const CodeBound *bou
     }
 }
 
-/* Values come first, then numbers in the order in which a case is described: m, n and k. */
-static int place_of(const Axis *axis, const char *described)
+/* Values come first, then numbers in the order in which their family is read: m, n and k. */
+static int place_of(const Axis *axis, const ParamRule *rules)
 {
-    g_autofree char *sought = g_strdup_printf(" %s=", axis->name);
-    const char *found = strstr(described, sought);
-    return axis->type == AXIS_VALUES ? 0 : 1 + (found != NULL ? (int)(found - described) : 0);
+    int place = 0;
+    while (rules[place].name != NULL && !g_str_equal(rules[place].name, axis->name)) {
+        place++;
+    }
+    return axis->type == AXIS_VALUES ? -1 : place;
 }
 
-static int by_place(gconstpointer left, gconstpointer right, gpointer described)
+static int by_place(gconstpointer left, gconstpointer right, gpointer rules)
 {
-    return place_of(*(const Axis *const *)left, described) -
-           place_of(*(const Axis *const *)right, described);
+    return place_of(*(const Axis *const *)left, rules) -
+           place_of(*(const Axis *const *)right, rules);
 }
 
 void region_describe(Region *region, const Space *space, const Box *box, const Case *sample)
@@ -164,8 +167,7 @@ void region_describe(Region *region, const Space *space, const Box *box, const C
             g_ptr_array_add(axes, (Axis *)&space->axes[i]);
         }
     }
-    g_autofree char *described = case_describe(sample);
-    g_ptr_array_sort_with_data(axes, by_place, described);
+    g_ptr_array_sort_with_data(axes, by_place, (gpointer)case_family(sample)->params);
 
     g_autoptr(GPtrArray) nouns = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);

@@ -157,11 +157,11 @@ static void add_computed_column(Mapping *mapping, const cJSON *recipe)
             }
         }
     }
+    grid_add_column(mapping->grid, recipe->string);
     for (guint i = 0; i < mapping->grid->rows->len; i++) {
-        char *cell = computed_cell(mapping->grid, i, recipe, sources);
-        g_ptr_array_add(grid_row(mapping->grid, i)->cells, cell != NULL ? cell : g_strdup(""));
+        g_autofree char *cell = computed_cell(mapping->grid, i, recipe, sources);
+        grid_set_cell(mapping->grid, i, mapping->columns->len, or_empty(cell));
     }
-    g_ptr_array_add(mapping->grid->headings, g_strdup(recipe->string));
     mapping_add_column(mapping, recipe->string);
 }
 

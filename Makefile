@@ -116,6 +116,7 @@ bench:
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/server.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/scale.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/memory.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/crowd.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/results.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/dashboard.js

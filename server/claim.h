@@ -19,6 +19,9 @@ enum {
 
 bool claim_memory(size_t size_bytes, GError **error);
 
+/* All that the request has claimed. */
+size_t claim_total_bytes(void);
+
 /* Whether the handler is to be run again. */
 bool claim_was_refused(void);
 

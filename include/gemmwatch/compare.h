@@ -79,6 +79,7 @@ typedef struct {
     GPtrArray *left_out;        /* char *: parameters that are not part of the join */
     GPtrArray *rows;            /* CompareRow * */
     GPtrArray *shapes;          /* CompareShape * */
+    const GPtrArray *listed_rows; /* those that a report lists: all, but in a listing_view */
     Summary summary;
     Workload *workload; /* NULL unless a side states calls */
     Decision decision;

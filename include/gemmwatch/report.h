@@ -2,7 +2,7 @@
 #ifndef GEMMWATCH_REPORT_H
 #define GEMMWATCH_REPORT_H
 
-#include "gemmwatch/compare.h"
+#include "gemmwatch/listing.h"
 
 /* The response header that carries the gate, so that a client has it in every format. */
 #define REPORT_GATE_HEADER "Gemmwatch-Gate"
@@ -17,6 +17,23 @@ typedef struct {
 } ReportFormat;
 
 const ReportFormat *report_format_find(const char *name, GError **error);
+
+enum {
+    ROW_PAGE_DEFAULT = 200
+};
+
+typedef struct {
+    guint offset;
+    guint limit;
+    bool is_of_shapes; /* each a list of its passes' rows */
+} RowPage;
+
+/* The JSON in parts. `axes` are the parameters asked for as the heat map's x and y, or NULL. */
+void report_write_summary(const Comparison *comparison, const char *snapshot, GString *out);
+void report_write_page(const Comparison *comparison, const Listing *listing, RowPage page,
+                       GString *out);
+void report_write_charts(const Comparison *comparison, const Listing *by_speedup,
+                         const char *const axes[2], GString *out);
 
 /* A computed comparison's candidate alone, against its roofline. */
 void report_write_roofline(const Comparison *comparison, bool as_text, GString *out);

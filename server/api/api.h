@@ -3,6 +3,7 @@
 #define SERVER_API_API_H
 
 #include "service/caller.h"
+#include "service/snapshots.h"
 #include "service/tokens.h"
 
 /* Who may read the public projects with no token. */
@@ -17,6 +18,7 @@ typedef struct {
     const Tokens *tokens;
     Openness openness;
     HttpServer *server;
+    Snapshots *snapshots;
     gint64 start_us;
 
     /* Whether the default project was public, and the only one, when the database last told. */

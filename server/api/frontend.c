@@ -50,6 +50,7 @@ Frontend *frontend_new(void)
 void frontend_free(Frontend *frontend)
 {
     g_clear_pointer(&frontend->server, http_free);
+    g_clear_pointer(&frontend->api.snapshots, snapshots_free);
     g_clear_pointer(&frontend->tokens, tokens_free);
     access_flags_clear(&frontend->access);
     g_free(frontend->listen);
@@ -168,10 +169,12 @@ bool frontend_listen(Frontend *frontend, GError **error)
 
 bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error)
 {
+    size_t kept_bytes = (size_t)frontend->settings.request_memory_mib * MIB / 2;
     frontend->api = (Api){.pool = pool,
                           .tokens = frontend->tokens,
                           .openness = frontend->api.openness,
                           .server = frontend->server,
+                          .snapshots = snapshots_new(kept_bytes),
                           .start_us = g_get_real_time()};
     frontend->service = api_service(&frontend->api);
 

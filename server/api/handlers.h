@@ -28,6 +28,9 @@ Handler alerts_get;
 Handler alerts_change;
 Handler changes_get;
 Handler compare_get;
+Handler compare_get_charts;
+Handler compare_get_rows;
+Handler compare_get_summary;
 Handler dashboard_page;
 Handler dashboard_asset;
 Handler figures_get;
@@ -113,6 +116,11 @@ bool request_check_runs(const HttpRequest *request, const GPtrArray *runs, GErro
 
 /* The member `cases` of a body: a selector about cases, which is empty if there is none. */
 Selector *body_cases(const cJSON *body, GError **error);
+
+/* What `question` asks for, by the names in the query of /api/compare. */
+Snapshot *request_snapshot(const HttpRequest *request, const Fields *question, bool keeps,
+                           GError **error);
+RowChoice question_row_choice(const Fields *question);
 
 /* Leaves `*limit` alone when the query has none. */
 bool request_limit(const HttpRequest *request, int maximum, int64_t *limit, GError **error);

@@ -6,8 +6,13 @@
 static const char *const alerts_query[] = {"suite", "state", "cursor", NULL};
 static const char *const changes_query[] = {"suite", "candidate", NULL};
 static const char *const suite_query[] = {"suite", NULL};
-static const char *const compare_query[] = {"suite",     "baseline", "candidate",
-                                            "threshold", "format",   NULL};
+
+#define SIDES_QUERY "suite", "baseline", "candidate", "threshold"
+#define ROWS_QUERY SIDES_QUERY, "snapshot", "filter", "cases", "verdict", "code"
+static const char *const compare_query[] = {ROWS_QUERY, "sort", "format", NULL};
+static const char *const summary_query[] = {SIDES_QUERY, NULL};
+static const char *const rows_query[] = {ROWS_QUERY, "sort", "by", "offset", "limit", NULL};
+static const char *const charts_query[] = {ROWS_QUERY, "x", "y", NULL};
 
 static const Route result_routes[] = {
     {.method = HTTP_GET,
@@ -24,6 +29,18 @@ static const Route result_routes[] = {
      .path = "/api/compare",
      .query_names = compare_query,
      .handle = compare_get},
+    {.method = HTTP_GET,
+     .path = "/api/compare/summary",
+     .query_names = summary_query,
+     .handle = compare_get_summary},
+    {.method = HTTP_GET,
+     .path = "/api/compare/rows",
+     .query_names = rows_query,
+     .handle = compare_get_rows},
+    {.method = HTTP_GET,
+     .path = "/api/compare/charts",
+     .query_names = charts_query,
+     .handle = compare_get_charts},
 
     {.method = HTTP_GET,
      .path = "/api/runs",

@@ -10,7 +10,11 @@
 
 static const char *const worst_members[] = {"name", "description", "worst", "from", NULL};
 static const char *const region_members[] = {"name", "description", "region", "from", NULL};
-static const char *const from_members[] = {"run", "suite", "baseline", "candidate", NULL};
+
+/* After the first, they are as in the query of /api/compare. */
+static const char *const from_members[] = {"run",       "suite",    "baseline", "candidate",
+                                           "threshold", "snapshot", "filter",   "cases",
+                                           "verdict",   NULL};
 
 /* Names that runs were posted under are suites too, with no cases of their own. */
 static void add_run_counts(cJSON *suites, Fields *counts)
@@ -64,31 +68,70 @@ bool suites_get(const HttpRequest *request, HttpResponse *response, GError **err
     return true;
 }
 
-static Comparison *comparison_from(DbPool *pool, const cJSON *from, GError **error)
+typedef struct {
+    const char *name;
+    const char *region; /* or NULL for the worst shapes */
+    size_t worst_count;
+} Wanted;
+
+static Suite *make_suite(const Comparison *comparison, const Wanted *wanted, GError **error)
 {
-    int64_t run_id = 0;
-    g_autofree char *suite = NULL;
-    g_autofree char *baseline = NULL;
-    g_autofree char *candidate = NULL;
-    if (!json_expect_object(from, from_members, error) ||
-        !json_read_integer(from, "run", 1, (int64_t)EXACT_INTEGER_MAX, &run_id, error) ||
-        !json_read_text(from, "suite", NAME_MAX_BYTES, &suite, error) ||
-        !json_read_text(from, "baseline", LONG_TEXT_MAX_BYTES, &baseline, error) ||
-        !json_read_text(from, "candidate", LONG_TEXT_MAX_BYTES, &candidate, error)) {
-        return NULL;
-    }
-    if (run_id == 0) {
-        return comparisons_make(pool, &(CompareRequest){suite, baseline, candidate, NULL}, error);
-    }
-    if (baseline != NULL) {
+    return wanted->region != NULL
+               ? comparison_region_suite(comparison, wanted->name, wanted->region, error)
+               : comparison_worst_suite(comparison, wanted->name, wanted->worst_count, error);
+}
+
+static Suite *suite_of_run(DbPool *pool, int64_t run_id, const Fields *question,
+                           const Wanted *wanted, GError **error)
+{
+    const char *suite = fields_text(question, "suite");
+    const char *candidate = fields_text(question, "candidate");
+    if (question->count > (size_t)(suite != NULL) + (candidate != NULL)) {
         error_set(error, ERROR_INVALID_INPUT,
-                  "a run is ranked alone, so give either run or baseline");
+                  "from: a run is ranked alone, so give either run or baseline, and no filter");
         return NULL;
     }
     g_autofree char *selector =
         g_strdup_printf("run:%" PRId64 ",%s", run_id, candidate != NULL ? candidate : "");
-    return comparisons_make_one_sided(
+    g_autoptr(Comparison) comparison = comparisons_make_one_sided(
         pool, &(CompareRequest){.suite = suite, .candidate = selector}, error);
+    if (comparison == NULL) {
+        g_prefix_error(error, "from: ");
+        return NULL;
+    }
+    return make_suite(comparison, wanted, error);
+}
+
+static Suite *suite_of_comparison(const HttpRequest *request, const Fields *question,
+                                  const Wanted *wanted, GError **error)
+{
+    RowChoice choice = question_row_choice(question);
+    g_autoptr(Snapshot) snapshot = request_snapshot(request, question, false, error);
+    const Listing *listing = snapshot != NULL ? snapshot_list(snapshot, &choice, error) : NULL;
+    if (listing == NULL) {
+        g_prefix_error(error, "from: ");
+        return NULL;
+    }
+    Comparison view = listing_view(snapshot_comparison(snapshot), listing);
+    return make_suite(&view, wanted, error);
+}
+
+static bool read_from(const cJSON *from, int64_t *run_id, Fields *question, GError **error)
+{
+    if (!json_expect_object(from, from_members, error) ||
+        !json_read_integer(from, "run", 1, (int64_t)EXACT_INTEGER_MAX, run_id, error)) {
+        return false;
+    }
+    for (const char *const *member = from_members + 1; *member != NULL; member++) {
+        g_autofree char *text = NULL;
+        if (!json_read_text(from, *member, LONG_TEXT_MAX_BYTES, &text, error)) {
+            return false;
+        }
+        if (text != NULL) {
+            fields_set_text(question, *member, text);
+        }
+    }
+    return true;
 }
 
 /* A region's number in the comparison stands for its selector. */
@@ -102,7 +145,7 @@ static bool read_region(const cJSON *json, char **region, GError **error)
     return true;
 }
 
-static Suite *read_from_results(DbPool *pool, const cJSON *json, GError **error)
+static Suite *read_from_results(const HttpRequest *request, const cJSON *json, GError **error)
 {
     g_autofree char *name = NULL;
     g_autofree char *region = NULL;
@@ -114,14 +157,16 @@ static Suite *read_from_results(DbPool *pool, const cJSON *json, GError **error)
         !json_read_integer(json, "worst", 1, SUITE_CASES_MAX / PASS_COUNT, &count, error)) {
         return NULL;
     }
-    g_autoptr(Comparison) comparison = comparison_from(pool, json_member(json, "from"), error);
-    if (comparison == NULL) {
+    int64_t run_id = 0;
+    g_auto(Fields) question = {0};
+    if (!read_from(json_member(json, "from"), &run_id, &question, error)) {
         g_prefix_error(error, "from: ");
         return NULL;
     }
-    g_autoptr(Suite) suite = region != NULL
-                                 ? comparison_region_suite(comparison, name, region, error)
-                                 : comparison_worst_suite(comparison, name, (size_t)count, error);
+    Wanted wanted = {name, region, (size_t)count};
+    g_autoptr(Suite) suite =
+        run_id != 0 ? suite_of_run(request_pool(request), run_id, &question, &wanted, error)
+                    : suite_of_comparison(request, &question, &wanted, error);
     if (suite == NULL ||
         !json_read_text(json, "description", LONG_TEXT_MAX_BYTES, &suite->description, error)) {
         return NULL;
@@ -151,7 +196,7 @@ static bool save(const HttpRequest *request, const cJSON *body, bool may_replace
 {
     g_autoptr(Suite) suite =
         json_member(body, "worst") != NULL || json_member(body, "region") != NULL
-            ? read_from_results(request_pool(request), body, error)
+            ? read_from_results(request, body, error)
             : suite_from_json(body, error);
     if (suite == NULL || !check_may_define(request, suite->name, error)) {
         return false;

@@ -33,6 +33,11 @@ bool claim_memory(size_t size_bytes, GError **error)
     return error_fail(error, ERROR_UNAVAILABLE, "other large reads have their turn; try again");
 }
 
+size_t claim_total_bytes(void)
+{
+    return current != NULL ? current->claimed_bytes : 0;
+}
+
 bool claim_was_refused(void)
 {
     return current != NULL && current->was_refused;

@@ -6,7 +6,7 @@ import { html } from "../lib/html.js";
 import { evenTicks } from "./axes.js";
 import { Legend, Plot } from "./plot.js";
 
-/** @import { Row, Target } from "../lib/types.js" */
+/** @import { Charts, Row, Target } from "../lib/types.js" */
 /** @import { Chart } from "./plot.js" */
 
 /** @typedef {{x: number, y: number, row: Row}} Bar */
@@ -49,25 +49,28 @@ export const describeRow = (row) => html`
 `;
 
 /**
- * @param {Row[]} rows from the worst
+ * @param {Charts["bars"]} given from the worst; of many pairs, some at even steps
  * @param {(row: Row) => Target | undefined} targetOf
  * @returns {Chart<Bar>}
  */
-function chartOf(rows, targetOf) {
-  const bars = rows.map((row, position) => ({ x: position + 1, y: row.speedup ?? 1, row }));
-  const margin = Math.max(boundOf(rows[rows.length >> 1]), 1.015) ** 1.5;
+function chartOf(given, targetOf) {
+  const bars = given.map(({ position, row }) => ({ x: position, y: row.speedup ?? 1, row }));
+  const count = bars[bars.length - 1].x;
+  const width = count / bars.length;
+  const margin = Math.max(boundOf(bars[bars.length >> 1].row), 1.015) ** 1.5;
   const min = Math.min(bars[0].y ** 1.1, 1 / margin);
   const max = Math.max(bars[bars.length - 1].y ** 1.1, margin);
-  const spare = Math.max(12 - bars.length, 0) / 2 + 0.6;
-  const x = { min: 1 - spare, max: bars.length + spare };
+  const spare = Math.max(12 - count, 0) / 2 + 0.6 * width;
+  const x = { min: 1 - spare, max: count + spare };
   return {
-    label: `Bar chart of ${counted(rows.length, "speedup")}`,
+    label: `Bar chart of ${counted(count, "speedup")}`,
     heightPx: 280,
     x: {
       ...x,
       label: "cases, from the worst to the best",
       hasNoGrid: true,
-      ticks: (room) => evenTicks(x, room).filter((tick) => bars[tick - 1]),
+      ticks: (room) =>
+        evenTicks(x, room).filter((tick) => Number.isInteger(tick) && tick >= 1 && tick <= count),
     },
     y: {
       min,
@@ -87,16 +90,14 @@ function chartOf(rows, targetOf) {
         { x: bar.x - half, y: 1 },
         { x: bar.x + half, y },
       ];
-      const stride = Math.ceil(bars.length / 300);
-      const sampled = bars.filter((_bar, position) => position % stride === 0);
       pen.boxes(
-        sampled.map((bar) => box(bar, stride / 2, 1 / boundOf(bar.row))),
+        bars.map((bar) => box(bar, width / 2, 1 / boundOf(bar.row))),
         BOUND_LOOK,
       );
       for (const [verdict, colour] of Object.entries(VERDICT_COLOURS)) {
         const own = bars.filter((bar) => bar.row.verdict === verdict);
         pen.boxes(
-          own.map((bar) => box(bar, bars.length > 150 ? 0.5 : 0.36, bar.y)),
+          own.map((bar) => box(bar, width * (bars.length > 150 ? 0.5 : 0.36), bar.y)),
           { colour },
         );
       }
@@ -104,16 +105,9 @@ function chartOf(rows, targetOf) {
   };
 }
 
-/** @param {{rows: Row[], targetOf: (row: Row) => Target | undefined}} props `rows` are pairs */
-export function SpeedupChart({ rows, targetOf }) {
-  const chart = useMemo(
-    () =>
-      chartOf(
-        [...rows].sort((left, right) => (left.speedup ?? 1) - (right.speedup ?? 1)),
-        targetOf,
-      ),
-    [rows, targetOf],
-  );
+/** @param {{bars: Charts["bars"], targetOf: (row: Row) => Target | undefined}} props */
+export function SpeedupChart({ bars, targetOf }) {
+  const chart = useMemo(() => chartOf(bars, targetOf), [bars, targetOf]);
   const entries = [
     ["slower", { colour: "bad", shape: "wedge" }],
     ["same", { colour: "neutral", shape: "square" }],

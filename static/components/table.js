@@ -1,5 +1,5 @@
 /** A table that sorts, leaves out empty columns, and of many rows draws only those in view. */
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { caseWords, passOf } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { changeQuery } from "../lib/location.js";
@@ -15,6 +15,7 @@ import { Link } from "./link.js";
  * @property {string} title
  * @property {(row: T) => ComponentChildren} show
  * @property {(row: T) => number | string | null | undefined} [sortKey]
+ * @property {boolean} [isSortable] by the server, which needs no key
  * @property {string} [style]
  * @property {string} [about]
  */
@@ -22,6 +23,7 @@ import { Link } from "./link.js";
 const ROWS_DRAWN_WHOLE = 400;
 const ROW_HEIGHT_PX = 29; // as in tables.css
 const ROWS_PER_STEP = 8;
+const HEIGHT_MAX_PX = 15e6; // Firefox lays out nothing much taller
 const COLLATOR = new Intl.Collator(undefined, { numeric: true });
 
 /**
@@ -65,12 +67,24 @@ export function numberColumn(name, title, number, format, style = "") {
  * @returns {Column<T>[]}
  */
 export function caseColumns(rows, targetOf) {
-  const [first] = rows;
-  const shared = [
-    rows.every((row) => row.op === first.op) && first?.op,
-    rows.every((row) => row.params.dtype && row.params.dtype === first.params.dtype) &&
-      `dtype=${first?.params.dtype}`,
-  ].filter((word) => first && word);
+  /** @param {(row: T) => unknown} read */
+  const ofAll = (read) =>
+    rows.length > 0 && rows.every((row) => read(row) === read(rows[0])) && read(rows[0]);
+  return caseColumnsSharing(
+    { op: ofAll((row) => row.op), dtype: ofAll((row) => row.params.dtype) },
+    targetOf,
+  );
+}
+
+/**
+ * The same, for rows that are not at hand.
+ * @template {Case} T
+ * @param {{op: unknown, dtype: unknown}} common to them all
+ * @param {(row: T) => Target | undefined} [targetOf]
+ * @returns {Column<T>[]}
+ */
+export function caseColumnsSharing({ op, dtype }, targetOf) {
+  const shared = [op, dtype && `dtype=${dtype}`].filter(Boolean);
   /** @param {T} row */
   const describe = (row) =>
     caseWords(row)
@@ -115,27 +129,28 @@ function sortRows(rows, columns, sort) {
 }
 
 /** @param {{column: Column<any>, sort?: string}} props without `sort`, the order is fixed */
-function Heading({ column: { name, title, style, about, sortKey }, sort }) {
+function Heading({ column: { name, title, style, about, sortKey, isSortable }, sort }) {
   const order = sort === name ? "ascending" : sort === `-${name}` ? "descending" : undefined;
   const turn = () =>
     changeQuery({ sort: order === "ascending" ? `-${name}` : name }, { replace: true });
   return html`
     <th scope="col" class=${style?.includes("number") ? "number" : ""} aria-sort=${order} title=${about}>
-      ${sortKey && sort !== undefined ? html`<button onClick=${turn}>${title}</button>` : title}
+      ${(sortKey || isSortable) && sort !== undefined ? html`<button onClick=${turn}>${title}</button>` : title}
     </th>
   `;
 }
 
 /**
  * Which rows to draw. Columns may grow as others come into view but never shrink, so they settle.
- * @param {unknown[]} rows
+ * @param {number} rowCount
  */
-function useWindow(rows) {
+export function useWindow(rowCount) {
   const scroller = useRef(/** @type {HTMLElement | null} */ (null));
   const [step, setStep] = useState(0);
-  const isPartial = rows.length > ROWS_DRAWN_WHOLE;
+  const isPartial = rowCount > ROWS_DRAWN_WHOLE;
+  const unseenPx = Math.min(ROW_HEIGHT_PX, HEIGHT_MAX_PX / rowCount);
   const follow = () =>
-    setStep(Math.floor((scroller.current?.scrollTop ?? 0) / ROW_HEIGHT_PX / ROWS_PER_STEP));
+    setStep(Math.floor((scroller.current?.scrollTop ?? 0) / unseenPx / ROWS_PER_STEP));
   useLayoutEffect(() => {
     const table = /** @type {HTMLElement} */ (scroller.current?.firstElementChild);
     if (isPartial && step > 0 && table) {
@@ -146,17 +161,71 @@ function useWindow(rows) {
   }, [step]);
 
   const count = Math.ceil(innerHeight / ROW_HEIGHT_PX) + 3 * ROWS_PER_STEP;
-  const start = isPartial
-    ? Math.max(Math.min((step - 1) * ROWS_PER_STEP, rows.length - count), 0)
-    : 0;
-  const end = isPartial ? Math.min(start + count, rows.length) : rows.length;
-  return { scroller, start, end, onScroll: isPartial ? follow : undefined, isPartial };
+  const start = isPartial ? Math.max(Math.min((step - 1) * ROWS_PER_STEP, rowCount - count), 0) : 0;
+  const end = isPartial ? Math.min(start + count, rowCount) : rowCount;
+  return { scroller, start, end, onScroll: isPartial ? follow : undefined, isPartial, unseenPx };
 }
 
-/** @param {{rowCount: number}} props */
-const Gap = ({ rowCount }) =>
-  rowCount > 0 &&
-  html`<tr class="gap" aria-hidden="true" style=${{ height: `${rowCount * ROW_HEIGHT_PX}px` }} />`;
+/** @param {{heightPx: number}} props */
+const Gap = ({ heightPx }) =>
+  heightPx > 0 && html`<tr class="gap" aria-hidden="true" style=${{ height: `${heightPx}px` }} />`;
+
+/**
+ * @template T
+ * @param {object} props
+ * @param {string} props.label
+ * @param {number} props.count
+ * @param {(position: number) => T | undefined} props.rowAt nothing for a row that has yet to come
+ * @param {ReturnType<typeof useWindow>} props.view
+ * @param {Column<T>[]} props.columns
+ * @param {string} [props.sort] without it, the order is fixed
+ * @param {(row: T) => string} [props.rowStyle]
+ * @param {string} [props.empty]
+ * @param {boolean} [props.isBusy] other rows are about to take the place of these
+ */
+export function TableView({ label, count, rowAt, view, columns, sort, rowStyle, empty, isBusy }) {
+  const { scroller, start, end, onScroll, isPartial, unseenPx } = view;
+
+  // The same element again lets Preact pass over a row that stays in view.
+  const memory = useMemo(() => ({ drawn: new Map() }), [columns, rowStyle]);
+  const before = memory.drawn;
+  memory.drawn = new Map();
+  /** @type {(row: T, position: number) => ComponentChildren} */
+  const drawRow = (row, position) => html`
+    <tr key=${position} class=${rowStyle?.(row)} aria-rowindex=${position + 2}>
+      ${columns.map((column) => html`<td class=${column.style}>${column.show(row)}</td>`)}
+    </tr>`;
+  const body = Array.from({ length: end - start }, (_, offset) => {
+    const position = start + offset;
+    const row = rowAt(position);
+    if (row === undefined) {
+      return html`<tr key=${position} class="gap"><td class="quiet" colspan=${columns.length}>…</td></tr>`;
+    }
+    const known = before.get(position);
+    const element = known?.row === row ? known.element : drawRow(row, position);
+    memory.drawn.set(position, { row, element });
+    return element;
+  });
+
+  return html`
+    <div class=${isPartial ? "scroller partial" : "scroller"} ref=${scroller} onScroll=${onScroll}
+      tabindex="0" role="group" aria-label="${label}, scrollable" aria-busy=${isBusy || undefined}>
+      ${
+        count === 0
+          ? html`<p class="caption">${empty ?? "Nothing matches the filter."}</p>`
+          : html`
+        <table aria-label=${label} aria-rowcount=${count + 1}>
+          <thead>
+            <tr>${columns.map((column) => html`<${Heading} key=${column.name} column=${column} sort=${sort} />`)}</tr>
+          </thead>
+          <tbody>
+            <${Gap} heightPx=${start * unseenPx} />${body}<${Gap} heightPx=${(count - end) * unseenPx} />
+          </tbody>
+        </table>`
+      }
+    </div>
+  `;
+}
 
 /**
  * @template T
@@ -173,41 +242,9 @@ export function Table({ label, rows, columns, query, sort: usual = "", rowStyle,
   const sort = query && (query.sort ?? usual);
   const sorted = useMemo(() => sortRows(rows, columns, sort ?? ""), [rows, columns, sort]);
   const shown = useMemo(() => columns.filter((column) => rows.some(column.show)), [rows, columns]);
-  const { scroller, start, end, onScroll, isPartial } = useWindow(sorted);
-
-  // The same element again lets Preact pass over a row that stays in view.
-  const drawn = useMemo(() => new Map(), [sorted, shown, rowStyle]);
-  /** @type {(row: T, position: number) => ComponentChildren} */
-  const drawRow = (row, position) => html`
-    <tr key=${position} class=${rowStyle?.(row)} aria-rowindex=${position + 2}>
-      ${shown.map((column) => html`<td class=${column.style}>${column.show(row)}</td>`)}
-    </tr>`;
-  for (const position of drawn.keys()) {
-    if (position < start || position >= end) {
-      drawn.delete(position);
-    }
-  }
-  const body = sorted.slice(start, end).map((row, offset) => {
-    drawn.set(start + offset, drawn.get(start + offset) ?? drawRow(row, start + offset));
-    return drawn.get(start + offset);
-  });
-
+  const rowAt = useCallback((/** @type {number} */ position) => sorted[position], [sorted]);
   return html`
-    <div class=${isPartial ? "scroller partial" : "scroller"} ref=${scroller} onScroll=${onScroll}
-      tabindex="0" role="group" aria-label="${label}, scrollable">
-      ${
-        rows.length === 0
-          ? html`<p class="caption">${empty ?? "Nothing matches the filter."}</p>`
-          : html`
-        <table aria-label=${label} aria-rowcount=${rows.length + 1}>
-          <thead>
-            <tr>${shown.map((column) => html`<${Heading} key=${column.name} column=${column} sort=${sort} />`)}</tr>
-          </thead>
-          <tbody>
-            <${Gap} rowCount=${start} />${body}<${Gap} rowCount=${rows.length - end} />
-          </tbody>
-        </table>`
-      }
-    </div>
+    <${TableView} label=${label} count=${rows.length} rowAt=${rowAt} view=${useWindow(rows.length)}
+      columns=${shown} sort=${sort} rowStyle=${rowStyle} empty=${empty} />
   `;
 }

@@ -122,17 +122,23 @@ export async function write(method, url, content) {
 }
 
 /**
- * For pages that take the query of the route of their own name, the part that is the route's.
- * @type {Record<string, (query: Query) => Query>}
+ * For some pages, the route that they wait for, and the part of their query that is that route's.
+ * @type {Record<string, {path: string, askedBy: (query: Query) => Query}>}
  */
 export const SLOW_READS = {
-  "/compare": ({ suite, baseline, candidate, threshold }) => ({
-    suite,
-    baseline,
-    candidate,
-    threshold,
-  }),
-  "/history": ({ suite, select, by, limit }) => ({ suite, select, by, limit }),
+  "/compare": {
+    path: "/api/compare/summary",
+    askedBy: ({ suite, baseline, candidate, threshold }) => ({
+      suite,
+      baseline,
+      candidate,
+      threshold,
+    }),
+  },
+  "/history": {
+    path: "/api/history",
+    askedBy: ({ suite, select, by, limit }) => ({ suite, select, by, limit }),
+  },
 };
 
 /** @type {Map<string, Promise<Answer<any>>>} */

@@ -115,8 +115,26 @@
  * @property {{name: string, baseline: string | null, candidate: string | null}[]} env_changes
  * @property {{impl: string | null, device: string | null, newest_run: number}[]} available
  * @property {Summary} summary
- * @property {Row[]} rows
+ * @property {string} snapshot by which its rows and charts are asked for
+ * @property {Outline} outline
+ * @property {{count: number, rows: Row[]}} first_page
  */
+
+/**
+ * @typedef {object} Outline what holds for all of a comparison's rows
+ * @property {number} row_count
+ * @property {string[]} columns those in which any has something
+ * @property {string | null} op if they all have the same, like the next
+ * @property {string | null} dtype
+ * @property {boolean} has_history
+ * @property {boolean} has_backward
+ */
+
+/** @typedef {{first: string, last: string}} Bin */
+/** @typedef {{name: string, bins: Bin[]}} BinnedAxis */
+/** @typedef {{count: number, slower_count: number, faster_count: number, median_speedup: number, worst: Case & {speedup: number, verdict: Verdict}}} ShapeCell */
+/** @typedef {{params: string[], x: BinnedAxis, y: BinnedAxis, cells: (ShapeCell | null)[][]}} ShapeGrid */
+/** @typedef {{row_count: number, pair_count: number, bars: {position: number, row: Row}[], map: ShapeGrid | null}} Charts */
 
 /**
  * @typedef {object} Measured what a result has besides its case

@@ -1,6 +1,7 @@
 /** /compare: summary first, then the charts, then every row. */
-import { useCallback, useMemo } from "preact/hooks";
+import { useCallback, useRef } from "preact/hooks";
 import { SpeedupChart } from "../charts/speedup.js";
+import { askedShown, isFiltered } from "../components/compare/asked.js";
 import { Attention } from "../components/compare/attention.js";
 import { RowsTable, ShapesTable, rowHistory } from "../components/compare/rows-table.js";
 import { SaveWorst } from "../components/compare/save-worst.js";
@@ -15,49 +16,40 @@ import { Loaded } from "../components/pending.js";
 import { QueryForm, TextField } from "../components/query-form.js";
 import { SelectorField } from "../components/selector-field.js";
 import { SLOW_READS, useAnswer } from "../lib/api.js";
-import { filterCases } from "../lib/filter.js";
-import { counted, passOf } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { changeQuery, urlOf } from "../lib/location.js";
 import { selectorOf } from "../lib/selector.js";
 
-/** @import { Comparison, PageProps, Query, Row } from "../lib/types.js" */
+/** @import { Charts, Comparison, PageProps, Query, Row } from "../lib/types.js" */
 
-const API_PATH = "/api/compare";
 const VIEWS = [
   ["", "Each case"],
   ["passes", "Forward and backward"],
 ];
 
-const askedBy = SLOW_READS["/compare"];
+const SUMMARY = SLOW_READS["/compare"];
+const NO_FILTERS = { filter: undefined, cases: undefined, verdict: undefined };
 
-/** @param {Row} row */
-const isPair = (row) => row.counted && row.speedup !== null;
-
-/** @param {Row} row */
-const moreWords = (row) => [row.counted ? row.verdict : "", row.candidate?.config];
+/** While a filter is typed, the last charts stay. @type {(comparison: Comparison, query: Query) => import("../lib/api.js").Answer<Charts>} */
+function useCharts(comparison, query) {
+  const asked = { ...askedShown(comparison, query), x: query.x, y: query.y };
+  const answer = useAnswer("/api/compare/charts", asked);
+  const last = useRef(answer);
+  last.current = answer.data || answer.error ? answer : last.current;
+  return last.current;
+}
 
 /** @param {{comparison: Comparison, query: Query}} props */
 function Cases({ comparison, query }) {
-  const { filter = "", verdict } = query;
-  const rows = useMemo(
-    () =>
-      filterCases(comparison.rows, filter, moreWords).filter(
-        (row) => !verdict || (row.counted && row.verdict === verdict),
-      ),
-    [comparison, filter, verdict],
-  );
-  const allPairs = useMemo(() => comparison.rows.filter(isPair), [comparison]);
-  const pairs = useMemo(() => rows.filter(isPair), [rows]);
+  const { row_count: rowCount, has_backward: hasBackward } = comparison.outline;
+  const { data: charts, error } = useCharts(comparison, query);
   const targetOf = useCallback(
     (/** @type {Row} */ row) => rowHistory(comparison, row),
     [comparison],
   );
-  const hasBackward = useMemo(
-    () => comparison.rows.some((row) => passOf(row) === "bwd"),
-    [comparison],
-  );
   const Rows = hasBackward && query.view === "passes" ? ShapesTable : RowsTable;
+  const shownCount = isFiltered(query) ? charts?.row_count : rowCount;
 
   const verdicts = [["", "Any verdict"], ...Object.keys(comparison.summary.verdicts)];
   const tools = html`
@@ -66,24 +58,27 @@ function Cases({ comparison, query }) {
   `;
   return html`
     <div class="tools filters">
-      <${FilterBox} query=${query} hint="m=512 pass=fwd Mixtral" />
-      <${Choice} label="Verdict" name="verdict" value=${verdict} choices=${verdicts} />
-      <span class="quiet" role="status">${rows.length.toLocaleString("en")} of ${counted(comparison.rows.length, "row")}</span>
-      ${
-        (filter || verdict) &&
-        html`<${Link} path="/compare" query=${{ ...query, filter: "", verdict: "" }} keepsScroll>Show all<//>`
-      }
+      <${FilterBox} query=${query} hint="m=512 k>=4096 fp8" />
+      <${Choice} label="Verdict" name="verdict" value=${query.verdict} choices=${verdicts} />
+      <span class="quiet" role="status">
+        ${shownCount?.toLocaleString("en") ?? "…"} of ${counted(rowCount, "row")}
+        ${query.cases && html`, within <code>${query.cases}</code>`}
+      </span>
+      ${isFiltered(query) && html`<${Link} path="/compare" query=${{ ...query, ...NO_FILTERS }} keepsScroll>Show all<//>`}
     </div>
     ${
-      pairs.length > 0 &&
-      html`
+      !charts && comparison.summary.paired > 0
+        ? html`<div class=${error ? "" : "awaited"}><${Loaded} answer=${{ error }} /></div>`
+        : charts &&
+          charts.pair_count > 0 &&
+          html`
       <div class="columns roomy">
-        <${Card} title="Speedup of each case"><${SpeedupChart} rows=${pairs} targetOf=${targetOf} /><//>
-        <${ShapeMap} all=${allPairs} rows=${pairs} query=${query} />
+        <${Card} title="Speedup of each case"><${SpeedupChart} bars=${charts.bars} targetOf=${targetOf} /><//>
+        ${charts.map && html`<${ShapeMap} map=${charts.map} query=${query} />`}
       </div>`
     }
     <${Card} title="Cases" look="flush" tools=${tools}>
-      <${Rows} comparison=${comparison} rows=${rows} query=${query} />
+      <${Rows} comparison=${comparison} query=${query} />
     <//>
   `;
 }
@@ -101,8 +96,7 @@ function selectorFor(comparison, side) {
   }
   const { suite, impl, device, commit } = run;
   const endsHistory =
-    commit !== comparison.candidate.runs[0]?.commit &&
-    comparison.rows.some((row) => row.evidence === "history");
+    commit !== comparison.candidate.runs[0]?.commit && comparison.outline.has_history;
   return commit && (shards.length > 0 || endsHistory)
     ? selectorOf({ suite, impl, device, commit })
     : `run:${run.id}`;
@@ -117,7 +111,7 @@ function Pickers({ query, comparison }) {
   };
   return html`
     <${QueryForm} action="Compare">
-      <${SuiteChoice} query=${query} clears=${["filter", "verdict", "x", "y"]} />
+      <${SuiteChoice} query=${query} clears=${["filter", "cases", "verdict", "x", "y"]} />
       <${SelectorField} label="Baseline" name="baseline" value=${query.baseline} suite=${query.suite}
         hint="its history, or pick any axis" />
       <button type="button" aria-label="Swap sides" title="Swap sides" onClick=${() => changeQuery(swapped)}
@@ -131,15 +125,15 @@ function Pickers({ query, comparison }) {
 
 /** @param {PageProps} props */
 export function ComparePage({ query }) {
-  const answer = useAnswer(API_PATH, askedBy(query));
+  const answer = useAnswer(SUMMARY.path, SUMMARY.askedBy(query));
   /** @param {string} format */
-  const urlAs = (format) => urlOf(API_PATH, { ...askedBy(query), format });
+  const urlAs = (format) => urlOf("/api/compare", { ...askedShown(answer.data, query), format });
   return html`
     <${PageHead} title="Compare">
       ${
         answer.data &&
         html`
-        <${SaveWorst} query=${query} />
+        <${SaveWorst} comparison=${answer.data} query=${query} />
         <${CopyButton} title="Markdown" url=${urlAs("markdown")} />
         <${CopyButton} title="CSV" url=${urlAs("csv")} />
         <${CopyButton} title="curl" url=${urlAs("text")} />`
@@ -151,7 +145,7 @@ export function ComparePage({ query }) {
         <${Sides} comparison=${comparison} query=${query} />
         <${Summary} comparison=${comparison} query=${query} />
         <${Attention} comparison=${comparison} query=${query} />
-        <${Cases} comparison=${comparison} query=${query} />`}
+        <${Cases} key=${comparison.snapshot} comparison=${comparison} query=${query} />`}
     <//>
   `;
 }

@@ -140,7 +140,7 @@ function OtherMethods({ history, query }) {
 
 /** @param {PageProps} props */
 export function HistoryPage({ query }) {
-  const asked = SLOW_READS["/history"](query);
+  const asked = SLOW_READS["/history"].askedBy(query);
   const answer = useAnswer(API_PATH, asked);
   return html`
     <${PageHead} title="History"><${CopyButton} title="curl" url=${urlOf(API_PATH, asked)} /><//>

@@ -1,12 +1,19 @@
-/** The dashboard with 10,000 cases and 10,000 points, beside the same pages with 100. */
+/**
+ * The dashboard with 10,000 cases and 10,000 points, beside the same pages with 100, and then the
+ * Compare page on a sweep. Given two files, it times that page alone, on those.
+ * Usage: dashboard.js [BASELINE CANDIDATE]
+ */
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { launchChromium } from "../support/browser.js";
 import { gemm, seededRandom } from "../support/documents.js";
+import { succeeded } from "../support/programs.js";
 import { Server } from "../support/server.js";
 import { quantile } from "./measure.js";
 
 const SIZES = [100, 10_000];
+const SWEEP_CASES = 100_000;
+const FILES = process.argv.slice(2);
 const ROUNDS = 5;
 const SAMPLES_PER_RESULT = 20;
 const SCROLL_FRAMES = 120;
@@ -15,11 +22,11 @@ const SCROLL_PX_PER_FRAME = 60;
 const random = seededRandom(1);
 const noisy = (timeUs) => Number((timeUs * (1 + 0.02 * random())).toFixed(3));
 
-async function postComparison(server, size) {
+async function postComparison(server, size, sampleCount = SAMPLES_PER_RESULT) {
   for (const spread of [0, 0.3]) {
     const results = Array.from({ length: size }, (_, i) => {
       const timeUs = 100 * (1 + spread * (random() - 0.5));
-      const samples = Array.from({ length: SAMPLES_PER_RESULT }, () => noisy(timeUs));
+      const samples = Array.from({ length: sampleCount }, () => noisy(timeUs));
       const params = { n: 128 * (1 + Math.floor(i / 100)) };
       return gemm(128 * (1 + (i % 100)), samples, { params, label: `layer-${i % 40}` });
     });
@@ -67,7 +74,9 @@ async function usableMs(path) {
 async function clickMs(button) {
   const startMs = performance.now();
   button.click();
-  await new Promise(requestAnimationFrame);
+  do {
+    await new Promise(requestAnimationFrame);
+  } while (document.querySelector("[aria-busy]"));
   await new Promise((done) => setTimeout(done));
   return performance.now() - startMs;
 }
@@ -84,11 +93,11 @@ async function frameTimesMs(scroller, { frames, pixels }) {
   return stamps.slice(1).map((stamp, i) => stamp - stamps[i]);
 }
 
-async function measure(browser, url, { path, table, button }) {
+async function measure(browser, url, { path, route, table, button }) {
   const times = { usable: [], again: [], linked: [], server: [], click: [], frames: [] };
   for (let round = 0; round < ROUNDS; round++) {
     const startMs = performance.now();
-    await (await fetch(`${url}/api${path}`)).arrayBuffer();
+    await (await fetch(url + path.replace(/^[^?]*/, route))).arrayBuffer();
     times.server.push(performance.now() - startMs);
 
     // A page of its own has an empty cache.
@@ -120,20 +129,30 @@ async function measure(browser, url, { path, table, button }) {
 const PAGES = {
   "Compare, cases": (size) => ({
     path: `/compare?suite=cases-${size}`,
+    route: "/api/compare/summary",
     table: "Cases",
     button: "th button:text-is('Speedup')",
   }),
   "History, points": (size) => ({
     path: `/history?suite=points-${size}&limit=10000`,
+    route: "/api/history",
     table: "Runs",
     button: "[aria-label='Zoom in']",
   }),
 };
 
 const server = await new Server().start();
-for (const size of SIZES) {
-  await postComparison(server, size);
-  await postHistory(server, size);
+for (const file of FILES) {
+  await succeeded(
+    server.client(["submit", file, "--no-git", "--set", `suite=cases-${SWEEP_CASES}`]),
+  );
+}
+if (FILES.length === 0) {
+  await postComparison(server, SWEEP_CASES, 1);
+  for (const size of SIZES) {
+    await postComparison(server, size);
+    await postHistory(server, size);
+  }
 }
 
 // The search for alerts has been given years of runs at once, and would be timed with the pages.
@@ -141,7 +160,7 @@ await server.sql("DELETE FROM pending_scans");
 await server.sql("VACUUM ANALYZE");
 
 const browser = await launchChromium();
-for (const [name, pageOf] of Object.entries(PAGES)) {
+for (const [name, pageOf] of FILES.length > 0 ? [] : Object.entries(PAGES)) {
   const [small, large] = [
     await measure(browser, server.url, pageOf(SIZES[0])),
     await measure(browser, server.url, pageOf(SIZES[1])),
@@ -155,6 +174,11 @@ for (const [name, pageOf] of Object.entries(PAGES)) {
       `  ${what.padEnd(30)}${cells.join("")}${(large[what] / small[what]).toFixed(1).padStart(8)} x`,
     );
   }
+}
+console.log("Compare, a sweep");
+const onSweep = await measure(browser, server.url, PAGES["Compare, cases"](SWEEP_CASES));
+for (const [what, timeMs] of Object.entries(onSweep)) {
+  console.log(`  ${what.padEnd(30)}${timeMs.toFixed(0).padStart(8)} ms`);
 }
 await browser.close();
 await server.stop();

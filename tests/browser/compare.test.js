@@ -129,7 +129,11 @@ describe("the comparison page", () => {
         assert.equal(await copied("Markdown"), await answer("markdown"));
         assert.equal(await copied("CSV"), await answer("csv"));
         await page.evaluate(() => delete Navigator.prototype.clipboard);
-        assert.equal(await copied("curl"), `curl '${server.url}/api${PAGE}&format=text'`);
+        const { snapshot } = await server.read(`/api${PAGE.replace("?", "/summary?")}`);
+        assert.equal(
+          await copied("curl"),
+          `curl '${server.url}/api${PAGE}&snapshot=${snapshot}&format=text'`,
+        );
       },
       { permissions: ["clipboard-read", "clipboard-write"] },
     ));
@@ -159,14 +163,31 @@ describe("the comparison page", () => {
     });
     await server.post(run(10, "1.0"));
     await server.post(run(20, "2.0"));
-    await visit("/compare?suite=many", async (page) => {
-      await shows(card(page, "Environment differences"), /driver 1\.0 → 2\.0/);
-      assert.ok((await rowsOf(page, "Cases").count()) < 100);
-      await page.getByRole("group", { name: "Cases, scrollable" }).press("End");
-      await shows(rowsOf(page, "Cases").last(), /^600 m=600 .* 0\.500×/);
-      await page.getByRole("searchbox").fill("m=99..101");
-      await shows(rowsOf(page, "Cases"), /^99 [^|]*\| 100 [^|]*\| 101 [^|]*$/);
-    });
+    await visit(
+      "/compare?suite=many",
+      async (page) => {
+        await shows(card(page, "Environment differences"), /driver 1\.0 → 2\.0/);
+        await shows(rowsOf(page, "Cases").first(), /^1 m=1 /);
+        assert.ok((await rowsOf(page, "Cases").count()) < 100);
+
+        // The End key starts an animation, which a busy browser may break off.
+        await page
+          .getByRole("group", { name: "Cases, scrollable" })
+          .evaluate((scroller) =>
+            scroller.scrollTo({ top: scroller.scrollHeight, behavior: "instant" }),
+          );
+        await shows(rowsOf(page, "Cases").last(), /^600 m=600 .* 0\.500×/);
+
+        // The page's parts and actions stay with the runs that its summary is of.
+        await server.post(run(80, "3.0"));
+        await page.getByRole("searchbox").fill("m=99..101");
+        await shows(rowsOf(page, "Cases"), /^99 [^|]*\| 100 [^|]*\| 101 [^|]*0\.500×[^|]*$/);
+        const copying = page.waitForResponse(/format=csv/);
+        await press(page, "Copy as CSV");
+        assert.match(await (await copying).text(), /^rank.*\n(\d+,.*,2e-05,.*\n){3}$/);
+      },
+      { permissions: ["clipboard-write"] },
+    );
   });
 
   test("a mistake shows the server's own message", () =>

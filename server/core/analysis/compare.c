@@ -31,6 +31,7 @@ Comparison *comparison_new(const CompareRequest *request, GError **error)
     comparison->other_methods = run_list_new();
     comparison->left_out = g_ptr_array_new_with_free_func(g_free);
     comparison->rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
+    comparison->listed_rows = comparison->rows;
     comparison->shapes = g_ptr_array_new_with_free_func(g_free);
 
     const char *selectors[SIDE_COUNT] = {request->baseline, request->candidate};

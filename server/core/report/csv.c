@@ -101,8 +101,9 @@ static void write_row(const CompareRow *row, const Side *sides, const Fields *pa
 void report_write_csv(const Comparison *comparison, GString *out)
 {
     g_auto(Fields) params = {0};
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const Fields *own = &((const CompareRow *)comparison->rows->pdata[i])->subject.params;
+    for (guint i = 0; i < comparison->listed_rows->len; i++) {
+        const Fields *own =
+            &((const CompareRow *)comparison->listed_rows->pdata[i])->subject.params;
         for (size_t j = 0; j < own->count; j++) {
             if (fields_find(&params, own->items[j]->name) == NULL) {
                 fields_set(&params, own->items[j]);
@@ -110,10 +111,11 @@ void report_write_csv(const Comparison *comparison, GString *out)
         }
     }
     write_header(&params, comparison->workload != NULL, out);
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        write_row(comparison->rows->pdata[i], comparison->sides, &params, out);
+    for (guint i = 0; i < comparison->listed_rows->len; i++) {
+        write_row(comparison->listed_rows->pdata[i], comparison->sides, &params, out);
         if (comparison->workload != NULL) {
-            report_add_step_cells(out, ((const CompareRow *)comparison->rows->pdata[i])->step);
+            report_add_step_cells(out,
+                                  ((const CompareRow *)comparison->listed_rows->pdata[i])->step);
         }
         csv_end_line(out);
     }

@@ -23,15 +23,14 @@ bool report_is_large(const Comparison *comparison)
 static void add_lost(Extract *extract, GPtrArray *parts, const Comparison *comparison,
                      Verdict verdict)
 {
-    size_t shown = 0;
-    for (guint i = 0; i < comparison->rows->len && shown < LOST_SHOWN; i++) {
-        CompareRow *row = comparison->rows->pdata[i];
-        if (row->is_counted && row_verdict(row) == verdict) {
+    size_t count = 0;
+    for (guint i = 0; i < comparison->listed_rows->len; i++) {
+        CompareRow *row = comparison->listed_rows->pdata[i];
+        if (row->is_counted && row_verdict(row) == verdict && count++ < LOST_SHOWN) {
             g_ptr_array_add(extract->rows, row);
-            shown++;
         }
     }
-    size_t count = comparison->summary.verdicts[verdict];
+    size_t shown = MIN(count, LOST_SHOWN);
     if (shown < count) {
         text_list_add(parts, "the first %zu of the %zu %s", shown, count, verdict_names[verdict]);
     } else if (count > 0) {
@@ -49,8 +48,8 @@ static void add_slowest(Extract *extract, GPtrArray *parts, const Comparison *co
 {
     bool is_ranked = !isnan(comparison->summary.geomean_speedup);
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        CompareRow *row = comparison->rows->pdata[i];
+    for (guint i = 0; i < comparison->listed_rows->len; i++) {
+        CompareRow *row = comparison->listed_rows->pdata[i];
         if (row->is_counted && !is_lost(row) && !(is_ranked && isnan(row->speedup))) {
             rows_keep_furthest(rows, row, 1, SLOWEST_SHOWN);
         }
@@ -72,7 +71,7 @@ Extract report_extract(const Comparison *comparison)
     g_autofree char *list = text_list_join(parts, ", then ");
     extract.caption = g_strdup_printf("%u of %u rows: %s. For every row use --format csv or json, "
                                       "and to narrow the comparison add a selector to --candidate",
-                                      extract.rows->len, comparison->rows->len, list);
+                                      extract.rows->len, comparison->listed_rows->len, list);
     return extract;
 }
 

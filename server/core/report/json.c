@@ -152,13 +152,6 @@ static void add_gate(cJSON *json, const Comparison *comparison)
     cJSON_AddStringToObject(json, "gate_reason", reason);
     add_findings(json, comparison);
     cause_add_to_json(&comparison->cause, json, "cause");
-    cJSON *suspects = cJSON_AddArrayToObject(json, "suspects");
-    for (guint i = 0; i < comparison->suspects->len; i++) {
-        const CompareRow *row = comparison->suspects->pdata[i];
-        cJSON *suspect = json_append_object(suspects);
-        case_add_to_json(&row->figures[CANDIDATE]->subject, suspect);
-        json_add_text_if_present(suspect, "label", row->label);
-    }
 
     const Breadth *breadth = &comparison->decision.breadth;
     if (breadth->case_count == 0) {
@@ -171,9 +164,9 @@ static void add_gate(cJSON *json, const Comparison *comparison)
     cJSON_AddBoolToObject(whole, "slower", breadth->reason != REASON_WITHIN_NOISE);
 }
 
-void report_write_json(const Comparison *comparison, GString *out)
+cJSON *report_head_to_json(const Comparison *comparison)
 {
-    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON *json = cJSON_CreateObject();
     g_autofree char *difference = report_finding(comparison, REASON_DIFFERENT_METHOD);
     json_add_text_or_null(json, "method_difference", difference);
     json_add_text_or_null(json, "suite", comparison->suite_name);
@@ -191,9 +184,28 @@ void report_write_json(const Comparison *comparison, GString *out)
     add_available(json, comparison->available);
     cJSON_AddItemToObject(json, "summary", summary_to_json(comparison));
     report_add_regions_json(json, comparison);
+    return json;
+}
 
+static void put_suspects(GString *out, const GPtrArray *suspects)
+{
+    json_put_raw(out, "suspects", "[");
+    for (guint i = 0; i < suspects->len; i++) {
+        const CompareRow *row = suspects->pdata[i];
+        g_string_append(out, i > 0 ? ",{" : "{");
+        case_put_json(&row->figures[CANDIDATE]->subject, out);
+        json_put_text(out, "label", row->label);
+        g_string_append_c(out, '}');
+    }
+    g_string_append_c(out, ']');
+}
+
+void report_write_json(const Comparison *comparison, GString *out)
+{
+    g_autoptr(cJSON) json = report_head_to_json(comparison);
     report_append_open_json(out, json);
+    put_suspects(out, comparison->suspects);
     json_put_name(out, "rows");
-    report_append_json_rows(out, comparison, comparison->rows);
+    report_append_json_rows(out, comparison, comparison->listed_rows);
     g_string_append(out, "}\n");
 }

@@ -89,13 +89,19 @@ static void put_row(GString *out, const Comparison *comparison, const CompareRow
     }
 }
 
+void report_append_json_row(GString *out, const Comparison *comparison, const CompareRow *row)
+{
+    g_string_append_c(out, '{');
+    put_row(out, comparison, row);
+    g_string_append_c(out, '}');
+}
+
 void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows)
 {
     g_string_append_c(out, '[');
     for (guint i = 0; i < rows->len; i++) {
-        g_string_append(out, i > 0 ? ",{" : "{");
-        put_row(out, comparison, rows->pdata[i]);
-        g_string_append_c(out, '}');
+        g_string_append(out, i > 0 ? "," : "");
+        report_append_json_row(out, comparison, rows->pdata[i]);
     }
     g_string_append_c(out, ']');
 }

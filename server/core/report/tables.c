@@ -50,7 +50,7 @@ int report_speedup_decimals(double speedup)
 char report_config_letter(const Comparison *comparison, SideKind side, const char *config)
 {
     const GArray *wins = comparison->summary.config_wins[side];
-    bool has_passes = comparison->shapes->len < comparison->rows->len;
+    bool has_passes = comparison->shapes->len < comparison->listed_rows->len;
     for (guint i = 0; has_passes && wins->len > 1 && wins->len <= CONFIG_LETTERS && i < wins->len;
          i++) {
         if (g_strcmp0(g_array_index(wins, Tally, i).value, config) == 0) {

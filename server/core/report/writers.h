@@ -59,9 +59,15 @@ int report_speedup_decimals(double speedup);
 
 /* json.c */
 cJSON *report_side_to_json(const Side *side);
+cJSON *report_head_to_json(const Comparison *comparison); /* all but the rows and suspects */
+
+/* heat_map.c: of the pairs `shown`, from the lowest speedup, on two axes that suit `all` of them.
+ */
+cJSON *report_heat_map(const GPtrArray *all, const GPtrArray *shown, const char *const asked[2]);
 
 /* roofline_report.c: the figure's shares and bound, or why it is impossible. */
 void report_put_roofline(GString *out, const Figure *figure);
+void report_append_json_row(GString *out, const Comparison *comparison, const CompareRow *row);
 void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows);
 
 /* Without its closing brace, so that a long list can be put after its members. */

@@ -1,11 +1,12 @@
 /** What keeps the gate from passing, and what a reader can do about it here. */
-import { write } from "../../lib/api.js";
+import { useAnswer, write } from "../../lib/api.js";
 import { counted, describeCase } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { selectorOf } from "../../lib/selector.js";
 import { FormButton } from "../dialog.js";
 import { Card } from "../layout.js";
 import { Link } from "../link.js";
+import { askedWhole } from "./asked.js";
 
 /** @import { Comparison, Query, Row } from "../../lib/types.js" */
 
@@ -51,10 +52,15 @@ function AcceptRemoval({ comparison, query, count }) {
 export function Attention({ comparison, query }) {
   const { findings, open_alerts: alerts } = comparison;
   const codes = findings.filter(({ gate }) => gate && gate !== "pass").map(({ code }) => code);
-  const rows = codes.flatMap((code) =>
-    comparison.rows.filter((row) => row.counted && row.code === code),
-  );
-  if (rows.length + alerts.length === 0) {
+  const { data, error } = useAnswer(codes.length > 0 ? "/api/compare/rows" : null, {
+    ...askedWhole(comparison, query),
+    code: codes.join(),
+    sort: "code",
+    limit: `${ROWS_SHOWN}`,
+  });
+  /** @type {{count: number, rows: Row[]}} */
+  const { count, rows } = data ?? { count: 0, rows: [] };
+  if (count + alerts.length === 0 && !error) {
     return null;
   }
   const missing = findings.find(({ code }) => code === "missing");
@@ -64,13 +70,11 @@ export function Attention({ comparison, query }) {
     html`<${AcceptRemoval} comparison=${comparison} query=${query} count=${missing.count} />`;
   return html`
     <${Card} title="Needs attention" tools=${tools}>
-      ${rows
-        .slice(0, ROWS_SHOWN)
-        .map(
-          (row) =>
-            html`<p class="small"><strong>${describeCase(row)}</strong>: ${reasonOf(row)}</p>`,
-        )}
-      ${rows.length > ROWS_SHOWN && html`<p class="quiet small">And ${rows.length - ROWS_SHOWN} more, in the table below.</p>`}
+      ${error && html`<p class="small" role="alert">${error.message}</p>`}
+      ${rows.map(
+        (row) => html`<p class="small"><strong>${describeCase(row)}</strong>: ${reasonOf(row)}</p>`,
+      )}
+      ${count > ROWS_SHOWN && html`<p class="quiet small">And ${(count - ROWS_SHOWN).toLocaleString("en")} more, in the table below.</p>`}
       ${alerts.map(
         (id) =>
           html`<p class="small">Main is still slow: <${Link} path="/alerts/${id}">alert ${id}<//></p>`,

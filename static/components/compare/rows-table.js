@@ -1,7 +1,6 @@
 /** A comparison's rows: one for each case, or one for each shape with its passes side by side. */
 import { useMemo } from "preact/hooks";
 import {
-  caseWords,
   formatRate,
   formatShare,
   formatSpeedup,
@@ -13,14 +12,20 @@ import { html } from "../../lib/html.js";
 import { historyOf, samplesOf } from "../../lib/selector.js";
 import { Badge } from "../badge.js";
 import { Link } from "../link.js";
-import { Table, caseColumns, numberColumn, textColumn } from "../table.js";
+import { PagedTable } from "../paged-table.js";
+import { caseColumnsSharing, numberColumn, textColumn } from "../table.js";
+import { askedShown, isFiltered } from "./asked.js";
 
 /** @import { Comparison, Figure, Query, Row, SideName } from "../../lib/types.js" */
 /** @import { Column } from "../table.js" */
 
 /** @typedef {Row & {passes: Record<string, Row | undefined>}} Shape */
 
-const VERDICT_ORDER = ["failed", "slower", "missing", "new", "same", "faster"];
+const ROWS_PATH = "/api/compare/rows";
+
+/** Without a figure, these say what became of it. */
+const ALWAYS_SHOWN = ["rank", "baseline", "candidate", "fwd", "bwd"];
+const ANY_PASS = "pass=fwd|grad_a|grad_b|bwd";
 
 /** Only where there was a choice to make. @param {Figure | null} figure */
 const chosenConfig = (figure) => (figure && figure.config_count > 1 ? figure.config : undefined);
@@ -60,14 +65,14 @@ function sideColumns(comparison, side, title) {
       title,
       style: "number",
       show,
-      sortKey: (row) => row[side]?.time_s ?? row[side]?.value,
+      isSortable: true,
     },
     {
       name: `${side}_rate`,
       title: "Rate",
       style: "number quiet",
       show: (row) => formatRate(row[side]),
-      sortKey: (row) => row[side]?.tflops ?? row[side]?.bus_bytes_per_s,
+      isSortable: true,
     },
   ];
 }
@@ -85,7 +90,9 @@ const RANK = numberColumn("rank", "Rank", (row) => row.rank, String, "quiet");
 /** @type {(comparison: Comparison) => Column<Row>[]} */
 const rowColumns = (comparison) => [
   RANK,
-  ...caseColumns(comparison.rows, (row) => rowHistory(comparison, row)),
+  ...caseColumnsSharing(comparison.outline, (/** @type {Row} */ row) =>
+    rowHistory(comparison, row),
+  ),
   ...sideColumns(comparison, "baseline", "Baseline"),
   ...sideColumns(comparison, "candidate", "Candidate"),
   numberColumn("speedup", "Speedup", (row) => row.speedup, formatSpeedup, "strong"),
@@ -93,7 +100,7 @@ const rowColumns = (comparison) => [
     name: "verdict",
     title: "Verdict",
     show: showVerdict,
-    sortKey: (row) => VERDICT_ORDER.indexOf(row.verdict),
+    isSortable: true,
   },
   {
     ...numberColumn(
@@ -132,33 +139,26 @@ const rowColumns = (comparison) => [
 /** @param {Row} row */
 const rowStyle = (row) => (row.counted ? "" : "quiet");
 
-/** @param {{comparison: Comparison, rows: Row[], query: Query}} props */
-export function RowsTable({ comparison, rows, query }) {
-  const columns = useMemo(() => rowColumns(comparison), [comparison]);
-  return html`<${Table} label="Cases" rows=${rows} columns=${columns} query=${query} sort="rank" rowStyle=${rowStyle} />`;
+/** @type {<T>(comparison: Comparison, columns: Column<T>[]) => Column<T>[]} */
+const filled = ({ outline }, columns) =>
+  columns.filter(({ name }) => ALWAYS_SHOWN.includes(name) || outline.columns.includes(name));
+
+/** @param {{comparison: Comparison, query: Query}} props */
+export function RowsTable({ comparison, query }) {
+  const columns = useMemo(() => filled(comparison, rowColumns(comparison)), [comparison]);
+  return html`
+    <${PagedTable} label="Cases" path=${ROWS_PATH} asked=${askedShown(comparison, query)}
+      rowsOf=${(/** @type {{rows: Row[]}} */ page) => page.rows} columns=${columns} query=${query}
+      firstPage=${isFiltered(query) ? undefined : comparison.first_page} rowStyle=${rowStyle} />
+  `;
 }
 
-/**
- * A shape is shown whole if any of its passes is.
- * @param {Row[]} all
- * @param {Row[]} shown
- */
-function shapesOf(all, shown) {
-  /** @type {Map<string, Shape>} */
-  const shapes = new Map();
-  const isShown = new Set(shown);
-  const wanted = new Set();
-  for (const row of all.filter(passOf)) {
-    const key = caseWords(row).join(" ");
-    const shape = shapes.get(key) ?? { ...row, passes: {} };
-    shapes.set(key, shape);
-    shape.passes[passOf(row)] = row;
-    if (isShown.has(row)) {
-      wanted.add(shape);
-    }
-  }
-  return [...shapes.values()].filter((shape) => wanted.has(shape));
-}
+/** @type {(page: {shapes: Row[][]}) => Shape[]} */
+const shapesOf = ({ shapes }) =>
+  shapes.map((rows) => ({
+    ...rows[0],
+    passes: Object.fromEntries(rows.map((row) => [passOf(row), row])),
+  }));
 
 /** @type {(comparison: Comparison, pass: string) => Column<Shape>[]} */
 function passColumns(comparison, pass) {
@@ -182,22 +182,24 @@ function passColumns(comparison, pass) {
   return [
     rate("baseline", "group"),
     rate("candidate"),
-    { name: pass, title: `${pass} speedup`, show, sortKey: (shape) => shape.passes[pass]?.speedup },
+    { name: pass, title: `${pass} speedup`, show, isSortable: true },
   ];
 }
 
-/** @param {{comparison: Comparison, rows: Row[], query: Query}} props */
-export function ShapesTable({ comparison, rows, query }) {
-  const shapes = useMemo(() => shapesOf(comparison.rows, rows), [comparison, rows]);
+/** A shape is shown whole if any of its passes is. @param {{comparison: Comparison, query: Query}} props */
+export function ShapesTable({ comparison, query }) {
   const columns = useMemo(
-    () => [
-      RANK,
-      ...caseColumns(shapes).filter(({ name }) => name !== "pass"),
-      ...["fwd", "bwd"].flatMap((pass) => passColumns(comparison, pass)),
-    ],
-    [shapes],
+    () =>
+      filled(comparison, [
+        RANK,
+        ...caseColumnsSharing(comparison.outline).filter(({ name }) => name !== "pass"),
+        ...["fwd", "bwd"].flatMap((pass) => passColumns(comparison, pass)),
+      ]),
+    [comparison],
   );
+  const cases = [query.cases, ANY_PASS].filter(Boolean).join(",");
   return html`
-    <${Table} label="Shapes" rows=${shapes} columns=${columns} query=${query} sort="rank" />
+    <${PagedTable} label="Shapes" path=${ROWS_PATH} asked=${{ ...askedShown(comparison, query), cases, by: "shape" }}
+      rowsOf=${shapesOf} columns=${columns} query=${query} />
   `;
 }

@@ -3,15 +3,16 @@ import { write } from "../../lib/api.js";
 import { counted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { FormButton } from "../dialog.js";
+import { askedShown, isFiltered } from "./asked.js";
 
-/** @import { Query } from "../../lib/types.js" */
+/** @import { Comparison, Query } from "../../lib/types.js" */
 
-/** @param {{query: Query}} props */
-export function SaveWorst({ query }) {
+/** @param {{comparison: Comparison, query: Query}} props */
+export function SaveWorst({ comparison, query }) {
   const [suite, setSuite] = useState(
     /** @type {{name: string, case_count: number} | null} */ (null),
   );
-  const from = { suite: query.suite, baseline: query.baseline, candidate: query.candidate };
+  const from = askedShown(comparison, query);
   /** @param {Record<string, string>} fields */
   const send = ({ name, worst }) =>
     write("POST", "/api/suites", { name, worst: Number(worst), from });
@@ -21,7 +22,8 @@ export function SaveWorst({ query }) {
     </span>
     <${FormButton} title="Save the worst as a suite" action="Save" send=${send} onDone=${setSuite}>
       <p class="quiet">
-        Failed shapes come first, then the lowest speedups of the whole comparison. Measure them with${" "}
+        Failed shapes come first, then the lowest speedups${" "}
+        ${isFiltered(query) ? "among the rows that the filter leaves" : "of the whole comparison"}. Measure them with${" "}
         <code>gemmwatch run --suite NAME</code>.
       </p>
       <label><span>Name</span><input name="name" required autofocus autocomplete="off" /></label>

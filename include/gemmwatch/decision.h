@@ -77,8 +77,8 @@ typedef struct {
     GPtrArray *open_alerts;      /* Alert *, borrowed: slowdowns that the baseline still has */
 } Decision;
 
-/* Also gives a ruling for each row, in `rulings`. */
-Decision gate_decide(const GateQuestion *question, Ruling *rulings);
+/* Also gives a ruling for each row, where `rulings` point. */
+Decision gate_decide(const GateQuestion *question, Ruling *const *rulings);
 void decision_clear(Decision *decision);
 
 /* Appends the Series * of a row's case that any member misses. `config` is as in the question. */

@@ -26,23 +26,25 @@ typedef struct {
 typedef struct {
     Case subject;
     char *label;
-    char *config;
+    const char *config;   /* set through name.h */
     const Result *result; /* the newest behind it, for its unit and tags; grad_a's when derived */
     double value;         /* NAN when failed, skipped or impossible */
-    Check check;
+    double scatter;       /* of the samples, relative to the value */
     char *reason;
     double reported_s; /* above 0 if a time was left out as impossible */
     char *impossible;  /* why, where that left no other; else NULL */
     Roofline roofline;
-    bool is_derived; /* a bwd made by adding its gradients' times */
-    size_t sample_count;
-    size_t run_count;
-    size_t config_count;
-    size_t checks[CHECK_COUNT]; /* over every configuration; none when derived */
+    Check check : 8;
+    bool is_derived;         /* a bwd made by adding its gradients' times */
+    bool has_added_readings; /* so that they no longer lie after it, in its own allocation */
+    guint sample_count;
+    guint run_count;
+    guint config_count;
+    guint checks[CHECK_COUNT]; /* over every configuration; none when derived */
     guint suite_rank;
-    double scatter; /* of the samples, relative to the value */
 
-    GArray *readings;   /* Reading, of every configuration and rerun; NULL unless it was measured */
+    guint reading_count;
+    Reading *readings;  /* of every configuration and rerun; NULL unless it was measured */
     GPtrArray *history; /* or the Series * that it is the level of */
     GArray *skips;      /* Reading, with no value, of each skipped result; may be NULL */
 } Figure;
@@ -82,13 +84,13 @@ typedef enum {
 /* The verdict on a row: that of its worst configuration, on its worst node or device. */
 typedef struct {
     Judgement judgement; /* its numbers are NAN for a figure that is not above zero */
-    Evidence evidence;
-    const char *config; /* that it is about; NULL for none, and for the best of several */
-    const Run *member;  /* likewise; NULL if it is about them all */
+    const char *config;  /* that it is about; NULL for none, and for the best of several */
+    const Run *member;   /* likewise; NULL if it is about them all */
+    double level;        /* in the case's unit, like the next */
+    double value;
     guint run_count;
     guint history_count;
-    double level; /* in the case's unit, like the next */
-    double value;
+    Evidence evidence;
     bool is_accepted;  /* the level is one that someone marked as expected */
     bool is_unreached; /* a stop kept the candidate from some of it */
     MethodChange method_change;
@@ -100,14 +102,16 @@ typedef struct {
     Case subject; /* without the parameters that were left out of the join */
     const char *label;
     const Figure *figures[SIDE_COUNT]; /* NULL where a side lacks the case */
-    bool is_pair;                      /* both have a value, in one unit */
     double speedup;                    /* NAN unless they are a pair, and above zero */
+    bool is_pair;                      /* both have a value, in one unit */
     bool is_counted; /* false where other rows of the shape already stand for the same work */
     guint rank;
-    GPtrArray *notes; /* char * */
+    const GPtrArray *notes; /* char * */
     Ruling ruling;
     const StepCase *step; /* NULL unless it is part of a workload's step */
 } CompareRow;
+
+void row_add_note(CompareRow *row, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 static inline Verdict row_verdict(const CompareRow *row)
 {

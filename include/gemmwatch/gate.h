@@ -102,11 +102,11 @@ typedef struct {
 typedef struct {
     Verdict verdict; /* slower, faster or same */
     Reason reason;
-    bool is_suspect; /* a rerun should measure it */
+    bool is_suspect;  /* a rerun should measure it */
+    guint slow_count; /* of the runs, those beyond bound_worse */
     double change;
     double bound_worse; /* the smallest changes that could have been seen */
     double bound_better;
-    guint slow_count; /* of the runs, those beyond bound_worse */
 } Judgement;
 
 /* The test of the suite as a whole. */

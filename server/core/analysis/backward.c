@@ -115,12 +115,13 @@ void backward_derive_for(GPtrArray *figures, const GPtrArray *others, const GPtr
     if (!has_plain_gemm(figures)) {
         return;
     }
-    g_autoptr(CaseIndex) index = figures_index(figures, left_out);
+    g_autoptr(CaseIndex) index = NULL;
     for (guint i = 0; i < others->len; i++) {
         const Figure *other = others->pdata[i];
         if (case_pass(&other->subject) != PASS_BWD) {
             continue;
         }
+        index = index != NULL ? index : figures_index(figures, left_out);
         for (Pass pass = PASS_GRAD_A; pass <= PASS_GRAD_B; pass++) {
             g_auto(Case) gradient = case_with_pass(&other->subject, pass);
             CaseMatch match = case_index_find(index, &gradient);

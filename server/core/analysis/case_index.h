@@ -30,7 +30,4 @@ typedef struct {
 
 CaseMatch case_index_find(const CaseIndex *index, const Case *subject);
 
-/* The same for a case that another index, with the same `left_out`, has already prepared. */
-CaseMatch case_index_find_from(const CaseIndex *index, const CaseIndex *other, guint position);
-
 #endif

@@ -147,16 +147,18 @@ static void decide(Comparison *comparison, const Accepted *accepted)
                              .is_gated = comparison_why_not_gated(comparison) == NULL,
                              .methods_differ = comparison_methods_differ(comparison),
                              .is_against_itself = comparison->is_against_itself};
-    g_autofree Ruling *rulings = g_new(Ruling, comparison->rows->len + 1);
+    g_autofree Ruling **rulings = g_new(Ruling *, comparison->rows->len + 1);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        rulings[i] = &((CompareRow *)comparison->rows->pdata[i])->ruling;
+    }
     comparison->decision = gate_decide(&question, rulings);
     for (guint i = 0; i < comparison->rows->len; i++) {
         CompareRow *row = comparison->rows->pdata[i];
-        row->ruling = rulings[i];
-        if (!question.methods_differ && rulings[i].method_change.name != NULL) {
-            g_autofree char *change = method_change_describe(&rulings[i].method_change);
-            text_list_add(row->notes, "%s", change);
+        if (!question.methods_differ && row->ruling.method_change.name != NULL) {
+            g_autofree char *change = method_change_describe(&row->ruling.method_change);
+            row_add_note(row, "%s", change);
         }
-        if (row->is_counted && rulings[i].judgement.is_suspect) {
+        if (row->is_counted && row->ruling.judgement.is_suspect) {
             g_ptr_array_add(comparison->suspects, row);
         }
     }

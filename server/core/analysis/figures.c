@@ -7,21 +7,26 @@
 #include <math.h>
 
 /* The readings of one case under one configuration, newest first, before they have values. */
-typedef GArray Reruns;
+typedef struct {
+    const Reading *items;
+    guint len;
+} Reruns;
 
 static const Result *result_at(const Reruns *reruns, guint position)
 {
-    return g_array_index(reruns, Reading, position).result;
+    return reruns->items[position].result;
 }
 
 void figure_free(Figure *figure)
 {
     case_clear(&figure->subject);
     g_free(figure->label);
-    g_free(figure->config);
+    name_free(figure->config);
     g_free(figure->reason);
     g_free(figure->impossible);
-    g_clear_pointer(&figure->readings, g_array_unref);
+    if (figure->has_added_readings) {
+        g_free(figure->readings);
+    }
     g_clear_pointer(&figure->skips, g_array_unref);
     g_clear_pointer(&figure->history, g_ptr_array_unref);
     g_free(figure);
@@ -57,10 +62,11 @@ static bool is_among(const GPtrArray *runs, const Reading *reading)
     return runs == NULL || g_ptr_array_find((GPtrArray *)runs, reading->run, NULL);
 }
 
-static bool has_reached(const GArray *readings, const GPtrArray *runs, const char *config)
+static bool has_reached(const Reading *readings, guint count, const GPtrArray *runs,
+                        const char *config)
 {
-    for (guint i = 0; readings != NULL && i < readings->len; i++) {
-        const Reading *reading = &g_array_index(readings, Reading, i);
+    for (guint i = 0; i < count; i++) {
+        const Reading *reading = &readings[i];
         if (g_strcmp0(reading->result->config, config) == 0 && !is_stop(reading->result) &&
             is_among(runs, reading)) {
             return true;
@@ -74,8 +80,9 @@ const Reading *figure_next_unreached(const Figure *figure, const GPtrArray *runs
     while (figure != NULL && figure->skips != NULL && *position < figure->skips->len) {
         const Reading *skip = &g_array_index(figure->skips, Reading, (*position)++);
         if (is_stop(skip->result) && is_among(runs, skip) &&
-            !has_reached(figure->readings, runs, skip->result->config) &&
-            !has_reached(figure->skips, runs, skip->result->config)) {
+            !has_reached(figure->readings, figure->reading_count, runs, skip->result->config) &&
+            !has_reached((const Reading *)figure->skips->data, figure->skips->len, runs,
+                         skip->result->config)) {
             return skip;
         }
     }
@@ -96,7 +103,7 @@ static const Result *deciding_result(const Reruns *reruns)
 }
 
 /* The median of the runs' medians, so that a run with many samples does not outvote the rest. */
-static Figure pool(const Reruns *reruns, double least_s, GArray *readings)
+static Figure pool(const Reruns *reruns, double least_s, Figure *whole)
 {
     const Result *deciding = deciding_result(reruns);
     Figure figure = {.result = deciding, .check = deciding->check, .value = NAN, .reported_s = NAN};
@@ -105,14 +112,14 @@ static Figure pool(const Reruns *reruns, double least_s, GArray *readings)
     }
     g_autofree double *values = g_new(double, reruns->len);
     for (guint i = 0; i < reruns->len; i++) {
-        Reading reading = g_array_index(reruns, Reading, i);
+        Reading reading = reruns->items[i];
         const Result *result = reading.result;
         if (result->check == CHECK_SKIPPED || !g_str_equal(result->unit, deciding->unit)) {
             continue;
         }
         reading.value = result_value(result);
         reading.is_impossible = least_s > 0 && reading.value < least_s && result_is_time(result);
-        g_array_append_val(readings, reading);
+        whole->readings[whole->reading_count++] = reading;
         if (reading.is_impossible) {
             figure.reported_s = reading.value;
         } else {
@@ -141,47 +148,64 @@ static bool beats(const Figure *challenger, const Figure *holder)
                                             : challenger->value < holder->value;
 }
 
-static GArray *find_skips(const GPtrArray *configs)
+static GArray *find_skips(const GArray *readings)
 {
     GArray *skips = NULL;
-    for (guint i = 0; i < configs->len; i++) {
-        const Reruns *reruns = configs->pdata[i];
-        for (guint j = 0; j < reruns->len; j++) {
-            if (result_at(reruns, j)->check == CHECK_SKIPPED) {
-                skips = skips != NULL ? skips : g_array_new(FALSE, FALSE, sizeof(Reading));
-                g_array_append_val(skips, g_array_index(reruns, Reading, j));
-            }
+    for (guint i = 0; i < readings->len; i++) {
+        if (g_array_index(readings, Reading, i).result->check == CHECK_SKIPPED) {
+            skips = skips != NULL ? skips : g_array_new(FALSE, FALSE, sizeof(Reading));
+            g_array_append_val(skips, g_array_index(readings, Reading, i));
         }
     }
     return skips;
 }
 
-static Figure *best_of(const GPtrArray *configs, const Device *profile)
+static bool share_config(const Result *left, const Result *right)
 {
-    g_assert(configs->len > 0);
-    Figure best = {0};
-    size_t checks[CHECK_COUNT] = {0};
-    const Result *failure = NULL;
-    const Result *first = result_at(configs->pdata[0], 0);
-    GArray *readings = g_array_new(FALSE, FALSE, sizeof(Reading));
-    double least_s = least_possible_time_s(profile, &first->subject);
-    double impossible_s = NAN;
-    for (guint i = 0; i < configs->len; i++) {
-        Figure pooled = pool(configs->pdata[i], least_s, readings);
-        impossible_s = fmin(impossible_s, pooled.reported_s);
-        checks[pooled.check]++;
-        failure = pooled.check == CHECK_FAILED ? pooled.result : failure;
-        best = i == 0 || beats(&pooled, &best) ? pooled : best;
-    }
+    return g_strcmp0(left->config, right->config) == 0;
+}
 
-    best.readings = readings;
-    best.skips = find_skips(configs);
+static Reruns reruns_at(const GArray *readings, guint position)
+{
+    Reruns reruns = {&g_array_index(readings, Reading, position), 1};
+    while (position + reruns.len < readings->len &&
+           share_config(result_at(&reruns, 0), result_at(&reruns, reruns.len))) {
+        reruns.len++;
+    }
+    return reruns;
+}
+
+/* The readings are of one case, with those of each configuration together. */
+static Figure *best_of(const GArray *readings, const Device *profile)
+{
+    Figure *whole = g_malloc(sizeof(Figure) + readings->len * sizeof(Reading));
+    *whole = (Figure){.readings = (Reading *)(whole + 1)};
+    Figure best = {0};
+    const Result *failure = NULL;
+    double least_s =
+        least_possible_time_s(profile, &g_array_index(readings, Reading, 0).result->subject);
+    double impossible_s = NAN;
+    guint position = 0;
+    do {
+        Reruns reruns = reruns_at(readings, position);
+        Figure pooled = pool(&reruns, least_s, whole);
+        impossible_s = fmin(impossible_s, pooled.reported_s);
+        whole->checks[pooled.check]++;
+        whole->config_count++;
+        failure = pooled.check == CHECK_FAILED ? pooled.result : failure;
+        best = position == 0 || beats(&pooled, &best) ? pooled : best;
+        position += reruns.len;
+    } while (position < readings->len);
+
+    best.readings = whole->readings;
+    best.reading_count = whole->reading_count;
+    best.skips = find_skips(readings);
     best.subject = case_copy(&best.result->subject);
     best.label = g_strdup(best.result->label);
-    best.config = g_strdup(best.result->config);
+    best.config = name_copy(best.result->config);
     best.reason = g_strdup(best.result->reason);
-    best.config_count = configs->len;
-    memcpy(best.checks, checks, sizeof checks);
+    best.config_count = whole->config_count;
+    memcpy(best.checks, whole->checks, sizeof best.checks);
     best.reported_s = impossible_s;
     if (!isnan(impossible_s) && !figure_has_value(&best) && best.check != CHECK_FAILED) {
         best.impossible = time_why_impossible(profile, &best.subject, impossible_s);
@@ -192,7 +216,8 @@ static Figure *best_of(const GPtrArray *configs, const Device *profile)
                                       failure->config ? failure->config : "(unnamed)",
                                       failure->reason ? failure->reason : "no reason given");
     }
-    return g_memdup2(&best, sizeof best);
+    *whole = best;
+    return whole;
 }
 
 static bool is_same_problem(const Result *left, const Result *right)
@@ -201,50 +226,85 @@ static bool is_same_problem(const Result *left, const Result *right)
            0;
 }
 
-/* The readings of the result's configuration among those of its case, which are added if new. */
-static Reruns *reruns_for(GPtrArray *configs, const Result *result)
+/* A result that the selector lets through, in a chain of those of its case. */
+typedef struct {
+    const Result *result;
+    guint run;
+    guint next; /* 0 at the end */
+} Link;
+
+/* Appends the links, and gives the position of each case's first. */
+static GArray *link_cases(const GPtrArray *runs, const Selector *selector, GArray *links)
 {
-    for (guint i = configs->len; i-- > 0;) {
-        if (g_strcmp0(result_at(configs->pdata[i], 0)->config, result->config) == 0) {
-            return configs->pdata[i];
+    GArray *firsts = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GHashTable) lasts = case_table_new(NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        for (guint j = 0; j < run->results->len; j++) {
+            Result *result = run->results->pdata[j];
+            if (!selector_matches_result(selector, result)) {
+                continue;
+            }
+            guint after_last = GPOINTER_TO_UINT(g_hash_table_lookup(lasts, &result->subject));
+            if (after_last == 0) {
+                g_array_append_val(firsts, links->len);
+            } else {
+                g_array_index(links, Link, after_last - 1).next = links->len;
+            }
+            g_array_append_vals(links, &(Link){result, i, 0}, 1);
+            g_hash_table_insert(lasts, &result->subject, GUINT_TO_POINTER(links->len));
         }
     }
-    g_ptr_array_add(configs, g_array_new(FALSE, FALSE, sizeof(Reading)));
-    return configs->pdata[configs->len - 1];
+    return firsts;
+}
+
+/* Puts it after the others of its configuration, unless it may be of another problem than they. */
+static void add_reading(GArray *readings, Reading reading)
+{
+    const Reading *all = (const Reading *)readings->data;
+    guint end = readings->len;
+    while (end > 0 && !share_config(all[end - 1].result, reading.result)) {
+        end--;
+    }
+    guint first = end;
+    while (first > 0 && share_config(all[first - 1].result, reading.result)) {
+        first--;
+    }
+    if (end == 0 || reading.result->check == CHECK_FAILED ||
+        is_same_problem(all[first].result, reading.result)) {
+        g_array_insert_val(readings, end > 0 ? end : readings->len, reading);
+    }
 }
 
 GPtrArray *figures_from_runs(const GPtrArray *runs, const Selector *selector, const Device *profile)
 {
-    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = runs->pdata[i];
-        for (guint j = 0; j < run->results->len; j++) {
-            const Result *result = run->results->pdata[j];
-            if (!selector_matches_result(selector, result)) {
-                continue;
-            }
-            g_autofree char *key = case_key(&result->subject);
-            GPtrArray *configs = g_hash_table_lookup(by_key, key);
-            if (configs == NULL) {
-                configs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-                g_ptr_array_add(cases, configs);
-                g_hash_table_insert(by_key, g_steal_pointer(&key), configs);
-            }
-            Reruns *reruns = reruns_for(configs, result);
-            Reading reading = {.run = run, .result = result};
-            if (reruns->len == 0 || result->check == CHECK_FAILED ||
-                is_same_problem(result_at(reruns, 0), result)) {
-                g_array_append_val(reruns, reading);
-            }
-        }
-    }
-
-    GPtrArray *figures = g_ptr_array_new_full(cases->len, (GDestroyNotify)figure_free);
-    for (guint i = 0; i < cases->len; i++) {
-        g_ptr_array_add(figures, best_of(cases->pdata[i], profile));
+    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
+    g_autoptr(GArray) firsts = link_cases(runs, selector, links);
+    g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
+    GPtrArray *figures = g_ptr_array_new_full(firsts->len, (GDestroyNotify)figure_free);
+    for (guint i = 0; i < firsts->len; i++) {
+        g_array_set_size(readings, 0);
+        guint position = g_array_index(firsts, guint, i);
+        do {
+            const Link *link = &g_array_index(links, Link, position);
+            add_reading(readings, (Reading){.run = runs->pdata[link->run], .result = link->result});
+            position = link->next;
+        } while (position != 0);
+        g_ptr_array_add(figures, best_of(readings, profile));
     }
     return figures;
+}
+
+static void append_reading(Figure *figure, const Reading *reading)
+{
+    Reading *readings = g_new(Reading, figure->reading_count + 1);
+    memcpy(readings, figure->readings, figure->reading_count * sizeof(Reading));
+    readings[figure->reading_count++] = *reading;
+    if (figure->has_added_readings) {
+        g_free(figure->readings);
+    }
+    figure->readings = readings;
+    figure->has_added_readings = true;
 }
 
 static void add_rerun(Figure *figure, const Figure *rerun)
@@ -260,18 +320,18 @@ static void add_rerun(Figure *figure, const Figure *rerun)
     }
 
     /* A run of some other configuration alone says nothing about these. */
-    guint own_count = figure->readings->len;
-    for (guint i = 0; i < rerun->readings->len; i++) {
-        const Reading *reading = &g_array_index(rerun->readings, Reading, i);
+    guint own_count = figure->reading_count;
+    for (guint i = 0; i < rerun->reading_count; i++) {
+        const Reading *reading = &rerun->readings[i];
         bool is_alike = false;
         for (guint j = 0; j < own_count && !is_alike; j++) {
-            const Result *own = result_at(figure->readings, j);
+            const Result *own = figure->readings[j].result;
             is_alike = g_strcmp0(own->config, reading->result->config) == 0 &&
                        g_str_equal(own->unit, reading->result->unit) &&
                        is_same_problem(own, reading->result);
         }
         if (is_alike) {
-            g_array_append_vals(figure->readings, reading, 1);
+            append_reading(figure, reading);
         }
     }
 }
@@ -279,15 +339,13 @@ static void add_rerun(Figure *figure, const Figure *rerun)
 void figures_add_reruns(GPtrArray *figures, const GPtrArray *reruns, const Side *side)
 {
     g_autoptr(GPtrArray) others = figures_from_runs(reruns, side->selector, side->profile);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_case = case_table_new(NULL);
     for (guint i = 0; i < others->len; i++) {
-        g_hash_table_insert(by_key, case_key(&((Figure *)others->pdata[i])->subject),
-                            others->pdata[i]);
+        g_hash_table_insert(by_case, &((Figure *)others->pdata[i])->subject, others->pdata[i]);
     }
     for (guint i = 0; i < figures->len && others->len > 0; i++) {
         Figure *figure = figures->pdata[i];
-        g_autofree char *key = case_key(&figure->subject);
-        const Figure *rerun = g_hash_table_lookup(by_key, key);
+        const Figure *rerun = g_hash_table_lookup(by_case, &figure->subject);
         if (rerun != NULL && figure->check != CHECK_FAILED) {
             add_rerun(figure, rerun);
         }

@@ -5,10 +5,26 @@
 
 #include <math.h>
 
+/* Few rows have a note, so the rest share one empty list. */
+static const GPtrArray no_notes;
+
+void row_add_note(CompareRow *row, const char *format, ...)
+{
+    if (row->notes == &no_notes) {
+        row->notes = g_ptr_array_new_with_free_func(g_free);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add((GPtrArray *)row->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
 void row_free(CompareRow *row)
 {
     case_clear(&row->subject);
-    g_ptr_array_unref(row->notes);
+    if (row->notes != &no_notes) {
+        g_ptr_array_unref((GPtrArray *)row->notes);
+    }
     g_free(row);
 }
 
@@ -29,20 +45,20 @@ static void note_trouble(CompareRow *row, SideKind side)
         return;
     }
     if (figure->impossible != NULL) {
-        text_list_add(row->notes, "the %s is left out: %s", side_names[side], figure->impossible);
+        row_add_note(row, "the %s is left out: %s", side_names[side], figure->impossible);
     } else if (!figure_has_value(figure)) {
-        text_list_add(row->notes, "the %s %s: %s", side_names[side],
-                      figure->check == CHECK_FAILED ? "failed" : "skipped it",
-                      figure->reason != NULL ? figure->reason : "no reason given");
+        row_add_note(row, "the %s %s: %s", side_names[side],
+                     figure->check == CHECK_FAILED ? "failed" : "skipped it",
+                     figure->reason != NULL ? figure->reason : "no reason given");
     } else if (figure->checks[CHECK_FAILED] > 0) {
-        text_list_add(row->notes, "the %s's %s", side_names[side], figure->reason);
+        row_add_note(row, "the %s's %s", side_names[side], figure->reason);
     }
     if (figure_has_value(figure) && figure->reported_s > 0) {
-        text_list_add(row->notes, "an impossible time of the %s is left out", side_names[side]);
+        row_add_note(row, "an impossible time of the %s is left out", side_names[side]);
     }
     const char *excuse = roofline_excuse(&figure->roofline, &figure->subject, figure->value);
     if (excuse != NULL) {
-        text_list_add(row->notes, "the %s is %s", side_names[side], excuse);
+        row_add_note(row, "the %s is %s", side_names[side], excuse);
     }
 }
 
@@ -57,8 +73,8 @@ void row_compare_figures(CompareRow *row)
     }
     if (!g_str_equal(baseline->result->unit, candidate->result->unit) ||
         baseline->result->higher_is_better != candidate->result->higher_is_better) {
-        text_list_add(row->notes, "not comparable: the sides differ in unit (%s, %s) or in better",
-                      baseline->result->unit, candidate->result->unit);
+        row_add_note(row, "not comparable: the sides differ in unit (%s, %s) or in better",
+                     baseline->result->unit, candidate->result->unit);
         return;
     }
     double ratio = candidate->result->higher_is_better ? candidate->value / baseline->value
@@ -85,7 +101,7 @@ static CompareRow *add_row(Comparison *comparison, const Figure *baseline, const
     row->speedup = NAN;
     row->is_counted = true;
     row->rank = naming->suite_rank;
-    row->notes = g_ptr_array_new_with_free_func(g_free);
+    row->notes = &no_notes;
     g_ptr_array_add(comparison->rows, row);
     return row;
 }
@@ -108,8 +124,8 @@ static void note_unstated(const Comparison *comparison, CompareRow *row, SideKin
     }
     if (names->len > 0) {
         g_autofree char *list = text_list_join(names, " or ");
-        text_list_add(row->notes, "the %s does not state %s; paired with the only case that fits",
-                      side_names[silent_side], list);
+        row_add_note(row, "the %s does not state %s; paired with the only case that fits",
+                     side_names[silent_side], list);
     }
 }
 
@@ -119,12 +135,12 @@ static void add_pair(Comparison *comparison, const Figure *baseline, const Figur
     CompareRow *row = add_row(comparison, baseline, candidate);
     if (comparison->left_out->len > 0 &&
         fabs(case_flop(&baseline->subject) - case_flop(&candidate->subject)) > 0) {
-        text_list_add(
-            row->notes,
+        row_add_note(
+            row,
             "the sides do different amounts of work; speedup and verdict compare time, not TFLOPS");
     }
     if (fit == FIT_PLAIN_FORM) {
-        text_list_add(row->notes, "paired with its plain form");
+        row_add_note(row, "paired with its plain form");
     } else if (fit == FIT_UNSTATED) {
         note_unstated(comparison, row, BASELINE);
         note_unstated(comparison, row, CANDIDATE);
@@ -136,42 +152,73 @@ static void add_single(Comparison *comparison, SideKind side, const Figure *figu
     CompareRow *row =
         add_row(comparison, side == BASELINE ? figure : NULL, side == CANDIDATE ? figure : NULL);
     if (match.count > 1) {
-        text_list_add(row->notes,
-                      "not paired: %u cases of the %s fit; a selector such as dtype:bf16 picks one",
-                      match.count, side_names[!side]);
+        row_add_note(row,
+                     "not paired: %u cases of the %s fit; a selector such as dtype:bf16 picks one",
+                     match.count, side_names[!side]);
     } else if (match.count == 1) {
-        text_list_add(row->notes, "not paired: the %s's case that fits it also fits another",
-                      side_names[!side]);
+        row_add_note(row, "not paired: the %s's case that fits it also fits another",
+                     side_names[!side]);
     }
 }
 
-/* As two runs of one suite do. Each then fits its own twin, and there is nothing to search for. */
-static bool list_the_same_cases(const GPtrArray *baselines, const GPtrArray *candidates)
-{
-    for (guint i = 0; baselines->len == candidates->len && i < baselines->len; i++) {
-        if (!case_equal(&((const Figure *)baselines->pdata[i])->subject,
-                        &((const Figure *)candidates->pdata[i])->subject)) {
-            return false;
-        }
-    }
-    return baselines->len == candidates->len;
-}
-
-static void join_by_fit(Comparison *comparison)
+/* For each candidate, the baseline that is the very same case, which no other could fit better. */
+static const Figure **find_twins(const Comparison *comparison, bool *is_paired)
 {
     const GPtrArray *baselines = comparison->sides[BASELINE].figures;
     const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
-    g_autoptr(CaseIndex) baseline_index = figures_index(baselines, comparison->left_out);
-    g_autoptr(CaseIndex) candidate_index = figures_index(candidates, comparison->left_out);
-    g_autofree bool *is_paired = g_new0(bool, baselines->len);
+    const Figure **twins = g_new0(const Figure *, candidates->len);
+    g_autoptr(GHashTable) positions = case_table_new(NULL);
+    for (guint i = 0; comparison->left_out->len == 0 && i < baselines->len; i++) {
+        if (!g_hash_table_insert(positions, &((Figure *)baselines->pdata[i])->subject,
+                                 GUINT_TO_POINTER(i + 1))) {
+            return twins;
+        }
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        guint number = GPOINTER_TO_UINT(
+            g_hash_table_lookup(positions, &((Figure *)candidates->pdata[i])->subject));
+        if (number > 0 && !is_paired[number - 1]) {
+            twins[i] = baselines->pdata[number - 1];
+            is_paired[number - 1] = true;
+        }
+    }
+    return twins;
+}
+
+/* Each side's index, made only if some case has no twin. */
+typedef struct {
+    const Comparison *comparison;
+    CaseIndex *indices[SIDE_COUNT];
+} Search;
+
+static CaseMatch find_fit(Search *search, SideKind side, guint position)
+{
+    const Comparison *comparison = search->comparison;
+    if (search->indices[!side] == NULL) {
+        search->indices[!side] =
+            figures_index(comparison->sides[!side].figures, comparison->left_out);
+    }
+    const Figure *figure = comparison->sides[side].figures->pdata[position];
+    return case_index_find(search->indices[!side], &figure->subject);
+}
+
+void join_sides(Comparison *comparison)
+{
+    const GPtrArray *baselines = comparison->sides[BASELINE].figures;
+    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
+    g_autofree bool *is_paired = g_new0(bool, baselines->len + 1);
+    g_autofree const Figure **twins = find_twins(comparison, is_paired);
+    Search search = {.comparison = comparison};
 
     /* Two cases pair when each is the other's one closest fit. Anything less would be a guess. */
     for (guint i = 0; i < candidates->len; i++) {
-        CaseMatch match = case_index_find_from(baseline_index, candidate_index, i);
-        CaseMatch back = {0};
-        if (match.count == 1) {
-            back = case_index_find_from(candidate_index, baseline_index, match.position);
+        if (twins[i] != NULL) {
+            add_pair(comparison, twins[i], candidates->pdata[i], FIT_EXACT);
+            continue;
         }
+        CaseMatch match = find_fit(&search, CANDIDATE, i);
+        CaseMatch back =
+            match.count == 1 ? find_fit(&search, BASELINE, match.position) : (CaseMatch){0};
         if (back.count == 1 && back.position == i) {
             is_paired[match.position] = true;
             add_pair(comparison, baselines->pdata[match.position], candidates->pdata[i], match.fit);
@@ -181,21 +228,9 @@ static void join_by_fit(Comparison *comparison)
     }
     for (guint i = 0; i < baselines->len; i++) {
         if (!is_paired[i]) {
-            add_single(comparison, BASELINE, baselines->pdata[i],
-                       case_index_find_from(candidate_index, baseline_index, i));
+            add_single(comparison, BASELINE, baselines->pdata[i], find_fit(&search, BASELINE, i));
         }
     }
-}
-
-void join_sides(Comparison *comparison)
-{
-    const GPtrArray *baselines = comparison->sides[BASELINE].figures;
-    const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
-    if (comparison->left_out->len > 0 || !list_the_same_cases(baselines, candidates)) {
-        join_by_fit(comparison);
-        return;
-    }
-    for (guint i = 0; i < candidates->len; i++) {
-        add_pair(comparison, baselines->pdata[i], candidates->pdata[i], FIT_EXACT);
-    }
+    g_clear_pointer(&search.indices[BASELINE], case_index_free);
+    g_clear_pointer(&search.indices[CANDIDATE], case_index_free);
 }

@@ -63,13 +63,13 @@ static Figure *figure_of(Comparison *comparison, GPtrArray *configs, const Figur
         series->label == NULL && candidate != NULL ? candidate->label : series->label;
     Figure figure = {.subject = case_copy(&series->subject),
                      .label = g_strdup(label),
-                     .config = g_strdup(result->config),
+                     .config = name_copy(result->config),
                      .result = result,
                      .config_count = 1,
                      .history = configs};
     find_level(comparison->members, shown == NULL, &figure);
     if (isnan(figure.value) && shown != NULL) {
-        text_replace(&figure.config, NULL);
+        name_replace(&figure.config, NULL);
         find_level(comparison->members, true, &figure);
     }
     return g_memdup2(&figure, sizeof figure);

@@ -9,15 +9,17 @@ static void group_rows(Comparison *comparison)
     for (guint i = 0; i < comparison->rows->len; i++) {
         CompareRow *row = comparison->rows->pdata[i];
         Pass pass = case_pass(&row->subject);
-        char *key = case_shape_key(&row->subject);
-        CompareShape *shape = g_hash_table_lookup(by_key, key);
+        char *key = pass != PASS_NONE ? case_shape_key(&row->subject) : NULL;
+        CompareShape *shape = key != NULL ? g_hash_table_lookup(by_key, key) : NULL;
         if (shape == NULL || shape->rows[pass] != NULL) {
             shape = g_new0(CompareShape, 1);
             shape->first = row;
             shape->rank = row->rank > 0 ? row->rank : comparison->shapes->len + 1;
             g_ptr_array_add(comparison->shapes, shape);
         }
-        g_hash_table_insert(by_key, key, shape);
+        if (key != NULL) {
+            g_hash_table_insert(by_key, key, shape);
+        }
         shape->rows[pass] = row;
     }
 }
@@ -61,7 +63,9 @@ static int by_rank(gconstpointer left, gconstpointer right)
 void shapes_arrange(Comparison *comparison)
 {
     group_rows(comparison);
-    g_ptr_array_sort(comparison->shapes, by_rank);
+    if (comparison->suite != NULL) {
+        g_ptr_array_sort(comparison->shapes, by_rank);
+    }
 
     guint position = 0;
     for (guint i = 0; i < comparison->shapes->len; i++) {

@@ -74,11 +74,11 @@ double step_pooled_s(const Workload *workload, const StepCase *step, SideKind si
     const StepTime *time = &step->sides[side];
     double total_s = time->parts[0] != NULL ? 0 : NAN;
     for (int i = 0; i < STEP_PARTS_MAX && time->parts[i] != NULL; i++) {
-        const GArray *readings = time->parts[i]->readings;
-        g_autofree double *times = g_new(double, readings->len + 1);
+        const Figure *part = time->parts[i];
+        g_autofree double *times = g_new(double, part->reading_count + 1);
         Mean mean = {0};
-        for (guint j = 0; j < readings->len; j++) {
-            const Reading *reading = &g_array_index(readings, Reading, j);
+        for (guint j = 0; j < part->reading_count; j++) {
+            const Reading *reading = &part->readings[j];
             if (runs == NULL || g_ptr_array_find((GPtrArray *)runs, reading->run, NULL)) {
                 times[mean.count] = step_reading_s(workload, step, side, time->parts[i], reading);
                 mean_add(&mean, times[mean.count]);
@@ -97,8 +97,8 @@ static double share_of_traces(const Side *side, const Figure *figure)
     for (guint i = 0; i < side->runs->len; i++) {
         standing += run_stands_for_its_part(side->runs->pdata[i]);
     }
-    for (guint i = 0; i < figure->readings->len; i++) {
-        const Reading *reading = &g_array_index(figure->readings, Reading, i);
+    for (guint i = 0; i < figure->reading_count; i++) {
+        const Reading *reading = &figure->readings[i];
         having += run_stands_for_its_part(reading->run) &&
                   g_strcmp0(reading->result->config, figure->config) == 0;
     }
@@ -108,10 +108,10 @@ static double share_of_traces(const Side *side, const Figure *figure)
 /* A step that was marked as expected has moved a pinned figure away from its readings. */
 static double accepted_factor(const Figure *figure)
 {
-    g_autofree double *values = g_new(double, figure->readings->len + 1);
+    g_autofree double *values = g_new(double, figure->reading_count + 1);
     size_t count = 0;
-    for (guint i = 0; i < figure->readings->len; i++) {
-        const Reading *reading = &g_array_index(figure->readings, Reading, i);
+    for (guint i = 0; i < figure->reading_count; i++) {
+        const Reading *reading = &figure->readings[i];
         if (!reading->is_impossible && g_strcmp0(reading->result->config, figure->config) == 0) {
             values[count++] = reading->value;
         }

@@ -52,8 +52,8 @@ static void add_readings(const Weighing *weighing, const StepCase *step, SideKin
 {
     guint count = 0;
     for (int is_rerun = 0; is_rerun <= 1; is_rerun++) {
-        for (guint i = 0; i < part->readings->len; i++) {
-            const Reading *reading = &g_array_index(part->readings, Reading, i);
+        for (guint i = 0; i < part->reading_count; i++) {
+            const Reading *reading = &part->readings[i];
             if ((reading->run->rerun_of != NULL) != is_rerun ||
                 (runs != NULL && !g_ptr_array_find((GPtrArray *)runs, reading->run, NULL))) {
                 continue;
@@ -266,24 +266,24 @@ static bool answers_to_budget(const GateQuestion *question, const CompareRow *ro
 }
 
 /* Where the budget is broken, the cases that are surely slower remain as its cause. */
-static void leave_cases_to_budget(const GateQuestion *question, Gate gate, Ruling *rulings,
+static void leave_cases_to_budget(const GateQuestion *question, Gate gate, Ruling *const *rulings,
                                   Breadth *breadth)
 {
     bool is_suite_left = true;
     for (guint i = 0; i < question->rows->len; i++) {
-        Judgement *judgement = &rulings[i].judgement;
+        Judgement *judgement = &rulings[i]->judgement;
         if (!is_about_speed(judgement->reason) ||
             (gate == GATE_FAIL && reason_gate(judgement->reason) == GATE_FAIL)) {
             continue;
         }
-        if (!answers_to_budget(question, question->rows->pdata[i], &rulings[i])) {
+        if (!answers_to_budget(question, question->rows->pdata[i], rulings[i])) {
             is_suite_left &= judgement->reason != REASON_SUITE_SLOWER;
             continue;
         }
         judgement->is_suspect = false;
         judgement->reason =
             judgement->verdict == VERDICT_SLOWER ? REASON_LEFT_TO_BUDGET : REASON_WITHIN_NOISE;
-        if (rulings[i].method_change.name != NULL) {
+        if (rulings[i]->method_change.name != NULL) {
             judgement->reason = REASON_CASE_METHOD;
         }
     }
@@ -303,7 +303,7 @@ static Reason reason_of(Gate gate, bool sees_all)
     return gate == GATE_PASS ? REASON_WITHIN_BUDGET : REASON_BUDGET_UNDECIDED;
 }
 
-StepRuling budget_judge(const GateQuestion *question, Ruling *rulings, Breadth *breadth)
+StepRuling budget_judge(const GateQuestion *question, Ruling *const *rulings, Breadth *breadth)
 {
     const Workload *workload = question->workload;
     Weighing weighing = {.question = question,
@@ -334,7 +334,7 @@ StepRuling budget_judge(const GateQuestion *question, Ruling *rulings, Breadth *
     /* Only a rerun of every case measures the step again. */
     for (guint i = 0; ruling.judgement.is_suspect && i < question->rows->len; i++) {
         const CompareRow *row = question->rows->pdata[i];
-        rulings[i].judgement.is_suspect |=
+        rulings[i]->judgement.is_suspect |=
             row->step != NULL && figure_has_value(row->figures[CANDIDATE]);
     }
     return ruling;

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+enum {
+    TRIALS_IN_BATCH = 256
+};
+
 const char *const basis_names[] = {"chosen", "pin", "history"};
 
 static Ruling unjudged(Verdict verdict, Reason reason)
@@ -27,7 +31,7 @@ static bool is_worse(const CompareRow *row, const Ruling *offered, const Ruling 
 }
 
 static void keep_worst(const GateQuestion *question, const RowTrial *entry, Judgement judgement,
-                       Ruling *rulings)
+                       Ruling *const *rulings)
 {
     Ruling offered = entry->ruling;
     offered.judgement = judgement;
@@ -44,7 +48,7 @@ static void keep_worst(const GateQuestion *question, const RowTrial *entry, Judg
         offered.judgement.change = offered.judgement.bound_worse = NAN;
         offered.judgement.bound_better = NAN;
     }
-    Ruling *held = &rulings[entry->row];
+    Ruling *held = rulings[entry->row];
     bool is_suspect = held->judgement.is_suspect || offered.judgement.is_suspect;
     if (is_worse(question->rows->pdata[entry->row], &offered, held)) {
         *held = offered;
@@ -71,7 +75,7 @@ static Judgement judge_alone(const GateQuestion *question, const Trial *trial)
 
 /* The trials whose past is on the timeline are judged together. Those with no past join `own`. */
 static void judge_together(const GateQuestion *question, const GArray *trials,
-                           const Timeline *timeline, const Timeline *own, Ruling *rulings,
+                           const Timeline *timeline, const Timeline *own, Ruling *const *rulings,
                            Breadth *worst)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
@@ -122,8 +126,23 @@ static bool takes_full_trials(const GateQuestion *question, const CompareRow *ro
            (row->is_pair || candidate->impossible != NULL);
 }
 
-static Breadth judge_members(const GateQuestion *question, Ruling *rulings)
+static void judge_batch(const GateQuestion *question, Member *member, GArray *trials,
+                        Ruling *const *rulings, Breadth *worst, GArray *impossible)
 {
+    judge_together(question, trials, &member->own, &member->own, rulings, worst);
+    judge_together(question, trials, &member->pooled, &member->own, rulings, worst);
+    for (guint i = 0; i < trials->len; i++) {
+        if (g_array_index(trials, RowTrial, i).trial.run_count == 0) {
+            g_array_append_val(impossible, g_array_index(trials, RowTrial, i));
+        }
+    }
+    g_array_set_size(trials, 0);
+}
+
+static Breadth judge_members(const GateQuestion *question, Ruling *const *rulings)
+{
+    /* Without a history or pairs, no trial bears on another, and they need not all be held. */
+    bool are_independent = question->context->history == NULL && !question->context->is_paired;
     Breadth worst = {.reason = REASON_WITHIN_NOISE};
     g_autoptr(GArray) impossible = g_array_new(FALSE, FALSE, sizeof(RowTrial));
     for (guint i = 0; i < question->members->len; i++) {
@@ -133,14 +152,11 @@ static Breadth judge_members(const GateQuestion *question, Ruling *rulings)
             if (takes_full_trials(question, question->rows->pdata[row])) {
                 row_trials_add(question, row, member, trials);
             }
-        }
-        judge_together(question, trials, &member->own, &member->own, rulings, &worst);
-        judge_together(question, trials, &member->pooled, &member->own, rulings, &worst);
-        for (guint j = 0; j < trials->len; j++) {
-            if (g_array_index(trials, RowTrial, j).trial.run_count == 0) {
-                g_array_append_val(impossible, g_array_index(trials, RowTrial, j));
+            if (are_independent && trials->len >= TRIALS_IN_BATCH) {
+                judge_batch(question, member, trials, rulings, &worst, impossible);
             }
         }
+        judge_batch(question, member, trials, rulings, &worst, impossible);
     }
 
     /* A kernel whose times have become impossible has probably stopped doing its work. */
@@ -148,32 +164,32 @@ static Breadth judge_members(const GateQuestion *question, Ruling *rulings)
         const RowTrial *entry = &g_array_index(impossible, RowTrial, i);
         const CompareRow *row = question->rows->pdata[entry->row];
         const Figure *candidate = row->figures[CANDIDATE];
-        ruling_raise(&rulings[entry->row], REASON_IMPLAUSIBLE, entry->ruling.config,
+        ruling_raise(rulings[entry->row], REASON_IMPLAUSIBLE, entry->ruling.config,
                      entry->ruling.member);
-        rulings[entry->row].judgement.is_suspect |=
-            candidate->readings->len <= candidate->config_count * question->members->len;
+        rulings[entry->row]->judgement.is_suspect |=
+            candidate->reading_count <= candidate->config_count * question->members->len;
     }
     return worst;
 }
 
-static void judge_plain_pairs(const GateQuestion *question, Ruling *rulings)
+static void judge_plain_pairs(const GateQuestion *question, Ruling *const *rulings)
 {
     g_autoptr(GArray) trials = row_trials_new();
     for (guint i = 0; i < question->rows->len; i++) {
-        if (((const CompareRow *)question->rows->pdata[i])->is_pair &&
-            rulings[i].evidence == EVIDENCE_NONE) {
-            row_trials_add_plain(question, i, trials);
+        if (!((const CompareRow *)question->rows->pdata[i])->is_pair ||
+            rulings[i]->evidence != EVIDENCE_NONE) {
+            continue;
         }
-    }
-    for (guint i = 0; i < trials->len; i++) {
-        const RowTrial *entry = &g_array_index(trials, RowTrial, i);
-        Ruling before = rulings[entry->row];
+        g_array_set_size(trials, 0);
+        row_trials_add_plain(question, i, trials);
+        const RowTrial *entry = &g_array_index(trials, RowTrial, 0);
+        Ruling before = *rulings[entry->row];
         Judgement judgement = gate_judge_alone(&entry->trial);
 
         /* It has one value however often it is run, so a rerun would tell nothing. */
         judgement.is_suspect = false;
         keep_worst(question, entry, judgement, rulings);
-        ruling_raise(&rulings[entry->row], before.judgement.reason, before.config, before.member);
+        ruling_raise(rulings[entry->row], before.judgement.reason, before.config, before.member);
     }
 }
 
@@ -217,17 +233,17 @@ static void find_open_alerts(const GateContext *context, GPtrArray *open)
     }
 }
 
-static void count_reasons(const GateQuestion *question, const Ruling *rulings, size_t *counts)
+static void count_reasons(const GateQuestion *question, Ruling *const *rulings, size_t *counts)
 {
     size_t pairs = 0;
     size_t weak = 0;
     for (guint i = 0; i < question->rows->len; i++) {
         const CompareRow *row = question->rows->pdata[i];
-        Reason reason = rulings[i].judgement.reason;
+        Reason reason = rulings[i]->judgement.reason;
         counts[reason] +=
             row->is_counted || (reason == REASON_FAILED && !row->figures[CANDIDATE]->is_derived);
         pairs += row->is_counted && row->is_pair;
-        weak += row->is_counted && row->is_pair && rulings[i].evidence < EVIDENCE_HISTORY;
+        weak += row->is_counted && row->is_pair && rulings[i]->evidence < EVIDENCE_HISTORY;
     }
     counts[REASON_WEAK_EVIDENCE] = question->is_gated && !question->methods_differ ? weak : 0;
     counts[REASON_DIFFERENT_METHOD] = question->methods_differ;
@@ -239,17 +255,17 @@ static void count_reasons(const GateQuestion *question, const Ruling *rulings, s
     counts[REASON_NO_BASELINE] = question->is_gated && pairs == 0 && counts[REASON_SHALLOW] == 0;
 }
 
-Decision gate_decide(const GateQuestion *question, Ruling *rulings)
+Decision gate_decide(const GateQuestion *question, Ruling *const *rulings)
 {
     for (guint i = 0; i < question->rows->len; i++) {
-        rulings[i] = first_ruling(question->rows->pdata[i]);
+        *rulings[i] = first_ruling(question->rows->pdata[i]);
     }
     Decision decision = {.breadth = judge_members(question, rulings),
                          .open_alerts = g_ptr_array_new()};
     judge_plain_pairs(question, rulings);
     decision.step = budget_judge(question, rulings, &decision.breadth);
     for (guint i = 0; i < question->rows->len; i++) {
-        finish_ruling(question, question->rows->pdata[i], &rulings[i]);
+        finish_ruling(question, question->rows->pdata[i], rulings[i]);
     }
 
     count_reasons(question, rulings, decision.counts);

@@ -128,8 +128,8 @@ static GPtrArray *readings_of(const Figure *figure, const char *config, const Ru
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_autoptr(GPtrArray) own = g_ptr_array_new();
-    for (guint i = 0; figure->readings != NULL && i < figure->readings->len; i++) {
-        Reading *reading = &g_array_index(figure->readings, Reading, i);
+    for (guint i = 0; i < figure->reading_count; i++) {
+        Reading *reading = &figure->readings[i];
         if (g_strcmp0(reading->result->config, config) == 0 && !reading->is_impossible) {
             bool is_own = stream != NULL && runs_share_a_stream(reading->run, stream);
             g_ptr_array_add(is_own ? own : all, reading);
@@ -170,13 +170,13 @@ static bool is_of_config(const Reading *reading, const Result *result)
 /* The median of a configuration's readings, on the member's own stream where there are any. */
 static Standard measured_standard(const Subject *subject, const Result *result)
 {
-    const GArray *readings = subject->row->figures[BASELINE]->readings;
-    g_autofree double *values = g_new(double, readings->len + 1);
+    const Figure *figure = subject->row->figures[BASELINE];
+    g_autofree double *values = g_new(double, figure->reading_count + 1);
     guint count = 0;
     int takes_any = 0;
     for (; takes_any <= 1 && count == 0; takes_any++) {
-        for (guint i = 0; i < readings->len; i++) {
-            const Reading *reading = &g_array_index(readings, Reading, i);
+        for (guint i = 0; i < figure->reading_count; i++) {
+            const Reading *reading = &figure->readings[i];
             if (is_of_config(reading, result) && !reading->is_impossible &&
                 g_str_equal(reading->result->unit, result->unit) &&
                 (takes_any || runs_share_a_stream(reading->run, subject->member->run))) {
@@ -242,8 +242,8 @@ static bool is_members(const Subject *subject, const Reading *reading)
 static double partner_of(const Subject *subject, const Reading *reading, bool takes_best)
 {
     const Figure *baseline = subject->row->figures[BASELINE];
-    for (guint i = 0; i < baseline->readings->len; i++) {
-        const Reading *other = &g_array_index(baseline->readings, Reading, i);
+    for (guint i = 0; i < baseline->reading_count; i++) {
+        const Reading *other = &baseline->readings[i];
         if (other->run->order_us == reading->run->order_us && !other->is_impossible &&
             is_of_config(other, takes_best ? baseline->result : reading->result)) {
             return other->value;
@@ -271,15 +271,15 @@ static void subtract_partners(RowTrial *entry, const double *values, const doubl
 static void add_trial(const Subject *subject, const Reading *first, const Standard *standard,
                       bool takes_best, GArray *trials)
 {
-    const GArray *readings = subject->row->figures[CANDIDATE]->readings;
-    double *values = g_new(double, readings->len);
+    const Figure *figure = subject->row->figures[CANDIDATE];
+    double *values = g_new(double, figure->reading_count);
     bool is_paired = subject->question->context->is_paired;
-    g_autofree double *partners = g_new0(double, readings->len);
+    g_autofree double *partners = g_new0(double, figure->reading_count);
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     guint count = 0;
     bool is_checked = true;
-    for (guint i = readings->len; i-- > 0;) {
-        const Reading *reading = &g_array_index(readings, Reading, i);
+    for (guint i = figure->reading_count; i-- > 0;) {
+        const Reading *reading = &figure->readings[i];
         if (!is_of_config(reading, first->result) || !is_members(subject, reading) ||
             reading->is_impossible) {
             continue;
@@ -312,10 +312,10 @@ static void add_trial(const Subject *subject, const Reading *first, const Standa
 /* The member's first reading of each configuration. */
 static GPtrArray *first_readings(const Subject *subject)
 {
-    const GArray *readings = subject->row->figures[CANDIDATE]->readings;
+    const Figure *figure = subject->row->figures[CANDIDATE];
     GPtrArray *firsts = g_ptr_array_new();
-    for (guint i = 0; i < readings->len; i++) {
-        const Reading *reading = &g_array_index(readings, Reading, i);
+    for (guint i = 0; i < figure->reading_count; i++) {
+        const Reading *reading = &figure->readings[i];
         bool is_first = is_members(subject, reading);
         for (guint j = firsts->len; j-- > 0 && is_first;) {
             is_first = !is_of_config(firsts->pdata[j], reading->result);

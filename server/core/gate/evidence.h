@@ -35,7 +35,7 @@ MethodChange method_change_find(const GPtrArray *baselines, const GPtrArray *can
                                 double level, double value);
 
 /* budget.c. It also takes the rulings on the step's cases out of the gate. */
-StepRuling budget_judge(const GateQuestion *question, Ruling *rulings, Breadth *breadth);
+StepRuling budget_judge(const GateQuestion *question, Ruling *const *rulings, Breadth *breadth);
 
 /* missing.c */
 void ruling_check_coverage(const GateQuestion *question, const CompareRow *row, Ruling *ruling);

@@ -25,9 +25,8 @@ void gate_add_missing_series(const GPtrArray *members, const CompareRow *row, co
 
 static const Reading *find_config(const Figure *figure, const char *config)
 {
-    for (guint i = 0; figure != NULL && figure->readings != NULL && i < figure->readings->len;
-         i++) {
-        const Reading *reading = &g_array_index(figure->readings, Reading, i);
+    for (guint i = 0; figure != NULL && i < figure->reading_count; i++) {
+        const Reading *reading = &figure->readings[i];
         if (g_strcmp0(reading->result->config, config) == 0) {
             return reading;
         }
@@ -37,8 +36,8 @@ static const Reading *find_config(const Figure *figure, const char *config)
 
 static bool has_new_config(const Figure *candidate, const Figure *baseline)
 {
-    for (guint i = 0; candidate->readings != NULL && i < candidate->readings->len; i++) {
-        const Reading *reading = &g_array_index(candidate->readings, Reading, i);
+    for (guint i = 0; i < candidate->reading_count; i++) {
+        const Reading *reading = &candidate->readings[i];
         if (find_config(baseline, reading->result->config) == NULL) {
             return true;
         }
@@ -73,8 +72,8 @@ static void check_against_baseline(const GateQuestion *question, const CompareRo
     bool is_expected = baseline->readings != NULL && candidate->readings != NULL &&
                        question->config == NULL && any_stands_for_its_suite(question->members) &&
                        !has_new_config(candidate, baseline);
-    for (guint i = 0; is_expected && i < baseline->readings->len; i++) {
-        const char *config = g_array_index(baseline->readings, Reading, i).result->config;
+    for (guint i = 0; is_expected && i < baseline->reading_count; i++) {
+        const char *config = baseline->readings[i].result->config;
         if (find_config(candidate, config) == NULL) {
             ruling_raise(ruling, REASON_MISSING, config, NULL);
         }

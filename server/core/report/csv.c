@@ -32,7 +32,11 @@ static void add_param(GString *out, const Field *field)
         csv_add_cell(out, field != NULL ? field->text : NULL, false);
         return;
     }
-    g_autoptr(cJSON) value = json_parse(field->text, strlen(field->text), NULL);
+    bool may_be_json = !g_ascii_isalpha(field->text[0]) || g_str_has_prefix(field->text, "true") ||
+                       g_str_has_prefix(field->text, "false") ||
+                       g_str_has_prefix(field->text, "null");
+    g_autoptr(cJSON) value =
+        may_be_json ? json_parse(field->text, strlen(field->text), NULL) : NULL;
     csv_add_cell(out, field->text,
                  value != NULL || field->text[0] == '\0' || csv_needs_guard(field->text));
 }

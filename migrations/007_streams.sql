@@ -60,8 +60,11 @@ $$;
 
 -- Shared by runs whose results differ only in their order, figures, checks and tags.
 CREATE TABLE case_sets (
-    id   bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    hash uuid   NOT NULL UNIQUE  -- of its slots, as server/store/case_sets.c makes it
+    id         bigint  GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    hash       uuid    NOT NULL UNIQUE,  -- of its slots, as server/store/case_sets.c makes it
+    slot_count integer NOT NULL,
+    -- Servers cache a set's slots, and after a restore or a failover its id may be another's.
+    stamp      bigint  NOT NULL DEFAULT uuid_hash_extended(gen_random_uuid(), 0)
 );
 
 -- No foreign keys: they would double the cost of a new sweep, and neither table loses rows.
@@ -79,26 +82,30 @@ CREATE TABLE slots (
 
 ALTER TABLE results RENAME TO old_results;
 
--- No foreign key here either: a run's results are written and deleted in the same transaction as
--- the run.
+-- A row is a block of up to 128 results that are neighbours in their run's document, and each array
+-- has an element for each. An array that would have only NULLs is NULL.
 CREATE TABLE results (
-    run_id    bigint   NOT NULL,
-    slot      integer  NOT NULL,  -- in the run's case set
-    position  integer  NOT NULL,  -- in the run document
-    "check"   smallint NOT NULL,  -- 0 unchecked, 1 passed, 2 failed, 3 skipped
-    samples   bytea    NOT NULL,  -- little-endian IEEE 754 doubles
-    tags      text,               -- a JSON object
-    reason    text,
-    dropped   bytea,              -- once only the median is left: the big-endian count and deviation
-    calls     double precision
-);
+    run_id        bigint     NOT NULL,
+    block         integer    NOT NULL,  -- from 0, with no gaps
+    slots         integer[]  NOT NULL,  -- in the run's case set
+    checks        smallint[] NOT NULL,  -- 0 unchecked, 1 passed, 2 failed, 3 skipped
+    sample_counts integer[]  NOT NULL,  -- as measured
+    samples       bytea      NOT NULL,  -- little-endian IEEE 754 doubles, result after result
+    deviations    double precision[],   -- of those whose only sample is now their median
+    calls         double precision[],
+    tags          text[],               -- JSON objects
+    reasons       text[]
+) WITH (toast_tuple_target = 4080);
+ALTER TABLE results ALTER samples SET STORAGE EXTERNAL;  -- doubles do not compress
 
 -- A run's figures in one piece, so that a history is a row for each run and not for each result.
+-- Both columns are big-endian, with an item for each slot, and a slice can be read alone.
 CREATE TABLE run_medians (
-    run_id  bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-    medians bytea  NOT NULL  -- a big-endian double for each slot: infinite if failed, NaN if skipped
+    run_id    bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    medians   bytea  NOT NULL,  -- doubles: infinite if failed, NaN if skipped
+    addresses bytea  NOT NULL   -- integers: 128 times the result's block, plus its place there
 );
-ALTER TABLE run_medians ALTER medians SET STORAGE EXTERNAL;  -- so that a slice can be read alone
+ALTER TABLE run_medians ALTER medians SET STORAGE EXTERNAL, ALTER addresses SET STORAGE EXTERNAL;
 
 CREATE TEMPORARY VIEW slotted AS
 SELECT run_id, position, "check", samples, tags, reason, value, dropped_count, dropped_deviation,
@@ -119,12 +126,14 @@ SELECT run_id,
            || convert_to(label, 'UTF8') || '\x00'::bytea,
            '' ORDER BY slot)), 1, 16), 'hex')::uuid AS hash,
        string_agg(float8send(CASE WHEN "check" = 2 THEN 'Infinity' ELSE coalesce(value, 'NaN') END),
-                  '' ORDER BY slot) AS medians
+                  '' ORDER BY slot) AS medians,
+       string_agg(int4send(position), '' ORDER BY slot) AS addresses, count(*) AS slot_count
 FROM slotted
 GROUP BY run_id;
 
-INSERT INTO run_medians SELECT run_id, medians FROM packed;
-INSERT INTO case_sets (hash) SELECT hash FROM packed GROUP BY hash ORDER BY min(run_id);
+INSERT INTO run_medians SELECT run_id, medians, addresses FROM packed;
+INSERT INTO case_sets (hash, slot_count)
+SELECT hash, min(slot_count) FROM packed GROUP BY hash ORDER BY min(run_id);
 INSERT INTO slots
 SELECT case_sets.id, case_id, slot, position, higher_is_better, config, unit, label
 FROM (SELECT hash, min(run_id) AS first_id FROM packed GROUP BY hash) AS firsts
@@ -133,12 +142,14 @@ LATERAL (SELECT * FROM slotted WHERE run_id = first_id OFFSET 0) AS first_result
 CREATE INDEX slots_by_case ON slots (case_id);
 
 INSERT INTO results
-SELECT run_id, slot, position, "check", samples, tags, reason,
-       int4send(dropped_count) || float8send(dropped_deviation)
-FROM slotted;
-
--- Sixteen results share an entry, which makes it a quarter of the size of a primary key.
-CREATE INDEX results_by_run ON results (run_id, (slot / 16));
+SELECT run_id, position / 128, array_agg(slot ORDER BY position), array_agg("check" ORDER BY position),
+       array_agg(coalesce(dropped_count, length(samples) / 8) ORDER BY position),
+       string_agg(samples, '' ORDER BY position),
+       CASE WHEN count(dropped_count) > 0 THEN array_agg(dropped_deviation ORDER BY position) END, NULL,
+       CASE WHEN count(tags) > 0 THEN array_agg(tags ORDER BY position) END,
+       CASE WHEN count(reason) > 0 THEN array_agg(reason ORDER BY position) END
+FROM slotted
+GROUP BY run_id, position / 128;
 
 -- `time` now orders runs, so a run that is dated in the future keeps that date apart.
 ALTER TABLE runs
@@ -180,6 +191,7 @@ CREATE INDEX runs_by_case_set ON runs (stream_id, case_set_id, time, id)
 
 DROP VIEW slotted;
 DROP TABLE packed, old_results, series;
+ALTER TABLE results ADD PRIMARY KEY (run_id, block), ADD FOREIGN KEY (run_id) REFERENCES runs ON DELETE CASCADE;
 
 -- Each link belongs to the first stored run that told of it, so that it can go when that run does.
 DROP TABLE commits;

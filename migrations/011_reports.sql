@@ -18,6 +18,11 @@ BEGIN
 END
 $$;
 
+-- One slot of run_medians' addresses.
+CREATE FUNCTION address_value(packed bytea) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT ('x' || encode(packed, 'hex'))::bit(32)::integer
+$$;
+
 -- Counts as case_flop in include/gemmwatch/case.h does. Normalising has made the sizes numbers.
 CREATE FUNCTION gemm_tflops(op text, params jsonb, time_s double precision) RETURNS double precision
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
@@ -52,16 +57,18 @@ SELECT runs.id AS run, time, suite, impl, device, device_index, node, commit, br
        CASE WHEN unit = 's' THEN value END AS time_s, value, unit,
        CASE WHEN higher_is_better THEN 'higher' ELSE 'lower' END AS better,
        CASE WHEN unit = 's' THEN gemm_tflops(op, params, value) END AS tflops,
-       coalesce(('x' || encode(substr(dropped, 1, 4), 'hex'))::bit(32)::integer,
-                octet_length(samples) / 8) AS sample_count,
-       coalesce(tags, '{}')::jsonb AS tags, calls
+       sample_count, coalesce(tags, '{}')::jsonb AS tags, calls
 FROM runs
 JOIN slots USING (case_set_id)
-JOIN cases ON cases.id = case_id
-JOIN results ON results.run_id = runs.id AND results.slot = slots.slot
-            AND results.slot / 16 = slots.slot / 16  -- for the index
-LEFT JOIN run_medians ON run_medians.run_id = runs.id,
-LATERAL (SELECT median_value(substr(medians, 8 * slots.slot + 1, 8)) AS value) AS median;
+JOIN cases ON cases.id = case_id,
+-- Each is looked up, however small the planner takes a new run to be.
+LATERAL (SELECT median_value(substr(medians, 8 * slot + 1, 8)) AS value,
+                address_value(substr(addresses, 4 * slot + 1, 4)) AS address
+         FROM run_medians WHERE run_id = runs.id OFFSET 0) AS median,
+LATERAL (SELECT checks[address % 128 + 1] AS "check", reasons[address % 128 + 1] AS reason,
+                sample_counts[address % 128 + 1] AS sample_count, tags[address % 128 + 1],
+                calls[address % 128 + 1]
+         FROM results WHERE (run_id, block) = (runs.id, address / 128) OFFSET 0) AS result;
 
 CREATE VIEW report_alerts AS
 SELECT alerts.id AS alert, state, kind, suite, impl, device,

@@ -18,12 +18,12 @@ typedef struct {
 } Series;
 
 typedef struct {
-    GPtrArray *runs;   /* Run *, oldest first; their results need not be loaded */
-    GPtrArray *series; /* Series * */
-    GPtrArray *cases;  /* for each case number, a GPtrArray of its series */
-    GHashTable *case_numbers;
-    bool has_older;    /* the stream has runs before these */
-    bool has_ancestor; /* of the run that it was loaded for, which so has a sure place after it */
+    GPtrArray *runs;     /* Run *, oldest first; their results need not be loaded */
+    GPtrArray *series;   /* Series * */
+    GPtrArray *cases;    /* for each case number, a GPtrArray of its series */
+    GHashTable *by_case; /* the same arrays */
+    bool has_older;      /* the stream has runs before these */
+    bool has_ancestor;   /* of the run that it was loaded for, which so has a sure place after it */
 } History;
 
 /* With a reference to each run, and no series yet. */

@@ -2,6 +2,7 @@
 #include "handlers.h"
 
 #include "store/places.h"
+#include "store/results.h"
 #include "store/runs.h"
 #include "store/sweeps.h"
 
@@ -9,7 +10,7 @@ enum {
     RUNS_SEARCHED = 500,
     PLACES_SEARCHED = 200,
     CASE_SETS_OPENED = 24,
-    RESULTS_OPENED = 4000, /* the run that crosses this is still read whole */
+    RESULTS_OPENED = 4000, /* of all runs, and of each, give or take a page */
     FIELDS_LISTED = 100,
     VALUES_LISTED = 100,
 };
@@ -80,11 +81,15 @@ static bool note_results(Db *db, const GArray *found, Values *values, GHashTable
         if (g_hash_table_contains(opened, &listing->run->case_set_id)) {
             continue;
         }
-        if (!runs_load_listed(db, listing, error)) {
-            return false;
-        }
-        for (guint j = 0; j < MIN(listing->run->results->len, RESULTS_OPENED); j++) {
-            note_result(values, listing->run->results->pdata[j]);
+        for (ResultCursor cursor = {0};
+             !cursor.is_at_end && cursor.result_count < RESULTS_OPENED;) {
+            g_autoptr(GPtrArray) page = results_next_page(db, listing->run, &cursor, error);
+            if (page == NULL) {
+                return false;
+            }
+            for (guint j = 0; j < page->len; j++) {
+                note_result(values, page->pdata[j]);
+            }
         }
         g_hash_table_add(opened, &listing->run->case_set_id);
         result_count += listing->result_count;

@@ -78,6 +78,9 @@ void watchdog_end(Db *db);
 void replica_free(Replica *replica);
 void replica_hurry(Replica *replica, int time_limit_s);
 
+/* Big-endian, of any size up to eight bytes. */
+int64_t db_unpack_integer(const void *packed, size_t size_bytes);
+
 /* The text of a statement in server/store/sql. */
 const char *db_statement(const char *name);
 

@@ -1,6 +1,7 @@
 /* Bulk loading in PostgreSQL's binary COPY format. */
 #include "connection.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -32,15 +33,33 @@ void db_copy_row(GByteArray *copy, int16_t column_count)
 
 void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes)
 {
-    append_big_endian(copy, (int64_t)size_bytes, sizeof(int32_t));
-    append_big_endian(copy, integer, size_bytes);
+    /* In one piece, since each call to append costs more than the rest. */
+    guint32 length = GUINT32_TO_BE(size_bytes);
+    uint64_t bits = GUINT64_TO_BE((uint64_t)integer << 8 * (sizeof bits - size_bytes));
+    guint8 value[sizeof length + sizeof bits];
+    memcpy(value, &length, sizeof length);
+    memcpy(value + sizeof length, &bits, sizeof bits);
+    g_byte_array_append(copy, value, (guint)(sizeof length + size_bytes));
 }
 
-void db_pack_double(GByteArray *bytes, double number)
+void db_copy_double(GByteArray *copy, double number)
 {
     int64_t bits = 0;
     memcpy(&bits, &number, sizeof bits);
-    append_big_endian(bytes, bits, sizeof bits);
+    if (isnan(number)) {
+        append_big_endian(copy, NULL_LENGTH, sizeof(int32_t));
+    } else {
+        db_copy_integer(copy, bits, sizeof bits);
+    }
+}
+
+void db_copy_array(GByteArray *copy, const GByteArray *array)
+{
+    if (array == NULL) {
+        append_big_endian(copy, NULL_LENGTH, sizeof(int32_t));
+    } else {
+        db_copy_bytes(copy, array->data, array->len);
+    }
 }
 
 void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes)

@@ -4,6 +4,8 @@
 
 #include "gemmwatch/json.h"
 
+#include <string.h>
+
 /* Connections, as one project sees them: its statements reach its own tables and no others. */
 typedef struct DbPool DbPool;
 typedef struct Db Db;
@@ -73,6 +75,8 @@ Db *db_acquire_for_agent(DbPool *pool, GError **error);
 void db_release(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_release)
 
+int64_t db_project_id(const Db *db);
+
 bool db_begin(Db *db, GError **error);
 bool db_begin_snapshot(Db *db, GError **error); /* read-only, and blind to later commits */
 bool db_commit(Db *db, GError **error);
@@ -81,6 +85,7 @@ bool db_roll_back(Db *db, GError **error);
 /* Values for $1, $2 and so on, in order. Zeroed, it is empty. NULL binds SQL's NULL. */
 typedef struct {
     GPtrArray *values;
+    GArray *lengths; /* int, of each value in binary form; 0 for text */
 } DbParams;
 
 void db_params_clear(DbParams *params);
@@ -93,6 +98,7 @@ void db_bind_double(DbParams *params, double number); /* NAN binds NULL */
 void db_bind_bool(DbParams *params, bool flag);
 void db_bind_time(DbParams *params, int64_t time_us);
 void db_bind_list(DbParams *params, const GPtrArray *texts); /* an array of any type */
+void db_bind_array(DbParams *params, GByteArray *array);     /* takes it over */
 
 /* Runs server/store/sql/NAME.sql. `params` may be NULL. */
 DbRows *db_query(Db *db, const char *name, const DbParams *params, GError **error);
@@ -123,13 +129,55 @@ int db_choice(DbRow row, const char *column, const char *const *names); /* its p
 const void *db_bytes(DbRow row, const char *column, size_t *size_bytes);
 
 /* A double within a bytea, as float8send writes it. */
-void db_pack_double(GByteArray *bytes, double number);
-double db_unpack_double(const char *bytes);
+static inline void db_pack_double(char *bytes, double number)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    bits = GUINT64_TO_BE(bits);
+    memcpy(bytes, &bits, sizeof bits);
+}
+
+static inline double db_unpack_double(const char *bytes)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, sizeof bits);
+    bits = GUINT64_FROM_BE(bits);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+/* An array column, read element by element. A NULL one gives NULLs, as does reading past the end.
+ */
+typedef struct {
+    const char *next;
+    guint left;
+} DbArray;
+
+DbArray db_array(DbRow row, const char *column);
+int64_t db_array_integer(DbArray *array);
+double db_array_double(DbArray *array); /* NAN for NULL */
+char *db_array_text(DbArray *array);
+
+/* PostgreSQL's numbers for them. */
+typedef enum {
+    DB_BIGINT = 20,
+    DB_SMALLINT = 21,
+    DB_INTEGER = 23,
+    DB_TEXT = 25,
+    DB_DOUBLE = 701,
+    DB_UUID = 2950,
+} DbType;
+
+/* An array in binary form, to which `count` elements are then added as values are to a COPY. */
+GByteArray *db_array_new(DbType type, guint count);
 
 /* Rows for a binary COPY. Each value must have exactly its column's type. */
 GByteArray *db_copy_new(void);
 void db_copy_row(GByteArray *copy, int16_t column_count);
 void db_copy_integer(GByteArray *copy, int64_t integer, size_t size_bytes);
+void db_copy_double(GByteArray *copy, double number); /* NAN is NULL */
+void db_copy_array(GByteArray *copy, const GByteArray *array);
 void db_copy_text(GByteArray *copy, const char *text);
 void db_copy_bytes(GByteArray *copy, const void *bytes, size_t size_bytes);
 

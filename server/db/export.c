@@ -29,7 +29,6 @@ static bool write_rows(Db *db, const char *name, const char *columns, const Expo
     if (!db_run_script(db, copy, name, error)) {
         return false;
     }
-    int64_t row_count = 0;
     char *row = NULL;
     for (int size_bytes = 0; (size_bytes = PQgetCopyData(db->connection, &row, 0)) > 0;) {
         bool is_written = export_write_row(export->writer, row, (size_t)size_bytes, error);
@@ -37,9 +36,7 @@ static bool write_rows(Db *db, const char *name, const char *columns, const Expo
         if (!is_written) {
             return false;
         }
-        row_count++;
     }
-    tables_count(export->counts, name, row_count);
     g_autoptr(DbRows) outcome = db_checked(db, db_copy_outcome(db), name, error);
     return outcome != NULL;
 }
@@ -100,7 +97,7 @@ static bool write_project(Db *db, int64_t project_id, const Export *export, GErr
             return false;
         }
     }
-    return tables != NULL;
+    return tables != NULL && tables_count(db, export->counts, error);
 }
 
 static GArray *choose_projects(Db *db, const char *name, int64_t version, GError **error)

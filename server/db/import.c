@@ -94,7 +94,7 @@ static bool build_schema(Db *db, int64_t wanted_version, GError **error)
                : schema_advance(db, version, wanted_version, error);
 }
 
-static bool send_rows(Db *db, ExportReader *reader, int64_t *row_count, GError **error)
+static bool send_rows(Db *db, ExportReader *reader, GError **error)
 {
     const GString *row = NULL;
     while (export_read_row(reader, &row, error)) {
@@ -103,23 +103,19 @@ static bool send_rows(Db *db, ExportReader *reader, int64_t *row_count, GError *
             PQputCopyEnd(db->connection, NULL);
             return true;
         }
-        ++*row_count;
     }
     return false;
 }
 
 /* FREEZE marks the pages as a vacuum would, so that histories are quick from the start. */
-static bool load_rows(Db *db, ExportReader *reader, DbRow table, TransferCounts *counts,
-                      GError **error)
+static bool load_rows(Db *db, ExportReader *reader, DbRow table, GError **error)
 {
     const char *name = db_text(table, "name");
     g_autofree char *copy =
         g_strdup_printf("COPY %s (%s) FROM STDIN (FREEZE)", name, db_text(table, "columns"));
-    int64_t row_count = 0;
-    if (!db_run_script(db, copy, name, error) || !send_rows(db, reader, &row_count, error)) {
+    if (!db_run_script(db, copy, name, error) || !send_rows(db, reader, error)) {
         return false;
     }
-    tables_count(counts, name, row_count);
     g_autoptr(DbRows) outcome = db_checked(db, db_copy_outcome(db), name, error);
     return outcome != NULL;
 }
@@ -157,13 +153,12 @@ static bool fail_to_load(ExportReader *reader, GError **error)
 }
 
 static bool load_tables(Db *db, ExportReader *reader, const char *prefix, const DbRows *tables,
-                        TransferCounts *counts, GError **error)
+                        GError **error)
 {
     for (DbRow row = {tables, 0}; row.position < db_row_count(tables); row.position++) {
         g_auto(ExportTable) table = {0};
         if (!export_read_table(reader, &table, error) ||
-            !check_expected(&table, prefix, row, error) ||
-            !load_rows(db, reader, row, counts, error) ||
+            !check_expected(&table, prefix, row, error) || !load_rows(db, reader, row, error) ||
             !restore_last_id(db, db_text(row, "sequence"), table.last_id, error)) {
             return fail_to_load(reader, error);
         }
@@ -203,7 +198,7 @@ static bool load(Db *db, ExportReader *reader, const char *prefix, TransferCount
         !db_run_script(db, db_text((DbRow){rules, 0}, "suspend"), "suspend the rules", error)) {
         return false;
     }
-    return load_tables(db, reader, prefix, tables, counts, error) &&
+    return load_tables(db, reader, prefix, tables, error) && tables_count(db, counts, error) &&
            db_run_script(db, db_text((DbRow){rules, 0}, "resume"), "resume the rules", error) &&
            run_on_all(db, "ANALYZE", tables, "", error);
 }

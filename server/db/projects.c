@@ -77,3 +77,8 @@ bool db_drop_project(Db *db, int64_t project_id, GError **error)
     g_autofree char *script = g_strconcat("DROP SCHEMA ", schema, " CASCADE", NULL);
     return db_run_script(db, script, "delete the project", error);
 }
+
+int64_t db_project_id(const Db *db)
+{
+    return db->project_id;
+}

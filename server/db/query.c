@@ -12,7 +12,8 @@
 #define SQLSTATE_READ_ONLY "25006"
 
 enum {
-    BINARY_FORMAT = 1
+    TEXT_FORMAT = 0,
+    BINARY_FORMAT = 1,
 };
 
 extern const EmbeddedFile embedded_statements[];
@@ -100,14 +101,28 @@ bool db_run_script(Db *db, const char *script, const char *doing, GError **error
 void db_params_clear(DbParams *params)
 {
     g_clear_pointer(&params->values, g_ptr_array_unref);
+    g_clear_pointer(&params->lengths, g_array_unref);
+}
+
+static void bind_value(DbParams *params, void *value, int length)
+{
+    if (params->values == NULL) {
+        params->values = g_ptr_array_new_with_free_func(g_free);
+        params->lengths = g_array_new(FALSE, FALSE, sizeof(int));
+    }
+    g_ptr_array_add(params->values, value);
+    g_array_append_val(params->lengths, length);
 }
 
 static void bind_owned(DbParams *params, char *text)
 {
-    if (params->values == NULL) {
-        params->values = g_ptr_array_new_with_free_func(g_free);
-    }
-    g_ptr_array_add(params->values, text);
+    bind_value(params, text, 0);
+}
+
+void db_bind_array(DbParams *params, GByteArray *array)
+{
+    int length = (int)array->len;
+    bind_value(params, g_byte_array_free(array, FALSE), length);
 }
 
 void db_bind_text(DbParams *params, const char *text)
@@ -167,7 +182,8 @@ void db_bind_list(DbParams *params, const GPtrArray *texts)
     bind_owned(params, g_string_free(literal, FALSE));
 }
 
-static PGresult *run_prepared(Db *db, const char *name, int count, const char *const *values)
+static PGresult *run_prepared(Db *db, const char *name, int count, const char *const *values,
+                              const int *lengths, const int *formats)
 {
     if (!g_hash_table_contains(db->prepared, name)) {
         PGresult *result = PQprepare(db->connection, name, db_statement(name), count, NULL);
@@ -177,7 +193,7 @@ static PGresult *run_prepared(Db *db, const char *name, int count, const char *c
         PQclear(result);
         g_hash_table_add(db->prepared, g_strdup(name));
     }
-    return PQexecPrepared(db->connection, name, count, values, NULL, NULL, BINARY_FORMAT);
+    return PQexecPrepared(db->connection, name, count, values, lengths, formats, BINARY_FORMAT);
 }
 
 /*
@@ -189,11 +205,16 @@ static DbRows *run_statement(Db *db, const char *name, const DbParams *params, G
     const GPtrArray *bound = params != NULL ? params->values : NULL;
     int count = bound != NULL ? (int)bound->len : 0;
     const char *const *values = bound != NULL ? (const char *const *)bound->pdata : NULL;
+    const int *lengths = bound != NULL ? (const int *)params->lengths->data : NULL;
+    g_autofree int *formats = g_new(int, count);
+    for (int i = 0; i < count; i++) {
+        formats[i] = lengths[i] > 0 ? BINARY_FORMAT : TEXT_FORMAT;
+    }
     watchdog_begin(db);
     PGresult *result = db->is_in_snapshot && db->is_direct
-                           ? run_prepared(db, name, count, values)
+                           ? run_prepared(db, name, count, values, lengths, formats)
                            : PQexecParams(db->connection, db_statement(name), count, NULL, values,
-                                          NULL, NULL, BINARY_FORMAT);
+                                          lengths, formats, BINARY_FORMAT);
     watchdog_end(db);
     return db_checked(db, result, name, error);
 }

@@ -51,10 +51,9 @@ const char *db_text(DbRow row, const char *column)
     return size_bytes > 0 ? text : NULL;
 }
 
-int64_t db_integer(DbRow row, const char *column)
+int64_t db_unpack_integer(const void *packed, size_t size_bytes)
 {
-    size_t size_bytes = 0;
-    const unsigned char *bytes = db_bytes(row, column, &size_bytes);
+    const unsigned char *bytes = packed;
     uint64_t bits = size_bytes > 0 && bytes[0] >= 0x80 ? UINT64_MAX : 0;
     for (size_t i = 0; i < size_bytes; i++) {
         bits = bits << 8 | bytes[i];
@@ -62,14 +61,11 @@ int64_t db_integer(DbRow row, const char *column)
     return (int64_t)bits;
 }
 
-double db_unpack_double(const char *bytes)
+int64_t db_integer(DbRow row, const char *column)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, sizeof bits);
-    bits = GUINT64_FROM_BE(bits);
-    double number = 0;
-    memcpy(&number, &bits, sizeof number);
-    return number;
+    size_t size_bytes = 0;
+    const void *bytes = db_bytes(row, column, &size_bytes);
+    return db_unpack_integer(bytes, size_bytes);
 }
 
 double db_double(DbRow row, const char *column)

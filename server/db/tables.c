@@ -53,8 +53,12 @@ bool tables_prepare(Db *db, GError **error)
     return db_run_script(db, db_statement("transfer_prepare"), "transfer_prepare", error);
 }
 
-void tables_count(TransferCounts *counts, const char *table, int64_t row_count)
+bool tables_count(Db *db, TransferCounts *counts, GError **error)
 {
-    counts->run_count += g_str_equal(table, "runs") ? row_count : 0;
-    counts->result_count += g_str_equal(table, "results") ? row_count : 0;
+    g_autoptr(DbRows) rows = db_query(db, "transfer_counts", NULL, error);
+    if (rows != NULL) {
+        counts->run_count += db_integer((DbRow){rows, 0}, "run_count");
+        counts->result_count += db_integer((DbRow){rows, 0}, "result_count");
+    }
+    return rows != NULL;
 }

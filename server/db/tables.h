@@ -23,6 +23,7 @@ char *tables_join_names(const DbRows *rows);
 /* Fixes how values are spelled, and lifts time limits, until the transaction ends. */
 bool tables_prepare(Db *db, GError **error);
 
-void tables_count(TransferCounts *counts, const char *table, int64_t row_count);
+/* Adds the current project's runs and results. */
+bool tables_count(Db *db, TransferCounts *counts, GError **error);
 
 #endif

@@ -9,6 +9,7 @@
 #include "pair_checks.h"
 #include "retention.h"
 #include "standings.h"
+#include "store/slot_cache.h"
 #include "webhooks.h"
 
 #include <curl/curl.h>
@@ -142,6 +143,7 @@ static gpointer poll_for_work(gpointer data)
     g_autoptr(GHashTable) problems = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     int pause_us = POLL_PAUSE_MIN_US;
     while (g_async_queue_timeout_pop(poller->calls, (guint64)pause_us) == NULL) {
+        slot_cache_drop_unused();
         int project_count = poll_projects(poller->background, problems);
         pause_us =
             CLAMP(project_count * PAUSE_PER_PROJECT_US, POLL_PAUSE_MIN_US, POLL_PAUSE_MAX_US);

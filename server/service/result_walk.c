@@ -1,7 +1,6 @@
 #include "result_walk.h"
 
 #include "store/devices.h"
-#include "store/result_pages.h"
 #include "store/results.h"
 
 enum {
@@ -19,10 +18,9 @@ struct ResultWalk {
 
     const RunListing *listing; /* NULL between runs */
     const Device *profile;
-    ResultPages *pages;
-    DbRows *rows;
-    int next_row;
-    Result *result;
+    ResultCursor cursor;
+    GPtrArray *page; /* Result * */
+    guint next_result;
 };
 
 ResultWalk *result_walk_new(DbPool *pool, const RunRange *range)
@@ -35,14 +33,13 @@ ResultWalk *result_walk_new(DbPool *pool, const RunRange *range)
 void result_walk_skip_run(ResultWalk *walk)
 {
     walk->listing = NULL;
-    g_clear_pointer(&walk->pages, result_pages_free);
-    g_clear_pointer(&walk->rows, db_rows_free);
+    walk->cursor = (ResultCursor){0};
+    g_clear_pointer(&walk->page, g_ptr_array_unref);
 }
 
 void result_walk_free(ResultWalk *walk)
 {
     result_walk_skip_run(walk);
-    g_clear_pointer(&walk->result, result_free);
     g_clear_pointer(&walk->runs, g_array_unref);
     g_clear_pointer(&walk->profiles, g_ptr_array_unref);
     g_free(walk);
@@ -89,36 +86,28 @@ static bool go_to_next_run(ResultWalk *walk, WalkStep *step, GError **error)
     return true;
 }
 
-static bool load_rows(ResultWalk *walk, GError **error)
+static bool load_page(ResultWalk *walk, GError **error)
 {
-    g_clear_pointer(&walk->rows, db_rows_free);
-    walk->next_row = 0;
+    g_clear_pointer(&walk->page, g_ptr_array_unref);
+    walk->next_result = 0;
     g_autoptr(Db) db = db_acquire(walk->pool, error);
-    if (db == NULL || !db_begin_snapshot(db, error)) {
-        return false;
+    if (db != NULL && db_begin_snapshot(db, error)) {
+        walk->page = results_next_page(db, walk->listing->run, &walk->cursor, error);
     }
-    if (walk->pages == NULL) {
-        walk->pages = result_pages_open(db, walk->listing->run, error);
-    }
-    if (walk->pages == NULL || !result_pages_has_more(walk->pages)) {
-        return walk->pages != NULL;
-    }
-    walk->rows = result_pages_next(db, walk->pages, error);
-    return walk->rows != NULL;
+    return walk->page != NULL;
 }
 
 bool result_walk_step(ResultWalk *walk, WalkStep *step, GError **error)
 {
     *step = (WalkStep){0};
-    g_clear_pointer(&walk->result, result_free);
-    if (walk->rows != NULL && walk->next_row < db_row_count(walk->rows)) {
-        walk->result = results_read((DbRow){walk->rows, walk->next_row++});
-        *step =
-            (WalkStep){.listing = walk->listing, .profile = walk->profile, .result = walk->result};
+    if (walk->page != NULL && walk->next_result < walk->page->len) {
+        *step = (WalkStep){.listing = walk->listing,
+                           .profile = walk->profile,
+                           .result = walk->page->pdata[walk->next_result++]};
         return true;
     }
-    if (walk->listing != NULL && (walk->pages == NULL || result_pages_has_more(walk->pages))) {
-        return load_rows(walk, error);
+    if (walk->listing != NULL && !walk->cursor.is_at_end) {
+        return load_page(walk, error);
     }
     result_walk_skip_run(walk);
     return go_to_next_run(walk, step, error);

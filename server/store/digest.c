@@ -3,10 +3,6 @@
 #include <nettle/base16.h>
 #include <string.h>
 
-enum {
-    UUID_BYTES = 16
-};
-
 Digest digest_new(void)
 {
     Digest digest;
@@ -20,19 +16,34 @@ void digest_add(Digest *digest, const char *part)
     sha256_update(digest, strlen(text) + 1, (const uint8_t *)text);
 }
 
-char *digest_finish(Digest *digest)
+static Hash finish(Digest *digest)
 {
     uint8_t bytes[SHA256_DIGEST_SIZE];
     sha256_digest(digest, sizeof bytes, bytes);
-    char *text = g_malloc0(2 * UUID_BYTES + 1);
-    base16_encode_update(text, UUID_BYTES, bytes);
+    Hash hash;
+    memcpy(&hash, bytes, sizeof hash);
+    return hash;
+}
+
+char *digest_finish(Digest *digest)
+{
+    Hash hash = finish(digest);
+    char *text = g_malloc0(2 * sizeof hash + 1);
+    base16_encode_update(text, sizeof hash, hash.bytes);
     return text;
 }
 
-char *digest_of_case(const Case *subject)
+Hash digest_of_case(const Case *subject)
 {
     Digest digest = digest_new();
     g_autofree char *key = case_key(subject);
     digest_add(&digest, key);
-    return digest_finish(&digest);
+    return finish(&digest);
+}
+
+void digest_add_hash(Digest *digest, const Hash *hash)
+{
+    char text[2 * sizeof *hash + 1] = "";
+    base16_encode_update(text, sizeof *hash, hash->bytes);
+    digest_add(digest, text);
 }

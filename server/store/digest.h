@@ -17,6 +17,14 @@ void digest_add(Digest *digest, const char *part);
 /* The first 16 bytes in hex, which PostgreSQL reads as a uuid. */
 char *digest_finish(Digest *digest);
 
-char *digest_of_case(const Case *subject);
+/* The same bytes as they are, which is a uuid's binary form. */
+typedef struct {
+    guint8 bytes[16];
+} Hash;
+
+Hash digest_of_case(const Case *subject);
+
+/* As a part that is its hex digits. */
+void digest_add_hash(Digest *digest, const Hash *hash);
 
 #endif

@@ -1,107 +1,181 @@
 #include "history.h"
 
-#include "case_sets.h"
 #include "claim.h"
-#include "gemmwatch/text.h"
+#include "slots.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-/* A run's figures are read in slices. Reading over this many unwanted ones is the cheaper way. */
 enum {
-    SLICE_GAP_MAX = 512
+    /* A run's figures are read in slices. Reading over this many unwanted ones is the cheaper way.
+     */
+    SLICE_GAP_MAX = 512,
+    BATCH_FIGURES = 1 << 20, /* that one statement reads, or one run's if those are more */
 };
 
+/* A slot that is wanted, and where its figures go. */
 typedef struct {
-    guint slot;
+    const Slot *slot;
     Series *series;
-    const char *unit; /* borrowed from the rows */
-    bool higher_is_better;
-} Slot;
+    double *values; /* the series', once that is known to have the slot's unit */
+    guint number;   /* the slot's */
+} Column;
+
+/* A case set, which is opened for its newest run and closed after its oldest. */
+typedef struct {
+    CaseSet set;
+    guint oldest_run;
+    GArray *slots;
+    GArray *columns; /* in order of number */
+} Layout;
 
 /* Some neighbouring slots of one run. */
 typedef struct {
     guint run;
-    const Slot *first;
-    const Slot *last;
+    Column *first;
+    Column *last;
 } Slice;
 
-static int by_slot(gconstpointer left, gconstpointer right)
+typedef struct {
+    Db *db;
+    History *history;
+    const GPtrArray *cases;
+    GHashTable *wanted;  /* the same as a set; both are NULL for all */
+    GHashTable *layouts; /* by their sets' ids */
+    GArray *largest;     /* of the slots so far, which are likely to have the next set's cases */
+    size_t claimed_series;
+    GArray *slices; /* yet to be read */
+} Loader;
+
+static void layout_close(Layout *layout)
 {
-    return (int)((const Slot *)left)->slot - (int)((const Slot *)right)->slot;
+    g_clear_pointer(&layout->slots, g_array_unref);
+    g_clear_pointer(&layout->columns, g_array_unref);
 }
 
-/* Fills `sets`, which maps a case set's id to its Slots, and asks for them from the newest run
- * back. */
-static DbRows *find_slots(Db *db, const GPtrArray *runs, const GPtrArray *cases, GHashTable *sets,
-                          GError **error)
+static void layout_free(gpointer layout)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = runs->len; i-- > 0;) {
-        Run *run = runs->pdata[i];
-        if (!g_hash_table_contains(sets, &run->case_set_id)) {
-            g_hash_table_insert(sets, &run->case_set_id, g_array_new(FALSE, FALSE, sizeof(Slot)));
-            text_list_add(ids, "%" PRId64, run->case_set_id);
+    layout_close(layout);
+    g_free(layout);
+}
+
+static void loader_clear(Loader *loader)
+{
+    g_clear_pointer(&loader->wanted, g_hash_table_unref);
+    g_clear_pointer(&loader->largest, g_array_unref);
+    g_hash_table_unref(loader->layouts);
+    g_array_unref(loader->slices);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_clear)
+
+static Layout *layout_of(const Loader *loader, guint run)
+{
+    return g_hash_table_lookup(loader->layouts,
+                               &((const Run *)loader->history->runs->pdata[run])->case_set_id);
+}
+
+static bool find_layouts(const Loader *loader, GError **error)
+{
+    const GPtrArray *runs = loader->history->runs;
+    g_autoptr(GArray) sets =
+        case_sets_of_runs(loader->db, (Run *const *)runs->pdata, runs->len, error);
+    for (guint i = 0; sets != NULL && i < sets->len; i++) {
+        Layout *layout = g_new0(Layout, 1);
+        layout->set = g_array_index(sets, CaseSet, i);
+        g_hash_table_insert(loader->layouts, &layout->set.id, layout);
+    }
+    for (guint run = runs->len; sets != NULL && run-- > 0;) {
+        layout_of(loader, run)->oldest_run = run;
+    }
+    return sets != NULL;
+}
+
+/* Series are added in the order of the set's first document. */
+static void add_series(History *history, const Layout *layout)
+{
+    g_autofree Column **by_position = g_new0(Column *, layout->set.slot_count);
+    for (guint i = 0; i < layout->columns->len; i++) {
+        Column *column = &g_array_index(layout->columns, Column, i);
+        by_position[column->slot->position] = column;
+    }
+    for (guint i = 0; i < layout->set.slot_count; i++) {
+        if (by_position[i] != NULL) {
+            const Slot *slot = by_position[i]->slot;
+            by_position[i]->series =
+                history_intern(history, &slot->subject, slot->config, slot->label);
         }
     }
-    g_auto(DbParams) params = {0};
-    db_bind_list(&params, ids);
-    case_sets_bind_cases(&params, cases);
-    return db_query(db, "history_slots", &params, error);
 }
 
-static void read_slots(const DbRows *rows, GHashTable *sets, History *history)
+/* Sets mostly have the same series, so one claims only for what it has beyond those so far. */
+static bool claim_series(Loader *loader, size_t count, GError **error)
 {
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_auto(Case) subject = case_sets_read_case(row);
-        int64_t set_id = db_integer(row, "case_set_id");
-        Slot slot = {
-            (guint)db_integer(row, "slot"),
-            history_intern(history, &subject, db_text(row, "config"), db_text(row, "label")),
-            db_text(row, "unit"), db_bool(row, "higher_is_better")};
-        g_array_append_val(g_hash_table_lookup(sets, &set_id), slot);
-    }
-    GHashTableIter each;
-    gpointer slots = NULL;
-    for (g_hash_table_iter_init(&each, sets); g_hash_table_iter_next(&each, NULL, &slots);) {
-        g_array_sort(slots, by_slot);
-    }
+    size_t added = MAX(count, loader->claimed_series) - loader->claimed_series;
+    size_t values_bytes = (size_t)loader->history->runs->len * CLAIM_BYTES_PER_NUMBER;
+    loader->claimed_series += added;
+    return claim_memory(added * (CLAIM_BYTES_PER_SERIES + values_bytes), error);
 }
 
-static GArray *plan_slices(const GPtrArray *runs, GHashTable *sets)
+static bool layout_open(Loader *loader, Layout *layout, GError **error)
 {
-    GArray *slices = g_array_new(FALSE, FALSE, sizeof(Slice));
-    for (guint run = runs->len; run-- > 0;) {
-        const GArray *slots = g_hash_table_lookup(sets, &((Run *)runs->pdata[run])->case_set_id);
-        for (guint i = 0; i < slots->len; i++) {
-            const Slot *slot = &g_array_index(slots, Slot, i);
-            if (i == 0 || slot->slot - slot[-1].slot > SLICE_GAP_MAX) {
-                Slice slice = {run, slot, slot};
-                g_array_append_val(slices, slice);
-            }
-            g_array_index(slices, Slice, slices->len - 1).last = slot;
+    guint expected =
+        MIN(layout->set.slot_count, loader->cases != NULL ? loader->cases->len : G_MAXUINT);
+    if (!claim_series(loader, expected, error)) {
+        return false;
+    }
+    layout->slots =
+        loader->cases != NULL
+            ? slots_load_of_cases(loader->db, &layout->set, loader->cases, loader->largest, error)
+            : slots_load(loader->db, &layout->set, loader->largest, error);
+    if (layout->slots == NULL) {
+        return false;
+    }
+    if (loader->largest == NULL || layout->slots->len > loader->largest->len) {
+        g_clear_pointer(&loader->largest, g_array_unref);
+        loader->largest = g_array_ref(layout->slots);
+    }
+    layout->columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    for (guint i = 0; i < layout->slots->len; i++) {
+        const Slot *slot = &g_array_index(layout->slots, Slot, i);
+        if (loader->wanted == NULL || g_hash_table_contains(loader->wanted, &slot->subject)) {
+            Column column = {.slot = slot, .number = slot->number};
+            g_array_append_val(layout->columns, column);
         }
     }
-    return slices;
+    add_series(loader->history, layout);
+    return claim_series(loader, loader->history->series->len, error);
 }
 
-static DbRows *find_medians(Db *db, const GPtrArray *runs, const GArray *slices, GError **error)
+static void plan_slices(GArray *slices, guint run, const GArray *columns)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) firsts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) lengths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        if (i == 0 || column->number - column[-1].number > SLICE_GAP_MAX) {
+            Slice slice = {run, column, column};
+            g_array_append_val(slices, slice);
+        }
+        g_array_index(slices, Slice, slices->len - 1).last = column;
+    }
+}
+
+static DbRows *find_medians(const Loader *loader, GError **error)
+{
+    const GArray *slices = loader->slices;
+    GByteArray *ids = db_array_new(DB_BIGINT, slices->len);
+    GByteArray *firsts = db_array_new(DB_INTEGER, slices->len);
+    GByteArray *lengths = db_array_new(DB_INTEGER, slices->len);
     for (guint i = 0; i < slices->len; i++) {
         const Slice *slice = &g_array_index(slices, Slice, i);
-        text_list_add(ids, "%" PRId64, ((const Run *)runs->pdata[slice->run])->id);
-        text_list_add(firsts, "%u", slice->first->slot);
-        text_list_add(lengths, "%u", slice->last->slot - slice->first->slot + 1);
+        db_copy_integer(ids, ((const Run *)loader->history->runs->pdata[slice->run])->id,
+                        sizeof(int64_t));
+        db_copy_integer(firsts, slice->first->number, sizeof(int32_t));
+        db_copy_integer(lengths, slice->last->number - slice->first->number + 1, sizeof(int32_t));
     }
     g_auto(DbParams) params = {0};
-    db_bind_list(&params, ids);
-    db_bind_list(&params, firsts);
-    db_bind_list(&params, lengths);
-    return db_query(db, "history_medians", &params, error);
+    db_bind_array(&params, ids);
+    db_bind_array(&params, firsts);
+    db_bind_array(&params, lengths);
+    return db_query(loader->db, "history_medians", &params, error);
 }
 
 /* A run that was deleted since it was listed has no bytes. */
@@ -109,41 +183,73 @@ static void read_slice(DbRow row, const Slice *slice, History *history)
 {
     size_t size_bytes = 0;
     const char *bytes = db_bytes(row, "medians", &size_bytes);
-    for (const Slot *slot = slice->first; size_bytes > 0 && slot <= slice->last; slot++) {
-        double value = db_unpack_double(bytes + (slot->slot - slice->first->slot) * sizeof value);
+    for (Column *column = slice->first; size_bytes > 0 && column <= slice->last; column++) {
+        double value =
+            db_unpack_double(bytes + (column->number - slice->first->number) * sizeof value);
         if (isinf(value)) {
-            history_record_failure(history, slot->series, slice->run);
+            history_record_failure(history, column->series, slice->run);
+        } else if (column->values != NULL) {
+            column->values[slice->run] = value;
         } else {
-            series_record(slot->series, slice->run, value, slot->unit, slot->higher_is_better);
+            Series *series = column->series;
+            series_record(series, slice->run, value, column->slot->unit,
+                          column->slot->higher_is_better);
+            column->values = isnan(series->values[slice->run]) ? NULL : series->values;
         }
     }
+}
+
+static bool read_slices(const Loader *loader, GError **error)
+{
+    g_autoptr(DbRows) rows = find_medians(loader, error);
+    for (DbRow row = {rows, 0}; rows != NULL && row.position < db_row_count(rows); row.position++) {
+        read_slice(row, &g_array_index(loader->slices, Slice, row.position), loader->history);
+    }
+    g_array_set_size(loader->slices, 0);
+    return rows != NULL;
+}
+
+/* Reads some of the runs before `*end`, from the newest back, and moves that to the last of them.
+ */
+static bool read_batch(Loader *loader, guint *end, GError **error)
+{
+    guint run = *end;
+    for (size_t figure_count = 0; run > 0 && figure_count < BATCH_FIGURES;) {
+        Layout *layout = layout_of(loader, --run);
+        if (layout->columns == NULL && !layout_open(loader, layout, error)) {
+            return false;
+        }
+        plan_slices(loader->slices, run, layout->columns);
+        figure_count += MIN(layout->set.slot_count, (size_t)layout->columns->len * SLICE_GAP_MAX);
+    }
+    if (!read_slices(loader, error)) {
+        return false;
+    }
+    while (*end > run) {
+        Layout *layout = layout_of(loader, --*end);
+        if (layout->oldest_run == *end) {
+            layout_close(layout);
+        }
+    }
+    return true;
 }
 
 History *history_load(Db *db, const GPtrArray *runs, const GPtrArray *cases, GError **error)
 {
     g_autoptr(History) history = history_new(runs);
-    if (runs->len == 0) {
-        return g_steal_pointer(&history);
+    g_auto(Loader) loader = {
+        .db = db,
+        .history = history,
+        .cases = cases,
+        .wanted = cases != NULL ? case_table_new(NULL) : NULL,
+        .layouts = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, layout_free),
+        .slices = g_array_new(FALSE, FALSE, sizeof(Slice))};
+    for (guint i = 0; cases != NULL && i < cases->len; i++) {
+        g_hash_table_add(loader.wanted, cases->pdata[i]);
     }
-    g_autoptr(GHashTable) sets =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(DbRows) slots = find_slots(db, runs, cases, sets, error);
-    if (slots == NULL ||
-        !claim_memory((size_t)db_row_count(slots) * CLAIM_BYTES_PER_SERIES, error)) {
-        return NULL;
+    bool is_fine = runs->len == 0 || find_layouts(&loader, error);
+    for (guint end = runs->len; is_fine && end > 0;) {
+        is_fine = read_batch(&loader, &end, error);
     }
-    read_slots(slots, sets, history);
-    if (!claim_memory((size_t)history->series->len * runs->len * CLAIM_BYTES_PER_NUMBER, error)) {
-        return NULL;
-    }
-
-    g_autoptr(GArray) slices = plan_slices(runs, sets);
-    g_autoptr(DbRows) rows = find_medians(db, runs, slices, error);
-    if (rows == NULL) {
-        return NULL;
-    }
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        read_slice(row, &g_array_index(slices, Slice, row.position), history);
-    }
-    return g_steal_pointer(&history);
+    return is_fine ? g_steal_pointer(&history) : NULL;
 }

@@ -1,155 +1,185 @@
 #include "results.h"
 
-#include "case_sets.h"
-#include "gemmwatch/text.h"
+#include "gemmwatch/error.h"
+#include "result_blocks.h"
+#include "slots.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-/* Samples are stored as they lie in memory, and the schema promises little-endian. */
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
-    RESULT_COLUMN_COUNT = 9,
-    MEDIAN_COLUMN_COUNT = 2,
+    MEDIAN_COLUMN_COUNT = 3,
+    COPY_BYTES = 4 * 1024 * 1024,
+    LOADED_BLOCKS = 128, /* by one statement */
+    PAGE_BLOCKS = 8,
+    KEPT_SAMPLES_MAX = 3, /* retention_blocks.sql has it too */
 };
 
-static void copy_dropped(GByteArray *copy, const DroppedSamples *dropped)
+/* Both in order of slot. See the table run_medians. */
+static bool insert_medians(Db *db, const Run *run, const GArray *slots, const guint32 *addresses,
+                           GError **error)
 {
-    if (dropped->count == 0) {
-        db_copy_text(copy, NULL);
-        return;
-    }
-    guint32 count = GUINT32_TO_BE(dropped->count);
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    g_byte_array_append(packed, (const guint8 *)&count, sizeof count);
-    db_pack_double(packed, dropped->deviation);
-    db_copy_bytes(copy, packed->data, packed->len);
-}
-
-static void copy_result(GByteArray *copy, const Run *run, guint slot, guint position)
-{
-    const Result *result = run->results->pdata[position];
-    db_copy_row(copy, RESULT_COLUMN_COUNT);
-    db_copy_integer(copy, run->id, sizeof(int64_t));
-    db_copy_integer(copy, slot, sizeof(int32_t));
-    db_copy_integer(copy, position, sizeof(int32_t));
-    db_copy_integer(copy, result->check, sizeof(int16_t));
-    db_copy_bytes(copy, result_samples(result), result->sample_count * sizeof(double));
-    db_copy_text(copy, result->tags.count > 0 ? fields_json(&result->tags) : NULL);
-    db_copy_text(copy, result->reason);
-    copy_dropped(copy, &result->dropped);
-    if (isnan(result->calls)) {
-        db_copy_text(copy, NULL);
-    } else {
-        g_autoptr(GByteArray) calls = g_byte_array_new();
-        db_pack_double(calls, result->calls);
-        db_copy_bytes(copy, calls->data, calls->len);
-    }
-}
-
-bool results_insert(Db *db, const Run *run, const GArray *positions, GError **error)
-{
-    g_autoptr(GByteArray) results = db_copy_new();
-    g_autoptr(GByteArray) medians = g_byte_array_new();
-    for (guint slot = 0; slot < positions->len; slot++) {
-        guint position = g_array_index(positions, guint, slot);
-        const Result *result = run->results->pdata[position];
-        copy_result(results, run, slot, position);
-        db_pack_double(medians,
+    g_autofree char *medians = g_malloc_n(slots->len, sizeof(double));
+    for (guint i = 0; i < slots->len; i++) {
+        const Result *result = run->results->pdata[i];
+        db_pack_double(medians + g_array_index(slots, guint, i) * sizeof(double),
                        result->check == CHECK_FAILED ? INFINITY : result_usable_value(result));
     }
-    g_autoptr(GByteArray) packed = db_copy_new();
-    db_copy_row(packed, MEDIAN_COLUMN_COUNT);
-    db_copy_integer(packed, run->id, sizeof(int64_t));
-    db_copy_bytes(packed, medians->data, medians->len);
-    return db_copy_send(db, "result_copy", results, error) &&
-           db_copy_send(db, "median_copy", packed, error);
+    g_autoptr(GByteArray) copy = db_copy_new();
+    db_copy_row(copy, MEDIAN_COLUMN_COUNT);
+    db_copy_integer(copy, run->id, sizeof(int64_t));
+    db_copy_bytes(copy, medians, slots->len * sizeof(double));
+    db_copy_bytes(copy, addresses, slots->len * sizeof(guint32));
+    return db_copy_send(db, "median_copy", copy, error);
 }
 
-static void read_samples(Result *result, DbRow row)
+bool results_insert(Db *db, const Run *run, const GArray *slots, GError **error)
 {
-    size_t size_bytes = 0;
-    const void *samples = db_bytes(row, "samples", &size_bytes);
-    result_add_samples(result, samples, (guint)(size_bytes / sizeof(double)));
-}
-
-Result *results_read(DbRow row)
-{
-    Result *result = case_sets_read_slot(row);
-    fields_load(&result->tags, db_text(row, "tags"));
-    result_set_check(result, (Check)db_integer(row, "check"), db_text(row, "reason"));
-    read_samples(result, row);
-    result->calls = db_double(row, "calls");
-    size_t size_bytes = 0;
-    const char *dropped = db_bytes(row, "dropped", &size_bytes);
-    if (size_bytes > 0) {
-        guint32 count = 0;
-        memcpy(&count, dropped, sizeof count);
-        result->dropped =
-            (DroppedSamples){GUINT32_FROM_BE(count), db_unpack_double(dropped + sizeof count)};
+    g_autofree guint32 *addresses = g_new(guint32, slots->len);
+    ResultBlock block = {run->id, 0, (Result *const *)run->results->pdata,
+                         (const guint *)slots->data, 0};
+    for (guint left = slots->len; left > 0;) {
+        g_autoptr(GByteArray) copy = db_copy_new();
+        for (; left > 0 && copy->len < COPY_BYTES; block.number++) {
+            block.count = result_block_length(block.results, left);
+            result_block_write(&block, copy);
+            for (guint i = 0; i < block.count; i++) {
+                addresses[block.slots[i]] = GUINT32_TO_BE(block.number * BLOCK_RESULTS_MAX + i);
+            }
+            block.results += block.count;
+            block.slots += block.count;
+            left -= block.count;
+        }
+        if (!db_copy_send(db, "result_copy", copy, error)) {
+            return false;
+        }
     }
-    return result;
+    return insert_medians(db, run, slots, addresses, error);
 }
 
-bool results_load(Db *db, Run *run, GError **error)
+/* Appends the results of the next blocks and their slots' numbers, and moves the cursor on. */
+static bool read_blocks(Db *db, const Run *run, const CaseSet *set, guint block_count,
+                        ResultCursor *cursor, GPtrArray *results, GArray *numbers, GError **error)
 {
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, run->id);
-    db_bind_integer(&params, run->case_set_id);
+    db_bind_integer(&params, cursor->block);
+    db_bind_integer(&params, cursor->block + block_count);
     g_autoptr(DbRows) rows = db_query(db, "result_find", &params, error);
     if (rows == NULL) {
         return false;
     }
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_ptr_array_add(run->results, results_read(row));
+    if (db_row_count(rows) == 0 && cursor->block > 0) {
+        return error_fail(error, ERROR_UNAVAILABLE,
+                          "run %" PRId64 " was deleted while it was being read; try again",
+                          run->id);
     }
+    guint known_count = results->len;
+    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
+        result_block_read(row, results, numbers);
+    }
+    cursor->block += block_count;
+    cursor->result_count += results->len - known_count;
+    cursor->is_at_end = cursor->result_count == 0 || cursor->result_count >= set->slot_count;
     return true;
 }
 
-static char *sample_as_bytea(double sample)
+static void describe(GPtrArray *results, const GArray *numbers, const GArray *slots)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &sample, sizeof bits);
-    return g_strdup_printf("\\x%016" PRIx64, GUINT64_SWAP_LE_BE(bits));
+    for (guint i = 0; i < results->len; i++) {
+        Result *result = results->pdata[i];
+        const Slot *slot = slots_find(slots, g_array_index(numbers, guint, i));
+        result->subject = case_copy(&slot->subject);
+        result->config = name_copy(slot->config);
+        result->label = g_strdup(slot->label);
+        name_replace(&result->unit, slot->unit);
+        result->higher_is_better = slot->higher_is_better;
+    }
 }
 
-static bool store_summaries(Db *db, const DbRows *rows, AgedRun *aged, GError **error)
+static GPtrArray *result_list_new(void)
 {
-    g_autoptr(GPtrArray) addresses = g_ptr_array_new();
-    g_autoptr(GPtrArray) medians = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) deviations = g_ptr_array_new_with_free_func(g_free);
-    for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
-        g_autoptr(Result) result = result_new((Case){0});
-        read_samples(result, row);
-        result_drop_samples(result);
-        if (result->dropped.count > 0) {
-            char text[NUMBER_TEXT_BYTES];
-            aged->result_count++;
-            aged->sample_count += result->dropped.count;
-            g_ptr_array_add(addresses, (char *)db_text(row, "address"));
-            g_ptr_array_add(medians, sample_as_bytea(result_value(result)));
-            g_ptr_array_add(counts, g_strdup_printf("%u", result->dropped.count));
-            g_ptr_array_add(deviations,
-                            g_strdup(text_from_number(result->dropped.deviation, text)));
+    return g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+}
+
+bool results_load(Db *db, Run *run, GError **error)
+{
+    g_autoptr(GArray) sets = case_sets_of_runs(db, &run, 1, error);
+    const CaseSet *set = sets != NULL ? &g_array_index(sets, CaseSet, 0) : NULL;
+    g_autoptr(GArray) slots = set != NULL ? slots_load(db, set, NULL, error) : NULL;
+    if (slots == NULL) {
+        return false;
+    }
+    g_autoptr(GPtrArray) results = result_list_new();
+    g_autoptr(GArray) numbers = g_array_sized_new(FALSE, FALSE, sizeof(guint), slots->len);
+    for (ResultCursor cursor = {0}; !cursor.is_at_end;) {
+        if (!read_blocks(db, run, set, LOADED_BLOCKS, &cursor, results, numbers, error)) {
+            return false;
         }
     }
-    g_auto(DbParams) params = {0};
-    db_bind_list(&params, addresses);
-    db_bind_list(&params, medians);
-    db_bind_list(&params, counts);
-    db_bind_list(&params, deviations);
-    return db_execute(db, "retention_drop", &params, error);
+    describe(results, numbers, slots);
+    g_ptr_array_extend_and_steal(run->results, g_steal_pointer(&results));
+    return true;
 }
 
+GPtrArray *results_next_page(Db *db, Run *run, ResultCursor *cursor, GError **error)
+{
+    g_autoptr(GArray) sets = case_sets_of_runs(db, &run, 1, error);
+    const CaseSet *set = sets != NULL ? &g_array_index(sets, CaseSet, 0) : NULL;
+    g_autoptr(GPtrArray) results = result_list_new();
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) slots =
+        set != NULL && read_blocks(db, run, set, PAGE_BLOCKS, cursor, results, numbers, error)
+            ? slots_load_numbered(db, set, numbers, error)
+            : NULL;
+    if (slots == NULL) {
+        return NULL;
+    }
+    describe(results, numbers, slots);
+    return g_steal_pointer(&results);
+}
+
+static void summarise_block(DbRow row, AgedRun *aged, GByteArray *copy)
+{
+    g_autoptr(GPtrArray) results = result_list_new();
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(guint));
+    result_block_read(row, results, slots);
+    for (guint i = 0; i < results->len; i++) {
+        Result *result = results->pdata[i];
+
+        /* A step's time is made of the means of its calls, and a summary has only the median. */
+        if (result->sample_count > KEPT_SAMPLES_MAX && isnan(result->calls)) {
+            result_drop_samples(result);
+            aged->result_count += result->dropped.count > 0;
+            aged->sample_count += result->dropped.count;
+        }
+    }
+    ResultBlock block = {aged->id, (guint)db_integer(row, "block"), (Result *const *)results->pdata,
+                         (const guint *)slots->data, results->len};
+    result_block_write(&block, copy);
+}
+
+/* Each round takes some blocks out, and puts them back with summaries. */
 static bool drop_samples(Db *db, AgedRun *aged, GError **error)
 {
-    g_auto(DbParams) params = {0};
-    db_bind_integer(&params, aged->id);
-    g_autoptr(DbRows) rows = db_query(db, "retention_samples", &params, error);
-    return rows != NULL && store_summaries(db, rows, aged, error);
+    for (int64_t next_block = 0;;) {
+        g_auto(DbParams) params = {0};
+        db_bind_integer(&params, aged->id);
+        db_bind_integer(&params, next_block);
+        db_bind_integer(&params, LOADED_BLOCKS);
+        g_autoptr(DbRows) rows = db_query(db, "retention_blocks", &params, error);
+        if (rows == NULL || db_row_count(rows) == 0) {
+            return rows != NULL;
+        }
+        g_autoptr(GByteArray) copy = db_copy_new();
+        for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
+            summarise_block(row, aged, copy);
+            next_block = MAX(next_block, db_integer(row, "block") + 1);
+        }
+        if (!db_copy_send(db, "result_copy", copy, error)) {
+            return false;
+        }
+    }
 }
 
 bool results_drop_old_samples(Db *db, int kept_days, AgedRun *aged, GError **error)

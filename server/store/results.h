@@ -5,14 +5,24 @@
 #include "db/db.h"
 #include "gemmwatch/run.h"
 
-/* `run` has its id; `positions` comes from case_sets_resolve. */
-bool results_insert(Db *db, const Run *run, const GArray *positions, GError **error);
+/* `run` has its id; `slots` comes from case_sets_resolve. */
+bool results_insert(Db *db, const Run *run, const GArray *slots, GError **error);
 
 /* Fills a run that runs_find gave. */
 bool results_load(Db *db, Run *run, GError **error);
 
-/* From a slot's columns, and check, samples, tags, reason and dropped. */
-Result *results_read(DbRow row);
+/* Where a reading of a run in bounded pages has got to. It starts zeroed. */
+typedef struct {
+    guint block;
+    guint result_count;
+    bool is_at_end;
+} ResultCursor;
+
+/*
+ * The next Result *, in the order of the document. Each page may come from another connection. A
+ * run that is deleted before its first page has none, and one that is deleted later gives an error.
+ */
+GPtrArray *results_next_page(Db *db, Run *run, ResultCursor *cursor, GError **error);
 
 typedef struct {
     int64_t id; /* 0 if no run was due */

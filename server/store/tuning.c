@@ -1,6 +1,23 @@
 #include "tuning.h"
 
-#include "results.h"
+#include "case_sets.h"
+
+#include <math.h>
+
+/* Its one sample is the median. */
+static Result *read_result(DbRow row)
+{
+    Result *result = result_new(case_sets_read_case(row));
+    result->config = name_copy(db_text(row, "config"));
+    fields_load(&result->tags, db_text(row, "tags"));
+    double median = db_double(row, "median");
+    if (isinf(median)) {
+        result->check = CHECK_FAILED;
+    } else {
+        result_add_sample(result, median);
+    }
+    return result;
+}
 
 static Run *read_run(DbRow row)
 {
@@ -9,7 +26,7 @@ static Run *read_run(DbRow row)
     run->impl = g_strdup(db_text(row, "impl"));
     run->device = g_strdup(db_text(row, "device"));
     fields_load(&run->env, db_text(row, "env"));
-    g_ptr_array_add(run->results, results_read(row));
+    g_ptr_array_add(run->results, read_result(row));
     return run;
 }
 

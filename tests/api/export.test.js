@@ -152,7 +152,7 @@ describe("a copy of everything", () => {
       const isConsistent = await psql(
         database,
         `SELECT
-        (SELECT sum(result_count) FROM runs) = (SELECT count(*) FROM results JOIN runs ON id = run_id JOIN slots USING (case_set_id, slot))
+        (SELECT sum(result_count) FROM runs) = (SELECT count(*) FROM report_results)
         AND (SELECT count(*) FROM runs) = (SELECT sum(run_count) FROM streams)
         AND (SELECT max(id) FROM runs) <= (SELECT last_value FROM runs_id_seq)`,
       );

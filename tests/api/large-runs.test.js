@@ -1,11 +1,11 @@
-/** Large runs hold up no one else. */
+/** Large runs are kept whole, and hold up no one else. */
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { waitAt } from "../support/agent-protocol.js";
 import { gemm } from "../support/documents.js";
 import { holdLock, waitForBlocked } from "../support/postgres.js";
 import { waitFor } from "../support/programs.js";
-import { serverForSuite } from "../support/server.js";
+import { Server, serverForSuite } from "../support/server.js";
 import { metrics } from "../support/sockets.js";
 
 const LARGE = Array.from({ length: 10_000 }, (_, i) => gemm(i + 1, 5));
@@ -29,7 +29,7 @@ describe("large runs", () => {
   test("searches that do not end delay no other suite's alerts", async () => {
     await server.sql(STICK);
     const release = await holdLock(server.databaseUrl(), "SELECT pg_advisory_xact_lock(1)");
-    for (const suite of ["large-1", "large-2", "large-3"]) {
+    for (const suite of ["large-1", "large-2"]) {
       await fail(suite, "stuck", LARGE);
     }
     await fail("small", "stuck");
@@ -41,8 +41,57 @@ describe("large runs", () => {
     assert.equal(triaged.status, 200, triaged.text);
 
     await release();
-    const all = ["large-1", "large-2", "large-3", "other", "small"];
+    const all = ["large-1", "large-2", "other", "small"];
     assert.deepEqual(await alertedSuites(all.length), all);
+  });
+
+  test("each run keeps its own order and details, also for a server that has just started", async () => {
+    const results = [...LARGE, gemm(20_000, 5)].map((result, i) => ({
+      ...result,
+      unit: "s",
+      samples: Array(i % 5000 === 7 ? 20_000 : 1 + (i % 2)).fill(i + 1),
+      value: undefined,
+      ...(i % 300 === 1 && { tags: { i }, calls: i, check: "failed", reason: `${i}` }),
+    }));
+    const reversed = [...results].reverse();
+    await server.post({ suite: "ordered", results });
+    const id = await server.post({ suite: "ordered", results: reversed });
+    const cells = (m, count, tag, calls, reason) => [m, count, tag, calls, reason].join();
+    const ofResult = ({ params, samples, tags, calls, reason }) =>
+      cells(params.m, samples.length, tags?.i, calls, reason);
+
+    const fresh = await new Server().start({ database: server.databaseUrl() });
+    try {
+      const lines = await fresh.get("/api/results", { run: id, format: "jsonl" });
+      const flat = lines.trimEnd().split("\n").map(JSON.parse);
+      assert.deepEqual(
+        flat.map((row) => cells(row.m, row.sample_count, row["tag.i"], row.calls, row.reason)),
+        reversed.map(ofResult),
+      );
+      const { results: loaded } = await fresh.get(`/api/runs/${id}`);
+      assert.deepEqual(loaded.map(ofResult), reversed.map(ofResult));
+      const [line] = (await fresh.get("/api/history", { suite: "ordered", select: "m:9000" }))
+        .lines;
+      assert.deepEqual(
+        line.points.map(({ value }) => value),
+        [9000, 9000],
+      );
+    } finally {
+      await fresh.stop();
+    }
+    const viewed = await server.sql(`SELECT value, sample_count, tags ->> 'i' FROM report_results
+      WHERE run = ${id} AND params ->> 'm' IN ('8', '9', '302') ORDER BY (params ->> 'm')::int`);
+    assert.equal(viewed, "8|20000|\n9|1|\n|2|301");
+  });
+
+  test("a case set is not taken for the one that had its id before a restore", async () => {
+    const opOf = async (id) => (await server.get(`/api/runs/${id}`)).results[0].op;
+    const lost = await server.post({ results: [{ op: "lost", unit: "s", value: 1 }] });
+    assert.equal(await opOf(lost), "lost");
+    await server.sql(`
+      UPDATE cases SET op = 'restored' WHERE op = 'lost';
+      UPDATE case_sets SET stamp = DEFAULT WHERE id = (SELECT case_set_id FROM runs WHERE id = ${lost})`);
+    assert.equal(await opOf(lost), "restored");
   });
 
   test("a scrape leaves their gates to the background, and judges small ones itself", async () => {

@@ -110,7 +110,7 @@ describe("retention", () => {
       assert.equal(status, 200, `${path}: ${text}`);
       answers.set(`/api/${path}`, text);
     }
-    assert.equal(await plain.sql("SELECT count(dropped) FROM results"), "0");
+    assert.equal(await plain.sql("SELECT count(deviations) FROM results"), "0");
 
     const options = { database: bouncer.url, args: ["--keep-samples", "30"] };
     await Promise.all(keepers.map((keeper) => keeper.start(options)));

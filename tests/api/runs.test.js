@@ -175,7 +175,9 @@ describe("runs", () => {
   }
 
   test("a run whose results cannot be written is not stored at all", async () => {
-    await server.sql("ALTER TABLE results ADD CONSTRAINT refuse CHECK (reason <> 'refused')");
+    await server.sql(
+      "ALTER TABLE results ADD CONSTRAINT refuse CHECK ('refused' <> ALL (reasons))",
+    );
     const before = await counts();
     assertRefused(
       await post(withSecond(gemm(2, 5, { check: "failed", reason: "refused" }))),

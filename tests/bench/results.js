@@ -12,8 +12,11 @@ import { cpuMs, inventedRun, judged, mib, peakMib } from "./measure.js";
 const RESULT_COUNT = 1_000_000;
 const BARE_COPY = `COPY (
   SELECT run_id, time, suite, impl, device, commit, env, op, metric, params, config, label, unit,
-         "check", length(samples), tags, reason
-  FROM results JOIN runs ON runs.id = run_id JOIN slots USING (case_set_id, slot)
+         "check", sample_count, tag, reason
+  FROM results JOIN runs ON runs.id = run_id
+  CROSS JOIN unnest(results.slots, checks, sample_counts, tags, reasons)
+             AS result (slot, "check", sample_count, tag, reason)
+  JOIN slots USING (case_set_id, slot)
   JOIN cases ON cases.id = case_id
 ) TO STDOUT (FORMAT csv)`;
 const READ_WITH_PANDAS = `

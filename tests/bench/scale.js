@@ -47,10 +47,10 @@ const copyCommits = (modelCount, first, last) => `
     )}
     RETURNING id, split_part(key, '/', 1)::bigint AS model_id
   ), medians AS (
-    INSERT INTO run_medians SELECT id, medians FROM copies JOIN run_medians ON run_id = model_id)
-  INSERT INTO results (run_id, slot, position, "check", samples)
-  SELECT id, slot, position, "check", samples
-  FROM copies, LATERAL (SELECT * FROM results WHERE run_id = model_id ORDER BY slot) AS model`;
+    INSERT INTO run_medians SELECT id, medians, addresses FROM copies JOIN run_medians ON run_id = model_id)
+  INSERT INTO results (run_id, block, slots, checks, sample_counts, samples)
+  SELECT id, block, slots, checks, sample_counts, samples
+  FROM copies, LATERAL (SELECT * FROM results WHERE run_id = model_id ORDER BY block) AS model`;
 
 async function addAlertsAndJobs(server, commitCount) {
   await postRegression(server, "regressed");
@@ -138,7 +138,7 @@ for (const resultCount of RESULT_COUNTS) {
 
 const row = (name, cells) => name.padEnd(26) + cells.map((cell) => cell.padStart(12)).join("");
 const counts = await Promise.all(
-  servers.map((server) => server.sql("SELECT count(*) FROM results")),
+  servers.map((server) => server.sql("SELECT sum(result_count) FROM runs")),
 );
 console.log(row("CPU time, by results", counts));
 for (const [name, pathsOf] of Object.entries(PAGES)) {

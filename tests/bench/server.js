@@ -39,7 +39,7 @@ async function postHistories() {
 async function measureStorage(name) {
   await server.sql("VACUUM ANALYZE");
   const bytes = await server.sql(`
-    SELECT sum(pg_total_relation_size(oid)) / (SELECT count(*) FROM results)
+    SELECT sum(pg_total_relation_size(oid)) / (SELECT sum(result_count) FROM runs)
     FROM pg_class
     WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace`);
   report(name, `${Math.round(bytes)} bytes`, "every table and index");
@@ -50,8 +50,10 @@ const createBare = (name, suite) =>
   server.sql(`
     CREATE TABLE ${name} AS
     SELECT run_id, stream_id * 1000000 + slot AS series_id, time, random() AS value,
-           results.position, "check", samples, label
-    FROM runs JOIN results ON run_id = id JOIN slots USING (case_set_id, slot)
+           position, "check", substr(samples, 160 * place::integer - 159, 160) AS samples, label
+    FROM runs JOIN results ON run_id = id
+    CROSS JOIN unnest(results.slots, checks) WITH ORDINALITY AS result (slot, "check", place)
+    JOIN slots USING (case_set_id, slot)
     WHERE suite = '${suite}' ORDER BY 1, 2;
     ALTER TABLE ${name} ADD PRIMARY KEY (run_id, series_id);
     CREATE INDEX ON ${name} (series_id, time, run_id) INCLUDE (value) WITH (fillfactor = 70)`);

@@ -12,9 +12,9 @@ const RETRY_PAUSE_MS = 50;
 /** Each counts what a fault must never leave behind. */
 const DAMAGE = {
   "runs that lack results": `FROM runs
-    WHERE result_count <> (SELECT count(*) FROM results WHERE run_id = id)`,
-  "results without a run or a slot": `FROM results LEFT JOIN runs ON id = run_id
-    WHERE NOT EXISTS (SELECT FROM slots WHERE (case_set_id, slot) = (runs.case_set_id, results.slot))`,
+    WHERE result_count IS DISTINCT FROM (SELECT sum(cardinality(slots)) FROM results WHERE run_id = id)`,
+  "results without a run or a slot": `FROM results LEFT JOIN runs ON id = run_id, unnest(slots) AS number
+    WHERE NOT EXISTS (SELECT FROM slots WHERE (case_set_id, slot) = (runs.case_set_id, number))`,
   "runs that lack medians": `FROM runs LEFT JOIN run_medians ON run_id = id
     WHERE length(medians) IS DISTINCT FROM 8 * result_count`,
   "counts that differ from the runs": `FROM streams

@@ -16,7 +16,7 @@ History *history_new(const GPtrArray *runs)
     }
     history->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
     history->cases = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    history->case_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    history->by_case = case_table_new(NULL);
     return history;
 }
 
@@ -25,7 +25,7 @@ void history_free(History *history)
     g_ptr_array_unref(history->runs);
     g_ptr_array_unref(history->series);
     g_ptr_array_unref(history->cases);
-    g_hash_table_unref(history->case_numbers);
+    g_hash_table_unref(history->by_case);
     g_free(history);
 }
 
@@ -63,27 +63,21 @@ bool series_has_unit_of(const Series *series, const Result *result)
            series->higher_is_better == result->higher_is_better;
 }
 
-static guint intern_case(History *history, const Case *subject)
-{
-    g_autofree char *key = case_key(subject);
-    gpointer number = NULL;
-    if (!g_hash_table_lookup_extended(history->case_numbers, key, NULL, &number)) {
-        number = GUINT_TO_POINTER(history->cases->len);
-        g_hash_table_insert(history->case_numbers, g_steal_pointer(&key), number);
-        g_ptr_array_add(history->cases, g_ptr_array_new());
-    }
-    return GPOINTER_TO_UINT(number);
-}
-
 Series *history_intern(History *history, const Case *subject, const char *config, const char *label)
 {
-    guint number = intern_case(history, subject);
-    GPtrArray *configs = history->cases->pdata[number];
+    GPtrArray *configs = g_hash_table_lookup(history->by_case, subject);
     Series *series = (Series *)series_with_config(configs, config);
     if (series == NULL) {
-        series = series_new(subject, number, history->runs->len);
+        guint case_number = configs != NULL ? ((const Series *)configs->pdata[0])->case_number
+                                            : history->cases->len;
+        series = series_new(subject, case_number, history->runs->len);
         series->number = history->series->len;
         series->config = g_strdup(config);
+        if (configs == NULL) {
+            configs = g_ptr_array_sized_new(1);
+            g_ptr_array_add(history->cases, configs);
+            g_hash_table_insert(history->by_case, &series->subject, configs);
+        }
         g_ptr_array_add(configs, series);
         g_ptr_array_add(history->series, series);
     }
@@ -119,11 +113,7 @@ void history_record_failure(const History *history, Series *series, guint run)
 
 const GPtrArray *history_find_case(const History *history, const Case *subject)
 {
-    g_autofree char *key = case_key(subject);
-    gpointer number = NULL;
-    return g_hash_table_lookup_extended(history->case_numbers, key, NULL, &number)
-               ? history->cases->pdata[GPOINTER_TO_UINT(number)]
-               : NULL;
+    return g_hash_table_lookup(history->by_case, subject);
 }
 
 const Series *series_with_config(const GPtrArray *configs, const char *config)

@@ -1,2 +1,2 @@
 -- Loads a run's packed figures.
-COPY run_medians (run_id, medians) FROM STDIN (FORMAT binary);
+COPY run_medians (run_id, medians, addresses) FROM STDIN (FORMAT binary);

@@ -1,3 +1,3 @@
--- Loads a run's results.
-COPY results (run_id, slot, position, "check", samples, tags, reason, dropped, calls)
+-- Loads blocks of a run's results.
+COPY results (run_id, block, slots, checks, sample_counts, samples, deviations, calls, tags, reasons)
 FROM STDIN (FORMAT binary);

@@ -2,8 +2,6 @@
 -- $1 id
 WITH found AS (
     SELECT id, stream_id, id IN (SELECT run_id FROM pins) AS is_pinned FROM runs WHERE id = $1 FOR UPDATE
-), deleted_results AS (
-    DELETE FROM results WHERE run_id = $1 AND (SELECT NOT is_pinned FROM found)
 ), deleted AS (
     DELETE FROM runs WHERE id = $1 AND (SELECT NOT is_pinned FROM found)
 )

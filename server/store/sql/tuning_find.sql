@@ -36,24 +36,27 @@ WITH RECURSIVE kinds (stream_id, case_set_id, branches) AS (
     LIMIT $5
 ), newest AS (
     SELECT DISTINCT ON (page.id, recent.impl, recent.device, config)
-           case_id, op, params, recent.impl, recent.device, config, unit, higher_is_better, label,
-           result.*, time, env
+           case_id, op, params, recent.impl, recent.device, config, slot, result.*, time, env
     FROM page
     JOIN slots ON case_id = page.id
     JOIN recent USING (case_set_id)
     CROSS JOIN LATERAL (
         SELECT found.*
         FROM unnest(run_ids) AS opened (id), LATERAL (
-            SELECT run_id, "check", samples, tags, reason, dropped FROM results
-            WHERE (run_id, slot / 16, slot) = (opened.id, slots.slot / 16, slots.slot) AND "check" <> 3
+            SELECT run_id, substr(medians, 8 * slot + 1, 8) AS median FROM run_medians
+            WHERE run_id = opened.id
             OFFSET 0) AS found
+        WHERE median = float8send('Infinity') OR median_value(median) IS NOT NULL  -- and not skipped
         LIMIT 1
     ) AS result
     JOIN runs ON runs.id = run_id
     ORDER BY page.id, recent.impl, recent.device, config, time DESC, run_id DESC
 )
-SELECT op, 'time'::text AS metric, params::text, impl, device, config, unit, higher_is_better, label,
-       run_id, "check", samples, tags, reason, dropped, 'NaN'::float8 AS calls, env::text,
+SELECT op, 'time'::text AS metric, params::text, impl, device, config, run_id, median, env::text,
+       (SELECT (SELECT tags[address % 128 + 1] FROM results
+                WHERE (run_id, block) = (newest.run_id, address / 128))
+        FROM run_medians, address_value(substr(addresses, 4 * slot + 1, 4)) AS address
+        WHERE run_id = newest.run_id) AS tags,
        (SELECT count(*) FROM page) AS case_count, (SELECT max(id) FROM page) AS last_case_id
 FROM (SELECT) AS one_row
 LEFT JOIN newest ON true  -- so that a page with no such result still gives its end

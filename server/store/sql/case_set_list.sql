@@ -1,0 +1,3 @@
+-- Case sets, in no order.
+-- $1 their ids
+SELECT id, stamp, slot_count FROM case_sets WHERE id = ANY ($1::bigint[]);

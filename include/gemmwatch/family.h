@@ -29,6 +29,13 @@ typedef struct {
     double link_bytes;
 } Algorithm;
 
+/* How many links a rank's data can take between nodes. */
+typedef enum {
+    TRAFFIC_RINGS, /* side by side, through those of all its node's ranks */
+    TRAFFIC_ONE_LINK,
+    TRAFFIC_ALL_TO_ALL, /* its own, which the share for its own node stays off */
+} Traffic;
+
 /* What one call asks of one device. What a case does not need is 0. */
 typedef struct {
     double flop;
@@ -37,6 +44,7 @@ typedef struct {
 
     double ranks;
     bool has_one_peer;
+    Traffic traffic;
     Algorithm ring;
     Algorithm tree;
 
@@ -57,8 +65,8 @@ typedef struct {
 struct OpFamily {
     const char *name;
     const char *const *ops;
-    const ParamRule *params; /* in the order that people read them; ends with a NULL name */
-    const char *axes[2];     /* the parameters across and down a heat map */
+    const ParamRule
+        *params; /* in reading order, which a heat map tries its axes in; ends with {0} */
 
     /*
      * Its ops are also used with parameters of their users' own. So names count only as they are

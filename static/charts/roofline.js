@@ -1,4 +1,4 @@
-/** Each GEMM's rate against its arithmetic intensity, under the device's roof for one type. */
+/** Each case's rate against its arithmetic intensity, under the device's roof for one type. */
 import { useMemo } from "preact/hooks";
 import {
   counted,
@@ -99,7 +99,7 @@ function chartOf({ roof, cases, targetOf }) {
 export function RooflineChart(props) {
   const chart = useMemo(() => chartOf(props), [props.roof, props.cases]);
   const entries = [
-    ...passesOf(props.cases).map((pass, position) => [pass || "GEMM", seriesLook(position)]),
+    ...passesOf(props.cases).map((pass, position) => [pass || "Cases", seriesLook(position)]),
     ["roofline", ROOF_LOOK],
     ["half of it", HALF_LOOK],
   ];

@@ -4,7 +4,23 @@
 
 export const ABSENT = "–";
 
-const PARAM_ORDER = ["groups", "batch", "m", "n", "k", "shapes", "bytes", "ranks", "dtype"];
+const PARAM_ORDER = [
+  "groups",
+  "batch",
+  "m",
+  "n",
+  "k",
+  "shapes",
+  "heads",
+  "kv_heads",
+  "q_len",
+  "kv_len",
+  "head_dim",
+  "v_head_dim",
+  "bytes",
+  "ranks",
+  "dtype",
+];
 
 const COMMIT_DIGITS = 8;
 

@@ -91,7 +91,7 @@ function RoofCard({ roofline, cases, targetOf, query }) {
     [cases, roof],
   );
   if (!roof?.ridge_flop_per_byte) {
-    return html`<p class="quiet">None of these cases is a GEMM of a type for which the profile has a roof, so there is no chart.</p>`;
+    return html`<p class="quiet">None of these cases does arithmetic in a type for which the profile has a roof, so there is no chart.</p>`;
   }
   const choices = roofs.map(({ dtype }) => [dtype, dtype]);
   const tools =

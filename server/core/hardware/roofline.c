@@ -16,16 +16,15 @@ static double bus_limit_bytes_per_s(const Device *device, const Case *subject, g
                                     const Work *work)
 {
     double link = level_bytes_per_s(device, work);
-    double ranks = fields_number(&subject->params, "ranks");
+    double ranks = work->ranks;
     double node_size = fmax(1, (double)device->grid[LEVEL_CARDS].size) *
                        fmax(1, (double)device->grid[LEVEL_DIES].size);
     double local_ranks = ceil(ranks / fmax(node_count, ceil(ranks / node_size)));
-    static const char *const with_one_link[] = {"sendrecv", "gather", "scatter", NULL};
     if (work->level != LEVEL_NODES || isnan(link) || !(local_ranks > 1) ||
-        g_strv_contains(with_one_link, subject->op)) {
+        work->traffic == TRAFFIC_ONE_LINK) {
         return link;
     }
-    if (g_str_equal(subject->op, "alltoall")) {
+    if (work->traffic == TRAFFIC_ALL_TO_ALL) {
         /* Where one fabric joins cards and nodes, as in an NVL72, both shares use one link. */
         bool is_one_fabric = device->grid[LEVEL_DIES].size == 0 &&
                              link == quantity_value(&device->grid[LEVEL_CARDS].bandwidth);

@@ -157,7 +157,6 @@ const OpFamily attention_family = {
     .name = "attention",
     .ops = (const char *const[]){"attention", NULL},
     .params = params,
-    .axes = {"kv_len", "batch"},
     .is_lenient = true,
     .flop = flop,
     .work = work,

@@ -57,7 +57,13 @@ static bool work(const Case *subject, Work *work, GError **error)
 {
     static const char *const with_one_piece[] = {"all_gather", "reduce_scatter", "gather",
                                                  "scatter", NULL};
+    static const char *const with_one_link[] = {"sendrecv", "gather", "scatter", NULL};
     work->has_one_peer = g_str_equal(subject->op, "sendrecv");
+    if (g_strv_contains(with_one_link, subject->op)) {
+        work->traffic = TRAFFIC_ONE_LINK;
+    } else if (g_str_equal(subject->op, "alltoall")) {
+        work->traffic = TRAFFIC_ALL_TO_ALL;
+    }
     double size_bytes = fields_number(&subject->params, "bytes");
     double ranks = fields_number(&subject->params, "ranks");
     work->ranks = ranks = work->has_one_peer && isnan(ranks) ? 2 : ranks;
@@ -92,7 +98,6 @@ const OpFamily collective_family = {
     .name = "collective",
     .ops = ops,
     .params = params,
-    .axes = {"bytes", "ranks"},
     .normalise = normalise,
     .bus_bytes = bus_bytes,
     .work = work,

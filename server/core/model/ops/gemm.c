@@ -196,7 +196,6 @@ const OpFamily gemm_family = {
     .name = "gemm",
     .ops = (const char *const[]){"gemm", "grouped_gemm", NULL},
     .params = gemm_params,
-    .axes = {"n", "m"},
     .normalise = normalise_gemm,
     .flop = gemm_flop,
     .work = gemm_work,

@@ -86,6 +86,9 @@ struct OpFamily {
 /* Ends with NULL. It leaves out "other", the family of every case that is in none of these. */
 extern const OpFamily *const op_families[];
 
+/* Warns of a case that has a lenient family's required parameters, and yet does not fit it. */
+void case_warn_of_misfit(const Case *subject, GPtrArray *warnings);
+
 /* Fails, naming what the case lacks. */
 bool case_work(const Case *subject, Work *work, GError **error);
 LeastWork case_least_work(const Case *subject);

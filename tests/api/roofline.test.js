@@ -19,6 +19,43 @@ describe("rooflines", () => {
       candidate: `run:${await server.post(after)}`,
     });
 
+  test("attention and MoE have rates, rooflines and limits", async () => {
+    const result = (op, params, value) => ({ op, params, unit: "us", value });
+    const decode = { batch: 64, heads: 32, kv_heads: 8, q_len: 1, kv_len: 8192, head_dim: 128 };
+    const tokens = { num_tokens: 4096, hidden: 7168, num_topk: 8, ranks: 8 };
+    const results = [
+      result("attention", { ...decode, dtype: "bf16" }, 1000),
+      result("attention", { ...decode, dtype: "fp16" }, 100),
+      result("ep_dispatch", { ...tokens, mode: "low_latency", dtype: "fp8" }, 900),
+      result("ep_combine", { ...tokens, mode: "intranode" }, 800),
+      result("ep_combine", { ...tokens, mode: "elastic" }, 8),
+    ];
+    const run = await server.post({ device: "H100", results });
+    const { cases } = await server.get("/api/roofline", { run });
+    const find = (word) => cases.find(({ params }) => Object.values(params).includes(word));
+    assertClose(find("bf16").tflops, (4 * 64 * 32 * 128 * 8192) / 1e-3 / 1e12);
+    assertClose(find("bf16").roofline_s, (64 * 128 * 4 * (8 * 8192 + 32)) / 3.35e12);
+    assert.match(find("fp16").impossible, /impossible for the memory/);
+    assertClose(find("low_latency").bus_bytes_per_s, (4096 * (7168 + 4 * 56) * 7) / 900e-6);
+    const ranksReached = 7 * (1 - (7 / 8) ** 8);
+    assertClose(find("intranode").roofline_s, (4096 * 7168 * 2 * ranksReached) / 450e9);
+    assert.match(find("elastic").impossible, /impossible for the link/);
+  });
+
+  test("attention's rate stays a rate where it says which way is better", async () => {
+    const params = { heads: 1, q_len: 1000, kv_len: 1000, head_dim: 250 };
+    const rate = { op: "attention", params, unit: "GFLOPS", value: 2 };
+    const run = await server.post({ results: [rate, { ...rate, better: "higher" }] });
+    const { results } = await server.get(`/api/runs/${run}`);
+    assert.deepEqual(
+      results.map(({ unit, samples }) => [unit, ...samples]),
+      [
+        ["s", 0.5],
+        ["GFLOPS", 2],
+      ],
+    );
+  });
+
   test("cases have their shares and bound, and the most time lost comes first", async () => {
     const results = [skinny, cube(1024, 98.9), cube(8192, 494.5)];
     const run = await server.post({ device: "NVIDIA H100 80GB HBM3", results });

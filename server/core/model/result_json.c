@@ -223,6 +223,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
         text_list_add_once(warnings,
                            "a GEMM lacks m, n, k or groups in its params, so it has no TFLOPS");
     }
+    case_warn_of_misfit(&result->subject, warnings);
     return g_steal_pointer(&result);
 }
 

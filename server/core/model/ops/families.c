@@ -6,14 +6,17 @@
 
 #include <math.h>
 
-extern const OpFamily gemm_family, attention_family, collective_family;
+/* Each is defined as NAME_family, in a file of this directory. */
+#define FAMILIES(ROW)                                                                              \
+    ROW(gemm)                                                                                      \
+    ROW(attention)                                                                                 \
+    ROW(collective)                                                                                \
+    ROW(moe)
 
-const OpFamily *const op_families[] = {
-    &gemm_family,
-    &attention_family,
-    &collective_family,
-    NULL,
-};
+#define DECLARE(name) extern const OpFamily name##_family;
+#define LIST(name) &name##_family,
+FAMILIES(DECLARE)
+const OpFamily *const op_families[] = {FAMILIES(LIST) NULL};
 
 static const ParamRule other_params[] = {
     {"dtype", .type = PARAM_DTYPE},
@@ -54,6 +57,27 @@ const OpFamily *case_family(const Case *subject)
     const OpFamily *family = family_of_op(subject->op);
     return !family->is_lenient || params_fit(family, &subject->params, NULL) ? family
                                                                              : &other_family;
+}
+
+void case_warn_of_misfit(const Case *subject, GPtrArray *warnings)
+{
+    const OpFamily *family = family_of_op(subject->op);
+    if (!family->is_lenient || params_fit(family, &subject->params, NULL)) {
+        return;
+    }
+    for (const ParamRule *rule = family->params; rule->name != NULL; rule++) {
+        if (rule->is_required && fields_find(&subject->params, rule->name) == NULL) {
+            return;
+        }
+    }
+    for (const ParamRule *rule = family->params; rule->name != NULL; rule++) {
+        const Field *field = fields_find(&subject->params, rule->name);
+        g_autoptr(GError) trouble = NULL;
+        if (field != NULL && !param_normalise(rule, field, NULL, &trouble)) {
+            text_list_add_once(warnings, "%s is kept with no rate or roofline, for which its %s %s",
+                               subject->op, rule->name, trouble->message);
+        }
+    }
 }
 
 bool case_has_family(const Case *subject)

@@ -62,7 +62,8 @@ static bool apply(Db *db, int64_t version, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, version);
     db_bind_text(&params, file->name);
-    return db_run_script(db, file->data, file->name, error) &&
+    return (version != RESPELLING_VERSION || cases_respell(db, error)) &&
+           db_run_script(db, file->data, file->name, error) &&
            db_execute(db, "migration_record", &params, error);
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -7,7 +8,7 @@ import { serverForTest } from "../support/crash.js";
 import { assertClose, gemm } from "../support/documents.js";
 import { holdLock, waitForBlocked } from "../support/postgres.js";
 import { ROOT, finish, gemmwatchd, start, succeeded, waitFor } from "../support/programs.js";
-import { serverForSuite } from "../support/server.js";
+import { psql, serverForSuite } from "../support/server.js";
 
 const KEPT = join(ROOT, "tests/upgrade");
 const COMPUTED = /^\/api\/(compare|history|changes|figures)/;
@@ -80,6 +81,48 @@ describe("what an earlier release stored", () => {
     test(`${version}: gives the answers that it gave then, and goes on from there`, async (t) => {
       const server = await serverForTest(t).start({ database: await restored("upgraded") });
       await assertWhole(server, directory);
+    });
+
+    test(`${version}: attention keeps its history, however it was spelled`, async (t) => {
+      const database = await restored("attention");
+      const sizes = { head_dim: 64, heads: 8, kv_len: 9, q_len: 1 };
+      const [withBatch, withHeads, free] = [
+        { batch: 1, ...sizes },
+        { head_dim: 64, heads: 8, kv_heads: 8, kv_len: 99, q_len: 1, tile: 1e-5 },
+        { batch: 1, heads: 8, seq: 9 },
+      ];
+      const stored = (params) => {
+        const key = `"attention"${JSON.stringify(params).replace("0.00001", "1e-05")}"time"\0`;
+        const hash = createHash("sha256").update(key).digest("hex").slice(0, 32);
+        return `'${hash}', 'attention', 'time', '${JSON.stringify(params)}'`;
+      };
+
+      // Every run of the suite gets the three, but every other one spells the first without batch.
+      await psql(
+        database,
+        `INSERT INTO cases (hash, op, metric, params)
+         VALUES ${[withBatch, withHeads, free, sizes].map((params) => `(${stored(params)})`)};
+         INSERT INTO series (hash, case_id, impl, config, device, node, unit, higher_is_better)
+         SELECT hash, id, '', '', '', '', 's', false FROM cases WHERE op = 'attention';
+         INSERT INTO results (run_id, series_id, time, value, position, "check", samples)
+         SELECT runs.id, series.id, time, 2, result_count + (row_number() OVER (PARTITION BY runs.id)) - 1,
+                0, '\\x0000000000000040'
+         FROM runs, series JOIN cases ON cases.id = case_id
+         WHERE suite = 'kernel' AND op = 'attention'
+           AND (params ->> 'kv_len' IS DISTINCT FROM '9' OR (params ? 'batch') = (runs.id % 2 = 0));
+         UPDATE runs SET result_count = result_count + 3 WHERE suite = 'kernel'`,
+      );
+      const server = await serverForTest(t).start({ database });
+      const { body } = readLines(join(directory, "posts.jsonl")).at(-1);
+      const results = [withBatch, withHeads, free].map((params) => ({
+        ...{ op: "attention", params, unit: "s", value: 2 },
+      }));
+      await server.post({ ...JSON.parse(body), key: "upgraded", results });
+      const runCount = await server.sql("SELECT count(*) FROM runs WHERE suite = 'kernel'");
+      const found = await server.sql(
+        `SELECT count(*), count(DISTINCT case_id) FROM report_results WHERE op = 'attention'`,
+      );
+      assert.equal(found, `${3 * runCount}|3`);
     });
 
     test(`${version}: is left as it was by a server that is stopped while it upgrades`, async (t) => {

@@ -23,6 +23,7 @@ import { ImportPage } from "./pages/import.js";
 import { JobPage } from "./pages/job.js";
 import { JobsPage } from "./pages/jobs.js";
 import { OverviewPage } from "./pages/overview.js";
+import { PredictPage } from "./pages/predict.js";
 import { RooflinePage } from "./pages/roofline.js";
 import { RunPage } from "./pages/run.js";
 import { RunsPage } from "./pages/runs.js";
@@ -40,6 +41,7 @@ const PAGES = [
   { path: "/history", title: "History", Page: HistoryPage },
   { path: "/collectives", title: "Collectives", Page: CollectivesPage },
   { path: "/roofline", title: "Roofline", Page: RooflinePage },
+  { path: "/predict", title: "Predict", Page: PredictPage },
   { path: "/fleet", title: "Fleet", Page: FleetPage },
   { path: "/alerts", title: "Alerts", Page: AlertsPage },
   { path: "/alerts/", title: "Alert", Page: AlertPage, tab: "/alerts" },

@@ -53,6 +53,7 @@ const Route dashboard_routes[] = {
     PAGE("/history"),
     PAGE("/collectives"),
     PAGE("/roofline"),
+    PAGE("/predict"),
     PAGE("/fleet"),
     PAGE("/jobs"),
     PAGE("/jobs/*"),

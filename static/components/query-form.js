@@ -17,14 +17,14 @@ export const fieldsOf = (form) =>
   Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
 
 /**
- * @param {{label: string, name: string, query: Query, hint?: string, values?: string[]}} props
+ * @param {{label: string, name: string, query: Query, hint?: string, values?: string[], size?: number}} props
  */
-export function TextField({ label, name, query, hint, values }) {
+export function TextField({ label, name, query, hint, values, size }) {
   // The key changes with the value, so that going back refills a field that was typed in.
   return html`
     <label>
       <span>${label}</span>
-      <input key=${query[name]} name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint}
+      <input key=${query[name]} name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint} size=${size}
         aria-label=${label} list=${values && `${name}-values`} spellcheck=${false} autocomplete="off" />
       ${values && html`<datalist id="${name}-values">${values.map((value) => html`<option value=${value} />`)}</datalist>`}
     </label>

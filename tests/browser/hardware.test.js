@@ -149,4 +149,15 @@ describe("the pages about hardware", () => {
       await page.goto(`${server.url}/roofline?device=X1`);
       await shows(page.locator(".notice"), /X1 has no profile.*gemmwatch device add/);
     }));
+
+  test("a case is predicted from runs, with its interval and why that is wide", async () => {
+    const run = await server.post({ ...sweep(20e-6), suite: "predicted" });
+    await visit(`/predict?runs=run:${run}`, async (page) => {
+      await page.getByLabel("Case", { exact: true }).fill("all_reduce bytes=4294967296 ranks=8");
+      await page.getByRole("button", { name: "Predict" }).click();
+      await shows(page.locator(".notice"), /bytes=4294967296 is outside what was measured/);
+      await shows(page.locator(".tiles"), /Predicted time 21\.\d+ ms .*90% interval/);
+      await shows(rowsOf(page, "Nearest shapes").first(), /1073741824|1 GiB/);
+    });
+  });
 });

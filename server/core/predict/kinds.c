@@ -5,9 +5,13 @@
 #include <math.h>
 
 /* What each doubt adds to the margin, which is a logarithm: 0.7 is a factor of two. */
-#define MARGIN_PER_DOUBLING_OUTSIDE 0.1
+#define MARGIN_PER_DOUBLING_OUTSIDE 0.15
+#define MARGIN_PER_DOUBLING_OF_INTENSITY 0.3
 #define MARGIN_PER_DIFFERENCE 0.4
 #define MARGIN_OF_MORE_RANKS 1.6
+
+/* By this many operations a byte, a device is near its peak. */
+#define INTENSITY_AT_PEAK 256
 
 enum {
     FEW_SHAPES = 20
@@ -73,6 +77,11 @@ static Shape shape_of(const Case *plain, Work *work)
     return shape;
 }
 
+static double intensity_of(const Shape *shape)
+{
+    return fmin(shape->costs[COST_AMOUNT] / shape->costs[COST_MEMORY], INTENSITY_AT_PEAK);
+}
+
 static void extend_ranges(Kind *kind, const Case *plain, const Shape *shape, bool is_first)
 {
     for (const ParamRule *rule = case_family(plain)->params; rule->name != NULL; rule++) {
@@ -89,6 +98,7 @@ static void extend_ranges(Kind *kind, const Case *plain, const Shape *shape, boo
         kind->least_costs[cost] = is_first ? own : fmin(kind->least_costs[cost], own);
         kind->most_costs[cost] = fmax(kind->most_costs[cost], own);
     }
+    kind->most_intensity = fmax(kind->most_intensity, intensity_of(shape));
 }
 
 static void kind_fit(Kind *kind)
@@ -219,6 +229,11 @@ void kind_estimate(Kind *kind, const Case *plain, const Result *measured, Estima
     if (work.ranks > fields_number(&kind->most, "ranks")) {
         text_list_add(doubts, "more ranks may cross a slower link");
         margin += MARGIN_OF_MORE_RANKS;
+    }
+    double denser = work.flop > 0 ? log2(intensity_of(&shape) / kind->most_intensity) : 0;
+    if (denser > 1) {
+        text_list_add(doubts, "no measured shape does half as much arithmetic for each byte");
+        margin += MARGIN_PER_DOUBLING_OF_INTENSITY * denser;
     }
     if (count < FEW_SHAPES) {
         text_list_add(doubts, "only %u shape%s like it %s measured", count, text_plural(count),

@@ -15,6 +15,7 @@ typedef struct {
     Fields most;
     double least_costs[COSTS];
     double most_costs[COSTS];
+    double most_intensity;
 } Kind;
 
 /* The plain form of a case, less its sizes. */

@@ -16,6 +16,9 @@ enum {
     DEVICE_INDEX_NONE = -1,
 };
 
+/* Far above any workload, and low enough that a time for the step stays finite. */
+#define RESULT_CALLS_MAX 1e12
+
 #define RUN_TIME_NONE INT64_MIN
 
 /* The names in `env` under which the runner records its --backend, and "warm" or "cold". */
@@ -128,6 +131,9 @@ bool result_is_time(const Result *result);
 /* How often one step of the workload makes this call: 1 unless it is stated. */
 double result_calls(const Result *result);
 bool result_calls_are_valid(double calls);
+
+/* Reads the `calls` of a result or of a suite's case, which is NAN unless it is stated. */
+bool calls_read(const cJSON *json, double *count, GError **error);
 
 /* The median sample, or NAN. */
 double result_value(const Result *result);

@@ -63,9 +63,12 @@ Command run_command;
 Command runs_delete_command;
 Command runs_list_command;
 Command runs_show_command;
+Command stragglers_command;
 Command submit_command;
 Command suite_add_command;
 Command suite_delete_command;
+Command suite_from_model_command;
+Command suite_from_trace_command;
 Command suite_list_command;
 Command suite_region_command;
 Command suite_show_command;
@@ -175,6 +178,9 @@ void batch_summarise(const Batch *batch, const char *outcomes);
 
 /* suite.c: a file if it has a slash or ends in .json, else a built-in suite or the server's. */
 Suite *cli_load_suite(const char *name, GError **error);
+void cli_print_suite(const Suite *suite);
+bool cli_save_suite(const Invocation *invocation, const Suite *suite, bool may_replace,
+                    GError **error);
 
 /* compare.c: one file (the candidate) or two, with no server. */
 Comparison *cli_compare_files(const CompareRequest *request, char *const *paths,

@@ -1,6 +1,7 @@
 /* A fleet from folders and archives of results. */
 #include "fleet.h"
 
+#include "gemmwatch/workload.h"
 #include "hardware.h"
 
 #include <string.h>
@@ -63,7 +64,9 @@ static void visit(void *data, const InputFile *file)
     if (placed_count > 0) {
         g_hash_table_add(reader->extensions, g_strdup(extension_of(name)));
     }
-    if (placed_count < runs->len) {
+    if (placed_count == 0 && run_is_trace(runs->pdata[0])) {
+        add_unread(reader, file, "it is a profiler trace; `gemmwatch stragglers` compares ranks");
+    } else if (placed_count < runs->len) {
         add_unread(reader, file,
                    placed_count > 0 ? "some of its results name no node" : "it names no node");
     }

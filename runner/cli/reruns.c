@@ -6,6 +6,7 @@
 #include "interrupt.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     PAUSE_MAX_S = 600
@@ -36,7 +37,7 @@ void suspects_free(Suspects *suspects)
 void suspects_add(Suspects *suspects, const Case *subject, const char *label)
 {
     if (g_hash_table_add(suspects->keys, case_key(subject))) {
-        SuiteCase entry = {.subject = case_copy(subject), .label = g_strdup(label)};
+        SuiteCase entry = {.subject = case_copy(subject), .label = g_strdup(label), .calls = NAN};
         g_array_append_val(suspects->cases, entry);
     }
 }

@@ -122,7 +122,7 @@ static bool apply_settings(char *const *assignments, Run *run, GError **error)
 typedef struct {
     Invocation *invocation;
     const RunFlags *flags;
-    const char *suite_name;
+    const Suite *suite;
     const Run *code; /* as it was before anything was measured */
 } Measuring;
 
@@ -176,10 +176,11 @@ static Run *measure(const Measuring *measuring, const Suite *suite, GError **err
 static GPtrArray *measure_suspects(const Suspects *suspects, void *data, GError **error)
 {
     const Measuring *measuring = data;
-    g_autoptr(Suite) suite = suite_new(measuring->suite_name);
+    g_autoptr(Suite) suite = suite_new(measuring->suite->name);
     for (guint i = 0; i < suspects->cases->len; i++) {
         const SuiteCase *entry = &g_array_index(suspects->cases, SuiteCase, i);
-        suite_add_case(suite, &entry->subject, entry->label);
+        suite_add_calls(suite, &entry->subject, entry->label,
+                        suite_calls_of(measuring->suite, &entry->subject));
     }
     Run *run = measure(measuring, suite, error);
     GPtrArray *runs = run != NULL ? run_list_new() : NULL;
@@ -306,7 +307,7 @@ bool run_command(Invocation *invocation, GError **error)
 
     g_autoptr(Checkout) checkout = checkout_open_here();
     cli_complete_code(checkout, flags.settings, code);
-    Measuring measuring = {invocation, &flags, suite->name, code};
+    Measuring measuring = {invocation, &flags, suite, code};
     interrupt_catch();
     return finish(measure_and_deliver(&measuring, suite, error), &launch, error);
 }

@@ -84,7 +84,7 @@ Suite *cases_to_run(CaseChoice *choice, const HarnessOptions *options, GError **
             return NULL;
         }
         if (selector_is_about_cases(only) && selector_matches_case(only, &subject, entry->label)) {
-            suite_add_case(chosen, &subject, entry->label);
+            suite_add_calls(chosen, &subject, entry->label, entry->calls);
         }
     }
     if (chosen->cases->len == 0) {

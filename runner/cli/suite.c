@@ -3,6 +3,7 @@
 
 #include "gemmwatch/regions.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -91,12 +92,15 @@ static void print_cases(const Suite *suite)
     g_autoptr(Table) table = table_new();
     table_add_column(table, NULL, "Rank", ALIGN_RIGHT);
     table_add_column(table, NULL, "Label", ALIGN_LEFT);
+    table_add_column(table, NULL, "Calls", ALIGN_RIGHT);
     table_add_column(table, NULL, "Case", ALIGN_LEFT);
     for (guint i = 0; i < suite->cases->len; i++) {
         const SuiteCase *entry = &g_array_index(suite->cases, SuiteCase, i);
         g_autofree char *description = case_describe(&entry->subject);
         table_add_printf(table, "%u", entry->rank);
         table_add(table, entry->label);
+        g_autofree char *calls = isnan(entry->calls) ? NULL : g_strdup_printf("%.6g", entry->calls);
+        table_add(table, calls);
         table_add(table, description);
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -104,7 +108,7 @@ static void print_cases(const Suite *suite)
     cli_write(text);
 }
 
-static void print_definition(const Suite *suite)
+void cli_print_suite(const Suite *suite)
 {
     g_autoptr(cJSON) json = suite_to_json(suite);
     cli_print_json(json);
@@ -118,7 +122,7 @@ bool suite_show_command(Invocation *invocation, GError **error)
         return false;
     }
     if (invocation->wants_json) {
-        print_definition(suite);
+        cli_print_suite(suite);
     } else {
         print_cases(suite);
     }
@@ -143,8 +147,8 @@ static bool save(const Invocation *invocation, const cJSON *body, bool may_repla
     return answer != NULL;
 }
 
-static bool save_suite(const Invocation *invocation, const Suite *suite, bool may_replace,
-                       GError **error)
+bool cli_save_suite(const Invocation *invocation, const Suite *suite, bool may_replace,
+                    GError **error)
 {
     g_autoptr(cJSON) json = suite_to_json(suite);
     return save(invocation, json, may_replace, error);
@@ -165,7 +169,7 @@ bool suite_add_command(Invocation *invocation, GError **error)
     g_autoptr(Suite) suite = cli_parse(invocation, 1, 1, error)
                                  ? read_suite_file(invocation->words[0], name, encoding, error)
                                  : NULL;
-    return suite != NULL && save_suite(invocation, suite, may_replace, error);
+    return suite != NULL && cli_save_suite(invocation, suite, may_replace, error);
 }
 
 /* Which of a comparison's cases make the suite. */
@@ -193,9 +197,9 @@ static bool save_from_files(const Invocation *invocation, const ChoiceFlags *fla
             ? comparison_region_suite(comparison, name, flags->region, error)
             : comparison_worst_suite(comparison, name, (size_t)flags->count, error);
     if (suite == NULL || !flags->is_offline) {
-        return suite != NULL && save_suite(invocation, suite, flags->may_replace, error);
+        return suite != NULL && cli_save_suite(invocation, suite, flags->may_replace, error);
     }
-    print_definition(suite);
+    cli_print_suite(suite);
     return true;
 }
 

@@ -231,6 +231,7 @@ static void record(const Session *session, guint position, Result *result, const
     Outcome *outcome = &session->outcomes[position];
     text_replace(&result->label, case_at(session, position)->label);
     name_replace(&result->config, config);
+    result->calls = case_at(session, position)->calls;
     if (outcome->usual == NULL) {
         outcome->usual = result;
     } else if (outcome->tuned == NULL && g_str_equal(config, CONFIG_TUNED)) {

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { EXAMPLE, gemm } from "../support/documents.js";
 import { fixture, gemmwatch, scratchFile, succeeded } from "../support/programs.js";
 import { serverForSuite } from "../support/server.js";
+import { linear, traceOf } from "../support/traces.js";
 
 describe("the client", () => {
   const server = serverForSuite();
@@ -98,5 +100,13 @@ describe("the client", () => {
       const { status, stdout, stderr } = await gemmwatch(args);
       assert.deepEqual([status, stdout, stderr !== ""], [2, "", true], args.join(" "));
     }
+  });
+
+  test("makes a suite, with its calls, of a trace that the server imported", async () => {
+    const trace = gzipSync(traceOf([linear(16, 32, 8, 30), linear(16, 32, 8, 31)]));
+    const { json } = await server.request("POST", "/api/import?filename=wren.json.gz", trace);
+    assert.doesNotMatch(await client("runs", "show", `${json.runs[0]}`), /wren/);
+    await client("suite", "from-trace", "traced", "--run", `${json.runs[0]}`);
+    assert.match(await client("suite", "show", "traced"), /aten::mm +2 +gemm m=16 n=32 k=8 /);
   });
 });

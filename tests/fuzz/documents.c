@@ -51,20 +51,41 @@ void fuzz_run(const Input *input)
     }
 }
 
-void fuzz_suite(const Input *input)
+static void expect_suite_reads_back(const Suite *suite)
 {
     GError *error = NULL;
-    g_autoptr(cJSON) json = input_json(input);
-    g_autoptr(Suite) suite = json != NULL ? suite_from_json(json, &error) : NULL;
-    if (json == NULL || !expect_outcome(suite != NULL, &error)) {
-        return;
-    }
     g_autoptr(cJSON) written = suite_to_json(suite);
     g_autoptr(cJSON) read = json_printed_and_read(written);
     g_autoptr(Suite) again = suite_from_json(read, &error);
     g_assert_no_error(error);
     g_autoptr(cJSON) written_again = suite_to_json(again);
     expect_same_json(written, written_again);
+}
+
+void fuzz_suite(const Input *input)
+{
+    GError *error = NULL;
+    g_autoptr(cJSON) json = input_json(input);
+    g_autoptr(Suite) suite = json != NULL ? suite_from_json(json, &error) : NULL;
+    if (json != NULL && expect_outcome(suite != NULL, &error)) {
+        expect_suite_reads_back(suite);
+    }
+}
+
+/* A Hugging Face config.json, in a prefill, a decode and a training step. */
+void fuzz_model(const Input *input)
+{
+    static const ModelStep steps[] = {{4096, 2, 0, 1, 1, NULL, false, true},
+                                      {8, 8, 9000, 2, 4, "fp8", false, false},
+                                      {1 << 26, 1, 0, 2, 1, "fp32", true, false}};
+    g_autoptr(cJSON) json = input_json(input);
+    for (size_t i = 0; json != NULL && i < G_N_ELEMENTS(steps); i++) {
+        GError *error = NULL;
+        g_autoptr(Suite) suite = suite_of_model("model", json, &steps[i], NULL, &error);
+        if (expect_outcome(suite != NULL, &error)) {
+            expect_suite_reads_back(suite);
+        }
+    }
 }
 
 static void expect_job_reads_back(const Job *job)

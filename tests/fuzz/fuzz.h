@@ -30,6 +30,7 @@ Target fuzz_json;
 Target fuzz_run;
 Target fuzz_schedule;
 Target fuzz_suite;
+Target fuzz_model;
 
 /* requests.c */
 Target fuzz_body;

@@ -27,6 +27,7 @@ static const struct {
     {"selector", fuzz_selector},
     {"run", fuzz_run},
     {"suite", fuzz_suite},
+    {"model", fuzz_model},
     {"job", fuzz_job},
     {"schedule", fuzz_schedule},
     {"device", fuzz_device},

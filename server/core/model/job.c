@@ -5,6 +5,7 @@
 #include "gemmwatch/selector.h"
 #include "gemmwatch/text.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -91,7 +92,7 @@ void job_add_case(Job *job, const Case *subject, const char *label)
         job->cases = g_array_new(FALSE, FALSE, sizeof(SuiteCase));
         g_array_set_clear_func(job->cases, clear_case);
     }
-    SuiteCase entry = {.subject = case_copy(subject), .label = g_strdup(label)};
+    SuiteCase entry = {.subject = case_copy(subject), .label = g_strdup(label), .calls = NAN};
     g_array_append_val(job->cases, entry);
 }
 

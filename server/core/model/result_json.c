@@ -12,9 +12,6 @@
 #define TIME_MIN_S 1e-18
 #define TIME_MAX_S 1e9
 
-/* Far above any workload, and low enough that a time for the step stays finite. */
-#define CALLS_MAX 1e12
-
 /* The metric of a quantity that is not a time and was given no name. */
 #define METRIC_UNNAMED "value"
 
@@ -192,14 +189,14 @@ static bool read_check(Result *result, const cJSON *json, GError **error)
 
 bool result_calls_are_valid(double calls)
 {
-    return calls > 0 && calls <= CALLS_MAX;
+    return calls > 0 && calls <= RESULT_CALLS_MAX;
 }
 
-static bool read_calls(Result *result, const cJSON *json, GError **error)
+bool calls_read(const cJSON *json, double *count, GError **error)
 {
     const cJSON *calls = json_member(json, "calls");
-    result->calls = cJSON_GetNumberValue(calls);
-    return calls == NULL || result_calls_are_valid(result->calls) ||
+    *count = cJSON_GetNumberValue(calls);
+    return calls == NULL || result_calls_are_valid(*count) ||
            error_invalid(error, "calls: must be a number above zero: how often one step of the "
                                 "workload makes this call");
 }
@@ -212,7 +209,7 @@ Result *result_from_json(const cJSON *json, GPtrArray *warnings, GError **error)
                    json_read_text(json, "label", LONG_NAME_MAX_BYTES, &result->label, error) &&
                    json_read_name(json, "config", LONG_NAME_MAX_BYTES, &result->config, error) &&
                    fields_read(&result->tags, json, "tags", error) &&
-                   read_calls(result, json, error) && read_samples(result, json, error) &&
+                   calls_read(json, &result->calls, error) && read_samples(result, json, error) &&
                    read_dropped_if_present(result, json, error) &&
                    read_check(result, json, error) && read_unit(result, json, warnings, error);
     if (!is_read) {
@@ -252,7 +249,7 @@ bool result_is_plain(const Result *result)
     bool is_plain = result_is_time(result) && !result->higher_is_better &&
                     result->sample_count > 0 && result->sample_count <= RESULT_SAMPLES_MAX &&
                     result->dropped.count == 0 &&
-                    !(result->calls <= 0 || result->calls > CALLS_MAX);
+                    !(result->calls <= 0 || result->calls > RESULT_CALLS_MAX);
     for (guint i = 0; is_plain && i < result->sample_count; i++) {
         is_plain =
             result_samples(result)[i] >= TIME_MIN_S && result_samples(result)[i] <= TIME_MAX_S;

@@ -3,6 +3,7 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static void suite_case_clear(gpointer data)
@@ -48,24 +49,48 @@ static guint shape_rank(Suite *suite, const Case *subject)
 
 void suite_add_case(Suite *suite, const Case *subject, const char *label)
 {
+    suite_add_calls(suite, subject, label, NAN);
+}
+
+static SuiteCase *find_case(const Suite *suite, const char *key)
+{
+    gpointer position = NULL;
+    return g_hash_table_lookup_extended(suite->case_positions, key, NULL, &position)
+               ? &g_array_index(suite->cases, SuiteCase, GPOINTER_TO_UINT(position))
+               : NULL;
+}
+
+double suite_calls_of(const Suite *suite, const Case *subject)
+{
+    g_autofree char *key = case_key(subject);
+    const SuiteCase *entry = find_case(suite, key);
+    return entry != NULL ? entry->calls : NAN;
+}
+
+void suite_add_calls(Suite *suite, const Case *subject, const char *label, double calls)
+{
     if (case_pass(subject) == PASS_BWD) {
         for (Pass pass = PASS_GRAD_A; pass <= PASS_GRAD_B; pass++) {
             g_auto(Case) gradient = case_with_pass(subject, pass);
-            suite_add_case(suite, &gradient, label);
+            suite_add_calls(suite, &gradient, label, calls);
         }
         return;
     }
 
     g_autofree char *key = case_key(subject);
-    gpointer position = NULL;
-    if (g_hash_table_lookup_extended(suite->case_positions, key, NULL, &position)) {
-        label_merge(&g_array_index(suite->cases, SuiteCase, GPOINTER_TO_UINT(position)).label,
-                    label);
+    SuiteCase *earlier = find_case(suite, key);
+    if (earlier != NULL) {
+        label_merge(&earlier->label, label);
+        if (!isnan(earlier->calls) || !isnan(calls)) {
+            earlier->calls =
+                fmin((isnan(earlier->calls) ? 1 : earlier->calls) + (isnan(calls) ? 1 : calls),
+                     RESULT_CALLS_MAX);
+        }
         return;
     }
     g_hash_table_insert(suite->case_positions, g_steal_pointer(&key),
                         GUINT_TO_POINTER(suite->cases->len));
-    SuiteCase entry = {case_copy(subject), g_strdup(label), shape_rank(suite, subject)};
+    SuiteCase entry = {case_copy(subject), g_strdup(label), shape_rank(suite, subject), calls};
     g_array_append_val(suite->cases, entry);
 }
 

@@ -4,17 +4,21 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+#include <math.h>
+
 /* The last three are what the server adds, passed over so that its answer can be sent back. */
 static const char *const suite_members[] = {
     "name",      "description", "main_branch", "sweep",         "cases", "moe",
     "reference", "built_in",    "case_count",  "has_reference", NULL};
-static const char *const case_members[] = {"op", "params", "metric", "label", "sweep", NULL};
+static const char *const case_members[] = {"op",    "params", "metric", "label",
+                                           "calls", "sweep",  NULL};
 static const char *const moe_members[] = {"expert_parallel", "models", NULL};
 static const char *const model_members[] = {"name", "experts", "intermediate", "hidden", NULL};
 
 typedef struct {
     Suite *suite;
     const cJSON *suite_sweep;
+    double calls;          /* of the case that is being expanded */
     size_t expanded_count; /* repeats included, so that they cannot make the expansion endless */
 } Expansion;
 
@@ -25,7 +29,7 @@ static bool add_expanded(Expansion *expansion, const Case *subject, const char *
     if (!case_normalise(&normal, error)) {
         return false;
     }
-    suite_add_case(expansion->suite, &normal, label);
+    suite_add_calls(expansion->suite, &normal, label, expansion->calls);
     if (++expansion->expanded_count > SUITE_CASES_MAX ||
         expansion->suite->cases->len > SUITE_CASES_MAX) {
         return error_invalid(error, "the suite has more than %d cases; split it", SUITE_CASES_MAX);
@@ -80,7 +84,7 @@ static bool read_case(Expansion *expansion, const cJSON *json, GError **error)
     const cJSON *sweep = NULL;
     return json_expect_object(json, case_members, error) && case_read(&subject, json, error) &&
            json_read_text(json, "label", LONG_NAME_MAX_BYTES, &label, error) &&
-           read_sweep(json, &sweep, error) &&
+           calls_read(json, &expansion->calls, error) && read_sweep(json, &sweep, error) &&
            expand(expansion, &subject, label, sweep, expansion->suite_sweep, error);
 }
 
@@ -109,6 +113,7 @@ static bool add_expert_layer(Expansion *expansion, const char *model, const char
     fields_set_number(&subject.params, "n", (double)n);
     fields_set_number(&subject.params, "k", (double)k);
     g_autofree char *label = g_strdup_printf("%s-%s", model, layer);
+    expansion->calls = NAN;
     return expand(expansion, &subject, label, expansion->suite_sweep, NULL, error);
 }
 
@@ -237,6 +242,9 @@ cJSON *suite_to_json(const Suite *suite)
         cJSON *item = json_append_object(cases);
         case_add_to_json(&entry->subject, item);
         json_add_text_if_present(item, "label", entry->label);
+        if (!isnan(entry->calls)) {
+            json_add_number(item, "calls", entry->calls);
+        }
     }
     if (suite->reference != NULL) {
         cJSON_AddItemToObject(json, "reference", run_to_json(suite->reference));

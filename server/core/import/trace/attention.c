@@ -171,7 +171,8 @@ static Mask read_mask(const AttentionOperator *known, const cJSON *args, double 
             return (Mask){known->has_heads_first ? MASK_TOP_LEFT : MASK_BOTTOM_RIGHT,
                           has_left ? left + 1 : NAN, true};
         }
-        return (Mask){MASK_NONE, NAN, !has_left && !(right > 0)};
+        return (Mask){MASK_NONE, has_left ? left + 1 : NAN,
+                      left == right || (!has_left && !(right > 0))};
     }
     return (Mask){NAN, NAN, true};
 }

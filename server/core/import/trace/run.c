@@ -226,6 +226,12 @@ static bool add_run(Trace *trace, Import *import, GError **error)
     return true;
 }
 
+/* For a trace that trace_is_start cannot tell, such as one printed into a CI job's log. */
+static bool has_events(const char *text)
+{
+    return text[strspn(text, " \t\n")] == '{' && strstr(text, "\"traceevents\":") != NULL;
+}
+
 static bool parse(const char *text, Import *import, GError **error)
 {
     if (import->options->trace != NULL) {
@@ -237,6 +243,6 @@ static bool parse(const char *text, Import *import, GError **error)
 
 const Adapter pytorch_trace_adapter = {
     .name = "pytorch-trace",
+    .detect = has_events,
     .parse = parse,
-    .is_verbatim = true,
 };

@@ -23,26 +23,9 @@ CREATE FUNCTION address_value(packed bytea) RETURNS integer LANGUAGE sql IMMUTAB
     SELECT ('x' || encode(packed, 'hex'))::bit(32)::integer
 $$;
 
--- Counts as case_flop in include/gemmwatch/case.h does. Normalising has made the sizes numbers.
-CREATE FUNCTION gemm_tflops(op text, params jsonb, time_s double precision) RETURNS double precision
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
-DECLARE
-    products double precision;
-BEGIN
-    -- An overflow would fail the whole query.
-    IF op NOT IN ('gemm', 'grouped_gemm') OR time_s NOT BETWEEN 1e-100 AND 1e100 THEN
-        RETURN NULL;
-    ELSIF params ? 'shapes' THEN
-        products := (SELECT sum((shape -> 0)::float8 * (shape -> 1)::float8 * (shape -> 2)::float8)
-                     FROM jsonb_array_elements(params -> 'shapes') AS shape);
-    ELSE
-        products := (params -> 'm')::float8 * (params -> 'n')::float8 * (params -> 'k')::float8
-                    * CASE op WHEN 'gemm' THEN coalesce((params -> 'batch')::float8, 1)
-                              ELSE (params -> 'groups')::float8 END;
-    END IF;
-    RETURN nullif(products, 0) * CASE params ->> 'pass' WHEN 'bwd' THEN 4 ELSE 2 END / time_s / 1e12;
-END
-$$;
+-- What case_flop gives, so that SQL needs no formulas. server/db/migrate_cases.c fills it in for
+-- the cases that are stored already.
+ALTER TABLE cases ADD COLUMN flop double precision;
 
 -- PostgreSQL would let a view of one table be written to, but not a view of a join.
 CREATE VIEW report_runs AS
@@ -56,7 +39,8 @@ SELECT runs.id AS run, time, suite, impl, device, device_index, node, commit, br
        ('{unchecked, passed, failed, skipped}'::text[])["check" + 1] AS "check", reason,
        CASE WHEN unit = 's' THEN value END AS time_s, value, unit,
        CASE WHEN higher_is_better THEN 'higher' ELSE 'lower' END AS better,
-       CASE WHEN unit = 's' THEN gemm_tflops(op, params, value) END AS tflops,
+       -- An overflow would fail the whole query.
+       CASE WHEN unit = 's' AND value BETWEEN 1e-100 AND 1e100 THEN flop / value / 1e12 END AS tflops,
        sample_count, coalesce(tags, '{}')::jsonb AS tags, calls
 FROM runs
 JOIN slots USING (case_set_id)

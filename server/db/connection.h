@@ -118,10 +118,7 @@ bool schema_advance(Db *db, int64_t version, int64_t wanted_version, GError **er
 /* Takes every project from `version` to the newest, and ends in the default one. */
 bool schema_advance_all(Db *db, int64_t version, GError **error);
 
-/* respell.c: runs before the migration of this version, while cases still have series. */
-enum {
-    RESPELLING_VERSION = 7
-};
-bool cases_respell(Db *db, GError **error);
+/* What has to be done to stored cases before the migration of that version. */
+bool schema_prepare_cases(Db *db, int64_t version, GError **error);
 
 #endif

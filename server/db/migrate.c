@@ -62,7 +62,7 @@ static bool apply(Db *db, int64_t version, GError **error)
     g_auto(DbParams) params = {0};
     db_bind_integer(&params, version);
     db_bind_text(&params, file->name);
-    return (version != RESPELLING_VERSION || cases_respell(db, error)) &&
+    return schema_prepare_cases(db, version, error) &&
            db_run_script(db, file->data, file->name, error) &&
            db_execute(db, "migration_record", &params, error);
 }

@@ -88,15 +88,18 @@ static void bind_entries(DbParams *params, const GPtrArray *entries, bool binds_
     GByteArray *ops = db_array_new(DB_TEXT, entries->len);
     GByteArray *metrics = db_array_new(DB_TEXT, entries->len);
     GByteArray *fields = db_array_new(DB_TEXT, entries->len);
+    GByteArray *flops = db_array_new(DB_DOUBLE, entries->len);
     for (guint i = 0; i < entries->len; i++) {
         const Case *subject = &((const Entry *)entries->pdata[i])->result->subject;
         db_copy_text(ops, subject->op);
         db_copy_text(metrics, subject->metric);
         db_copy_text(fields, fields_json(&subject->params));
+        db_copy_double(flops, case_flop(subject));
     }
     db_bind_array(params, ops);
     db_bind_array(params, metrics);
     db_bind_array(params, fields);
+    db_bind_array(params, flops);
 }
 
 static int by_hash(const void *hash, const void *entry)

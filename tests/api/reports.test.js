@@ -90,6 +90,12 @@ describe("what other tools read", () => {
         gemm(9, 5, { check: "failed", calls: 2.5 }),
         gemm(10, null, { check: "skipped", reason: "no room" }),
         { op: "gemm", unit: "s", value: 1, dropped_samples: { count: 20, deviation: 0.1 } },
+        ...[{ causal: true, window: 3, pass: "bwd" }, { pass: "decode" }].map((params) => ({
+          op: "attention",
+          params: { heads: 2, q_len: 5, kv_len: 9, head_dim: 8, ...params },
+          unit: "s",
+          value: 1,
+        })),
         grouped({ groups: 4, m: 16, n: 32, k: 64 }),
         grouped({
           shapes: [
@@ -110,7 +116,7 @@ describe("what other tools read", () => {
     assert.deepEqual(stated(flat), [2.5]);
     assert.deepEqual(stated((await server.get(`/api/runs/${run}`)).results), [2.5]);
     assert.deepEqual(viewed.map(cells), flat.map(cells));
-    assert.equal(viewed.filter(({ tflops }) => tflops !== null).length, 3);
+    assert.equal(viewed.filter(({ tflops }) => tflops !== null).length, 4);
     flat.forEach(({ tflops }, i) => tflops && assertClose(viewed[i].tflops, tflops));
   });
 

@@ -120,9 +120,9 @@ describe("what an earlier release stored", () => {
       await server.post({ ...JSON.parse(body), key: "upgraded", results });
       const runCount = await server.sql("SELECT count(*) FROM runs WHERE suite = 'kernel'");
       const found = await server.sql(
-        `SELECT count(*), count(DISTINCT case_id) FROM report_results WHERE op = 'attention'`,
+        `SELECT count(*), count(DISTINCT case_id), count(tflops) FROM report_results WHERE op = 'attention'`,
       );
-      assert.equal(found, `${3 * runCount}|3`);
+      assert.equal(found, `${3 * runCount}|3|${2 * runCount}`);
     });
 
     test(`${version}: is left as it was by a server that is stopped while it upgrades`, async (t) => {

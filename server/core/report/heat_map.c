@@ -29,7 +29,7 @@ typedef struct {
 
 static const char *value_of(const CompareRow *row, const char *name)
 {
-    return g_str_equal(name, "op") ? row->subject.op : fields_text(&row->subject.params, name);
+    return g_str_equal(name, "op") ? row->subject.op : case_param_or_default(&row->subject, name);
 }
 
 /* `firsts` has each name's first value, and NULL once it has had another. */

@@ -30,7 +30,8 @@ typedef struct {
 /* Zeroed, it is empty. A field lasts until it is replaced or removed. */
 typedef struct {
     const Field **items;
-    size_t count;
+    guint count;
+    guint initials; /* a bit for each name's first letter, so that most absent names cost nothing */
 } Fields;
 
 void fields_clear(Fields *fields);

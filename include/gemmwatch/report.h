@@ -10,10 +10,13 @@
 #define REPORT_JSON_TYPE "application/json"
 #define REPORT_TEXT_TYPE "text/plain; charset=utf-8"
 
+typedef void (*ReportSink)(const GString *lines);
+
 typedef struct {
     const char *name;
     const char *content_type;
     void (*write)(const Comparison *comparison, GString *out);
+    void (*stream)(const Comparison *comparison, ReportSink sink); /* in parts; may be NULL */
 } ReportFormat;
 
 const ReportFormat *report_format_find(const char *name, GError **error);

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Beyond this a double, and so JSON as most programs read it, no longer holds every integer. */
 #define EXACT_INTEGER_MAX 9007199254740991.0
@@ -66,6 +67,17 @@ char *text_list_join(const GPtrArray *list, const char *separator);
 /* "s" unless `count` is one. */
 const char *text_plural(size_t count);
 
+/* The same as g_string_append_len, which GLib makes inline only from 2.76. */
+static inline void text_append(GString *out, const char *text, size_t size_bytes)
+{
+    if (out->len + size_bytes >= out->allocated_len) {
+        g_string_append_len(out, text, (gssize)size_bytes);
+        return;
+    }
+    *(char *)mempcpy(out->str + out->len, text, size_bytes) = '\0';
+    out->len += size_bytes;
+}
+
 /* For short names in inner loops, where calling strcmp costs more than comparing. */
 static inline bool text_equal(const char *left, const char *right)
 {
@@ -74,6 +86,15 @@ static inline bool text_equal(const char *left, const char *right)
         right++;
     }
     return *left == *right;
+}
+
+/* Likewise in place of g_strv_contains. */
+static inline bool text_is_among(const char *const *names, const char *text)
+{
+    while (*names != NULL && !text_equal(*names, text)) {
+        names++;
+    }
+    return *names != NULL;
 }
 
 #endif

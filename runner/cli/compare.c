@@ -81,7 +81,11 @@ static Reply *compare_here(const CompareRequest *request, char *const *paths,
     Reply *reply = g_new0(Reply, 1);
     reply->body = g_string_new(NULL);
     reply->gate = g_strdup(gate_names[comparison->decision.gate]);
-    format->write(comparison, reply->body);
+    if (format->stream != NULL) {
+        format->stream(comparison, cli_write);
+    } else {
+        format->write(comparison, reply->body);
+    }
     return reply;
 }
 

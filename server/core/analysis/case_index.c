@@ -154,3 +154,14 @@ CaseMatch case_index_find(const CaseIndex *index, const Case *subject)
     case_clear(&wanted.plain);
     return match;
 }
+
+bool case_index_has_kin(const CaseIndex *index, const Case *subject)
+{
+    if (index->count == 0) {
+        return false;
+    }
+    Entry wanted = entry_of(subject, index->left_out);
+    bool has_kin = g_hash_table_contains(index->lasts, &wanted);
+    case_clear(&wanted.plain);
+    return has_kin;
+}

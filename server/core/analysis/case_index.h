@@ -30,4 +30,7 @@ typedef struct {
 
 CaseMatch case_index_find(const CaseIndex *index, const Case *subject);
 
+/* Whether any case differs from it in no more than what sources often do not say. */
+bool case_index_has_kin(const CaseIndex *index, const Case *subject);
+
 #endif

@@ -185,21 +185,60 @@ static const Figure **find_twins(const Comparison *comparison, bool *is_paired)
     return twins;
 }
 
-/* Each side's index, made only if some case has no twin. */
+/* Of each side, the cases that some case without a twin could fit. */
 typedef struct {
-    const Comparison *comparison;
+    const Side *sides;
     CaseIndex *indices[SIDE_COUNT];
+    GArray *positions[SIDE_COUNT]; /* guint: of each indexed case among the side's figures */
 } Search;
 
-static CaseMatch find_fit(Search *search, SideKind side, guint position)
+static void search_clear(Search *search)
 {
-    const Comparison *comparison = search->comparison;
-    if (search->indices[!side] == NULL) {
-        search->indices[!side] =
-            figures_index(comparison->sides[!side].figures, comparison->left_out);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        case_index_free(search->indices[side]);
+        g_array_unref(search->positions[side]);
     }
-    const Figure *figure = comparison->sides[side].figures->pdata[position];
-    return case_index_find(search->indices[!side], &figure->subject);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static const Case *case_at(const Side *side, guint position)
+{
+    return &((const Figure *)side->figures->pdata[position])->subject;
+}
+
+static Search search_new(const Comparison *comparison, const bool *is_paired, const Figure **twins)
+{
+    Search search = {.sides = comparison->sides};
+    g_autoptr(CaseIndex) singles = case_index_new(comparison->left_out);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        for (guint i = 0; i < search.sides[side].figures->len; i++) {
+            if (side == BASELINE ? !is_paired[i] : twins[i] == NULL) {
+                case_index_add(singles, case_at(&search.sides[side], i));
+            }
+        }
+    }
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        search.indices[side] = case_index_new(comparison->left_out);
+        search.positions[side] = g_array_new(FALSE, FALSE, sizeof(guint));
+        for (guint i = 0; i < search.sides[side].figures->len; i++) {
+            if (case_index_has_kin(singles, case_at(&search.sides[side], i))) {
+                case_index_add(search.indices[side], case_at(&search.sides[side], i));
+                g_array_append_val(search.positions[side], i);
+            }
+        }
+    }
+    return search;
+}
+
+static CaseMatch find_fit(const Search *search, SideKind side, guint position)
+{
+    CaseMatch match =
+        case_index_find(search->indices[!side], case_at(&search->sides[side], position));
+    if (match.count > 0) {
+        match.position = g_array_index(search->positions[!side], guint, match.position);
+    }
+    return match;
 }
 
 void join_sides(Comparison *comparison)
@@ -208,7 +247,7 @@ void join_sides(Comparison *comparison)
     const GPtrArray *candidates = comparison->sides[CANDIDATE].figures;
     g_autofree bool *is_paired = g_new0(bool, baselines->len + 1);
     g_autofree const Figure **twins = find_twins(comparison, is_paired);
-    Search search = {.comparison = comparison};
+    g_auto(Search) search = search_new(comparison, is_paired, twins);
 
     /* Two cases pair when each is the other's one closest fit. Anything less would be a guess. */
     for (guint i = 0; i < candidates->len; i++) {
@@ -231,6 +270,4 @@ void join_sides(Comparison *comparison)
             add_single(comparison, BASELINE, baselines->pdata[i], find_fit(&search, BASELINE, i));
         }
     }
-    g_clear_pointer(&search.indices[BASELINE], case_index_free);
-    g_clear_pointer(&search.indices[CANDIDATE], case_index_free);
 }

@@ -14,10 +14,8 @@ typedef struct {
     Mean all[SIDE_COUNT];
 } RateMeans;
 
-static void add_rates(RateMeans *means, const CompareRow *row)
+static void add_rates(RateMeans *means, const CompareRow *row, const double *tflops)
 {
-    double tflops[SIDE_COUNT] = {figure_tflops(row->figures[BASELINE]),
-                                 figure_tflops(row->figures[CANDIDATE])};
     for (int side = 0; side < SIDE_COUNT; side++) {
         mean_add(&means->all[side], tflops[side]);
         if (row->is_pair && !isnan(tflops[!side])) {
@@ -45,9 +43,11 @@ static void compute_means(Summary *summary, const GPtrArray *rows)
     Mean log_speedup = {0};
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
-        add_rates(&by_pass[case_pass(&row->subject)], row);
+        double tflops[SIDE_COUNT] = {figure_tflops(row->figures[BASELINE]),
+                                     figure_tflops(row->figures[CANDIDATE])};
+        add_rates(&by_pass[case_pass(&row->subject)], row, tflops);
         if (row->is_counted) {
-            add_rates(&overall, row);
+            add_rates(&overall, row, tflops);
             mean_add(&log_speedup, log(row->speedup));
             summary->paired += row->is_pair;
             summary->verdicts[row_verdict(row)]++;
@@ -82,31 +82,35 @@ static void compute_shares(Comparison *comparison)
         comparison_has_two_profiles(comparison) ? exp(mean_value(&log_per_peak)) : NAN;
 }
 
-static int by_speedup(gconstpointer left, gconstpointer right)
+/* Keeps the EXTREMES_SHOWN furthest in that direction. Of equals, the best are the last. */
+static void keep_extreme(GPtrArray *kept, CompareRow *row, bool is_best)
 {
-    double first = (*(CompareRow *const *)left)->speedup;
-    double second = (*(CompareRow *const *)right)->speedup;
-    return (first > second) - (first < second);
+    guint place = kept->len;
+    while (place > 0 &&
+           (row->speedup >= ((CompareRow *)kept->pdata[place - 1])->speedup) == is_best) {
+        place--;
+    }
+    if (place < EXTREMES_SHOWN) {
+        g_ptr_array_insert(kept, (gint)place, row);
+        g_ptr_array_set_size(kept, MIN((gint)kept->len, EXTREMES_SHOWN));
+    }
 }
 
 static void find_extremes(Summary *summary, const GPtrArray *rows)
 {
-    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    summary->best = g_ptr_array_new();
+    summary->worst = g_ptr_array_new();
+    gint count = 0;
     for (guint i = 0; i < rows->len; i++) {
         CompareRow *row = rows->pdata[i];
         if (row->is_counted && !isnan(row->speedup)) {
-            g_ptr_array_add(ranked, row);
+            keep_extreme(summary->best, row, true);
+            keep_extreme(summary->worst, row, false);
+            count++;
         }
     }
-    g_ptr_array_sort(ranked, by_speedup);
-
-    summary->best = g_ptr_array_new();
-    summary->worst = g_ptr_array_new();
-    guint shown = MIN(EXTREMES_SHOWN, (ranked->len + 1) / 2);
-    for (guint i = 0; i < shown; i++) {
-        g_ptr_array_add(summary->worst, ranked->pdata[i]);
-        g_ptr_array_add(summary->best, ranked->pdata[ranked->len - 1 - i]);
-    }
+    g_ptr_array_set_size(summary->best, MIN(EXTREMES_SHOWN, (count + 1) / 2));
+    g_ptr_array_set_size(summary->worst, (gint)summary->best->len);
 }
 
 static void tally_clear(gpointer data)

@@ -22,15 +22,15 @@ void csv_add_cell(GString *out, const char *text, bool is_guarded)
         g_string_append_c(out, '\'');
     }
     if (text != NULL) {
-        g_string_append(out, text);
+        text_append(out, text, strlen(text));
     }
-    if (strpbrk(out->str + start, ",\"\r\n") != NULL) {
+    if (text != NULL && strpbrk(out->str + start, ",\"\r\n") != NULL) {
         g_autofree char *cell = g_strdup(out->str + start);
         size_t quoted_bytes = csv_write(NULL, 0, cell, strlen(cell));
         g_string_set_size(out, start + quoted_bytes);
         csv_write(out->str + start, quoted_bytes, cell, strlen(cell));
     }
-    g_string_append_c(out, ',');
+    text_append(out, ",", 1);
 }
 
 void csv_add_text(GString *out, const char *text)
@@ -41,8 +41,11 @@ void csv_add_text(GString *out, const char *text)
 void csv_add_number(GString *out, double number)
 {
     char text[NUMBER_TEXT_BYTES];
-    g_string_append(out, isfinite(number) ? text_from_number(number, text) : "");
-    g_string_append_c(out, ',');
+    if (isfinite(number)) {
+        text_from_number(number, text);
+        text_append(out, text, strlen(text));
+    }
+    text_append(out, ",", 1);
 }
 
 void csv_end_line(GString *out)

@@ -39,7 +39,7 @@ bool json_expect_object(const cJSON *json, const char *const *allowed_names, GEr
     }
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, json) {
-        if (!g_strv_contains(allowed_names, member->string)) {
+        if (!text_is_among(allowed_names, member->string)) {
             g_autofree char *excerpt = text_excerpt(member->string);
             g_autofree char *allowed = g_strjoinv(", ", (char **)allowed_names);
             return error_invalid(error, "unknown field \"%s\"; the fields here are %s", excerpt,

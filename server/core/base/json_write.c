@@ -50,23 +50,6 @@ cJSON *json_append_object(cJSON *array)
     return object;
 }
 
-/* Makes the string longer by so much, and gives the new part. */
-static char *extend(GString *out, size_t size_bytes)
-{
-    if (out->len + size_bytes < out->allocated_len) {
-        out->len += size_bytes;
-        out->str[out->len] = '\0';
-    } else {
-        g_string_set_size(out, out->len + size_bytes);
-    }
-    return out->str + out->len - size_bytes;
-}
-
-static void append(GString *out, const char *text, size_t size_bytes)
-{
-    memcpy(extend(out, size_bytes), text, size_bytes);
-}
-
 /* Case keys are built with this, so it cannot follow changes in how a library escapes. */
 void json_append_quoted(GString *out, const char *text)
 {
@@ -76,7 +59,7 @@ void json_append_quoted(GString *out, const char *text)
         while ((unsigned char)*at >= ' ' && *at != '"' && *at != '\\') {
             at++;
         }
-        append(out, plain, (size_t)(at - plain));
+        text_append(out, plain, (size_t)(at - plain));
         if (*at != '\0') {
             g_string_append_printf(out, (unsigned char)*at < ' ' ? "\\u%04x" : "\\%c", *at);
             at++;
@@ -91,21 +74,21 @@ void json_put_name(GString *out, const char *name)
         g_string_append_c(out, ',');
     }
     g_string_append_c(out, '"');
-    append(out, name, strlen(name));
-    append(out, "\":", 2);
+    text_append(out, name, strlen(name));
+    text_append(out, "\":", 2);
 }
 
 void json_put_raw(GString *out, const char *name, const char *json_text)
 {
     json_put_name(out, name);
-    append(out, json_text, strlen(json_text));
+    text_append(out, json_text, strlen(json_text));
 }
 
 void json_append_number(GString *out, double number)
 {
     char buffer[NUMBER_TEXT_BYTES];
     const char *text = isfinite(number) ? text_from_number(number, buffer) : "null";
-    append(out, text, strlen(text));
+    text_append(out, text, strlen(text));
 }
 
 void json_put_number(GString *out, const char *name, double number)

@@ -151,8 +151,9 @@ static bool read_grouped(const char *cell, Printed *number)
 
 bool delimited_number(const char *cell, Printed *number)
 {
-    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
-    return printed_read(with_point, number) || read_grouped(cell, number);
+    g_autofree char *with_point = strchr(cell, ',') ? g_strdelimit(g_strdup(cell), ",", '.') : NULL;
+    return printed_read(with_point != NULL ? with_point : cell, number) ||
+           read_grouped(cell, number);
 }
 
 bool delimited_is_ambiguous(const char *cell)

@@ -47,7 +47,7 @@ char *import_option(const ImportOptions *options, const char *name, const char *
     if (options->wording == WORDING_RECIPE) {
         return recipe_member(name, value, is_flag);
     }
-    if (options->wording == WORDING_INPUT_FLAGS && g_str_equal(name, "format")) {
+    if (options->wording == WORDING_INPUT_FLAGS && text_equal(name, "format")) {
         name = "input-format";
     }
     g_autofree char *argument = is_flag ? g_strdup(value) : g_strdup_printf("%s=%s", name, value);
@@ -83,18 +83,18 @@ static bool set_param(Case *subject, const char *name, const char *value, GPtrAr
 static bool set_on_result(Result *result, const char *name, const char *value, GPtrArray *warnings,
                           GError **error)
 {
-    if (g_str_equal(name, "op")) {
+    if (text_equal(name, "op")) {
         return g_str_equal(result->subject.op, op_canonical(value)) ||
                refuse_contradiction(name, result->subject.op, value, error);
     }
-    if (g_str_equal(name, "metric")) {
+    if (text_equal(name, "metric")) {
         name_replace(&result->subject.metric, value);
-    } else if (g_str_equal(name, "config")) {
+    } else if (text_equal(name, "config")) {
         if (result->config != NULL && !g_str_equal(result->config, value)) {
             return refuse_contradiction(name, result->config, value, error);
         }
         name_replace(&result->config, value);
-    } else if (g_str_equal(name, "label")) {
+    } else if (text_equal(name, "label")) {
         text_replace(&result->label, value);
     } else if (g_str_has_prefix(name, TAG_PREFIX)) {
         fields_set_text(&result->tags, name + strlen(TAG_PREFIX), value);
@@ -107,8 +107,8 @@ static bool set_on_result(Result *result, const char *name, const char *value, G
 
 static bool is_for_reading(const char *name)
 {
-    return g_str_equal(name, SETTING_BETTER) || g_str_equal(name, SETTING_DECIMAL) ||
-           g_str_equal(name, SETTING_REPEATS) || g_str_equal(name, SETTING_HEADINGS) ||
+    return text_equal(name, SETTING_BETTER) || text_equal(name, SETTING_DECIMAL) ||
+           text_equal(name, SETTING_REPEATS) || text_equal(name, SETTING_HEADINGS) ||
            g_str_has_prefix(name, SETTING_COLUMN_PREFIX);
 }
 

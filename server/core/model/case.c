@@ -16,8 +16,9 @@ Case case_copy(const Case *source)
 
 bool case_equal(const Case *left, const Case *right)
 {
-    return fields_equal(&left->params, &right->params) && g_str_equal(left->op, right->op) &&
-           g_str_equal(left->metric, right->metric);
+    return fields_equal(&left->params, &right->params) &&
+           (left->op == right->op || g_str_equal(left->op, right->op)) &&
+           (left->metric == right->metric || g_str_equal(left->metric, right->metric));
 }
 
 guint case_hash(const Case *subject)

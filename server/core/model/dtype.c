@@ -70,9 +70,19 @@ static const Dtype *dtype_find(const char *name)
     return known;
 }
 
+static const DtypeFormat *quantised_format(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(quantised_types); i++) {
+        if (text_is_among(quantised_types[i].names, name)) {
+            return &quantised_types[i].format;
+        }
+    }
+    return NULL;
+}
+
 bool dtype_is_canonical(const char *dtype)
 {
-    return dtype_named(dtype) != NULL;
+    return dtype_named(dtype) != NULL || quantised_format(dtype) != NULL;
 }
 
 char *dtype_canonical(const char *dtype)
@@ -101,11 +111,11 @@ size_t dtype_size_bytes(const char *dtype)
 
 DtypeFormat dtype_format(const char *dtype)
 {
-    bool may_be_quantised = dtype != NULL && !dtype_is_canonical(dtype);
-    for (size_t i = 0; may_be_quantised && i < G_N_ELEMENTS(quantised_types); i++) {
-        if (g_strv_contains(quantised_types[i].names, dtype)) {
-            return quantised_types[i].format;
-        }
+    const Dtype *plain = dtype != NULL ? dtype_named(dtype) : NULL;
+    const DtypeFormat *quantised = dtype != NULL && plain == NULL ? quantised_format(dtype) : NULL;
+    if (quantised != NULL) {
+        return *quantised;
     }
-    return (DtypeFormat){dtype, .element_bits = 8 * (int)dtype_size_bytes(dtype)};
+    size_t size_bytes = plain != NULL ? plain->size_bytes : dtype_size_bytes(dtype);
+    return (DtypeFormat){dtype, .element_bits = 8 * (int)size_bytes};
 }

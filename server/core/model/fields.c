@@ -55,17 +55,23 @@ static void prepare_change(Fields *fields, size_t needed)
     size_t capacity = needed <= FIRST_CAPACITY ? FIRST_CAPACITY : needed + needed / 2;
     Block *block = g_malloc(sizeof(Block) + capacity * sizeof(Field *));
     *block = (Block){.owner_count = 1, .capacity = (guint)capacity};
-    size_t count = old != NULL ? fields->count : 0;
-    for (size_t i = 0; i < count; i++) {
+    Fields own = {block->items, old != NULL ? fields->count : 0, fields->initials};
+    for (size_t i = 0; i < own.count; i++) {
         block->items[i] = field_share(fields->items[i]);
     }
     fields_clear(fields);
-    *fields = (Fields){block->items, count};
+    *fields = own;
+}
+
+static guint initial_of(const char *name)
+{
+    return 1U << ((unsigned char)name[0] % 32);
 }
 
 const Field *fields_find(const Fields *fields, const char *name)
 {
-    for (size_t i = 0; i < fields->count; i++) {
+    size_t count = (fields->initials & initial_of(name)) != 0 ? fields->count : 0;
+    for (size_t i = 0; i < count; i++) {
         if (text_equal(fields->items[i]->name, name)) {
             return fields->items[i];
         }
@@ -88,7 +94,7 @@ double fields_number(const Fields *fields, const char *name)
 bool fields_equal(const Fields *left, const Fields *right)
 {
     for (size_t i = 0; left->count == right->count && i < left->count; i++) {
-        if (!field_equal(left->items[i], right->items[i])) {
+        if (left->items[i] != right->items[i] && !field_equal(left->items[i], right->items[i])) {
             return false;
         }
     }
@@ -125,6 +131,7 @@ void fields_set(Fields *fields, const Field *field)
                 (fields->count++ - position) * sizeof(Field *));
     }
     fields->items[position] = field;
+    fields->initials |= initial_of(field->name);
 }
 
 static void set_parts(Fields *fields, const char *name, FieldKind kind, const char *text,

@@ -112,7 +112,7 @@ void result_set_check(Result *result, Check check, const char *reason)
 
 bool result_is_time(const Result *result)
 {
-    return g_str_equal(result->unit, UNIT_SECONDS);
+    return text_equal(result->unit, UNIT_SECONDS);
 }
 
 double result_calls(const Result *result)

@@ -150,7 +150,7 @@ bool run_is_settable(const char *name)
 {
     static const char *const not_settable[] = {"id", "env", "results", NULL};
     return g_str_has_prefix(name, ENV_PREFIX) ||
-           (g_strv_contains(run_members, name) && !g_strv_contains(not_settable, name));
+           (text_is_among(run_members, name) && !text_is_among(not_settable, name));
 }
 
 /* Goes through the document's own reader, so that --set obeys the same rules. */

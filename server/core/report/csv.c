@@ -7,6 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    PART_BYTES = 64 * 1024
+};
+
 static const char *const side_columns[] = {"time_s",
                                            "value",
                                            "unit",
@@ -98,11 +102,11 @@ static void write_row(const CompareRow *row, const Side *sides, const Fields *pa
     csv_add_number(out, row->speedup);
     csv_add_text(out, verdict_names[row_verdict(row)]);
     csv_add_text(out, row->is_counted ? "true" : "false");
-    g_autofree char *note = text_list_join(row->notes, "; ");
+    g_autofree char *note = row->notes->len > 0 ? text_list_join(row->notes, "; ") : NULL;
     csv_add_text(out, note);
 }
 
-void report_write_csv(const Comparison *comparison, GString *out)
+static void write_lines(const Comparison *comparison, GString *out, ReportSink sink)
 {
     g_auto(Fields) params = {0};
     for (guint i = 0; i < comparison->listed_rows->len; i++) {
@@ -122,5 +126,21 @@ void report_write_csv(const Comparison *comparison, GString *out)
                                   ((const CompareRow *)comparison->listed_rows->pdata[i])->step);
         }
         csv_end_line(out);
+        if (sink != NULL && out->len > PART_BYTES) {
+            sink(out);
+            g_string_truncate(out, 0);
+        }
     }
+}
+
+void report_write_csv(const Comparison *comparison, GString *out)
+{
+    write_lines(comparison, out, NULL);
+}
+
+void report_stream_csv(const Comparison *comparison, ReportSink sink)
+{
+    g_autoptr(GString) part = g_string_new(NULL);
+    write_lines(comparison, part, sink);
+    sink(part);
 }

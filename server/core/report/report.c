@@ -4,11 +4,11 @@
 #include "gemmwatch/text.h"
 
 static const ReportFormat formats[] = {
-    {"json", REPORT_JSON_TYPE, report_write_json},
-    {"text", REPORT_TEXT_TYPE, report_write_text},
-    {"markdown", "text/markdown; charset=utf-8", report_write_markdown},
-    {"csv", "text/csv; charset=utf-8", report_write_csv},
-    {"junit", "application/xml", report_write_junit},
+    {"json", REPORT_JSON_TYPE, report_write_json, NULL},
+    {"text", REPORT_TEXT_TYPE, report_write_text, NULL},
+    {"markdown", "text/markdown; charset=utf-8", report_write_markdown, NULL},
+    {"csv", "text/csv; charset=utf-8", report_write_csv, report_stream_csv},
+    {"junit", "application/xml", report_write_junit, NULL},
 };
 
 const ReportFormat *report_format_find(const char *name, GError **error)

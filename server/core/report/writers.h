@@ -9,6 +9,7 @@
 
 void report_write_json(const Comparison *comparison, GString *out);
 void report_write_csv(const Comparison *comparison, GString *out);
+void report_stream_csv(const Comparison *comparison, ReportSink sink);
 void report_write_junit(const Comparison *comparison, GString *out);
 void report_write_text(const Comparison *comparison, GString *out);
 void report_write_markdown(const Comparison *comparison, GString *out);

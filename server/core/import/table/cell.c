@@ -20,7 +20,7 @@ bool cell_figure(const char *cell, CellFigure *figure)
     static Pattern failure = {.source = "fail|wrong|incorrect|mismatch|^nan$"};
     Printed number = {0};
     figure->check = CHECK_UNCHECKED;
-    if (strlen(cell) < CELL_WORD_BYTES && printed_read(cell, &number)) {
+    if (strlen(cell) < CELL_WORD_BYTES && text_to_number(cell, &number.value)) {
         g_strlcpy(figure->number, cell, sizeof figure->number);
         figure->unit[0] = '\0';
         return true;

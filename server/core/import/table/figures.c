@@ -31,8 +31,10 @@ static bool read_number(const Mapping *mapping, const char *text, Printed *numbe
                              "%s has either a decimal comma or grouped thousands; add %s or %s",
                              text, comma, point);
     }
-    char shown = delimited_decimal_mark(text);
-    if (mark != 0 && shown != 0 && shown != mark) {
+    bool has_own_mark_alone = mark != 0 && strpbrk(text, ".,") == strrchr(text, mark) &&
+                              strchr(text, mark == ',' ? '.' : ',') == NULL;
+    if (mark != 0 && !has_own_mark_alone &&
+        delimited_decimal_mark(text) == (mark == ',' ? '.' : ',')) {
         return error_invalid(error, "%s has another decimal mark than the rest of the table", text);
     }
     return delimited_number_with(text, mark == ',' ? ',' : '.', number) ||
@@ -69,14 +71,25 @@ static char *joined(const char *first, const char *second)
                                            : g_strdup(first != NULL ? first : second);
 }
 
-static Result *column_result(const Mapping *mapping, const Column *column, const Result *subject,
+static bool is_last_measurement(const Mapping *mapping, guint position)
+{
+    while (++position < mapping->columns->len) {
+        if (mapping_column(mapping, position)->role == ROLE_VALUE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Result *column_result(const Mapping *mapping, guint position, Result **subject,
                              GError **error)
 {
-    g_autoptr(Result) result = result_new(case_copy(&subject->subject));
-    result->label = g_strdup(subject->label);
-    result->calls = subject->calls;
-    result->tags = fields_copy(&subject->tags);
-    name_take(&result->config, joined(subject->config, column->config));
+    const Column *column = mapping_column(mapping, position);
+    g_autoptr(Result) result =
+        is_last_measurement(mapping, position) ? g_steal_pointer(subject) : result_copy(*subject);
+    if (column->config != NULL) {
+        name_take(&result->config, joined(result->config, column->config));
+    }
     for (size_t i = 0; i < column->params.count; i++) {
         fields_set(&result->subject.params, column->params.items[i]);
     }
@@ -147,8 +160,8 @@ static void warn_unread(const Mapping *mapping, const Column *column, const char
                 column->heading, excerpt, fault);
 }
 
-static bool read_measurement(const Mapping *mapping, guint row, guint position,
-                             const Result *subject, GArray *measurements, GError **error)
+static bool read_measurement(const Mapping *mapping, guint row, guint position, Result **subject,
+                             GArray *measurements, GError **error)
 {
     const Column *column = mapping_column(mapping, position);
     const char *cell = grid_cell(mapping->grid, row, position);
@@ -174,7 +187,7 @@ static bool read_measurement(const Mapping *mapping, guint row, guint position,
         }
         return true;
     }
-    read.result = column_result(mapping, column, subject, error);
+    read.result = column_result(mapping, position, subject, error);
     if (read.result == NULL) {
         return false;
     }
@@ -270,7 +283,7 @@ static bool add_sample(const Measurement *measurement, Import *import, GError **
                                error);
 }
 
-bool figures_read(const Mapping *mapping, guint row, const Result *subject, GPtrArray *results,
+bool figures_read(const Mapping *mapping, guint row, Result **subject, GPtrArray *results,
                   GError **error)
 {
     g_autoptr(GArray) measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));

@@ -7,11 +7,6 @@ enum {
     SAVED_TABLES_MAX = 1000
 };
 
-Column *mapping_column(const Mapping *mapping, guint position)
-{
-    return &g_array_index(mapping->columns, Column, position);
-}
-
 static Column *find_column(const Mapping *mapping, const char *key)
 {
     for (guint i = 0; i < mapping->columns->len; i++) {

@@ -110,7 +110,7 @@ static bool read_row(const Mapping *mapping, RowReader *reader, guint row, Repea
     guint first = run != NULL ? run->results->len : 0;
     Import *import = mapping->import;
     size_t warning_count = import->warning_count;
-    if (run == NULL || !figures_read(mapping, row, subject, run->results, error)) {
+    if (run == NULL || !figures_read(mapping, row, &subject, run->results, error)) {
         return false;
     }
     if (run->results->len == first && import->warning_count == warning_count) {

@@ -87,11 +87,15 @@ typedef struct {
     char decimal_mark;     /* 0 where the table does not show it */
 } Mapping;
 
+static inline Column *mapping_column(const Mapping *mapping, guint position)
+{
+    return &g_array_index(mapping->columns, Column, position);
+}
+
 /* With no roles yet. */
 Mapping *mapping_new(Grid *grid, Import *import);
 void mapping_free(Mapping *mapping);
 void mapping_add_column(Mapping *mapping, const char *heading);
-Column *mapping_column(const Mapping *mapping, guint position);
 guint mapping_first(const Mapping *mapping, Role role); /* the width, if there is none */
 bool mapping_has(const Mapping *mapping, Role role);
 bool mapping_has_param(const Mapping *mapping, const char *name); /* as a column or a setting */
@@ -238,8 +242,8 @@ Run *row_run(RowReader *reader, guint row, GError **error);
 /* derived.c */
 void rows_remove_derived(Grid *grid, Import *import);
 
-/* figures.c: adds a result to `results` for each measurement in the row. */
-bool figures_read(const Mapping *mapping, guint row, const Result *subject, GPtrArray *results,
+/* figures.c: adds a result to `results` for each measurement in the row. It may take `*subject`. */
+bool figures_read(const Mapping *mapping, guint row, Result **subject, GPtrArray *results,
                   GError **error);
 
 /* repeats.c: results that turn out to be of one case. */

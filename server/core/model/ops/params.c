@@ -100,7 +100,7 @@ static bool normalise_dtype(const Field *field, Fields *params, GError **error)
 static bool normalise_choice(const Field *field, const char *const *choices, Fields *params,
                              GError **error)
 {
-    if (choices != NULL && g_strv_contains(choices, field->text)) {
+    if (choices != NULL && text_is_among(choices, field->text)) {
         return true;
     }
     g_autofree char *word = g_strstrip(g_ascii_strdown(field->text, -1));
@@ -109,7 +109,7 @@ static bool normalise_choice(const Field *field, const char *const *choices, Fie
             text_replace(&word, choice_aliases[i].choice);
         }
     }
-    if (choices != NULL && !g_strv_contains(choices, word)) {
+    if (choices != NULL && !text_is_among(choices, word)) {
         g_autofree char *allowed = g_strjoinv(", ", (char **)choices);
         return error_invalid(error, "must be one of %s", allowed);
     }

@@ -114,6 +114,7 @@ bench:
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/harness.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/share.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/server.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/large.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/scale.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/memory.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/crowd.js

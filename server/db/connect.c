@@ -115,7 +115,6 @@ void db_disconnect(Db *db)
     g_clear_pointer(&db->cancel, PQfreeCancel);
     g_clear_pointer(&db->connection, PQfinish);
     g_clear_pointer(&db->prepared, g_hash_table_unref);
-    db->is_in_snapshot = false;
     db->is_spent = false;
 }
 

@@ -50,9 +50,8 @@ struct Db {
     bool is_spent;      /* to be closed when it is given back */
     int time_limit_s;   /* in place of the pool's, until it is given back; or 0 */
 
-    bool is_in_snapshot;
     bool is_direct;       /* and not through a pooler */
-    GHashTable *prepared; /* statements' names; NULL until is_direct is known */
+    GHashTable *prepared; /* by statements' names; NULL until is_direct is known */
 
     /* The watchdog's, between watchdog_begin and watchdog_end. */
     int socket; /* a duplicate, whose number stays ours when libpq closes its own */
@@ -83,6 +82,9 @@ int64_t db_unpack_integer(const void *packed, size_t size_bytes);
 
 /* The text of a statement in server/store/sql. */
 const char *db_statement(const char *name);
+
+/* Readies a statement for one use under its name, if the connection proves to be direct. */
+bool db_prepare(Db *db, const char *name, int param_count, GError **error);
 
 /* Passes a good result on; frees a bad one, and says what went wrong while `doing` what. */
 PGresult *db_checked(Db *db, PGresult *result, const char *doing, GError **error);

@@ -182,24 +182,6 @@ void db_bind_list(DbParams *params, const GPtrArray *texts)
     bind_owned(params, g_string_free(literal, FALSE));
 }
 
-static PGresult *run_prepared(Db *db, const char *name, int count, const char *const *values,
-                              const int *lengths, const int *formats)
-{
-    if (!g_hash_table_contains(db->prepared, name)) {
-        PGresult *result = PQprepare(db->connection, name, db_statement(name), count, NULL);
-        if (PQresultStatus(result) != PGRES_COMMAND_OK) {
-            return result;
-        }
-        PQclear(result);
-        g_hash_table_add(db->prepared, g_strdup(name));
-    }
-    return PQexecPrepared(db->connection, name, count, values, lengths, formats, BINARY_FORMAT);
-}
-
-/*
- * Parsing is a sixth of a small comparison, so a snapshot's statements are kept, unless a pooler
- * would lose them. Only a snapshot has them planned afresh: elsewhere that would slow foreign keys.
- */
 static DbRows *run_statement(Db *db, const char *name, const DbParams *params, GError **error)
 {
     const GPtrArray *bound = params != NULL ? params->values : NULL;
@@ -210,11 +192,14 @@ static DbRows *run_statement(Db *db, const char *name, const DbParams *params, G
     for (int i = 0; i < count; i++) {
         formats[i] = lengths[i] > 0 ? BINARY_FORMAT : TEXT_FORMAT;
     }
+    if (!db_prepare(db, name, count, error)) {
+        return NULL;
+    }
     watchdog_begin(db);
-    PGresult *result = db->is_in_snapshot && db->is_direct
-                           ? run_prepared(db, name, count, values, lengths, formats)
-                           : PQexecParams(db->connection, db_statement(name), count, NULL, values,
-                                          lengths, formats, BINARY_FORMAT);
+    PGresult *result = db->is_direct ? PQexecPrepared(db->connection, name, count, values, lengths,
+                                                      formats, BINARY_FORMAT)
+                                     : PQexecParams(db->connection, db_statement(name), count, NULL,
+                                                    values, lengths, formats, BINARY_FORMAT);
     watchdog_end(db);
     return db_checked(db, result, name, error);
 }

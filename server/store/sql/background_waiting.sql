@@ -1,4 +1,5 @@
 -- Which background tasks may have work. An idle server runs nothing else, so it is cheap and loose.
+-- Its plan may be kept.
 SELECT coalesce(bool_or(NOT is_large), false) AS scans, coalesce(bool_or(is_large), false) AS large_scans,
        EXISTS (SELECT FROM standings WHERE queued_run_id IS NOT NULL) AS standings,
        EXISTS (SELECT FROM deliveries WHERE due <= now()) AS deliveries,

@@ -1,5 +1,6 @@
 -- Records the links that new runs tell of, where none is known. Sorted, against deadlocks.
 -- $1 runs
+-- Its plan may be kept.
 INSERT INTO commits (hash, parent, run_id)
 SELECT hash, parent, id
 FROM runs, run_links(commit, ancestry) AS link

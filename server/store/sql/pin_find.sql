@@ -1,5 +1,6 @@
 -- The run pinned for a suite, impl and device.
 -- $1 suite, $2 impl, $3 device
+-- Its plan may be kept.
 SELECT run_id
 FROM pins
 JOIN streams ON streams.id = stream_id

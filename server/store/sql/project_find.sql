@@ -1,5 +1,6 @@
 -- Projects, with the scopes that someone has in each as a member.
 -- $1 name or NULL, $2 the names of a person and of their groups, or NULL
+-- Its plan may be kept.
 SELECT id, name, is_private, iso_time(created) AS created,
        (SELECT count(*) FROM projects) AS project_count,
        (SELECT scope FROM members

@@ -9,6 +9,7 @@
 -- $13 identity, $14 nodes, $15 ancestry, $16 device index or -1, $17 env, $18 dirty, $19 time,
 -- $20 origin, $21 result count, $22 failed count, $23 outline, $24 stream, $25 case set,
 -- $26 partial, $27 the server's time, $28 shallow
+-- Its plan may be kept.
 INSERT INTO runs (key, suite, impl, device, node, commit, branch, rerun_of, credit, target_branch,
                   default_branch, merge_base, identity, nodes, ancestry, device_index, env, dirty,
                   origin, result_count, failed_count, outline, stream_id, case_set_id, partial,

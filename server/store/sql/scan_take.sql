@@ -1,6 +1,7 @@
 -- Takes every waiting scan of the stream that has waited longest, among those whose alerts no one else
 -- is changing: one search serves them all. Gives the newest of their runs on each branch.
 -- $1 whether to choose among the large streams, or among the others
+-- Its plan may be kept.
 WITH taken AS (
     DELETE FROM pending_scans
     WHERE stream_id = (

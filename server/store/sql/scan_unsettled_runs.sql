@@ -1,5 +1,6 @@
 -- The runs made so far by confirmations and bisections that are still under way, as JSON.
 -- $1 a run whose confirmation has just ended, or NULL
+-- Its plan may be kept.
 SELECT unnest(run_ids || baseline_run_ids)::text AS json
 FROM jobs
 WHERE id IN (

@@ -1,5 +1,6 @@
 -- Thresholds, the widest last within a suite, so that it wins between equally specific ones.
 -- $1 suite, or NULL for all
+-- Its plan may be kept.
 SELECT cases, fraction, is_budget::integer + is_time::integer AS kind,
        CASE WHEN is_budget
             THEN json_build_object('suite', suite, 'cases', NULL, 'threshold', NULL,

@@ -1,2 +1,0 @@
--- The process that serves this connection.
-SELECT pg_backend_pid() AS id;

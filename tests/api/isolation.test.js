@@ -57,6 +57,7 @@ describe("a project beside two that hold everything", () => {
       "members",
       "deliveries",
       "lease_watch",
+      "clock",
       "server_audit",
       "*_seq",
     ];

@@ -31,7 +31,9 @@ function sweep(commit, size, sampleCount, slowdown = 1) {
 /** Prints a step's cost at each size, and how much it grew. */
 function report(name, costs) {
   const cells = costs.map(({ ms, mib }) => `${(ms / 1000).toFixed(2)} s, ${mib} MiB`.padStart(20));
-  console.log(`${name.padEnd(34)}${cells.join("")}${(costs.at(-1).ms / costs[0].ms).toFixed(1).padStart(8)} x`);
+  console.log(
+    `${name.padEnd(34)}${cells.join("")}${(costs.at(-1).ms / costs[0].ms).toFixed(1).padStart(8)} x`,
+  );
 }
 
 async function cost(server, work) {
@@ -57,7 +59,10 @@ async function searchCost(size) {
   if (Number(alerted) !== size / 2) {
     throw new Error(`the alerts have ${alerted} of ${size} cases`);
   }
-  return { ms: costs.reduce((sum, { ms }) => sum + ms, 0) / costs.length, mib: median(costs.map(({ mib }) => mib)) };
+  return {
+    ms: costs.reduce((sum, { ms }) => sum + ms, 0) / costs.length,
+    mib: median(costs.map(({ mib }) => mib)),
+  };
 }
 
 async function lifeCosts(size) {
@@ -77,7 +82,9 @@ async function lifeCosts(size) {
   await measure("Load and print, after a restart", () => fetchWhole(server, "/api/runs/1"));
   await measure("Load and print another", () => fetchWhole(server, "/api/runs/2"));
   const flags = ["--database", server.databaseUrl(), join(scratchDirectory(), "export")];
-  await measure("Export both (PostgreSQL's part)", () => succeeded(gemmwatchd(["export", ...flags])));
+  await measure("Export both (PostgreSQL's part)", () =>
+    succeeded(gemmwatchd(["export", ...flags])),
+  );
 
   await server.sql("UPDATE runs SET received = now() - interval '2 days' WHERE id = 1");
   await restart(["--keep-samples", "1"]);
@@ -89,7 +96,10 @@ async function lifeCosts(size) {
 }
 
 async function measureAll(sizes, measure) {
-  console.log("CPU time and the server's peak".padEnd(34) + sizes.map((size) => size.toLocaleString("en").padStart(20)).join(""));
+  console.log(
+    "CPU time and the server's peak".padEnd(34) +
+      sizes.map((size) => size.toLocaleString("en").padStart(20)).join(""),
+  );
   const costs = [];
   for (const size of sizes) {
     costs.push(await measure(size));
@@ -100,5 +110,8 @@ async function measureAll(sizes, measure) {
 report("Search, half the cases slower", await measureAll(ALERT_SIZES, searchCost));
 const lives = await measureAll(SIZES, lifeCosts);
 for (const name of Object.keys(lives[0])) {
-  report(name, lives.map((costs) => costs[name]));
+  report(
+    name,
+    lives.map((costs) => costs[name]),
+  );
 }

@@ -12,8 +12,8 @@ const RESULT_COUNTS = [400_000, Number(process.argv[2] ?? 10_000_000)];
 const NEWEST_COMMIT = 10_000;
 const COMMITS_PER_LOAD = 100;
 const COMMITS_PER_ALERT = 2; // so that the smaller server fills a page of them too
-const ROUNDS = 5;
-const ROUND_MS = 200;
+const ROUNDS = 3;
+const ROUND_MS = 150;
 
 const sweep = Array.from({ length: 100 }, (_, i) => ({
   ...gemm(1, Array(20).fill(30 + 5 * (i + 1))),
@@ -28,10 +28,21 @@ const runsOfCommit = (number) => [
   inventedRun(number, 0, { suite: "links", node: "n0", results: sweep }),
 ];
 
+/** Those of each table that can be written, which generated ones cannot. */
+const columns = {};
+async function findColumns(server) {
+  for (const table of ["runs", "alerts", "jobs"]) {
+    const names = await server.sql(`SELECT quote_ident(attname) FROM pg_attribute
+      WHERE attrelid = '${table}'::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`);
+    columns[table] = names.split("\n");
+  }
+}
+
 /** Copies of some rows, with some columns changed. */
 const insertLike = (table, changes, source) => `
-  INSERT INTO ${table} OVERRIDING SYSTEM VALUE
-  SELECT copy.* FROM ${source}, jsonb_populate_record(model, jsonb_build_object(
+  INSERT INTO ${table} (${columns[table]}) OVERRIDING SYSTEM VALUE
+  SELECT ${columns[table].map((name) => `copy.${name}`)}
+  FROM ${source}, jsonb_populate_record(model, jsonb_build_object(
       'id', nextval(pg_get_serial_sequence('${table}', 'id')), ${changes})) AS copy`;
 
 /** Posting would take an hour, so the first runs are copied to later commits. */
@@ -66,6 +77,7 @@ async function addAlertsAndJobs(server, commitCount) {
 
 async function serverWith(resultCount, models, newest) {
   const server = await new Server().start();
+  await findColumns(server);
   const commitCount = resultCount / RESULTS_PER_COMMIT;
   const oldest = NEWEST_COMMIT - commitCount + 1;
   const { commit, time } = inventedRun(oldest, 0);
@@ -118,15 +130,20 @@ const PAGES = {
   "Tuning table": () => ["tuning"],
 };
 
+/** CPU time comes in ticks of 10 ms, so a round goes by that and not by the wall clock. */
 async function pageCpuMs(server, paths) {
   let count = 0;
-  const totalMs = await cpuMs(server, async () => {
-    for (const endMs = performance.now() + ROUND_MS; performance.now() < endMs; count++) {
-      for (const path of paths) {
-        await fetchWhole(server, `/api/${path}`);
+  let totalMs = 0;
+  while (totalMs < ROUND_MS) {
+    const wanted = 2 * count + 1;
+    totalMs += await cpuMs(server, async () => {
+      for (; count < wanted; count++) {
+        for (const path of paths) {
+          await fetchWhole(server, `/api/${path}`);
+        }
       }
-    }
-  });
+    });
+  }
   return totalMs / count;
 }
 
@@ -140,7 +157,13 @@ const row = (name, cells) => name.padEnd(26) + cells.map((cell) => cell.padStart
 const counts = await Promise.all(
   servers.map((server) => server.sql("SELECT sum(result_count) FROM runs")),
 );
-console.log(row("CPU time, by results", counts));
+console.log(row("Results", counts));
+const bytes = await Promise.all(
+  servers.map((server, i) =>
+    server.sql(`SELECT pg_database_size(current_database()) / ${counts[i]}`),
+  ),
+);
+console.log(row("Bytes a result", bytes));
 for (const [name, pathsOf] of Object.entries(PAGES)) {
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {

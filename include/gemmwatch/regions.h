@@ -20,12 +20,18 @@ typedef struct {
     int within;         /* the position of the smallest other region that holds it whole, or -1 */
 } Region;
 
+void region_free(Region *region);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_free)
+
 /*
  * Gives each Region *, from the one that matters most. An effect is above -1, and 1.94 is 194%
  * slower. A region's is at least `smallest_change`, one way or the other.
  */
 GPtrArray *regions_find(const Case *const *cases, const double *effects, guint count,
                         double smallest_change);
+
+/* The region that best fits the marked ones of `cases`, and how many of them it holds; or NULL. */
+Region *region_of_marked(const GPtrArray *cases, const bool *is_marked, guint *marked_inside);
 
 /* The fewest cases that a region among so many can have. */
 guint regions_least_size(guint count);

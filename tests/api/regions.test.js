@@ -85,6 +85,14 @@ describe("regions", () => {
     );
   });
 
+  test("more missing cases than a report can list are counted and placed", async () => {
+    const half = asFile(changed.filter(({ params }) => params.dtype === "bf16"));
+    assert.match(
+      await compare(files[0], half),
+      /the first 100 of the 360 missing \(360 in the region fp8\)/,
+    );
+  });
+
   test("noise is said to be no movement, and too few pairs are not spoken of", async () => {
     const noisy = asFile(sweep(3));
     assert.match(

@@ -54,20 +54,16 @@ static Fields telling_traits(const GPtrArray *moved, const GPtrArray *all)
 /* NULL unless a region misplaces fewer cases, moved or not, than `misplaced_max`. */
 static char *describe_region(GHashTable *moved_keys, const GPtrArray *all, guint misplaced_max)
 {
-    g_autofree double *effects = g_new(double, all->len);
+    g_autofree bool *has_moved = g_new(bool, all->len);
     for (guint i = 0; i < all->len; i++) {
         g_autofree char *key = case_key(all->pdata[i]);
-        effects[i] = g_hash_table_contains(moved_keys, key);
+        has_moved[i] = g_hash_table_contains(moved_keys, key);
     }
-    g_autoptr(GPtrArray) regions =
-        regions_find((const Case *const *)all->pdata, effects, all->len, 0.5);
-    const Region *region = regions->len > 0 ? regions->pdata[0] : NULL;
     guint inside = 0;
-    for (guint i = 0; region != NULL && i < region->positions->len; i++) {
-        inside += effects[g_array_index(region->positions, guint, i)] > 0;
-    }
+    g_autoptr(Region) region = region_of_marked(all, has_moved, &inside);
     guint outside = g_hash_table_size(moved_keys) - inside;
-    if (inside <= outside || outside + region->positions->len - inside >= misplaced_max) {
+    if (region == NULL || inside <= outside ||
+        outside + region->positions->len - inside >= misplaced_max) {
         return NULL;
     }
     GString *text = g_string_new(region->description);

@@ -20,6 +20,25 @@ bool report_is_large(const Comparison *comparison)
     return comparison->shapes->len > WHOLE_SHAPES_MAX;
 }
 
+/* Too many to list are at least placed: " (29481 in the region fp8_block)", or nothing. */
+static char *describe_place_of(const Comparison *comparison, Verdict verdict)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_sized_new(comparison->rows->len);
+    g_autofree bool *is_marked = g_new(bool, comparison->rows->len);
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        CompareRow *row = comparison->rows->pdata[i];
+        if (row->is_counted) {
+            is_marked[cases->len] = row_verdict(row) == verdict;
+            g_ptr_array_add(cases, &row->subject);
+        }
+    }
+    guint inside = 0;
+    g_autoptr(Region) region = region_of_marked(cases, is_marked, &inside);
+    return region != NULL && !selector_is_empty(region->selector)
+               ? g_strdup_printf(" (%u in the region %s)", inside, region->description)
+               : g_strdup("");
+}
+
 static void add_lost(Extract *extract, GPtrArray *parts, const Comparison *comparison,
                      Verdict verdict)
 {
@@ -32,7 +51,9 @@ static void add_lost(Extract *extract, GPtrArray *parts, const Comparison *compa
     }
     size_t shown = MIN(count, LOST_SHOWN);
     if (shown < count) {
-        text_list_add(parts, "the first %zu of the %zu %s", shown, count, verdict_names[verdict]);
+        g_autofree char *place = describe_place_of(comparison, verdict);
+        text_list_add(parts, "the first %zu of the %zu %s%s", shown, count, verdict_names[verdict],
+                      place);
     } else if (count > 0) {
         text_list_add(parts, "the %zu %s", count, verdict_names[verdict]);
     }

@@ -321,9 +321,8 @@ static void keep_a_place_for(const Search *search, int direction)
     }
 }
 
-static void region_free(gpointer data)
+void region_free(Region *region)
 {
-    Region *region = data;
     selector_free(region->selector);
     cJSON_Delete(region->where);
     g_free(region->description);
@@ -437,7 +436,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 GPtrArray *regions_find(const Case *const *cases, const double *effects, guint count,
                         double smallest_change)
 {
-    GPtrArray *regions = g_ptr_array_new_with_free_func(region_free);
+    GPtrArray *regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
     if (count < REGIONS_MIN_CASES) {
         return regions;
     }
@@ -462,4 +461,21 @@ GPtrArray *regions_find(const Case *const *cases, const double *effects, guint c
         region->within = find_holder(regions, region);
     }
     return regions;
+}
+
+/* A marked case counts as twice as slow. */
+Region *region_of_marked(const GPtrArray *cases, const bool *is_marked, guint *marked_inside)
+{
+    g_autofree double *effects = g_new(double, cases->len);
+    for (guint i = 0; i < cases->len; i++) {
+        effects[i] = is_marked[i];
+    }
+    g_autoptr(GPtrArray) regions =
+        regions_find((const Case *const *)cases->pdata, effects, cases->len, 0.5);
+    Region *region = regions->len > 0 ? g_ptr_array_steal_index(regions, 0) : NULL;
+    *marked_inside = 0;
+    for (guint i = 0; region != NULL && i < region->positions->len; i++) {
+        *marked_inside += is_marked[position_at(region->positions, i)];
+    }
+    return region;
 }

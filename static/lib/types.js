@@ -102,6 +102,17 @@
 /** @typedef {{description: string, reason: string, runs: Run[]}} Side */
 
 /**
+ * @typedef {object} Region
+ * @property {string} description
+ * @property {string} selector
+ * @property {number} case_count
+ * @property {number} effect
+ * @property {number | null} part_of
+ * @property {(Case & {effect: number})[]} worst
+ * @property {string | null} command
+ */
+
+/**
  * @typedef {object} Comparison
  * @property {Side} baseline
  * @property {Side} candidate
@@ -115,6 +126,8 @@
  * @property {{name: string, baseline: string | null, candidate: string | null}[]} env_changes
  * @property {{impl: string | null, device: string | null, newest_run: number}[]} available
  * @property {Summary} summary
+ * @property {Region[]} regions
+ * @property {string | null} regions_summary
  * @property {string} snapshot by which its rows and charts are asked for
  * @property {Outline} outline
  * @property {{count: number, rows: Row[]}} first_page

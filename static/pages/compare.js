@@ -3,6 +3,7 @@ import { useCallback, useRef } from "preact/hooks";
 import { SpeedupChart } from "../charts/speedup.js";
 import { askedShown, isFiltered } from "../components/compare/asked.js";
 import { Attention } from "../components/compare/attention.js";
+import { Regions } from "../components/compare/regions.js";
 import { RowsTable, ShapesTable, rowHistory } from "../components/compare/rows-table.js";
 import { SaveWorst } from "../components/compare/save-worst.js";
 import { ShapeMap } from "../components/compare/shape-map.js";
@@ -144,6 +145,7 @@ export function ComparePage({ query }) {
       ${(/** @type {Comparison} */ comparison) => html`
         <${Sides} comparison=${comparison} query=${query} />
         <${Summary} comparison=${comparison} query=${query} />
+        <${Regions} comparison=${comparison} query=${query} />
         <${Attention} comparison=${comparison} query=${query} />
         <${Cases} key=${comparison.snapshot} comparison=${comparison} query=${query} />`}
     <//>

@@ -101,6 +101,7 @@ static void a_planted_region_is_named_with_no_needless_bound(void)
         {"dtype:fp8,m>=1000,k<=128", "fp8 with m ≥ 1000 and k ≤ 128"},
         {"k%16!=0", "k not a multiple of 16"},
         {"m%1024=0,dtype=bf16|fp16", "bf16 or fp16 with m a multiple of 1024"},
+        {"n%64!=0", "n not a multiple of 64"},
         {"m>=100,m<=512", "100 ≤ m ≤ 512"},
         {"op:gemm,batch<=1", "batch = 1"},
         {"op:all_reduce", "all_reduce"},

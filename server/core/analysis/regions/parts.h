@@ -105,6 +105,13 @@ double box_choices(const Space *space, const Box *box);
 bool box_drop_weakest(const Space *space, Box *box, const GArray *cases, const float *scores,
                       double least_evidence);
 
+/*
+ * Adds a bound that keeps out cases which plainly did not move, though they are too few for a climb
+ * to care: among random sizes, one in 64 is a multiple of 64.
+ */
+bool box_cut_unmoved(const Space *space, Box *box, const GArray *cases, const Goal *goal,
+                     double least_evidence);
+
 /* Leaves the same cases in the box, with no bound that keeps none out and no slack in the rest. */
 void box_simplify(const Space *space, Box *box, const GArray *cases, const float *scores);
 

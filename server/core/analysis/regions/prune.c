@@ -1,4 +1,4 @@
-/* Takes the needless bounds off a box. */
+/* Settles a box's bounds by their evidence: the needless go, and one that is missing comes. */
 #include "parts.h"
 
 #include <float.h>
@@ -6,6 +6,9 @@
 
 /* Scores run from 0 to 1 here. Were they taken to repeat exactly, any difference would count. */
 #define SCORE_SCATTER_MIN 0.05
+
+/* Cases that moved less than this share of a box's change did not move with it at all. */
+#define UNMOVED_SHARE 0.25
 
 /* The cases that a looser bound would let in. */
 static Bin find_slab(const Axis *axis, const Bin *bins, const CodeBound *bound,
@@ -77,6 +80,53 @@ bool box_drop_weakest(const Space *space, Box *box, const GArray *cases, const f
 {
     g_auto(BoxTally) tally = box_tally(space, box, cases, scores);
     return drop_weakest(space, box, &tally, least_evidence);
+}
+
+typedef struct {
+    CodeBound *place;
+    CodeBound bound;
+    Bin slab;
+    double shortfall; /* of the slab's scores from half of the box's mean */
+} Cut;
+
+static void find_cut(const Axis *axis, const Bin *bins, double mean, CodeBound *place, Cut *best)
+{
+    Bin lower = {0};
+    Bin upper = {0};
+    guint16 last = (guint16)axis->last_code;
+    for (guint16 length = 1; length < last; length++) {
+        bin_add(&lower, &bins[length]);
+        bin_add(&upper, &bins[last + 1 - length]);
+        Cut cuts[] = {{place, {.is_set = true, .low = length + 1, .high = last}, lower, 0},
+                      {place, {.is_set = true, .low = 1, .high = last - length}, upper, 0}};
+        for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++) {
+            cuts[i].shortfall = cuts[i].slab.count * mean / 2 - cuts[i].slab.sum;
+            *best = cuts[i].shortfall > best->shortfall ? cuts[i] : *best;
+        }
+    }
+}
+
+bool box_cut_unmoved(const Space *space, Box *box, const GArray *cases, const Goal *goal,
+                     double least_evidence)
+{
+    g_auto(BoxTally) tally = box_tally(space, box, cases, goal->scores);
+    double mean = tally.inside.sum / tally.inside.count;
+    Cut cut = {0};
+    for (guint i = 0; i < space->axis_count; i++) {
+        if (space->axes[i].type != AXIS_VALUES && !box->bounds[i].is_set &&
+            tally.bins[i][CODE_ABSENT].count == 0) {
+            find_cut(&space->axes[i], tally.bins[i], mean, &box->bounds[i], &cut);
+        }
+    }
+    Bin rest = {tally.inside.count - cut.slab.count, tally.inside.sum - cut.slab.sum,
+                tally.inside.squares - cut.slab.squares};
+    if (cut.place == NULL || fmin(cut.slab.count, rest.count) < goal->min_cases ||
+        cut.slab.sum > UNMOVED_SHARE * mean * cut.slab.count ||
+        evidence_of_difference(&rest, &cut.slab) < least_evidence) {
+        return false;
+    }
+    *cut.place = cut.bound;
+    return true;
 }
 
 /* An open end stays open, unless one number is all that the range holds. */

@@ -26,6 +26,9 @@ enum {
     FAILURES_MAX = 8,
     FAILURES_WITHIN_MAX = 2,
 
+    /* A description with no more choices than this has room for a bound that trims it little. */
+    SHORT_CHOICES = 2,
+
     /* A climb among more cases starts on this many of them, and is only finished on them all. */
     SAMPLE_CASES = 8192,
 };
@@ -100,25 +103,37 @@ static bool is_mostly_new(const Search *search, const Part *parent, const GArray
     return 2 * list_excesses(search, parent, cases) >= cases->len;
 }
 
+static bool adopt_box(const Search *search, const Part *parent, Part *part, const Box *box)
+{
+    g_autoptr(GArray) cases = box_select(&search->space, box, parent->cases);
+    if (!is_mostly_new(search, parent, cases)) {
+        return false;
+    }
+    part->box = *box;
+    g_array_unref(part->cases);
+    part->cases = g_steal_pointer(&cases);
+    return true;
+}
+
 /* Cases that are taken count here as they moved, so that no bound is there only to avoid them. */
-static void drop_needless_bounds(const Search *search, const Part *parent, Part *part,
-                                 double excess)
+static void settle_bounds(const Search *search, const Part *parent, Part *part, double excess)
 {
     for (guint i = 0; i < parent->cases->len; i++) {
         guint position = position_at(parent->cases, i);
         float mark = (float)((search->changes[position] - parent->level) / excess);
         search->marks[position] = CLAMP(mark, 0, 1);
     }
+    const Space *space = &search->space;
+    double evidence = search->choice_cost - log(FALSE_REGIONS);
     Box box = part->box;
-    while (box_drop_weakest(&search->space, &box, parent->cases, search->marks,
-                            search->choice_cost - log(FALSE_REGIONS))) {
-        g_autoptr(GArray) cases = box_select(&search->space, &box, parent->cases);
-        if (!is_mostly_new(search, parent, cases)) {
-            return;
-        }
-        part->box = box;
-        g_array_unref(part->cases);
-        part->cases = g_steal_pointer(&cases);
+    while (box_drop_weakest(space, &box, parent->cases, search->marks, evidence) &&
+           adopt_box(search, parent, part, &box)) {
+    }
+    box = part->box;
+    Goal goal = {.scores = search->marks, .min_cases = search->min_cases};
+    if (box_choices(space, &box) <= SHORT_CHOICES &&
+        box_cut_unmoved(space, &box, part->cases, &goal, evidence)) {
+        adopt_box(search, parent, part, &box);
     }
 }
 
@@ -195,7 +210,7 @@ static bool try_box(const Search *search, const Part *parent, const Box *box, GA
     }
     g_autoptr(Part) part = g_new(Part, 1);
     *part = (Part){.box = *box, .cases = g_array_ref(cases)};
-    drop_needless_bounds(search, parent, part, excess);
+    settle_bounds(search, parent, part, excess);
     excess = part->cases != cases ? median_excess(search, parent, part->cases) : excess;
     if (!is_far_enough(search, parent, excess) || !moved_together(search, parent, part, excess)) {
         return false;

@@ -139,7 +139,7 @@ static void add_host_event(Trace *trace, const Event *event, Kind kind, int64_t 
 void trace_add_event(Trace *trace, const Event *event)
 {
     Kind kind = g_str_equal(event->phase->str, "X") ? kind_of(event) : KIND_OTHER;
-    if (kind == KIND_OTHER || event->start_ns == TRACE_NONE) {
+    if (kind == KIND_OTHER || (kind != KIND_WORK && event->start_ns == TRACE_NONE)) {
         return;
     }
     int64_t duration_ns = CLAMP(event->duration_ns, 0, DURATION_MAX_NS);

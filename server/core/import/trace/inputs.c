@@ -37,7 +37,8 @@ static const cJSON *input_at(const cJSON *args, Arg arg, int position)
 
 static const char *text_of(const cJSON *json)
 {
-    return cJSON_IsString(json) ? json->valuestring : "";
+    const char *text = cJSON_GetStringValue(json);
+    return text != NULL ? text : "";
 }
 
 const char *input_value(const cJSON *args, int position)

@@ -19,6 +19,7 @@ enum {
     /* YAJL reads a token again with each piece that it spans, which is quadratic. */
     TOKEN_MAX_MIB = 4,
     ARG_MAX_BYTES = 1 << 20,
+    TEXT_MAX_BYTES = 8192,
     DEPTH_MAX = 64,
     DEVICES_MAX = 256,
 };
@@ -181,8 +182,7 @@ static int64_t read_scaled(const char *text, size_t length, int decimals)
 
 static void assign(GString *field, const char *text, size_t length)
 {
-    g_string_append_len(g_string_truncate(field, 0), text,
-                        (gssize)MIN(length, LONG_NAME_MAX_BYTES * 4));
+    g_string_append_len(g_string_truncate(field, 0), text, (gssize)MIN(length, TEXT_MAX_BYTES));
 }
 
 /* Where the next piece of an arg's JSON goes, after its comma; NULL if it is not wanted. */

@@ -27,6 +27,7 @@ import { PredictPage } from "./pages/predict.js";
 import { RooflinePage } from "./pages/roofline.js";
 import { RunPage } from "./pages/run.js";
 import { RunsPage } from "./pages/runs.js";
+import { WorkloadPage } from "./pages/workload.js";
 
 /** @import { FunctionComponent } from "preact" */
 /** @import { PageProps, Query } from "./lib/types.js" */
@@ -38,6 +39,7 @@ import { RunsPage } from "./pages/runs.js";
 const PAGES = [
   { path: "/", title: "Overview", Page: OverviewPage },
   { path: "/compare", title: "Compare", Page: ComparePage },
+  { path: "/workload", title: "Workload", Page: WorkloadPage },
   { path: "/history", title: "History", Page: HistoryPage },
   { path: "/collectives", title: "Collectives", Page: CollectivesPage },
   { path: "/roofline", title: "Roofline", Page: RooflinePage },

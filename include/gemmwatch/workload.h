@@ -9,6 +9,14 @@ enum {
     STEP_PARTS_MAX = 2 /* a derived bwd is its two gradients */
 };
 
+/* Another implementation's faster result for a case. */
+typedef struct {
+    Run *run; /* NULL if none is known */
+    const Result *result;
+    double gain_s; /* per step */
+    bool shares_method;
+} Rival;
+
 /* What a case adds to one side's step. */
 typedef struct {
     double calls;       /* NAN where the side does not say that its step makes the call */
@@ -17,6 +25,13 @@ typedef struct {
     double roofline_s;  /* the same calls at the roofline, or NAN */
     const char *unseen; /* why there is no time, though the step may make the call; else NULL */
     const Figure *parts[STEP_PARTS_MAX]; /* what was measured; NULL against a history */
+
+    /* Only workload_view.h sets these. */
+    Rival faster;
+    bool is_predicted;
+    double low_s; /* with the next, a 90% interval */
+    double high_s;
+    char *widened; /* why that is wider than usual, or NULL */
 } StepTime;
 
 struct StepCase {

@@ -16,6 +16,7 @@ Command fleet_command;
 Command pairs_command;
 Command predict_command;
 Command roofline_command;
+Command workload_command;
 
 /* The server's profile, or with no server the built-in one. `*device` is NULL if there is none. */
 bool cli_find_device(const char *name, Device **device, GError **error);
@@ -38,5 +39,12 @@ bool cli_save_device(const Device *device, const Consent *consent, GError **erro
 /* Prints the route's report as text, or as JSON if that was asked for. */
 bool cli_print_report(const Invocation *invocation, const char *path, Fields *query,
                       GError **error);
+
+/* predict.c. Whether --runs, which may be NULL, names a file and not a selector. */
+bool cli_names_file(const char *runs);
+
+/* A file's runs as predictor_new takes them: those on `device`, unless that is NULL. */
+GPtrArray *cli_load_measurements(const char *path, const char *device, const ImportFlags *flags,
+                                 GError **error);
 
 #endif

@@ -7,6 +7,8 @@ const Subcommand hardware_subcommands[] = {
      "Fit collective sweeps, compare two, or predict another scale", fit_command},
     {"roofline", "[FILE]", "Rank cases by the time that they lose against the device's roofline",
      roofline_command},
+    {"workload", "[[BASELINE_FILE] FILE]",
+     "Show where a step's time goes, or predict it on another device", workload_command},
     {"fleet", "[DEVICE | FILE...]", "Find the sick nodes and links of a fleet, and the cause",
      fleet_command},
     {"pairs", "--nodes LIST --logs DIR -- COMMAND...",

@@ -33,12 +33,12 @@ static int newest_first(gconstpointer left, gconstpointer right)
 }
 
 /* Of runs with no time, the last in the file is the newest. */
-static GPtrArray *load_runs(const PredictFlags *flags, GError **error)
+GPtrArray *cli_load_measurements(const char *path, const char *device, const ImportFlags *flags,
+                                 GError **error)
 {
-    g_autoptr(GPtrArray) all = cli_import_file(flags->runs, &flags->import, error);
+    g_autoptr(GPtrArray) all = cli_import_file(path, flags, error);
     g_autoptr(Selector) selector = selector_parse(NULL, NULL);
-    if (all == NULL ||
-        (flags->device != NULL && !selector_add(selector, "device", flags->device, error))) {
+    if (all == NULL || (device != NULL && !selector_add(selector, "device", device, error))) {
         return NULL;
     }
     g_autoptr(GPtrArray) runs = run_list_new();
@@ -49,7 +49,7 @@ static GPtrArray *load_runs(const PredictFlags *flags, GError **error)
     }
     if (runs->len == 0) {
         error_set(error, ERROR_INVALID_INPUT, "%s has no run on that device; leave --device out",
-                  flags->runs);
+                  path);
         return NULL;
     }
     g_ptr_array_sort(runs, newest_first);
@@ -59,7 +59,8 @@ static GPtrArray *load_runs(const PredictFlags *flags, GError **error)
 static bool predict_from_file(const PredictFlags *flags, const Fields *question, bool as_text,
                               GString *out, GError **error)
 {
-    g_autoptr(GPtrArray) runs = load_runs(flags, error);
+    g_autoptr(GPtrArray) runs =
+        cli_load_measurements(flags->runs, flags->device, &flags->import, error);
     if (runs == NULL) {
         return false;
     }
@@ -84,7 +85,7 @@ static bool predict_from_profile(const char *name, const Fields *question, bool 
 }
 
 /* A selector has a colon or a bound. */
-static bool names_file(const char *runs)
+bool cli_names_file(const char *runs)
 {
     return runs != NULL && (strpbrk(runs, ":=<>") == NULL || g_file_test(runs, G_FILE_TEST_EXISTS));
 }
@@ -109,7 +110,7 @@ bool predict_command(Invocation *invocation, GError **error)
         (invocation->word_count > 0 && !read_question(invocation->words, &question, error))) {
         return false;
     }
-    bool is_file = names_file(flags.runs);
+    bool is_file = cli_names_file(flags.runs);
     if (flags.check != NULL ? !is_file || question.count > 0 : question.count == 0) {
         return error_invalid(error, "give a case, such as gemm m=512 n=512 k=64 dtype=bf16; or "
                                     "--runs FILE --check FILE, and no case");

@@ -50,6 +50,7 @@ const Route dashboard_routes[] = {
 
     PAGE("/"),
     PAGE("/compare"),
+    PAGE("/workload"),
     PAGE("/history"),
     PAGE("/collectives"),
     PAGE("/roofline"),

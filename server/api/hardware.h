@@ -16,6 +16,7 @@ Handler fit_predict_get;
 Handler fleet_get;
 Handler predict_get;
 Handler roofline_get;
+Handler workload_get;
 
 /* Reads `format`, which is json unless it is text, and gives the response that type. */
 bool choose_text_or_json(const HttpRequest *request, HttpResponse *response, bool *as_text,

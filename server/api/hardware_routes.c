@@ -9,6 +9,8 @@ static const char *const fleet_query[] = {"device", "suite", "runs",   "days",
                                           "job",    "pair",  "format", NULL};
 static const char *const roofline_query[] = {"suite", "candidate", "run", "device",
                                              "dtype", "format",    NULL};
+static const char *const workload_query[] = {"suite", "candidate", "baseline",
+                                             "runs",  "format",    NULL};
 
 const Route hardware_routes[] = {
     {.method = HTTP_GET, .path = "/api/devices", .handle = devices_index},
@@ -51,6 +53,11 @@ const Route hardware_routes[] = {
      .query_names = roofline_query,
      .is_browsing = true,
      .handle = roofline_get},
+    {.method = HTTP_GET,
+     .path = "/api/workload",
+     .query_names = workload_query,
+     .is_browsing = true,
+     .handle = workload_get},
     {.method = HTTP_GET,
      .path = "/api/fleet",
      .query_names = fleet_query,

@@ -66,8 +66,12 @@ static void add_entry(cJSON *list, Run *const *rivals, guint count, const Device
 
 static bool tuning_index(const HttpRequest *request, HttpResponse *response, GError **error)
 {
-    TuningFilter filter = {request_query(request, "device"), request_query(request, "impl"),
-                           request_query(request, "branch"), 0, PAGE_CASES};
+    TuningFilter filter = {request_query(request, "device"),
+                           request_query(request, "impl"),
+                           request_query(request, "branch"),
+                           0,
+                           PAGE_CASES,
+                           NULL};
     if (!request_cursor_id(request, &filter.after_case_id, error)) {
         return false;
     }

@@ -248,13 +248,18 @@ static bool load_past_steps(const Choice *choice, GError **error)
     }
     const GPtrArray *runs = context->history->runs;
     size_t result_count = 0;
-    for (guint i = runs->len; i-- > 0 && result_count < STEP_PAST_RESULTS_MAX;) {
+    size_t sample_count = 0;
+    for (guint i = runs->len;
+         i-- > 0 && result_count < STEP_PAST_RESULTS_MAX && sample_count < STEP_PAST_SAMPLES_MAX;) {
         Run *run = runs_load(choice->search->db, ((const Run *)runs->pdata[i])->id, error);
         if (run == NULL) {
             return false;
         }
         g_ptr_array_add(context->past_runs, run);
         result_count += run->results->len;
+        for (guint j = 0; j < run->results->len; j++) {
+            sample_count += ((const Result *)run->results->pdata[j])->sample_count;
+        }
     }
     return true;
 }

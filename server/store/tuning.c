@@ -38,6 +38,11 @@ GPtrArray *tuning_find(Db *db, const TuningFilter *filter, int64_t *next_case_id
     db_bind_text(&params, filter->branch);
     db_bind_integer(&params, filter->after_case_id);
     db_bind_integer(&params, filter->case_limit);
+    if (filter->cases != NULL) {
+        case_sets_bind_cases(&params, filter->cases);
+    } else {
+        db_bind_list(&params, NULL);
+    }
     g_autoptr(DbRows) rows = db_query(db, "tuning_find", &params, error);
     if (rows == NULL) {
         return NULL;

@@ -11,6 +11,8 @@ typedef struct {
     const char *branch; /* NULL for each suite's default */
     int64_t after_case_id;
     int64_t case_limit;
+    const GPtrArray
+        *cases; /* Case *: these, as measured here, in place of all GEMMs; may be NULL */
 } TuningFilter;
 
 /*

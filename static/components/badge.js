@@ -35,6 +35,7 @@ const LOOKS = {
   bad: ["bad", "✕"],
   noisy: ["warn", "?"],
   found: ["good", "✓"],
+  predicted: ["note", "≈"],
   simulated: ["note", "≈"],
 };
 

@@ -66,6 +66,7 @@
  * @property {Figure | null} candidate
  * @property {number | null} speedup
  * @property {number} [speedup_per_peak]
+ * @property {import("./workload-types.js").StepRow} [step]
  * @property {Verdict} verdict
  * @property {string} code why the verdict is what it is
  * @property {boolean} counted
@@ -92,6 +93,7 @@
  * @property {Record<SideName, number | null>} [mean_share_of_roofline]
  * @property {Record<string, Rates>} by_pass
  * @property {Rates} overall
+ * @property {import("./workload-types.js").Step | null} workload
  * @property {Row[]} best
  * @property {Row[]} worst
  * @property {Record<SideName, Record<string, number>>} checks

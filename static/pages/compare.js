@@ -16,6 +16,7 @@ import { Link } from "../components/link.js";
 import { Loaded } from "../components/pending.js";
 import { QueryForm, TextField } from "../components/query-form.js";
 import { SelectorField } from "../components/selector-field.js";
+import { StepCard } from "../components/workload/step.js";
 import { SLOW_READS, useAnswer } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
@@ -144,6 +145,7 @@ export function ComparePage({ query }) {
     <${Loaded} answer=${answer}>
       ${(/** @type {Comparison} */ comparison) => html`
         <${Sides} comparison=${comparison} query=${query} />
+        <${StepCard} comparison=${comparison} query=${query} />
         <${Summary} comparison=${comparison} query=${query} />
         <${Regions} comparison=${comparison} query=${query} />
         <${Attention} comparison=${comparison} query=${query} />

@@ -162,4 +162,82 @@ describe("workloads", () => {
     const narrow = { suite: "budget", cases: "op:a", threshold: "2%/step" };
     assertRefused(await server.request("POST", "/api/thresholds", narrow), 400, /whole step/);
   });
+
+  test("a step's time is given by family and roofline, beside what ran faster", async () => {
+    const shape = (params, timeUs, rest) =>
+      gemm(4096, timeUs, { params: { n: 2048, k: 1024, ...params }, ...rest });
+    const plain = (timeUs, rest) => shape({ pass: undefined, layout: "rc" }, timeUs, rest);
+    const post = (impl, result, rest) =>
+      server.post({ suite: impl, impl, device: "H100", results: [result], ...rest });
+    const fastest = await post("ours", shape({ pass: "fwd" }, 30), {
+      device: "NVIDIA H100 80GB HBM3",
+    });
+    await post("slower", plain(35));
+    await post("wrong", plain(25, { check: "failed" }));
+    await post("impossible", plain(0.1));
+    await post("dreamt", plain(25), { origin: "simulated" });
+    await post("elsewhere", plain(25), { device: "MI300X" });
+    const results = [plain(50, { calls: 10 }), op("copy", 300, 2)];
+    await server.post({ ...TRACE, impl: "pytorch", device: "H100", results });
+    await post("newest", op("other", 1));
+
+    const { baseline, workload } = await server.get("/api/workload");
+    assert.equal(baseline, null);
+    assert.equal(workload.families.map(({ name }) => name).join(), "other,gemm");
+    const { faster, above_roofline_s: aboveS } = workload.cases[1].candidate;
+    assertClose(aboveS, 500 * US - (10 * 2 * 4096 * 2048 * 1024) / 989e12);
+    assert.deepEqual([faster.run, faster.impl, faster.same_method], [fastest, "ours", false]);
+    assertClose(faster.gain_s, 200 * US);
+    assert.match(await succeeded(client("workload")), /Faster +200\.0 us to gain: gemm m=4096/);
+    assert.equal((await server.get("/api/workload", { suite: "newest" })).workload, null);
+  });
+
+  test("cases that a device has not run are predicted or named, and nothing is stored", async () => {
+    const timed = (m, rest) => gemm(m, 10 + m / 10, { params: { n: 4096, k: 4096 }, ...rest });
+    const sweep = {
+      suite: "sweep",
+      device: "X2",
+      results: Array.from({ length: 40 }, (_, step) => timed(256 * (step + 1))),
+    };
+    const results = [timed(1024, { calls: 2 }), timed(3000, { calls: 10 }), op("copy", 500, 1)];
+    const model = { ...TRACE, suite: "model", device: "X1", results };
+    const asked = {
+      candidate: `run:${await server.post(model)}`,
+      runs: `run:${await server.post(sweep)}`,
+    };
+    const cases = results.map(({ op: name, params, calls }) => ({ op: name, params, calls }));
+    assert.equal(
+      (await server.request("POST", "/api/suites", { name: "made", cases })).status,
+      201,
+    );
+    const stored = await server.get("/api/runs");
+
+    const files = await succeeded(
+      client("workload", fileOf(model), "--runs", fileOf(sweep), "--json"),
+    );
+    const ofSuite = await server.get("/api/workload", { suite: "made", runs: asked.runs });
+    for (const { workload } of [
+      await server.get("/api/workload", asked),
+      JSON.parse(files),
+      ofSuite,
+    ]) {
+      const timeOf = (m) => workload.cases.find(({ params }) => params.m === m).candidate;
+      assert.deepEqual([timeOf(1024).predicted, timeOf(3000).predicted], [undefined, true]);
+      assert.ok(timeOf(3000).low_s < 3100 * US && timeOf(3000).high_s > 3100 * US);
+      assertClose(workload.candidate_s, (224.8 + 3100) * US, 0.02);
+      assert.match(workload.notes.join(), /lacks 1 case.*copy \(not predicted\)/);
+    }
+    assert.match(ofSuite.workload.text, /without 1 of its 3 cases/);
+    assert.deepEqual(await server.get("/api/runs"), stored);
+
+    // On its own device, a run keeps what it measured.
+    const own = [
+      timed(1024, { calls: 1, samples: [1000], value: undefined }),
+      timed(3000, { calls: 1, check: "skipped" }),
+    ];
+    const candidate = `run:${await server.post({ device: "X2", results: own })}`;
+    const filled = await server.get("/api/workload", { ...asked, candidate });
+    assert.equal(filled.baseline, null);
+    assertClose(filled.workload.candidate_s, 1310 * US, 0.01);
+  });
 });

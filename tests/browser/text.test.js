@@ -27,6 +27,7 @@ describe("users' text in the dashboard", () => {
       `history?select=run:${runId}&by=node`,
       `collectives?run=${runId}`,
       `roofline?run=${runId}`,
+      `workload?candidate=run:${runId}`,
       `fleet?device=${text}&days=36500`,
     ];
     async function readEach(page) {

@@ -50,6 +50,15 @@ function assertEnds({ status, stdout, stderr }, expected, pattern = /^/) {
 }
 
 describe("gate --against", { concurrency: 2 }, () => {
+  test("a budget passes a slower case that the step can afford, and fails one that it cannot", async () => {
+    const withCalls = "sh bench.sh | sed '1s/$/,calls/; 2,$s/$/,24/'";
+    const flags = ["--threshold", "3%/step", "--set", "column.calls=calls", "--", withCalls];
+    const { gate, commit } = await branch(kernel({ 1: 1.2 }));
+    assertEnds(await gate(flags), 0, /pass: the step takes .* pairs, within its budget of 3%/);
+    await commit(kernel({ 6: 1.3 }));
+    assertEnds(await gate(flags), 1, /fail: the step takes .* pairs, over its budget of 3%/);
+  });
+
   test("passes a harmless change, with the sides taking turns to go first", async () => {
     const topic = await branch({ "README.md": "" });
     const outcome = await topic.gate();

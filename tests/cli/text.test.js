@@ -90,6 +90,7 @@ describe("users' text stays text", () => {
       ["fit", "--run", `${runId}`],
       ["fit", file, file],
       ["roofline", "--candidate", `run:${runId}`],
+      ["workload", "--candidate", `run:${runId}`],
       ["fleet", AWKWARD, "--days", "36500"],
       ["tuning"],
       ["job", "list"],

@@ -26,7 +26,7 @@ export function awkwardRun(text, day, node, timeUs) {
     time: onDay(day),
     env: { [text]: `${text}${timeUs > 150}` },
     results: [
-      gemm(512, timeUs, { params: named, ...result }),
+      gemm(512, timeUs, { params: named, calls: 2, ...result }),
       gemm(256, null, { check: "failed", reason: text, label: text }),
       {
         op: text,

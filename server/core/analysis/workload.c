@@ -218,6 +218,16 @@ static bool shows_absence(const Comparison *comparison, const StepCase *step, Si
     return workload->is_trace[side] || !workload->is_trace[CANDIDATE];
 }
 
+static void step_case_free(gpointer data)
+{
+    StepCase *step = data;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        g_clear_pointer(&step->sides[side].faster.run, run_unref);
+        g_free(step->sides[side].widened);
+    }
+    g_free(step);
+}
+
 StepCase *workload_add_case(Workload *workload, const Case *subject, const char *label)
 {
     StepTime none = {.calls = NAN, .time_s = NAN, .roofline_s = NAN};
@@ -288,7 +298,7 @@ void workload_compute(Comparison *comparison)
     if (!found.states_calls[BASELINE] && !found.states_calls[CANDIDATE]) {
         return;
     }
-    found.cases = g_ptr_array_new_with_free_func(g_free);
+    found.cases = g_ptr_array_new_with_free_func(step_case_free);
     comparison->workload = g_memdup2(&found, sizeof found);
     for (guint i = 0; i < comparison->shapes->len; i++) {
         for (Pass pass = PASS_FWD; pass <= PASS_NONE; pass++) {

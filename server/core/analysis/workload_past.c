@@ -138,7 +138,7 @@ static void find_levels(const Comparison *comparison, const double *calls)
     for (guint i = 0; i < workload->cases->len; i++) {
         StepCase *step = workload->cases->pdata[i];
         if (levels[i].count > 0) {
-            bool is_made = levels[i].sum > 0;
+            bool is_made = levels[i].sum > 0 && step->series != NULL;
             double count = is_made ? calls[case_number_of(step->series)] : NAN;
             StepTime *time = &step->sides[BASELINE];
             time->roofline_s *= count / time->calls;

@@ -172,6 +172,7 @@
 
 /* The history's runs are read whole for their steps, so the oldest give way beyond this much. */
 #define STEP_PAST_RESULTS_MAX 200000
+#define STEP_PAST_SAMPLES_MAX 5000000
 
 /* Which runs are a history. */
 

@@ -32,6 +32,11 @@ char *report_step_case_name(const StepCase *step)
                : shortened(description, NAME_CHARACTERS);
 }
 
+char *report_step_op_name(const char *op)
+{
+    return shortened(op, NAME_CHARACTERS / 2);
+}
+
 static char *seconds_or_unknown(double time_s)
 {
     return isnan(time_s) ? g_strdup("unknown") : unit_format_seconds(time_s);
@@ -130,7 +135,7 @@ static void note_own_ops(const Workload *workload, SideKind side, GPtrArray *not
     g_array_sort(own, longest_first);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < MIN(own->len, NAMES_LISTED); i++) {
-        g_autofree char *name = shortened(g_array_index(own, OpTime, i).op, NAME_CHARACTERS / 2);
+        g_autofree char *name = report_step_op_name(g_array_index(own, OpTime, i).op);
         g_autofree char *time = unit_format_seconds(g_array_index(own, OpTime, i).time_s);
         text_list_add(names, "%s (%s)", name, time);
     }
@@ -143,12 +148,49 @@ static void note_own_ops(const Workload *workload, SideKind side, GPtrArray *not
     }
 }
 
+StepTime report_step_predicted(const Workload *workload, size_t *count)
+{
+    StepTime sum = {0};
+    *count = 0;
+    for (guint i = 0; i < workload->cases->len; i++) {
+        const StepTime *time = &((const StepCase *)workload->cases->pdata[i])->sides[CANDIDATE];
+        if (time->is_predicted) {
+            ++*count;
+            sum.time_s += time->time_s;
+            sum.low_s += time->low_s;
+            sum.high_s += time->high_s;
+            sum.widened = sum.widened != NULL ? sum.widened : time->widened;
+        }
+    }
+    return sum;
+}
+
+static void note_predicted(const Workload *workload, GPtrArray *notes)
+{
+    size_t count = 0;
+    StepTime sum = report_step_predicted(workload, &count);
+    if (count == 0) {
+        return;
+    }
+    g_autofree char *time = unit_format_seconds(sum.time_s);
+    g_autofree char *low = unit_format_seconds(sum.low_s);
+    g_autofree char *high = unit_format_seconds(sum.high_s);
+    text_list_add(notes,
+                  "%s, in %zu case%s, is predicted and not measured; their 90%% intervals add up "
+                  "to %s to %s.",
+                  time, count, text_plural(count), low, high);
+    if (sum.widened != NULL) {
+        text_list_add(notes, "Some of those are wider than usual. For one, %s.", sum.widened);
+    }
+}
+
 GPtrArray *report_step_notes(const Workload *workload)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     text_list_add(
         notes,
         "This is summed GPU time, which overlap makes longer than the step. It has no idle time.");
+    note_predicted(workload, notes);
     for (SideKind side = BASELINE; side <= CANDIDATE; side++) {
         note_unseen(workload, side, notes);
         note_own_ops(workload, side, notes);
@@ -178,7 +220,7 @@ static void add_time(Table *table, double time_s, const char *otherwise)
 
 static void add_sum_line(Table *table, const char *family, const StepSum *sum)
 {
-    g_autofree char *name = shortened(sum->name, NAME_CHARACTERS / 2);
+    g_autofree char *name = report_step_op_name(sum->name);
     table_add_printf(table, "%s%s%s", family != NULL ? family : "", family != NULL ? ": " : "",
                      name);
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -196,7 +238,7 @@ static void add_op_lines(Table *table, const StepSum *family)
 {
     guint shown = family->ops->len > OPS_SHOWN + 1 ? OPS_SHOWN : family->ops->len;
     g_autofree char *name = g_strdup_printf("%u more", family->ops->len - shown);
-    StepSum rest = {.name = name};
+    StepSum rest = {.name = name, .time_s = {NAN, NAN}};
     for (guint i = 0; i < family->ops->len; i++) {
         const StepSum *sum = &g_array_index(family->ops, StepSum, i);
         if (i < shown) {
@@ -205,7 +247,9 @@ static void add_op_lines(Table *table, const StepSum *family)
         }
         rest.case_count += sum->case_count;
         for (int side = 0; side < SIDE_COUNT; side++) {
-            rest.time_s[side] += fmax(sum->time_s[side], 0);
+            rest.time_s[side] = isnan(rest.time_s[side])
+                                    ? sum->time_s[side]
+                                    : rest.time_s[side] + fmax(sum->time_s[side], 0);
             rest.compared_s[side] += sum->compared_s[side];
             rest.unseen_counts[side] += sum->unseen_counts[side];
         }
@@ -222,14 +266,14 @@ static Table *family_table(const Workload *workload)
     for (guint i = 0; i < workload->families->len; i++) {
         const StepSum *family = &g_array_index(workload->families, StepSum, i);
         add_sum_line(table, NULL, family);
-        if (family->ops->len > 1) {
+        if (family->ops->len > 1 && !isnan(step_sum_change_s(family))) {
             add_op_lines(table, family);
         }
     }
     return table;
 }
 
-void report_add_calls_cell(Table *table, const StepCase *step)
+static void add_calls(Table *table, const StepCase *step)
 {
     double before = step->sides[BASELINE].calls;
     double after = step->sides[CANDIDATE].calls;
@@ -254,7 +298,7 @@ static Table *case_table(const Workload *workload)
             add_change(table, step->change_s);
             add_time(table, step->sides[BASELINE].time_s, "none");
             add_time(table, step->sides[CANDIDATE].time_s, "none");
-            report_add_calls_cell(table, step);
+            add_calls(table, step);
             table_add(table, name);
         }
     }

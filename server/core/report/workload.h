@@ -16,7 +16,10 @@ GPtrArray *report_step_notes(const Workload *workload);
 
 /* The case, with its label if that fits on the line. */
 char *report_step_case_name(const StepCase *step);
-void report_add_calls_cell(Table *table, const StepCase *step);
+char *report_step_op_name(const char *op);
+
+/* The candidate's predicted cases, added up. The interval has all their errors lean one way. */
+StepTime report_step_predicted(const Workload *workload, size_t *count);
 
 /* budget.c */
 char *report_budget_finding(const Comparison *comparison);

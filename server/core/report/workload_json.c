@@ -49,6 +49,18 @@ static void add_sums(cJSON *parent, const char *name, const GArray *sums, guint 
     }
 }
 
+static void put_rival(GString *out, const Rival *rival)
+{
+    json_put_raw(out, "faster", "{");
+    json_put_number(out, "gain_s", rival->gain_s);
+    json_put_number(out, "time_s", result_value(rival->result));
+    json_put_text(out, "impl", rival->run->impl);
+    json_put_text(out, "config", rival->result->config);
+    json_put_number(out, "run", rival->run->id != 0 ? (double)rival->run->id : NAN);
+    json_put_raw(out, "same_method", rival->shares_method ? "true" : "false");
+    g_string_append_c(out, '}');
+}
+
 static void put_side(GString *out, const StepCase *step, SideKind side)
 {
     const StepTime *time = &step->sides[side];
@@ -60,6 +72,18 @@ static void put_side(GString *out, const StepCase *step, SideKind side)
     json_put_number(out, "calls", time->calls);
     json_put_number(out, "step_s", time->time_s);
     json_put_text(out, "unseen", time->unseen);
+    if (time->unseen != NULL && step->row != NULL && step->row->figures[side] != NULL) {
+        json_put_text(out, "reason", step->row->figures[side]->reason);
+    }
+    if (time->is_predicted) {
+        json_put_raw(out, "predicted", "true");
+        json_put_number(out, "low_s", time->low_s);
+        json_put_number(out, "high_s", time->high_s);
+        json_put_text(out, "widened", time->widened);
+    }
+    if (time->faster.run != NULL) {
+        put_rival(out, &time->faster);
+    }
     if (!isnan(step_above_roofline_s(time))) {
         json_put_number(out, "share_of_roofline", time->roofline_s / time->time_s);
         json_put_number(out, "above_roofline_s", step_above_roofline_s(time));
@@ -91,7 +115,7 @@ void report_add_step_cells(GString *out, const StepCase *step)
         csv_add_number(out, step != NULL ? step->sides[side].time_s : NAN);
     }
     csv_add_number(out, step != NULL ? step->change_s : NAN);
-    csv_add_number(out, step != NULL ? step->rank : NAN);
+    csv_add_number(out, step != NULL ? (double)step->rank : NAN);
 }
 
 static void add_cases(cJSON *json, const GPtrArray *cases, guint limit)
@@ -130,6 +154,19 @@ static void add_budget(cJSON *parent, const Comparison *comparison)
     cJSON_AddStringToObject(json, "text", text);
 }
 
+static void add_predicted(cJSON *parent, const Workload *workload)
+{
+    size_t count = 0;
+    StepTime sum = report_step_predicted(workload, &count);
+    if (count > 0) {
+        cJSON *json = cJSON_AddObjectToObject(parent, "predicted");
+        json_add_number(json, "case_count", (double)count);
+        json_add_number(json, "step_s", sum.time_s);
+        json_add_number(json, "low_s", sum.low_s);
+        json_add_number(json, "high_s", sum.high_s);
+    }
+}
+
 cJSON *report_step_to_json(const Comparison *comparison, guint case_limit)
 {
     const Workload *workload = comparison->workload;
@@ -143,6 +180,7 @@ cJSON *report_step_to_json(const Comparison *comparison, guint case_limit)
     cJSON_AddStringToObject(json, "text", headline);
     json_add_text_list(json, "notes", notes);
     add_budget(json, comparison);
+    add_predicted(json, workload);
     add_sums(json, "families", workload->families, case_limit);
     add_cases(json, workload->cases, case_limit);
     return json;

@@ -2,12 +2,14 @@
 -- clean run on the branch. Within a case, impl and device, the newest comes first.
 -- It steps through an index from one stream and case set to the next, and opens their last few
 -- runs, so its cost does not grow with the number of runs.
--- $1 device, $2 impl, $3 branch or NULL for the default, $4 above this case id, $5 how many cases
+-- $1 device, $2 impl, $3 branch or NULL for the default, $4 above this case id, $5 how many cases,
+-- $6 the hashes of cases to take in place of all GEMMs, and from measured runs only; or NULL
 WITH RECURSIVE kinds (stream_id, case_set_id, branches) AS (
     SELECT id, 0::bigint,
            CASE WHEN $3::text IS NULL THEN ARRAY['', default_branch_of(suite, impl)] ELSE ARRAY[$3] END
     FROM streams
     WHERE ($1::text IS NULL OR device = $1) AND ($2::text IS NULL OR impl = $2)
+      AND ($6::uuid[] IS NULL OR origin = 'measured')
     UNION ALL
     SELECT kinds.stream_id, next.case_set_id, branches
     FROM kinds, LATERAL (
@@ -28,7 +30,8 @@ WITH RECURSIVE kinds (stream_id, case_set_id, branches) AS (
 ), page AS (
     SELECT id, op, params
     FROM cases
-    WHERE id > $4::bigint AND op IN ('gemm', 'grouped_gemm') AND metric = 'time'
+    WHERE id > $4::bigint AND metric = 'time'
+      AND (($6 IS NULL AND op IN ('gemm', 'grouped_gemm')) OR hash = ANY ($6))
       AND EXISTS (SELECT FROM slots
                   WHERE case_id = cases.id AND case_set_id = ANY (ARRAY(SELECT case_set_id FROM recent))
                   OFFSET 0)

@@ -14,6 +14,7 @@ import { Badge } from "../badge.js";
 import { Link } from "../link.js";
 import { PagedTable } from "../paged-table.js";
 import { caseColumnsSharing, numberColumn, textColumn } from "../table.js";
+import { STEP_COLUMN, withStepOrder } from "../workload/step.js";
 import { askedShown, isFiltered } from "./asked.js";
 
 /** @import { Comparison, Figure, Query, Row, SideName } from "../../lib/types.js" */
@@ -93,6 +94,7 @@ const rowColumns = (comparison) => [
   ...caseColumnsSharing(comparison.outline, (/** @type {Row} */ row) =>
     rowHistory(comparison, row),
   ),
+  STEP_COLUMN,
   ...sideColumns(comparison, "baseline", "Baseline"),
   ...sideColumns(comparison, "candidate", "Candidate"),
   numberColumn("speedup", "Speedup", (row) => row.speedup, formatSpeedup, "strong"),
@@ -148,7 +150,7 @@ export function RowsTable({ comparison, query }) {
   const columns = useMemo(() => filled(comparison, rowColumns(comparison)), [comparison]);
   return html`
     <${PagedTable} label="Cases" path=${ROWS_PATH} asked=${askedShown(comparison, query)}
-      rowsOf=${(/** @type {{rows: Row[]}} */ page) => page.rows} columns=${columns} query=${query}
+      rowsOf=${(/** @type {{rows: Row[]}} */ page) => page.rows} columns=${columns} query=${withStepOrder(comparison, query)}
       firstPage=${isFiltered(query) ? undefined : comparison.first_page} rowStyle=${rowStyle} />
   `;
 }

@@ -42,6 +42,26 @@ describe("rooflines", () => {
     assert.match(find("elastic").impossible, /impossible for the link/);
   });
 
+  test("a heat map of attention has the cases that leave their batch out", async () => {
+    const results = [1, 2, 4].flatMap((batch) =>
+      [64, 128].map((length) => ({
+        op: "attention",
+        params: { batch, heads: 8, q_len: 1, kv_len: length, head_dim: 64 },
+        unit: "us",
+        value: 9,
+      })),
+    );
+    const [baseline, candidate] = await Promise.all(
+      ["a", "b"].map(async (impl) => `run:${await server.post({ impl, results })}`),
+    );
+    const { rows } = await server.get("/api/compare/rows", {
+      baseline,
+      candidate,
+      filter: "batch=1",
+    });
+    assert.equal(rows.length, 2);
+  });
+
   test("attention's rate stays a rate where it says which way is better", async () => {
     const params = { heads: 1, q_len: 1000, kv_len: 1000, head_dim: 250 };
     const rate = { op: "attention", params, unit: "GFLOPS", value: 2 };

@@ -157,6 +157,16 @@ static void write_words(const CompareRow *row, GString *text)
     }
 }
 
+/* " batch=1 " finds a case that leaves its batch out. */
+static bool is_default_of(const Case *subject, const char *sought)
+{
+    const char *sign = strchr(sought, '=');
+    g_autofree char *name = sign != NULL ? g_strndup(sought + 1, (gsize)(sign - sought - 1)) : NULL;
+    const char *value = name != NULL ? case_param_or_default(subject, name) : NULL;
+    return value != NULL && g_str_has_prefix(sign + 1, value) &&
+           g_str_equal(sign + 1 + strlen(value), " ");
+}
+
 bool row_filter_passes(RowFilter *filter, const CompareRow *row)
 {
     if (!filter->verdicts[row_verdict(row)] || !filter->reasons[row_reason(row)] ||
@@ -172,7 +182,8 @@ bool row_filter_passes(RowFilter *filter, const CompareRow *row)
         write_words(row, filter->text);
     }
     for (guint i = 0; i < filter->sought->len; i++) {
-        if (strstr(filter->text->str, filter->sought->pdata[i]) == NULL) {
+        if (strstr(filter->text->str, filter->sought->pdata[i]) == NULL &&
+            !is_default_of(&row->subject, filter->sought->pdata[i])) {
             return false;
         }
     }

@@ -6,9 +6,9 @@
 #include <stdbool.h>
 
 /* Distances are in doublings of a size. These say what else counts for how many. */
-#define UNALIGNED_DISTANCE 1.0 /* a size that is no multiple of 8 often takes another kernel */
-#define WORK_DISTANCE 0.5      /* of a doubling of the operations, or of the bytes */
-#define REGIME_DISTANCE 4.0    /* from all of the time being one cost to none of it */
+#define UNALIGNED_DISTANCE 1.0F /* a size that is no multiple of 8 often takes another kernel */
+#define WORK_DISTANCE 0.5       /* of a doubling of the operations, or of the bytes */
+#define REGIME_DISTANCE 4.0     /* from all of the time being one cost to none of it */
 
 /* How far apart two shapes' errors stay alike, and the share of an error that is a shape's own. */
 #define CORRELATION_DISTANCE 16.0

@@ -14,7 +14,7 @@ GByteArray *db_array_new(DbType type, guint count)
 {
     const guint32 header[HEADER_WORDS] = {GUINT32_TO_BE(1), GUINT32_TO_BE(1), GUINT32_TO_BE(type),
                                           GUINT32_TO_BE(count), GUINT32_TO_BE(1)};
-    GByteArray *array = g_byte_array_sized_new(sizeof header + count * 2 * sizeof(int32_t));
+    GByteArray *array = g_byte_array_sized_new(sizeof header + 2 * sizeof(int32_t) * count);
     return g_byte_array_append(array, (const guint8 *)header, sizeof header);
 }
 

@@ -3,6 +3,7 @@
  * search for alerts. The arguments are the runs' sizes.
  */
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gemmwatchd, scratchDirectory, succeeded, waitFor } from "../support/programs.js";
 import { seededNormal } from "../support/project.js";
 import { Server } from "../support/server.js";
@@ -77,6 +78,16 @@ async function lifeCosts(size) {
     await measure(`Search for alerts, run ${commit + 1}`, () => judged(server));
   }
   await measure("First scrape of /metrics", () => fetchWhole(server, "/metrics"));
+  await measure("Its gate, in the background", () =>
+    waitFor(
+      async () => {
+        await sleep(1000);
+        return (await server.sql("SELECT count(verdict) FROM standings")) === "1";
+      },
+      () => "the gate",
+      Infinity,
+    ),
+  );
   await restart();
   await measure("Stream as flat CSV", () => fetchWhole(server, "/api/results?run=1"));
   await measure("Load and print, after a restart", () => fetchWhole(server, "/api/runs/1"));

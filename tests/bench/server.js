@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { scratchDirectory, start, succeeded } from "../support/programs.js";
 import { Server } from "../support/server.js";
-import { cpuMs, inventedRun, judged, median } from "./measure.js";
+import { cpuMs, fetchWhole, inventedRun, judged, median } from "./measure.js";
 
 const RESULTS_PER_RUN = 1000;
 const NODES = ["a", "b", "c", "d", "e"];
@@ -11,8 +11,8 @@ const FIRST_COMMIT = 200;
 const INGEST_ROUNDS = 9;
 const BURST_RUNS = 20;
 const COPIES_PER_ROUND = 20;
-const COMPARE_ROUNDS = 15;
-const REQUESTS_PER_ROUND = 9;
+const COMPARE_ROUNDS = 5;
+const REQUESTS_PER_ROUND = 40;
 
 function report(name, figure, beside) {
   console.log(`${name.padEnd(44)}${figure.padStart(18)}   ${beside}`);
@@ -120,26 +120,23 @@ async function measureIngest() {
   await server.sql("DROP TABLE bare");
 }
 
-/** PostgreSQL's own time to fetch each series' last 50 figures, so starting psql is not counted. */
-async function bareHistoryMs(suite) {
-  const plan = JSON.parse(
-    await server.sql(`EXPLAIN (ANALYZE, TIMING false, FORMAT json)
-      SELECT past.value FROM bare AS newest, LATERAL (
-        SELECT value FROM bare WHERE series_id = newest.series_id ORDER BY time DESC LIMIT 50) AS past
-      WHERE run_id = (SELECT max(id) FROM runs WHERE suite = '${suite}')`),
-  );
-  return plan[0]["Planning Time"] + plan[0]["Execution Time"];
+/** To fetch each series' last 50 figures, and send none. One session does it many times over. */
+async function bareHistoryCpuMs(suite) {
+  const read = `EXPLAIN (ANALYZE, TIMING false)
+    SELECT past.value FROM bare AS newest, LATERAL (
+      SELECT value FROM bare WHERE series_id = newest.series_id ORDER BY time DESC LIMIT 50) AS past
+    WHERE run_id = (SELECT max(id) FROM runs WHERE suite = '${suite}');`;
+  const totalMs = await cpuMs(server, () => server.sql(read.repeat(REQUESTS_PER_ROUND)));
+  return totalMs / REQUESTS_PER_ROUND;
 }
 
-/** By curl, on one connection: Node's own fetch takes 2 ms over a small comparison's JSON. */
-async function requestTimesMs(path) {
-  const requests = Array(REQUESTS_PER_ROUND).fill(["-o", "/dev/null", server.url + path]);
-  const flags = ["-sS", "--fail", "--fail-early", "--noproxy", "*", "-w", "%{time_total}\\n"];
-  const lines = await succeeded(start("curl", [...flags, ...requests.flat()]).finished);
-  return lines
-    .trim()
-    .split("\n")
-    .map((seconds) => 1000 * seconds);
+async function requestCpuMs(path) {
+  const totalMs = await cpuMs(server, async () => {
+    for (let i = 0; i < REQUESTS_PER_ROUND; i++) {
+      await fetchWhole(server, path);
+    }
+  });
+  return totalMs / REQUESTS_PER_ROUND;
 }
 
 async function measureComparison(name, suite, candidate = "") {
@@ -147,13 +144,13 @@ async function measureComparison(name, suite, candidate = "") {
   await server.sql("VACUUM ANALYZE");
   const [ours, bare] = [[], []];
   for (let round = 0; round < COMPARE_ROUNDS; round++) {
-    ours.push(...(await requestTimesMs(`/api/compare?suite=${suite}&candidate=${candidate}`)));
-    bare.push(await bareHistoryMs(suite));
+    ours.push(await requestCpuMs(`/api/compare?suite=${suite}&candidate=${candidate}`));
+    bare.push(await bareHistoryCpuMs(suite));
   }
   await server.sql("DROP TABLE bare");
   report(
     `Compare ${name}`,
-    `${median(ours).toFixed(1)} ms`,
+    `${median(ours).toFixed(1)} CPU-ms`,
     `${(median(ours) / median(bare)).toFixed(1)} x bare`,
   );
 }

@@ -17,14 +17,14 @@ export const fieldsOf = (form) =>
   Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
 
 /**
- * @param {{label: string, name: string, query: Query, hint?: string, values?: string[], size?: number}} props
+ * @param {{label: string, name: string, query: Query, hint?: string, values?: string[], look?: string}} props
  */
-export function TextField({ label, name, query, hint, values, size }) {
+export function TextField({ label, name, query, hint, values, look }) {
   // The key changes with the value, so that going back refills a field that was typed in.
   return html`
-    <label>
+    <label class=${look}>
       <span>${label}</span>
-      <input key=${query[name]} name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint} size=${size}
+      <input key=${query[name]} name=${name} defaultValue=${query[name] ?? ""} placeholder=${hint}
         aria-label=${label} list=${values && `${name}-values`} spellcheck=${false} autocomplete="off" />
       ${values && html`<datalist id="${name}-values">${values.map((value) => html`<option value=${value} />`)}</datalist>`}
     </label>

@@ -6,7 +6,7 @@ import { Link } from "../components/link.js";
 import { Empty, Loaded } from "../components/pending.js";
 import { QueryForm, TextField } from "../components/query-form.js";
 import { SelectorField } from "../components/selector-field.js";
-import { Table, caseColumns, numberColumn } from "../components/table.js";
+import { Table, numberColumn, textColumn } from "../components/table.js";
 import { useAnswer } from "../lib/api.js";
 import { counted, describeCase, describePlace, formatRate, formatTime } from "../lib/format.js";
 import { html } from "../lib/html.js";
@@ -48,7 +48,7 @@ const questionOf = (text) =>
 function Nearest({ source }) {
   const { nearest, runs } = source;
   const columns = [
-    ...caseColumns(nearest, () => undefined),
+    textColumn("case", "Case", describeCase, "wraps"),
     numberColumn("time", "Time", (/** @type {{time_s: number}} */ row) => row.time_s, formatTime),
   ];
   const tools = runs.slice(0, 3).map((id) => html`<${Link} path="/runs/${id}">run ${id}<//>`);
@@ -96,7 +96,7 @@ export function PredictPage({ query }) {
       ${isAsked && html`<${CopyButton} title="curl" url=${urlOf(API_PATH, { ...asked, format: "text" })} />`}
     <//>
     <${QueryForm} action="Predict">
-      <${TextField} label="Case" name="case" query=${query} hint=${EXAMPLE} size=${52} />
+      <${TextField} label="Case" name="case" query=${query} hint=${EXAMPLE} look="wide" />
       <${SelectorField} label="From measured runs" name="runs" value=${runs} hint="such as device:H100" />
       <${Choice} label="Or from a profile" name="device" value=${runs ? "" : device} clears=${["runs"]}
         choices=${[["", "None"], ...profiles.map(({ name }) => name)]} />

@@ -92,7 +92,7 @@ $(call compiled,$(PROBES)): PART_FLAGS := $(SERVER_FLAGS) -fPIC
 test-programs: $(BUILD)/probes/commit-after-failure $(BUILD)/probes/list-indexing.so $(BUILD)/probes/wrong-clock.so
 
 $(BUILD)/probes/commit-after-failure: $(call objects,tests/probes/commit_after_failure.c \
-		$(patsubst %,server/db/%.c,array connect copy migrate migrate_cases pool projects query replica rows \
+		$(patsubst %,server/db/%.c,array connect copy migrate migrate_cases pool projects prepare query replica rows \
 			transaction watchdog)) \
 		$(BUILD)/embedded/statements.o $(BUILD)/embedded/migrations.o $(BUILD)/libgemmwatch.a
 	$(call link,$(call libraries,libpq) $(CORE_LIBRARIES))

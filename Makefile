@@ -120,6 +120,7 @@ bench:
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/crowd.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/results.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/convert.js
+	GEMMWATCH_BUILD=$(BUILD) node tests/bench/sweeps.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/trace.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/dashboard.js
 	GEMMWATCH_BUILD=$(BUILD) node tests/bench/matrix.js

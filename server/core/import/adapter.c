@@ -25,12 +25,22 @@ void import_warn(Import *import, size_t line_number, const char *format, ...)
     text_list_add(import->warnings, "line %zu: %s", line_number, printable);
 }
 
-bool import_check_count(size_t count, const char *what, GError **error)
+bool import_check_room(const Import *import, GError **error)
 {
-    return count <= IMPORT_ROWS_MAX ||
-           error_invalid(
-               error, "it has more than %d %s, and a run holds at most %d results; split the file",
-               IMPORT_ROWS_MAX, what, RUN_RESULTS_MAX);
+    const Run *last = import->runs->len > 0 ? import->runs->pdata[import->runs->len - 1] : NULL;
+    if ((last != NULL && last->results->len > RUN_RESULTS_MAX) ||
+        import->log_row_count > RUN_RESULTS_MAX) {
+        return error_invalid(error, "it has more than %d results for one run; split the file",
+                             RUN_RESULTS_MAX);
+    }
+    return (import->result_count <= IMPORT_ROWS_MAX && import->runs->len <= IMPORT_RUNS_MAX) ||
+           error_invalid(error, "it has more than %d results or %d runs; split the file",
+                         IMPORT_ROWS_MAX, IMPORT_RUNS_MAX);
+}
+
+bool import_is_full(const Import *import)
+{
+    return !import_check_room(import, NULL);
 }
 
 void import_explain_format(const Import *import, const char *format)

@@ -20,12 +20,17 @@
 #define SETTING_REPEATS "repeats"
 #define SETTING_COLUMN_PREFIX "column."
 
+enum {
+    IMPORT_RUNS_MAX = 100000 /* of one file */
+};
+
 typedef struct {
     const ImportOptions *options;
     GPtrArray *runs; /* what the adapter has read; cases need not be normalised or unique */
     GHashTable *runs_by_header;
     GPtrArray *warnings; /* through import_warn */
     size_t result_count; /* over all the runs, as far as the adapter counts them */
+    size_t log_row_count;
     size_t warning_count;
     size_t last_warned_line;
     size_t line_number; /* of the line, or the start of the JSON value, being read */
@@ -84,8 +89,9 @@ const cJSON *built_in_mappings(void);
 /* Whether nearly every line of the text is a row of CSV or TSV. */
 bool table_is_delimited(const char *text);
 
-/* Refuses more of `what`, such as "rows", than one file may have. */
-bool import_check_count(size_t count, const char *what, GError **error);
+/* Whether more has been read than a file may hold. A loop stops then, and the file is refused. */
+bool import_is_full(const Import *import);
+bool import_check_room(const Import *import, GError **error);
 
 /* Every data line that an adapter passes over or doubts gets one of these. */
 void import_warn(Import *import, size_t line_number, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -60,7 +60,7 @@ static bool feed(struct csv_parser *parser, Lines *lines, size_t first_line_numb
                  Collector *collector)
 {
     bool is_in_quotes = false;
-    while (lines_next(lines)) {
+    while (collector->records->len <= IMPORT_ROWS_MAX && lines_next(lines)) {
         if (!is_in_quotes) {
             collector->current.line_number = first_line_number + lines->number - 1;
         }
@@ -90,6 +90,11 @@ GArray *delimited_read(const char *text, char separator, size_t first_line_numbe
     bool is_sound = feed(&parser, &lines, first_line_number, &collector);
     csv_free(&parser);
     record_clear(&collector.current);
+    if (records->len > IMPORT_ROWS_MAX) {
+        error_set(error, ERROR_INVALID_INPUT, "it has more than %d rows; split the file",
+                  IMPORT_ROWS_MAX);
+        return NULL;
+    }
     if (!is_sound) {
         error_set(error, ERROR_INVALID_INPUT,
                   "line %zu: a double quote is out of place or never closed; within a quoted cell, "

@@ -103,7 +103,7 @@ static bool parse_json_values(const Adapter *adapter, const char *text, Import *
                               GError **error)
 {
     g_auto(JsonValues) values = json_values_of(text);
-    while (json_values_next(&values)) {
+    while (!import_is_full(import) && json_values_next(&values)) {
         import->line_number = values.line_number;
         if (values.value == NULL) {
             return json_values_refuse(&values, error);
@@ -137,7 +137,8 @@ static GPtrArray *read_source(const Source *source, Choice choice, const ImportO
     Import import = {
         .options = options, .runs = read, .runs_by_header = by_header, .warnings = warnings};
     import_explain_format(&import, choice.adapter->name);
-    GPtrArray *runs = parse(source, choice, &import, error) ? finish(&import, error) : NULL;
+    bool is_read = parse(source, choice, &import, error) && import_check_room(&import, error);
+    GPtrArray *runs = is_read ? finish(&import, error) : NULL;
     if (import.warning_count > LINE_WARNINGS_MAX) {
         text_list_add(warnings, "and %zu more lines", import.warning_count - LINE_WARNINGS_MAX);
     }

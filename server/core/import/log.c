@@ -112,6 +112,7 @@ bool log_read_line(LineRule *rules, Reader *reader, const char *line, Import *im
         g_auto(GStrv) groups = pattern_groups(&rule->pattern, line);
         if (groups != NULL) {
             rule->read(reader, groups);
+            import->log_row_count += rule->clue[0] == '\0';
             is_read = true;
             if (!rule->shares_line) {
                 break;
@@ -126,7 +127,7 @@ void log_read(LineRule *rules, void (*read_crash)(Reader *reader, const char *me
 {
     bool has_just_crashed = false; /* the runtime and the shell each tell of one crash */
     g_auto(Lines) lines = lines_of(text);
-    while (lines_next(&lines)) {
+    while (!import_is_full(import) && lines_next(&lines)) {
         import->line_number = lines.number;
         if (log_read_line(rules, reader, lines.line->str, import)) {
             has_just_crashed = false;

@@ -32,7 +32,7 @@ static bool read_document(JsonText *source, const Fields *defaults, Import *impo
     }
     g_ptr_array_add(import->runs, run);
     import->result_count += run->results->len;
-    return import_check_count(import->result_count, "results", error);
+    return import_check_room(import, error);
 }
 
 static bool read_list(JsonText *source, const Fields *defaults, Import *import, GError **error)

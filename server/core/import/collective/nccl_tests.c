@@ -468,7 +468,7 @@ static bool parse_log(const char *text, Import *import, GError **error)
                      .half_words = HALF_WORDS,
                      .row_words = row_words};
     g_auto(Lines) lines = lines_of(text);
-    while (reader.error == NULL && lines_next(&lines)) {
+    while (reader.error == NULL && !import_is_full(import) && lines_next(&lines)) {
         import->line_number = lines.number;
         remove_debug_output(&reader, lines.line);
         if (!log_read_line(line_rules, &reader, lines.line->str, import)) {

@@ -82,7 +82,7 @@ static bool parse_text(const char *text, Import *import, GError **error)
 {
     g_auto(Sheet) sheet = {0};
     g_auto(Lines) lines = lines_of(text);
-    while (lines_next(&lines)) {
+    while (!import_is_full(import) && lines_next(&lines)) {
         import->line_number = lines.number;
         if (strcasestr(lines.line->str, "numCycle") &&
             pattern_test(&header_line, lines.line->str)) {

@@ -209,7 +209,7 @@ static bool parse_table(const char *text, Import *import, GError **error)
     g_autoptr(GHashTable) results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(Sheet) sheet = {0};
     g_auto(Lines) lines = lines_of(text);
-    while (lines_next(&lines)) {
+    while (!import_is_full(import) && lines_next(&lines)) {
         import->line_number = lines.number;
         lines_join_quoted(&lines);
         const char *line = lines.line->str;

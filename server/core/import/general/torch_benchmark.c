@@ -270,7 +270,7 @@ static bool parse_log(const char *text, Import *import, GError **error)
                      .unitless = unitless,
                      .measurement = measurement};
     g_auto(Lines) lines = lines_of(text);
-    while (lines_next(&lines)) {
+    while (!import_is_full(import) && lines_next(&lines)) {
         import->line_number = lines.number;
         read_line(&reader, lines.line->str);
     }

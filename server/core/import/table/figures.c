@@ -139,7 +139,8 @@ static Check find_check(const Mapping *mapping, guint row, const Column *column,
 {
     static const int weights[CHECK_COUNT] = {
         [CHECK_PASSED] = 1, [CHECK_SKIPPED] = 2, [CHECK_FAILED] = 3};
-    for (guint i = 0; i < mapping->columns->len; i++) {
+    guint first = MIN(mapping_first(mapping, ROLE_CHECK), mapping_first(mapping, ROLE_ERRORS));
+    for (guint i = first; i < mapping->columns->len; i++) {
         const Column *check = mapping_column(mapping, i);
         const char *cell = grid_cell(mapping->grid, row, i);
         Check found = is_check_of(check, column) ? read_check(check, cell) : CHECK_UNCHECKED;
@@ -294,7 +295,11 @@ bool figures_read(const Mapping *mapping, guint row, Result **subject, GPtrArray
             return false;
         }
     }
+    bool are_all_times = true;
     for (guint i = 0; i < measurements->len; i++) {
+        are_all_times = are_all_times && is_time(&g_array_index(measurements, Measurement, i));
+    }
+    for (guint i = 0; !are_all_times && i < measurements->len; i++) {
         Measurement *measurement = &g_array_index(measurements, Measurement, i);
         if (measurement->result != NULL &&
             (is_time(measurement) || measurement->unit_name == NULL)) {

@@ -51,7 +51,7 @@ void mapping_free(Mapping *mapping)
 
 guint mapping_first(const Mapping *mapping, Role role)
 {
-    guint position = 0;
+    guint position = (mapping->absent_roles & 1U << role) != 0 ? mapping->columns->len : 0;
     while (position < mapping->columns->len && mapping_column(mapping, position)->role != role) {
         position++;
     }
@@ -106,7 +106,7 @@ const char *mapping_stated_unit(const Mapping *mapping, guint row)
 
 const char *mapping_cell(const Mapping *mapping, guint row, Role role)
 {
-    for (guint i = 0; i < mapping->columns->len; i++) {
+    for (guint i = mapping_first(mapping, role); i < mapping->columns->len; i++) {
         const char *cell = grid_cell(mapping->grid, row, i);
         if (mapping_column(mapping, i)->role == role && cell[0] != '\0') {
             return cell;

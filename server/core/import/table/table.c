@@ -122,10 +122,7 @@ static bool read_row(const Mapping *mapping, RowReader *reader, guint row, Repea
         }
     }
     import->result_count += run->results->len - first;
-    return import_check_count(import->result_count, "results", error) &&
-           (run->results->len <= RUN_RESULTS_MAX ||
-            error_invalid(error, "a run holds at most %d results; split the file",
-                          RUN_RESULTS_MAX));
+    return import_check_room(import, error);
 }
 
 static bool apply(Mapping *mapping, Repeats *repeats, GError **error)
@@ -138,6 +135,9 @@ static bool apply(Mapping *mapping, Repeats *repeats, GError **error)
                     "skipped: no column of this table holds measurements; name one with %s",
                     option);
         return true;
+    }
+    for (Role role = 0; role < ROLE_UNKNOWN; role++) {
+        mapping->absent_roles |= mapping_has(mapping, role) ? 0 : 1U << role;
     }
     mapping->decimal_mark = find_decimal_mark(mapping);
     g_autoptr(RowReader) reader = row_reader_new(mapping);

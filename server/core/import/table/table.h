@@ -84,6 +84,7 @@ typedef struct {
     const cJSON *built_in; /* the built-in mapping that fits it, or NULL */
     bool has_row_units;    /* a column of metrics states some */
     char *corner_unit;     /* stated over the names of the rows, for all the figures */
+    guint absent_roles;    /* a bit for each role that no column has; 0 until they are settled */
     char decimal_mark;     /* 0 where the table does not show it */
 } Mapping;
 

@@ -66,7 +66,8 @@ static const Figure *find_measured(const Filling *filling, const Case *subject)
     const Figure *figure = match.count == 1 && match.fit <= FIT_PLAIN_FORM
                                ? filling->figures->pdata[match.position]
                                : NULL;
-    return figure_has_value(figure) && result_is_of_step(figure->result) ? figure : NULL;
+    return figure != NULL && figure_has_value(figure) && result_is_of_step(figure->result) ? figure
+                                                                                           : NULL;
 }
 
 /* Another workload's mean is what a step takes, and the predictor knows only ops with a family. */

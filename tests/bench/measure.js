@@ -43,7 +43,9 @@ function cpuSoFarMs(server) {
 export async function cpuMs(server, work) {
   const startMs = cpuSoFarMs(server);
   await work();
-  return cpuSoFarMs(server) - startMs;
+
+  // A session that ends while the processes are being read is missed once.
+  return Math.max(cpuSoFarMs(server), cpuSoFarMs(server)) - startMs;
 }
 
 export function mib(server, field = "VmRSS") {

@@ -219,6 +219,8 @@ cJSON *run_to_json(const Run *run);
 
 /* These need no tree of the whole run. */
 void run_write(const Run *run, GString *out);
+typedef void ResultExtras(cJSON *json, const Result *result, const void *data);
+void run_write_with(const Run *run, ResultExtras *add, const void *data, GString *out);
 char *run_print(const Run *run);
 
 /* For tables of results, in which those of one case under one config are equal. */

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-static void add_figures(cJSON *json, const Result *result, const Device *profile)
+static void add_figures(cJSON *json, const Result *result, const void *profile)
 {
     double median = result_usable_value(result);
     double time_s = result_is_time(result) ? median : NAN;
@@ -18,34 +18,6 @@ static void add_figures(cJSON *json, const Result *result, const Device *profile
     json_add_number(json, "bus_bytes_per_s", case_bus_bytes(&result->subject) / time_s);
     g_autofree char *impossible = result_why_impossible(profile, result);
     json_add_text_if_present(json, "impossible", impossible);
-}
-
-/* Takes the object over, and leaves out its closing brace. */
-static void append_open(GString *out, cJSON *taken)
-{
-    g_autoptr(cJSON) object = taken;
-    g_autofree char *text = json_print(object);
-    g_string_append_len(out, text, (gssize)strlen(text) - 1);
-}
-
-/* A result at a time, since a tree of them all is many times the size of its text. */
-static void append_run(GString *out, const Run *run, bool has_figures, const Device *profile)
-{
-    cJSON *header = run_header_to_json(run);
-    if (run->ancestry->len > 0) {
-        json_add_text_list(header, "ancestry", run->ancestry);
-    }
-    append_open(out, header);
-    json_put_raw(out, "results", "[");
-    for (guint i = 0; i < run->results->len; i++) {
-        cJSON *json = result_to_json(run->results->pdata[i]);
-        if (has_figures) {
-            add_figures(json, run->results->pdata[i], profile);
-        }
-        append_open(out, json);
-        g_string_append(out, i + 1 < run->results->len ? "}," : "}");
-    }
-    g_string_append(out, "]}");
 }
 
 static bool answer_with_run(const HttpRequest *request, bool has_figures, HttpResponse *response,
@@ -61,7 +33,7 @@ static bool answer_with_run(const HttpRequest *request, bool has_figures, HttpRe
     }
     g_clear_pointer(&db, db_release);
     response->content_type = REPORT_JSON_TYPE;
-    append_run(response->body, run, has_figures, profile);
+    run_write_with(run, has_figures ? add_figures : NULL, profile, response->body);
     g_string_append_c(response->body, '\n');
     return true;
 }
@@ -103,7 +75,7 @@ bool figures_preview(const HttpRequest *request, HttpResponse *response, GError 
         }
         run_warn_of_impossible(profile, runs->pdata[i], warnings);
         g_string_append(out, i > 0 ? "," : "");
-        append_run(out, runs->pdata[i], true, profile);
+        run_write_with(runs->pdata[i], add_figures, profile, out);
     }
     g_autoptr(cJSON) rest = cJSON_CreateObject();
     json_add_text_list(rest, "warnings", warnings);

@@ -83,6 +83,20 @@ describe("a comparison in parts", () => {
     }
   });
 
+  test("a workload's rows sort by the time that they lose in a step", async () => {
+    const step = (timeUs) => ({
+      results: [1, 50, 7].map((calls, i) => gemm(i + 1, timeUs, { calls })),
+    });
+    const [baseline, candidate] = [await server.post(step(10)), await server.post(step(12))].map(
+      (id) => `run:${id}`,
+    );
+    const { rows } = await server.get("/api/compare/rows", { baseline, candidate, sort: "-step" });
+    assert.deepEqual(
+      rows.map((row) => Math.round(row.step.change_s * 1e6)),
+      [100, 14, 2],
+    );
+  });
+
   test("charts get a sample of the bars, and each cell's true figures", async () => {
     const { pair_count: count, bars, map } = await part("charts", { x: "n", y: "m" });
     assert.deepEqual(

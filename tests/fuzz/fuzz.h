@@ -16,6 +16,7 @@ typedef void Target(const Input *input);
 
 /* imports.c */
 Target fuzz_import;
+Target fuzz_filter;
 Target fuzz_report;
 Target fuzz_unpack;
 

@@ -76,12 +76,28 @@ static void expect_json_and_empty(GString *out)
     g_string_truncate(out, 0);
 }
 
+static void write_parts(const Comparison *comparison, const char *filter, GString *out)
+{
+    GError *error = NULL;
+    g_autoptr(Listing) listing =
+        listing_new(comparison, &(RowChoice){.filter = filter, .sort = "speedup"}, &error);
+    if (expect_outcome(listing != NULL, &error)) {
+        report_write_charts(comparison, listing, (const char *[]){filter, NULL}, out);
+        expect_json_and_empty(out);
+        report_write_page(comparison, listing, (RowPage){.limit = 2, .is_of_shapes = true}, out);
+        expect_json_and_empty(out);
+    }
+}
+
 static void write_comparison(const Comparison *comparison)
 {
     static const char *const formats[] = {"text", "markdown", "csv", "junit"};
     g_autoptr(GString) out = g_string_new(NULL);
     report_format_find("json", NULL)->write(comparison, out);
     expect_json_and_empty(out);
+    report_write_summary(comparison, "name", out);
+    expect_json_and_empty(out);
+    write_parts(comparison, NULL, out);
     report_write_roofline(comparison, false, out);
     expect_json_and_empty(out);
     report_write_roofline(comparison, true, out);
@@ -133,6 +149,23 @@ void fuzz_report(const Input *input)
     comparison_compute(comparison);
     write_comparison(comparison);
     write_fits(ends[BASELINE], ends[CANDIDATE]);
+}
+
+/* The words that are typed above a comparison's table. */
+void fuzz_filter(const Input *input)
+{
+    static Comparison *comparison;
+    if (comparison == NULL) {
+        g_autoptr(Suite) suite = catalog_suite("bf16-worst30");
+        comparison = comparison_new(&(CompareRequest){0}, NULL);
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            g_assert_true(comparison_use_reference(comparison, side, suite, "the reference"));
+        }
+        comparison_compute(comparison);
+    }
+    g_autofree char *filter = g_utf8_make_valid(input->text, -1);
+    g_autoptr(GString) out = g_string_new(NULL);
+    write_parts(comparison, filter, out);
 }
 
 static char *unpacked(const char *bytes, size_t size_bytes)

@@ -25,6 +25,7 @@ static const struct {
     {"body", fuzz_body},
     {"log", fuzz_log},
     {"selector", fuzz_selector},
+    {"filter", fuzz_filter},
     {"run", fuzz_run},
     {"suite", fuzz_suite},
     {"model", fuzz_model},

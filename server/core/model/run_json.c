@@ -231,7 +231,7 @@ cJSON *run_to_json(const Run *run)
     return json;
 }
 
-void run_write(const Run *run, GString *out)
+void run_write_with(const Run *run, ResultExtras *add, const void *data, GString *out)
 {
     g_autoptr(cJSON) header = all_but_results(run);
     g_autofree char *members = json_print(header);
@@ -239,10 +239,18 @@ void run_write(const Run *run, GString *out)
     json_put_raw(out, "results", "[");
     for (guint i = 0; i < run->results->len; i++) {
         g_autoptr(cJSON) json = result_to_json(run->results->pdata[i]);
+        if (add != NULL) {
+            add(json, run->results->pdata[i], data);
+        }
         g_autofree char *text = json_print(json);
         g_string_append(g_string_append(out, i > 0 ? "," : ""), text);
     }
     g_string_append(out, "]}");
+}
+
+void run_write(const Run *run, GString *out)
+{
+    run_write_with(run, NULL, NULL, out);
 }
 
 char *run_print(const Run *run)

@@ -34,15 +34,15 @@ void report_write_page(const Comparison *comparison, const Listing *listing, Row
 
 static void add_traits(cJSON *json, const GPtrArray *rows)
 {
-    const Case *first = rows->len > 0 ? &((const CompareRow *)rows->pdata[0])->subject : NULL;
-    const char *op = first != NULL ? first->op : NULL;
-    const char *dtype = first != NULL ? fields_text(&first->params, "dtype") : NULL;
+    const char *op = NULL;
+    const char *dtype = NULL;
     bool has_history = false;
     bool has_backward = false;
     for (guint i = 0; i < rows->len; i++) {
         const CompareRow *row = rows->pdata[i];
-        op = g_strcmp0(op, row->subject.op) == 0 ? op : NULL;
-        dtype = g_strcmp0(dtype, fields_text(&row->subject.params, "dtype")) == 0 ? dtype : NULL;
+        const char *own_dtype = fields_text(&row->subject.params, "dtype");
+        op = i == 0 || g_strcmp0(op, row->subject.op) == 0 ? row->subject.op : NULL;
+        dtype = i == 0 || g_strcmp0(dtype, own_dtype) == 0 ? own_dtype : NULL;
         has_history |= row->is_pair && row->ruling.evidence == EVIDENCE_HISTORY;
         has_backward |= case_pass(&row->subject) == PASS_BWD;
     }

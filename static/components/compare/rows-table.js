@@ -5,6 +5,7 @@ import {
   formatShare,
   formatSpeedup,
   formatTflops,
+  formatTime,
   formatValue,
   passOf,
 } from "../../lib/format.js";
@@ -85,6 +86,10 @@ function showVerdict(row) {
     : html`<span class="quiet">${passOf(row) === "bwd" ? "derived" : "in bwd"}</span>`;
 }
 
+/** @param {number} changeS */
+const formatTimeChange = (changeS) =>
+  `${changeS < 0 ? "−" : changeS > 0 ? "+" : ""}${formatTime(Math.abs(changeS))}`;
+
 /** @type {Column<Row>} */
 const RANK = numberColumn("rank", "Rank", (row) => row.rank, String, "quiet");
 
@@ -98,6 +103,10 @@ const rowColumns = (comparison) => [
   ...sideColumns(comparison, "baseline", "Baseline"),
   ...sideColumns(comparison, "candidate", "Candidate"),
   numberColumn("speedup", "Speedup", (row) => row.speedup, formatSpeedup, "strong"),
+  {
+    ...numberColumn("step", "Per step", (row) => row.step?.change_s, formatTimeChange),
+    about: "The time that one step of the workload loses (+) or gains (−) by this case",
+  },
   {
     name: "verdict",
     title: "Verdict",

@@ -370,7 +370,24 @@ static History *load_with_rare_cases(Search *search, GError **error)
     return g_steal_pointer(&history);
 }
 
-static History *load(Search *search, GError **error)
+/* Whether it has just the chosen runs, and there are no others to look into for rare cases. */
+static bool is_all_there_is(const Search *search, const History *history)
+{
+    bool is_all = history->runs->len == search->chosen->len;
+    for (guint i = 0; is_all && i < search->chosen->len; i++) {
+        is_all = ((const Run *)history->runs->pdata[i])->id ==
+                 ((const Run *)search->chosen->pdata[i])->id;
+    }
+    for (guint i = 0; is_all && i < search->sources->len; i++) {
+        const Source *source = source_at(search, i);
+        is_all = !source->has_older && source->count <= search->request->depth;
+    }
+    return is_all;
+}
+
+/* `*known` is an earlier load's history, or NULL. It is taken over if it would come out the same.
+ */
+static History *load(Search *search, History **known, GError **error)
 {
     const HistoryRequest *request = search->request;
     if (!find_runs(search, error)) {
@@ -378,7 +395,8 @@ static History *load(Search *search, GError **error)
     }
     bool has_older =
         source_at(search, 0)->has_older || source_at(search, 0)->count > request->depth;
-    History *history = request->cases != NULL
+    History *history = *known != NULL && is_all_there_is(search, *known) ? g_steal_pointer(known)
+                       : request->cases != NULL
                            ? history_load(search->db, search->chosen, request->cases, error)
                            : load_with_rare_cases(search, error);
     if (history != NULL) {
@@ -447,7 +465,7 @@ static History *load_with_peers(Search *search, const GPtrArray *sets, GError **
             add_source(search, run, run->stream_id, sets);
         }
     }
-    g_autoptr(History) own = load(search, error);
+    g_autoptr(History) own = load(search, &(History *){NULL}, error);
     bool takes_peers = own != NULL && needs_peers(search, own);
     if (own != NULL && !takes_peers && search->request->span != HISTORY_NEWEST &&
         !find_turns(search->db, search->anchor, search->request->branches, own, &takes_peers,
@@ -461,7 +479,7 @@ static History *load_with_peers(Search *search, const GPtrArray *sets, GError **
         g_array_set_size(search->sources, 0);
     }
     add_source(search, search->anchor, 0, sets);
-    return load(search, error);
+    return load(search, &own, error);
 }
 
 History *histories_load(Db *db, const HistoryRequest *request, GError **error)

@@ -3,6 +3,7 @@
 
 /* Less than an import takes, because anyone who may read may ask for it. */
 #define PREVIEW_BODY_MAX_BYTES (16 * MIB)
+#define PREVIEW_LINES_MAX 250000
 
 /* Pages hold no data, and a private server has to be able to show its way to sign in. */
 #define PUBLIC_FILE(page_path, handler)                                                            \
@@ -45,6 +46,7 @@ const Route dashboard_routes[] = {
         .takes_any_query = true,
         .max_body_bytes = PREVIEW_BODY_MAX_BYTES,
         .max_unpacked_bytes = IMPORT_UNPACKED_MAX_BYTES,
+        .max_line_count = PREVIEW_LINES_MAX,
         .handle = figures_preview,
     },
 

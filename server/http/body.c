@@ -78,7 +78,11 @@ static void measure(void *data, const char *bytes, size_t size_bytes)
 {
     Extent *extent = data;
     if (extent->size_bytes == 0) {
-        extent->is_json = size_bytes > 0 && bytes[0] == '{';
+        size_t start = 0;
+        while (start < size_bytes && g_ascii_isspace(bytes[start])) {
+            start++;
+        }
+        extent->is_json = start < size_bytes && bytes[start] == '{';
     }
     size_t value_count = 0;
     size_t line_count = 0;
@@ -126,6 +130,13 @@ bool body_finish(Body *body, GError **error)
         measure(&extent, body->bytes->str, body->bytes->len);
     } else if (!measure_packed(body, &extent, error)) {
         return false;
+    }
+    size_t max_line_count = body->route->max_line_count;
+    if (max_line_count > 0 && !extent.is_json && extent.line_count > max_line_count) {
+        return error_fail(error, ERROR_TOO_LARGE,
+                          "the body has over %zu lines, this route's limit; `gemmwatch submit` "
+                          "and `gemmwatch convert` take more",
+                          max_line_count);
     }
     size_t work_bytes = extent.size_bytes * (WORK_BYTES_PER_BYTE + is_packed) +
                         extent.value_count * WORK_BYTES_PER_VALUE +

@@ -74,6 +74,7 @@ typedef struct {
     bool is_browsing;          /* it only reads, and is run through the service's `browse` */
     size_t max_body_bytes;     /* as sent, and again after gzip */
     size_t max_unpacked_bytes; /* for a handler that unpacks gzip itself, how far it goes */
+    size_t max_line_count;     /* of a body that is no JSON object, after gzip; 0 for any */
     Handler *handle;
 } Route;
 

@@ -54,6 +54,11 @@ describe("limits", () => {
     }
   });
 
+  test("a preview of too many lines is refused before it is read", async () => {
+    const table = gzipSync(`m,n,k,dtype,time_us\n${"8,8,8,bf16,5\n".repeat(250_000)}`);
+    assertRefused(await post(table, {}, "/api/preview"), 413, /over 250000 lines.*submit/);
+  });
+
   test("a body of unstated length is refused in words once it has all come", async () => {
     const chunked = { "Transfer-Encoding": "chunked" };
     assertRefused(await post(Buffer.alloc(9 * MIB), chunked, "/api/pins"), 413, /1 MiB/);

@@ -75,7 +75,7 @@ console.log(`${READERS} at once, of ${CASES} cases with 20 samples:`);
 await crowd("Comparisons as JSON", () => statusOf("/api/compare?suite=large"));
 await crowd("A run's document", () => statusOf(`/api/runs/${largeId}`));
 await crowd("Histories", () => statusOf("/api/history?suite=large"));
-await crowd("Previews of too many rows", () => statusOf("/api/preview", table), 400);
+await crowd("Previews of too many rows", () => statusOf("/api/preview", table), 413);
 await crowd("Compare pages, all different", (i) =>
   statusOf(`/api/compare/summary?suite=large&threshold=${i + 1}%25`),
 );

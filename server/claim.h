@@ -10,7 +10,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* What is loaded, with all that a handler goes on to make of it. docs/speed.md has the figures. */
+/* What is loaded, with all that a handler goes on to make of it. */
 enum {
     CLAIM_BYTES_PER_RESULT = 1280,
     CLAIM_BYTES_PER_SERIES = 512,

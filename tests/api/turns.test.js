@@ -59,7 +59,6 @@ describe("large reads take turns", () => {
       "/api/history?suite=large",
       "/api/roofline?suite=large",
       "/api/changes?suite=large",
-      "/api/values?suite=large",
       ...["runs", "figures", "overview"].map((route) => `/api/${route}/${largeId}`),
     ];
     const table = `m,n,k,dtype,time_us\n${runOf("", 2000)

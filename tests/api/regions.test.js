@@ -89,7 +89,7 @@ describe("regions", () => {
     const half = asFile(changed.filter(({ params }) => params.dtype === "bf16"));
     assert.match(
       await compare(files[0], half),
-      /the first 100 of the 360 missing \(360 in the region fp8\)/,
+      /the first 10 of the 360 missing \(360 in the region fp8\)/,
     );
   });
 
@@ -101,6 +101,48 @@ describe("regions", () => {
     );
     const few = await compareJson(asFile([gemm(1, 1)]), asFile([gemm(1, 2)]));
     assert.deepEqual([few.regions, few.regions_summary], [[], null]);
+  });
+
+  test("scatter has no likely cause, but a shift within it is told and has one", async () => {
+    const scattered = (count, shift, width) =>
+      asFile(
+        Array.from({ length: count }, (_, i) => ({
+          op: "x",
+          params: { size: i + 1 },
+          tags: { kernel: `${i}`.padEnd(400, "k") },
+          unit: "us",
+          value: 100 * shift * Math.exp(width * Math.sin(i * i)),
+        })),
+      );
+    const flat = scattered(200, 1, 0);
+    const noise = await compareJson(flat, scattered(200, 1, 0.3));
+    assert.match(noise.regions_summary, /^nothing moved together/);
+    assert.equal(noise.cause, null);
+    const shifted = await compareJson(flat, scattered(200, 1.1, 0.3));
+    assert.match(shifted.regions_summary, /^no region stands out, but the 200 pairs are .* slower/);
+    assert.equal(shifted.cause.kind, "code");
+
+    const few = await compare(scattered(33, 1, 0), scattered(33, 1, 0.3));
+    assert.doesNotMatch(few, /nothing moved/);
+    assert.match(few, /^Tags +candidate: .{50,150}, 31 more$/m);
+  });
+
+  test("a region of backward passes leaves out other shapes' gradients", async () => {
+    const results = (time) =>
+      Array.from({ length: 90 }, (_, i) => {
+        const pass = ["bwd", "grad_a", "grad_b"][i % 3];
+        const params = { m: i - (i % 3) + (pass === "bwd" ? 1 : 2), n: 8, k: 8, pass };
+        return { op: "gemm", params, unit: "us", value: pass === "bwd" ? time : 10 };
+      });
+    await server.post({ suite: "passes", impl: "fused-old", results: results(10) });
+    await server.post({ suite: "passes", impl: "fused-new", results: results(20) });
+    const from = { baseline: "impl:fused-old", candidate: "impl:fused-new" };
+    const { regions, rows } = await server.compare({ ...from, cases: "pass:bwd" });
+    assert.deepEqual([regions[0].selector, regions[0].case_count], ["pass:bwd", 30]);
+    assert.equal(rows.filter((row) => row.counted).length, 30);
+    await server.request("POST", "/api/suites", { name: "fused", region: "pass:bwd", from });
+    const { cases } = await server.get("/api/suites/fused");
+    assert.equal(new Set(cases.map(({ params }) => params.m)).size, 30);
   });
 
   test("less of a good quantity is slower, and a name stays text in a shell", async () => {

@@ -167,6 +167,17 @@ static bool is_default_of(const Case *subject, const char *sought)
            g_str_equal(sign + 1 + strlen(value), " ");
 }
 
+bool row_is_within(const CompareRow *row, const Selector *selector)
+{
+    for (guint i = 0; i < selector->terms->len; i++) {
+        const Term *term = &g_array_index(selector->terms, Term, i);
+        if (!term_matches_case(term, &row->subject, row->label)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool row_filter_passes(RowFilter *filter, const CompareRow *row)
 {
     if (!filter->verdicts[row_verdict(row)] || !filter->reasons[row_reason(row)] ||
@@ -174,7 +185,7 @@ bool row_filter_passes(RowFilter *filter, const CompareRow *row)
         return false;
     }
     for (guint i = 0; i < filter->selectors->len; i++) {
-        if (!selector_matches_case(filter->selectors->pdata[i], &row->subject, row->label)) {
+        if (!row_is_within(row, filter->selectors->pdata[i])) {
             return false;
         }
     }

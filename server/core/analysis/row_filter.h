@@ -12,4 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowFilter, row_filter_free)
 
 bool row_filter_passes(RowFilter *filter, const CompareRow *row);
 
+/* As a side's selector picks rows: pass:bwd is that row alone, and not its gradients. */
+bool row_is_within(const CompareRow *row, const Selector *selector);
+
 #endif

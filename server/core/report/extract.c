@@ -11,8 +11,11 @@ enum {
 
     SLOWEST_SHOWN = 20,
 
-    /* Of the failed, and of the missing. Both lists together still fit a pull request's comment. */
-    LOST_SHOWN = 100,
+    /* So many still fit a pull request's comment. */
+    FAILED_SHOWN = 100,
+
+    /* A missing row says little, and more of them would bury the slowest. */
+    MISSING_SHOWN = 10,
 };
 
 bool report_is_large(const Comparison *comparison)
@@ -40,16 +43,16 @@ static char *describe_place_of(const Comparison *comparison, Verdict verdict)
 }
 
 static void add_lost(Extract *extract, GPtrArray *parts, const Comparison *comparison,
-                     Verdict verdict)
+                     Verdict verdict, size_t shown_max)
 {
     size_t count = 0;
     for (guint i = 0; i < comparison->listed_rows->len; i++) {
         CompareRow *row = comparison->listed_rows->pdata[i];
-        if (row->is_counted && row_verdict(row) == verdict && count++ < LOST_SHOWN) {
+        if (row->is_counted && row_verdict(row) == verdict && count++ < shown_max) {
             g_ptr_array_add(extract->rows, row);
         }
     }
-    size_t shown = MIN(count, LOST_SHOWN);
+    size_t shown = MIN(count, shown_max);
     if (shown < count) {
         g_autofree char *place = describe_place_of(comparison, verdict);
         text_list_add(parts, "the first %zu of the %zu %s%s", shown, count, verdict_names[verdict],
@@ -86,8 +89,8 @@ Extract report_extract(const Comparison *comparison)
 {
     Extract extract = {.rows = g_ptr_array_new()};
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    add_lost(&extract, parts, comparison, VERDICT_FAILED);
-    add_lost(&extract, parts, comparison, VERDICT_MISSING);
+    add_lost(&extract, parts, comparison, VERDICT_FAILED, FAILED_SHOWN);
+    add_lost(&extract, parts, comparison, VERDICT_MISSING, MISSING_SHOWN);
     add_slowest(&extract, parts, comparison);
     g_autofree char *list = text_list_join(parts, ", then ");
     extract.caption = g_strdup_printf("%u of %u rows: %s. For every row use --format csv or json, "

@@ -8,6 +8,7 @@
 
 enum {
     TALLIES_SHOWN = 26,
+    TAGS_SHOWN_BYTES = 80, /* no further tag is begun after this much of a line */
     NOTES_SHOWN = 20,
     RANKS_SHOWN = 8,
 };
@@ -178,19 +179,22 @@ static void add_tally_line(GPtrArray *lines, const Comparison *comparison, SideK
                            const GArray *tallies)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < MIN(tallies->len, TALLIES_SHOWN); i++) {
-        const Tally *tally = &g_array_index(tallies, Tally, i);
+    size_t tag_bytes = 0;
+    while (parts->len < MIN(tallies->len, TALLIES_SHOWN) && tag_bytes < TAGS_SHOWN_BYTES) {
+        const Tally *tally = &g_array_index(tallies, Tally, parts->len);
         char letter = report_config_letter(comparison, side, tally->value);
         if (tally->name != NULL) {
-            text_list_add(parts, "%s=%s (%zu)", tally->name, tally->value, tally->count);
+            g_autofree char *value = text_excerpt(tally->value);
+            text_list_add(parts, "%s=%s (%zu)", tally->name, value, tally->count);
+            tag_bytes += strlen(tally->name) + strlen(value);
         } else if (letter != 0) {
             text_list_add(parts, "%c=%s (%zu)", letter, tally->value, tally->count);
         } else {
             text_list_add(parts, "%s (%zu)", tally->value, tally->count);
         }
     }
-    if (tallies->len > TALLIES_SHOWN) {
-        text_list_add(parts, "%u more", tallies->len - TALLIES_SHOWN);
+    if (tallies->len > parts->len) {
+        text_list_add(parts, "%u more", tallies->len - parts->len);
     }
     if (parts->len > 0) {
         g_autofree char *list = text_list_join(parts, ", ");
@@ -284,9 +288,9 @@ GArray *report_summary_facts(const Comparison *comparison, const Regions *found)
     add_tallies(facts, "Config wins", comparison, summary->config_wins);
     add_tallies(facts, "Tags", comparison, summary->tags);
     add_notes(facts, comparison);
-    if (comparison->cause.kind != CAUSE_NONE) {
-        add_fact(facts, "Likely cause", "%s: %s", cause_names[comparison->cause.kind],
-                 comparison->cause.reason);
+    const Cause *cause = report_cause(comparison, found);
+    if (cause->kind != CAUSE_NONE) {
+        add_fact(facts, "Likely cause", "%s: %s", cause_names[cause->kind], cause->reason);
     }
     return facts;
 }

@@ -145,13 +145,13 @@ static void add_findings(cJSON *parent, const Comparison *comparison)
     }
 }
 
-static void add_gate(cJSON *json, const Comparison *comparison)
+static void add_gate(cJSON *json, const Comparison *comparison, const Regions *found)
 {
     g_autofree char *reason = report_gate_reason(comparison);
     json_add_text_or_null(json, "gate", gate_names[comparison->decision.gate]);
     cJSON_AddStringToObject(json, "gate_reason", reason);
     add_findings(json, comparison);
-    cause_add_to_json(&comparison->cause, json, "cause");
+    cause_add_to_json(report_cause(comparison, found), json, "cause");
 
     const Breadth *breadth = &comparison->decision.breadth;
     if (breadth->case_count == 0) {
@@ -175,7 +175,8 @@ cJSON *report_head_to_json(const Comparison *comparison)
                               report_side_to_json(&comparison->sides[side]));
     }
     cJSON_AddStringToObject(json, "basis", basis_names[comparison->context.basis]);
-    add_gate(json, comparison);
+    g_auto(Regions) found = comparison_find_regions(comparison);
+    add_gate(json, comparison, &found);
     json_add_number(json, "threshold", comparison->threshold);
     json_add_text_list(json, "left_out", comparison->left_out);
     json_add_text_list(json, "warnings", comparison->warnings);
@@ -183,7 +184,7 @@ cJSON *report_head_to_json(const Comparison *comparison)
     add_env_changes(json, comparison);
     add_available(json, comparison->available);
     cJSON_AddItemToObject(json, "summary", summary_to_json(comparison));
-    report_add_regions_json(json, comparison);
+    report_add_regions_json(json, comparison, &found);
     return json;
 }
 

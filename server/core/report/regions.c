@@ -6,7 +6,10 @@
 #include <math.h>
 
 enum {
-    FURTHEST_SHOWN = 3
+    FURTHEST_SHOWN = 3,
+
+    /* Among fewer pairs, a handful that did move together cannot be told from chance. */
+    STILLNESS_MIN_PAIRS = 100,
 };
 
 /* "1,914" */
@@ -39,12 +42,42 @@ char *report_region_sentence(const Region *region)
     return g_string_free(text, FALSE);
 }
 
+/* Noise can be too wide for any region, and still leave the whole plainly shifted. */
+static bool has_shifted(const Comparison *comparison, const Regions *found)
+{
+    return fabs(log(comparison->summary.geomean_speedup)) >= log1p(found->smallest_change);
+}
+
+/* Chance makes cases faster about as often as it makes them slower. */
+static bool are_slower_by_chance(const Comparison *comparison, const Regions *found)
+{
+    const size_t *verdicts = comparison->summary.verdicts;
+    return found->regions->len == 0 && found->pairs->len >= STILLNESS_MIN_PAIRS &&
+           !has_shifted(comparison, found) &&
+           verdicts[VERDICT_SLOWER] > regions_least_size(found->pairs->len) &&
+           verdicts[VERDICT_SLOWER] <= 2 * verdicts[VERDICT_FASTER];
+}
+
+const Cause *report_cause(const Comparison *comparison, const Regions *found)
+{
+    static const Cause none = {.kind = CAUSE_NONE};
+    bool is_confirmed = comparison->decision.gate == GATE_FAIL ||
+                        comparison->decision.breadth.reason != REASON_WITHIN_NOISE;
+    return is_confirmed || !are_slower_by_chance(comparison, found) ? &comparison->cause : &none;
+}
+
 static char *describe_stillness(const Comparison *comparison, const Regions *found)
 {
     g_autofree char *pairs = group_digits(found->pairs->len);
+    if (has_shifted(comparison, found)) {
+        g_autofree char *change = describe_effect(1 / comparison->summary.geomean_speedup - 1);
+        return g_strdup_printf("no region stands out, but the %s pairs are %s on average", pairs,
+                               change);
+    }
     GString *text = g_string_new(NULL);
     g_string_printf(text,
-                    "nothing moved together: among %s pairs, no region of %u or more moved by %g%%",
+                    "nothing moved together: among %s pairs, no region of %u or more stands out "
+                    "from the noise by %g%%",
                     pairs, regions_least_size(found->pairs->len), 100 * found->smallest_change);
     size_t slower = comparison->summary.verdicts[VERDICT_SLOWER];
     if (slower > regions_least_size(found->pairs->len)) {
@@ -67,8 +100,8 @@ static char *describe_count(guint slower, guint faster)
 char *report_regions_summary(const Comparison *comparison, const Regions *found)
 {
     if (found->regions->len == 0) {
-        return found->pairs->len >= REGIONS_MIN_CASES ? describe_stillness(comparison, found)
-                                                      : NULL;
+        return found->pairs->len >= STILLNESS_MIN_PAIRS ? describe_stillness(comparison, found)
+                                                        : NULL;
     }
     guint slower = 0;
     const Region *whole = NULL;
@@ -130,16 +163,15 @@ static void add_furthest(cJSON *json, const Comparison *comparison, const GPtrAr
     json_add_text_or_null(json, "command", command);
 }
 
-void report_add_regions_json(cJSON *parent, const Comparison *comparison)
+void report_add_regions_json(cJSON *parent, const Comparison *comparison, const Regions *found)
 {
-    g_auto(Regions) found = comparison_find_regions(comparison);
-    g_autofree char *summary = report_regions_summary(comparison, &found);
+    g_autofree char *summary = report_regions_summary(comparison, found);
     json_add_text_or_null(parent, "regions_summary", summary);
     cJSON *list = cJSON_AddArrayToObject(parent, "regions");
-    for (guint i = 0; i < found.regions->len; i++) {
-        const Region *region = found.regions->pdata[i];
+    for (guint i = 0; i < found->regions->len; i++) {
+        const Region *region = found->regions->pdata[i];
         g_autofree char *selector = selector_print(region->selector);
-        g_autoptr(GPtrArray) rows = region_furthest_rows(&found, region, FURTHEST_SHOWN);
+        g_autoptr(GPtrArray) rows = region_furthest_rows(found, region, FURTHEST_SHOWN);
         cJSON *json = json_append_object(list);
         cJSON_AddItemToObject(json, "where", cJSON_Duplicate(region->where, true));
         json_add_number(json, "case_count", region->positions->len);

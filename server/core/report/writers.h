@@ -35,9 +35,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extract, extract_clear)
 Table *report_case_table(const Comparison *comparison, const GPtrArray *rows);
 
 /* regions.c. The summary is NULL where there are too few pairs to tell. */
-void report_add_regions_json(cJSON *parent, const Comparison *comparison);
+void report_add_regions_json(cJSON *parent, const Comparison *comparison, const Regions *found);
 char *report_regions_summary(const Comparison *comparison, const Regions *found);
 char *report_region_sentence(const Region *region);
+
+/* The comparison's cause, or none where its slower cases are unconfirmed and look like noise. */
+const Cause *report_cause(const Comparison *comparison, const Regions *found);
 
 typedef struct {
     GPtrArray *lines; /* char *: its selector, and then a slower region's worst cases */

@@ -1,6 +1,7 @@
 /* The regions of a comparison, and the rows within one. */
 #include "gemmwatch/regions.h"
 
+#include "analysis/row_filter.h"
 #include "gate/policy.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
@@ -82,6 +83,17 @@ static Selector *choose_region(const Comparison *comparison, const char *region,
     return selector_within_run(((const Region *)found.regions->pdata[number - 1])->selector);
 }
 
+static bool has_pair_within(const Comparison *comparison, const Selector *selector)
+{
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const CompareRow *row = comparison->rows->pdata[i];
+        if (has_effect(row) && row_is_within(row, selector)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Suite *comparison_region_suite(const Comparison *comparison, const char *name, const char *region,
                                GError **error)
 {
@@ -90,10 +102,15 @@ Suite *comparison_region_suite(const Comparison *comparison, const char *name, c
         g_prefix_error(error, "region: ");
         return NULL;
     }
+
+    /* Where no backward pass was measured as one, pass:bwd can only mean the gradients. */
+    bool is_literal = has_pair_within(comparison, selector);
     g_autoptr(Suite) suite = suite_new(name);
     for (guint i = 0; i < comparison->rows->len; i++) {
         const CompareRow *row = comparison->rows->pdata[i];
-        if (has_effect(row) && selector_matches_case(selector, &row->subject, row->label)) {
+        bool is_within = is_literal ? row_is_within(row, selector)
+                                    : selector_matches_case(selector, &row->subject, row->label);
+        if (has_effect(row) && is_within) {
             /* A row lacks what was left out of the join, which a runner would need. */
             const Case *subject =
                 comparison->left_out->len == 0 ? &row->subject : &row->figures[CANDIDATE]->subject;

@@ -7,10 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    PART_BYTES = 64 * 1024
-};
-
 static const char *const side_columns[] = {"time_s",
                                            "value",
                                            "unit",
@@ -126,10 +122,7 @@ static void write_lines(const Comparison *comparison, GString *out, ReportSink s
                                   ((const CompareRow *)comparison->listed_rows->pdata[i])->step);
         }
         csv_end_line(out);
-        if (sink != NULL && out->len > PART_BYTES) {
-            sink(out);
-            g_string_truncate(out, 0);
-        }
+        report_hand_over(out, sink);
     }
 }
 

@@ -201,12 +201,28 @@ static void put_suspects(GString *out, const GPtrArray *suspects)
     g_string_append_c(out, ']');
 }
 
-void report_write_json(const Comparison *comparison, GString *out)
+static void write_document(const Comparison *comparison, GString *out, ReportSink sink)
 {
     g_autoptr(cJSON) json = report_head_to_json(comparison);
     report_append_open_json(out, json);
     put_suspects(out, comparison->suspects);
-    json_put_name(out, "rows");
-    report_append_json_rows(out, comparison, comparison->listed_rows);
-    g_string_append(out, "}\n");
+    json_put_raw(out, "rows", "[");
+    for (guint i = 0; i < comparison->listed_rows->len; i++) {
+        g_string_append(out, i > 0 ? "," : "");
+        report_append_json_row(out, comparison, comparison->listed_rows->pdata[i]);
+        report_hand_over(out, sink);
+    }
+    g_string_append(out, "]}\n");
+}
+
+void report_write_json(const Comparison *comparison, GString *out)
+{
+    write_document(comparison, out, NULL);
+}
+
+void report_stream_json(const Comparison *comparison, ReportSink sink)
+{
+    g_autoptr(GString) part = g_string_new(NULL);
+    write_document(comparison, part, sink);
+    sink(part);
 }

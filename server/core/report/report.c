@@ -3,8 +3,12 @@
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 
+enum {
+    PART_BYTES = 64 * 1024
+};
+
 static const ReportFormat formats[] = {
-    {"json", REPORT_JSON_TYPE, report_write_json, NULL},
+    {"json", REPORT_JSON_TYPE, report_write_json, report_stream_json},
     {"text", REPORT_TEXT_TYPE, report_write_text, NULL},
     {"markdown", "text/markdown; charset=utf-8", report_write_markdown, NULL},
     {"csv", "text/csv; charset=utf-8", report_write_csv, report_stream_csv},
@@ -23,6 +27,14 @@ const ReportFormat *report_format_find(const char *name, GError **error)
     g_autofree char *known = text_list_join(names, ", ");
     error_set(error, ERROR_INVALID_INPUT, "format: must be one of %s", known);
     return NULL;
+}
+
+void report_hand_over(GString *out, ReportSink sink)
+{
+    if (sink != NULL && out->len > PART_BYTES) {
+        sink(out);
+        g_string_truncate(out, 0);
+    }
 }
 
 void report_append_json(GString *out, const cJSON *json)

@@ -10,6 +10,10 @@
 void report_write_json(const Comparison *comparison, GString *out);
 void report_write_csv(const Comparison *comparison, GString *out);
 void report_stream_csv(const Comparison *comparison, ReportSink sink);
+void report_stream_json(const Comparison *comparison, ReportSink sink);
+
+/* Empties `out` into the sink, if there is one and enough has gathered. */
+void report_hand_over(GString *out, ReportSink sink);
 void report_write_junit(const Comparison *comparison, GString *out);
 void report_write_text(const Comparison *comparison, GString *out);
 void report_write_markdown(const Comparison *comparison, GString *out);

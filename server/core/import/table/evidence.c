@@ -8,6 +8,7 @@
 enum {
     MEASURED_DIGITS_MIN = 3, /* a setting such as 0.5 has fewer */
     SIZE_STEP = 8,
+    KNOWN_FIGURES_MAX = 1000,
     RATIO_ROWS_MAX = 16,
     RATIO_COLUMNS_MAX = 32,
 };
@@ -86,11 +87,17 @@ static void tally_cell(const char *cell, const Heading *heading, Tally *tally)
     tally->denials += flag == CHECK_FAILED;
 }
 
-static Tally tally_column(const Grid *grid, guint position, const Heading *heading)
+static Tally tally_column(const Mapping *mapping, guint position, const Heading *heading)
 {
+    /* Of a tool's own column of times, it only remains to see that it has figures. */
+    const Column *column = mapping_column(mapping, position);
+    bool is_known =
+        mapping->built_in != NULL && column->is_settled && unit_is_of_time(column->unit);
+    guint figures_max = is_known ? KNOWN_FIGURES_MAX : G_MAXUINT;
+    const Grid *grid = mapping->grid;
     Tally tally = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint row = 0; row < grid->rows->len; row++) {
+    for (guint row = 0; row < grid->rows->len && tally.figures < figures_max; row++) {
         const char *cell = grid_cell(grid, row, position);
         if ((row == 0 || cell != grid_cell(grid, row - 1, position)) &&
             g_hash_table_add(seen, (char *)cell)) {
@@ -112,7 +119,7 @@ GArray *evidence_gather(const Mapping *mapping)
     g_array_set_clear_func(all, evidence_clear);
     for (guint i = 0; i < mapping->columns->len; i++) {
         Evidence evidence = {.heading = heading_read(mapping_column(mapping, i)->heading)};
-        evidence.cells = tally_column(mapping->grid, i, &evidence.heading);
+        evidence.cells = tally_column(mapping, i, &evidence.heading);
         evidence.is_numeric =
             evidence.cells.figures > 0 && evidence.cells.figures * 2 >= evidence.cells.filled;
         g_array_append_val(all, evidence);

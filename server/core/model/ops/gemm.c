@@ -147,11 +147,12 @@ static DtypeFormat input_format(const char *dtype, const char *scaling)
 }
 
 /* The peak of the wider input, to which the other is widened. */
-static PeakType gemm_peak_type(const char *a_dtype, const char *b_dtype)
+static PeakType gemm_peak_type(const Operands *operands)
 {
-    int a_bits = dtype_format(a_dtype).element_bits;
-    int b_bits = dtype_format(b_dtype).element_bits;
-    return a_bits > 0 && b_bits > 0 ? peak_type_of(b_bits > a_bits ? b_dtype : a_dtype) : PEAK_NONE;
+    const DtypeFormat *wider =
+        operands->b.element_bits > operands->a.element_bits ? &operands->b : &operands->a;
+    bool are_known = operands->a.element_bits > 0 && operands->b.element_bits > 0;
+    return are_known ? peak_type_of(wider->element) : PEAK_NONE;
 }
 
 static bool gemm_work(const Case *subject, Work *work, GError **error)
@@ -160,16 +161,16 @@ static bool gemm_work(const Case *subject, Work *work, GError **error)
     const char *stated_b = fields_text(&subject->params, "b_dtype"); /* stored as it was typed */
     g_autofree char *own_b = stated_b != NULL ? dtype_canonical(stated_b) : NULL;
     const char *b_dtype = own_b != NULL ? own_b : dtype;
-    work->type = gemm_peak_type(dtype, b_dtype);
+    const char *out_dtype = case_param_or_default(subject, "out_dtype");
+    const char *scaling = fields_text(&subject->params, "scaling");
+    Operands operands = {.a = input_format(dtype, scaling), .c = dtype_format(out_dtype)};
+    operands.b = own_b != NULL ? input_format(own_b, scaling) : operands.a;
+    work->type = gemm_peak_type(&operands);
     work->flop = gemm_flop(subject);
     if (!(work->flop > 0) || dtype == NULL) {
         return error_invalid(error, "a %s needs %sm, n, k and dtype", subject->op,
                              g_str_equal(subject->op, "gemm") ? "" : "groups, ");
     }
-    const char *out_dtype = case_param_or_default(subject, "out_dtype");
-    const char *scaling = fields_text(&subject->params, "scaling");
-    Operands operands = {input_format(dtype, scaling), input_format(b_dtype, scaling),
-                         dtype_format(out_dtype)};
     if (work->type == PEAK_NONE) {
         return fail_without_model(subject, peak_type_of(dtype) == PEAK_NONE ? dtype : b_dtype,
                                   error);

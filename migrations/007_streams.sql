@@ -29,7 +29,7 @@ CREATE TABLE streams (
     origin       text   NOT NULL,
     method       uuid   NOT NULL,
     run_count    bigint NOT NULL DEFAULT 0,
-    is_large     boolean NOT NULL DEFAULT false  -- it has had a large run
+    is_large     boolean NOT NULL DEFAULT false  -- it has had a large run, or history
 ) WITH (fillfactor = 70);
 CREATE INDEX streams_by_place ON streams (suite, impl, device);
 

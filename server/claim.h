@@ -2,7 +2,8 @@
  * How a request asks for memory before it loads something large. A claim never waits, since its
  * thread holds a connection. Where there is no room it fails, the handler passes the failure on,
  * and the server runs the handler again once it is that request's turn. So a handler writes nothing
- * before its claims. Outside a request, every claim is granted. http/turn.c keeps the account.
+ * before its claims. The same goes for a background task that takes turns. Elsewhere, every claim
+ * is granted. http/turn.c keeps the account.
  */
 #ifndef SERVER_CLAIM_H
 #define SERVER_CLAIM_H

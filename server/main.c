@@ -136,7 +136,8 @@ static bool storage_tend(Storage *storage, GError **error)
         return true;
     }
     if (is_migrated) {
-        storage->background = background_start(storage->url, storage->settings->query_timeout_s);
+        storage->background = background_start(storage->url, storage->settings->query_timeout_s,
+                                               frontend_read_budget(storage->settings->frontend));
         if (storage->last_problem != NULL) {
             g_message("the database is ready");
         }
@@ -158,8 +159,8 @@ static bool serve(const Settings *settings, GError **error)
     g_auto(Storage) storage = {.settings = settings, .signals = block_signals()};
 
     /* The address first: a port in use is the likeliest failure, and the quickest to find. */
-    if (!frontend_listen(settings->frontend, error) || !storage_open(&storage, error) ||
-        !storage_tend(&storage, error)) {
+    if (!frontend_listen(settings->frontend, (guint)settings->connection_count, error) ||
+        !storage_open(&storage, error) || !storage_tend(&storage, error)) {
         return false;
     }
     if (storage.is_stopping) {

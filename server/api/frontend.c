@@ -146,7 +146,7 @@ static char *provable_token(void)
                                                                      : NULL;
 }
 
-bool frontend_listen(Frontend *frontend, GError **error)
+bool frontend_listen(Frontend *frontend, guint database_connection_count, GError **error)
 {
     HttpSettings *settings = &frontend->settings;
     if (!flag_read_number(connections_flag, frontend->connections_text, &settings->max_connections,
@@ -160,11 +160,19 @@ bool frontend_listen(Frontend *frontend, GError **error)
         return false;
     }
     settings->proxy = frontend->access.proxy;
+
+    /* The two queues of reads then leave half of the connections to everything else. */
+    settings->read_turn_count = MAX(database_connection_count / 4, 1);
     frontend->server =
         http_listen(frontend->listen ? frontend->listen : LISTEN_DEFAULT, settings, error);
     frontend->tokens = frontend->server != NULL ? tokens_load(error) : NULL;
     settings->proof_secret = frontend->tokens != NULL ? provable_token() : NULL;
     return frontend->tokens != NULL;
+}
+
+Budget *frontend_read_budget(const Frontend *frontend)
+{
+    return http_read_budget(frontend->server);
 }
 
 bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error)
@@ -177,9 +185,6 @@ bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error)
                           .snapshots = snapshots_new(kept_bytes),
                           .start_us = g_get_real_time()};
     frontend->service = api_service(&frontend->api);
-
-    /* The two queues of reads then leave half of the connections to everything else. */
-    frontend->settings.read_turn_count = MAX(db_pool_usage(pool).size / 4, 1);
     if (!http_serve(frontend->server, &frontend->service, error)) {
         return false;
     }

@@ -3,6 +3,7 @@
 #define SERVER_API_FRONTEND_H
 
 #include "db/db.h"
+#include "http/budget.h"
 
 typedef struct Frontend Frontend;
 
@@ -15,7 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frontend, frontend_free)
 void frontend_add_options(Frontend *frontend, GOptionContext *context);
 
 /* Checks those values and takes the address. Connections wait until frontend_serve. */
-bool frontend_listen(Frontend *frontend, GError **error);
+bool frontend_listen(Frontend *frontend, guint database_connection_count, GError **error);
+
+/* From then on: the memory for reads, which background work shares. */
+Budget *frontend_read_budget(const Frontend *frontend);
 
 /* `pool` must outlive frontend_stop. */
 bool frontend_serve(Frontend *frontend, DbPool *pool, GError **error);

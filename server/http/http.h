@@ -2,6 +2,7 @@
 #ifndef SERVER_HTTP_HTTP_H
 #define SERVER_HTTP_HTTP_H
 
+#include "budget.h"
 #include "gemmwatch/fields.h"
 
 #define MIB ((size_t)1024 * 1024)
@@ -130,6 +131,7 @@ typedef struct HttpServer HttpServer;
  */
 HttpServer *http_listen(const char *address, const HttpSettings *settings, GError **error);
 const char *http_url(const HttpServer *server);
+Budget *http_read_budget(const HttpServer *server);
 
 /* Handlers then run on many threads. `service` must outlive http_stop. */
 bool http_serve(HttpServer *server, const HttpService *service, GError **error);

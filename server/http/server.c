@@ -83,7 +83,12 @@ HttpServer *http_listen(const char *address, const HttpSettings *settings, GErro
         return NULL;
     }
     g_autoptr(HttpServer) server = g_new0(HttpServer, 1);
-    server->site = (Site){.settings = settings, .traffic = traffic_new()};
+    size_t half_bytes = (size_t)settings->request_memory_mib * MIB / 2;
+    server->site =
+        (Site){.settings = settings,
+               .traffic = traffic_new(),
+               .uploads = budget_new("uploads", half_bytes, G_MAXUINT),
+               .reads = budget_new("large reads", half_bytes, settings->read_turn_count)};
     allow_files((rlim_t)settings->max_connections + REFUSED_CONNECTIONS_MAX + OTHER_FILES_MAX);
     server->socket = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     int enabled = 1;
@@ -104,6 +109,11 @@ HttpServer *http_listen(const char *address, const HttpSettings *settings, GErro
 const char *http_url(const HttpServer *server)
 {
     return server->url;
+}
+
+Budget *http_read_budget(const HttpServer *server)
+{
+    return server->site.reads;
 }
 
 static void on_connection(void *data, struct MHD_Connection *connection, void **peer,
@@ -207,9 +217,6 @@ bool http_serve(HttpServer *server, const HttpService *service, GError **error)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
-    size_t half_bytes = (size_t)settings->request_memory_mib * MIB / 2;
-    server->site.uploads = budget_new("uploads", half_bytes, G_MAXUINT);
-    server->site.reads = budget_new("large reads", half_bytes, settings->read_turn_count);
     server->site.service = service;
     server->peers = peers_new(settings);
     server->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |

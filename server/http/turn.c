@@ -25,7 +25,8 @@ bool claim_memory(size_t size_bytes, GError **error)
     turn->claimed_bytes += size_bytes;
     size_t wanted_bytes =
         turn->share.has_turn ? turn->claimed_bytes : with_room_to_grow(turn->claimed_bytes);
-    if (turn->claimed_bytes <= MAX(turn->share.work_bytes, FREE_CLAIM_BYTES) ||
+    size_t free_bytes = MAX(turn->exempt_bytes, FREE_CLAIM_BYTES);
+    if (turn->claimed_bytes <= MAX(turn->share.work_bytes, free_bytes) ||
         budget_try_for_work(turn->budget, &turn->share, wanted_bytes)) {
         return true;
     }

@@ -7,6 +7,7 @@
 typedef struct {
     Budget *budget;
     Share share;
+    size_t exempt_bytes; /* claims up to this size need no turn, and small ones never do */
     size_t claimed_bytes;
     bool was_refused;
 } Turn;

@@ -2,6 +2,7 @@
 
 #include "branches.h"
 #include "causes.h"
+#include "claim.h"
 #include "gate/policy.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
@@ -134,11 +135,25 @@ static bool scan_next(DbPool *pool, bool is_large, bool *did_work, GError **erro
         return false;
     }
     *did_work = run_ids->len > 0;
-    if (!*did_work || (scan(db, run_ids, NULL, error) && db_commit(db, error))) {
+    if (!*did_work) {
         return true;
     }
-    if (db_roll_back(db, NULL)) {
-        alerts_defer_scans(db, g_array_index(run_ids, int64_t, 0), NULL);
+    int64_t run_id = g_array_index(run_ids, int64_t, 0);
+    bool is_needed = true;
+    if ((!is_large || alerts_scan_is_needed(db, run_id, &is_needed, error)) &&
+        (!is_needed || scan(db, run_ids, NULL, error)) && db_commit(db, error)) {
+        return true;
+    }
+    if (!db_roll_back(db, NULL)) {
+        return false;
+    }
+    if (!claim_was_refused()) {
+        alerts_defer_scans(db, run_id, NULL);
+    } else if (!is_large) {
+        /* Small streams' threads never wait for memory, so this one joins the large. */
+        claim_afresh();
+        g_clear_error(error);
+        return alerts_mark_stream_large(db, run_id, error);
     }
     return false;
 }

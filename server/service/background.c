@@ -4,6 +4,7 @@
 #include "bisections.h"
 #include "clock.h"
 #include "confirmations.h"
+#include "http/turn.h"
 #include "jobs.h"
 #include "lock.h"
 #include "pair_checks.h"
@@ -20,6 +21,9 @@ enum {
     PAUSE_PER_PROJECT_US = 25000,
     PATIENCE = 10, /* times a request's, since no one is waiting */
     STOPPING_QUERY_LIMIT_S = 5,
+
+    /* Enough for the whole history of 10,000 cases. A sweep in many such parts needs more. */
+    SMALL_SCAN_BYTES = 64 * 1024 * 1024,
 };
 
 /* Each has threads of its own, so that a receiver that hangs does not delay alerts. */
@@ -28,16 +32,24 @@ static const struct {
     BackgroundTask *run;
     const char *sign; /* its column in background_waiting.sql; without one it runs at every poll */
     guint spare_threads; /* each joins in when a poll finds work and the others are busy */
+    bool takes_turns;    /* at memory; a piece whose claim is refused must stay in its queue */
+    size_t exempt_bytes;
 } tasks[] = {
-    {.name = "alerts", .run = alerts_scan_next, .sign = "scans", .spare_threads = 1},
+    {.name = "alerts",
+     .run = alerts_scan_next,
+     .sign = "scans",
+     .spare_threads = 1,
+     .takes_turns = true,
+     .exempt_bytes = SMALL_SCAN_BYTES},
     {.name = "large alerts",
      .run = alerts_scan_next_large,
      .sign = "large_scans",
-     .spare_threads = 1},
-    {.name = "metrics", .run = standings_judge_next, .sign = "standings"},
+     .spare_threads = 1,
+     .takes_turns = true},
+    {.name = "metrics", .run = standings_judge_next, .sign = "standings", .takes_turns = true},
     {.name = "webhooks", .run = webhooks_deliver_next, .sign = "deliveries"},
     {.name = "jobs", .run = jobs_tend, .sign = "jobs"},
-    {.name = "reruns", .run = confirmations_advance, .sign = "confirmations"},
+    {.name = "reruns", .run = confirmations_advance, .sign = "confirmations", .takes_turns = true},
     {.name = "bisection", .run = bisections_advance, .sign = "bisections"},
     {.name = "pairs", .run = pair_checks_advance, .sign = "pairs"},
     {.name = "clock", .run = clock_tend, .sign = "clock"},
@@ -55,6 +67,7 @@ typedef struct {
 
 struct Background {
     DbPool *pool;
+    Budget *reads;
     gint is_stopping;
     Worker poller; /* looks for work for all the others */
     Worker workers[G_N_ELEMENTS(tasks)];
@@ -88,6 +101,25 @@ static DbPool *take_call(Worker *worker)
     return g_atomic_int_get(&worker->background->is_stopping) ? NULL : pool;
 }
 
+static bool run_in_turn(const Worker *worker, DbPool *pool, bool *did_work, GError **error)
+{
+    Background *background = worker->background;
+    BackgroundTask *run = tasks[worker->task].run;
+    Turn turn = {.budget = background->reads,
+                 .exempt_bytes = tasks[worker->task].exempt_bytes,
+                 .share = {.arrival_us = g_get_monotonic_time(), .patience_us = G_TIME_SPAN_DAY}};
+    turn_attach(tasks[worker->task].takes_turns ? &turn : NULL);
+    bool is_fine = run(pool, did_work, error);
+    while (turn.was_refused) {
+        g_clear_error(error);
+        is_fine = turn_wait(&turn, error) &&
+                  (g_atomic_int_get(&background->is_stopping) || run(pool, did_work, error));
+    }
+    turn_attach(NULL);
+    turn_end(&turn, 0);
+    return is_fine;
+}
+
 /* A project with more to do goes to the back of the queue, so that its backlog starves no other. */
 static gpointer work(gpointer data)
 {
@@ -96,7 +128,7 @@ static gpointer work(gpointer data)
     for (DbPool *pool = NULL; (pool = take_call(worker)) != NULL;) {
         g_autoptr(GError) error = NULL;
         bool did_work = false;
-        bool is_fine = tasks[worker->task].run(pool, &did_work, &error);
+        bool is_fine = run_in_turn(worker, pool, &did_work, &error);
         report(tasks[worker->task].name, pool, is_fine ? NULL : error, problems);
         if (did_work && is_fine) {
             call(worker, pool);
@@ -178,10 +210,11 @@ static void join_worker(Worker *worker)
     g_mutex_clear(&worker->mutex);
 }
 
-Background *background_start(const char *url, int query_timeout_s)
+Background *background_start(const char *url, int query_timeout_s, Budget *reads)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT); /* not safe once there are threads */
     Background *background = g_new0(Background, 1);
+    background->reads = reads;
     guint thread_count = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
         thread_count += 1 + tasks[i].spare_threads;

@@ -36,12 +36,11 @@ static bool judge_and_save(DbPool *pool, Standing *standing, Judge *judge, GErro
     g_autoptr(GError) trouble = NULL;
     cJSON *verdict = judge(pool, standing->names, &trouble);
 
-    /* A scrape cannot wait for a turn. A verdict that still holds stays for now. */
-    bool lacks_turn = claim_was_refused();
-    claim_afresh();
-    if (lacks_turn) {
+    /* Only the background can wait for a turn. A verdict that still holds stays for now. */
+    if (claim_was_refused()) {
         cJSON_Delete(verdict);
-        return true;
+        g_autoptr(Db) db = db_acquire(pool, error);
+        return db != NULL && standings_queue(db, standing, error);
     }
     cJSON_Delete(standing->verdict);
     standing->verdict = verdict;
@@ -56,8 +55,10 @@ static bool judge_and_save(DbPool *pool, Standing *standing, Judge *judge, GErro
 static bool judge_again(DbPool *pool, Standing *standing, Judge *judge, GError **error)
 {
     bool is_ours = false;
-    return claim(pool, standing, &is_ours, error) &&
-           (!is_ours || standing->is_large || judge_and_save(pool, standing, judge, error));
+    bool is_fine = claim(pool, standing, &is_ours, error) &&
+                   (!is_ours || standing->is_large || judge_and_save(pool, standing, judge, error));
+    claim_afresh();
+    return is_fine;
 }
 
 /* A database that takes no writes, as when its disk is full, still gives the verdicts that hold. */

@@ -212,6 +212,16 @@ bool alerts_take_scans(Db *db, bool is_large, GArray *run_ids, GError **error)
     return rows != NULL;
 }
 
+bool alerts_scan_is_needed(Db *db, int64_t run_id, bool *is_needed, GError **error)
+{
+    return db_execute_on_id(db, "scan_is_needed", run_id, is_needed, error);
+}
+
+bool alerts_mark_stream_large(Db *db, int64_t run_id, GError **error)
+{
+    return db_execute_on_id(db, "stream_mark_large", run_id, NULL, error);
+}
+
 bool alerts_defer_scans(Db *db, int64_t run_id, GError **error)
 {
     return db_execute_on_id(db, "scan_defer", run_id, NULL, error);

@@ -41,6 +41,12 @@ cJSON *alerts_find_unsettled_runs(Db *db, int64_t settled_id, GError **error);
  */
 bool alerts_take_scans(Db *db, bool is_large, GArray *run_ids, GError **error);
 
+/* It is not for the only run of a suite, impl and device, unless that has failures. */
+bool alerts_scan_is_needed(Db *db, int64_t run_id, bool *is_needed, GError **error);
+
+/* The scans of the run's stream are among the large ones from now on. */
+bool alerts_mark_stream_large(Db *db, int64_t run_id, GError **error);
+
 /* Puts off the scans of the run's stream. */
 bool alerts_defer_scans(Db *db, int64_t run_id, GError **error);
 

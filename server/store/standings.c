@@ -68,6 +68,15 @@ bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **e
     return rows != NULL;
 }
 
+bool standings_queue(Db *db, const Standing *standing, GError **error)
+{
+    g_auto(DbParams) params = {0};
+    db_bind_text(&params, standing->subject);
+    db_bind_text(&params, standing->inputs);
+    db_bind_integer(&params, standing->names->id);
+    return db_execute(db, "standing_queue", &params, error);
+}
+
 bool standings_take(Db *db, Standing **standing, StandingKind *kind, GError **error)
 {
     g_autoptr(DbRows) rows = db_query(db, "standing_take", NULL, error);
@@ -83,7 +92,8 @@ bool standings_take(Db *db, Standing **standing, StandingKind *kind, GError **er
     *standing = g_new(Standing, 1);
     **standing = (Standing){.names = names,
                             .subject = g_strdup(db_text(row, "subject")),
-                            .inputs = g_strdup(db_text(row, "inputs"))};
+                            .inputs = g_strdup(db_text(row, "inputs")),
+                            .is_large = db_bool(row, "is_large")};
     return true;
 }
 
@@ -94,5 +104,6 @@ bool standings_save(Db *db, const Standing *standing, GError **error)
     db_bind_text(&params, standing->subject);
     db_bind_text(&params, standing->inputs);
     db_bind_text(&params, verdict);
+    db_bind_bool(&params, standing->is_large);
     return db_execute(db, "standing_save", &params, error);
 }

@@ -38,6 +38,7 @@ bool standings_list(Db *db, StandingKind kind, int64_t limit, Standings *standin
 
 /* `*is_ours` is false if another scrape is judging it. A large one is queued. */
 bool standings_claim(Db *db, const Standing *standing, bool *is_ours, GError **error);
+bool standings_queue(Db *db, const Standing *standing, GError **error);
 
 /* Takes one from that queue, or leaves `*standing` alone. */
 bool standings_take(Db *db, Standing **standing, StandingKind *kind, GError **error);

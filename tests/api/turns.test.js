@@ -95,4 +95,34 @@ describe("large reads take turns", () => {
     await until((now) => now.gemmwatch_request_memory_bytes === 0);
     assert.equal((await metrics(server)).gemmwatch_database_up, 1);
   });
+
+  test("background work waits for its turn too, and is not lost", async () => {
+    const project = "background";
+    const post = (run) => server.request("POST", `/api/runs?project=${project}`, run);
+    const scrape = async () => (await server.request("GET", `/metrics?project=${project}`)).text;
+    const alertCount = async () =>
+      JSON.parse((await server.request("GET", `/api/alerts?project=${project}`)).text).alerts
+        .length;
+    const failing = (suite, count) => ({
+      suite,
+      results: [...runOf(suite, count, 10).results, { op: "broken", check: "failed" }],
+    });
+    await server.request("POST", "/api/projects", { name: project });
+
+    await whileOneHasItsTurn(async () => {
+      await post(runOf("alone", 10_001, 10));
+      await post(failing("huge", 10_000));
+      await post(failing("tiny", 1));
+      await until((now) => now.gemmwatch_request_memory_waiting >= 1);
+      await waitFor(
+        async () => (await alertCount()) === 1,
+        () => "the small stream's alert",
+      );
+      assert.match(await scrape(), /suite="huge".*gate="unknown"} 1/);
+    });
+    await waitFor(
+      async () => (await alertCount()) === 2 && /suite="huge".*gate="fail"} 1/.test(await scrape()),
+      () => "the large stream's alert and gate",
+    );
+  });
 });

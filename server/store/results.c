@@ -57,6 +57,12 @@ bool results_insert(Db *db, const Run *run, const GArray *slots, GError **error)
     return insert_medians(db, run, slots, addresses, error);
 }
 
+static bool fail_deleted(const Run *run, GError **error)
+{
+    return error_fail(error, ERROR_UNAVAILABLE,
+                      "run %" PRId64 " was deleted while it was being read; try again", run->id);
+}
+
 /* Appends the results of the next blocks and their slots' numbers, and moves the cursor on. */
 static bool read_blocks(Db *db, const Run *run, const CaseSet *set, guint block_count,
                         ResultCursor *cursor, GPtrArray *results, GArray *numbers, GError **error)
@@ -70,9 +76,7 @@ static bool read_blocks(Db *db, const Run *run, const CaseSet *set, guint block_
         return false;
     }
     if (db_row_count(rows) == 0 && cursor->block > 0) {
-        return error_fail(error, ERROR_UNAVAILABLE,
-                          "run %" PRId64 " was deleted while it was being read; try again",
-                          run->id);
+        return fail_deleted(run, error);
     }
     guint known_count = results->len;
     for (DbRow row = {rows, 0}; row.position < db_row_count(rows); row.position++) {
@@ -116,6 +120,9 @@ bool results_load(Db *db, Run *run, GError **error)
         if (!read_blocks(db, run, set, LOADED_BLOCKS, &cursor, results, numbers, error)) {
             return false;
         }
+    }
+    if (results->len < slots->len) {
+        return fail_deleted(run, error);
     }
     describe(results, numbers, slots);
     g_ptr_array_extend_and_steal(run->results, g_steal_pointer(&results));

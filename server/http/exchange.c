@@ -91,11 +91,15 @@ static void dispatch(Exchange *exchange)
     }
 }
 
-/* A request whose body has had its turn waits for no other, since it would hold that one up. */
+/*
+ * A request whose body has had its turn waits for no other, since it would hold that one up. Nor
+ * does an agent's, whose leases would run out meanwhile.
+ */
 static void dispatch_in_turn(Exchange *exchange)
 {
     Turn *turn = &exchange->turn;
-    turn_attach(exchange->body.share.has_turn ? NULL : turn);
+    bool is_exempt = exchange->body.share.has_turn || exchange->route->scope == SCOPE_AGENT;
+    turn_attach(is_exempt ? NULL : turn);
     dispatch(exchange);
     while (turn->was_refused && exchange->error != NULL) {
         g_clear_error(&exchange->error);

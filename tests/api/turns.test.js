@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { ScriptedAgent, submitJob } from "../support/agent-protocol.js";
 import { gemm } from "../support/documents.js";
 import { start, waitFor } from "../support/programs.js";
 import { Server } from "../support/server.js";
@@ -94,6 +96,18 @@ describe("large reads take turns", () => {
     }
     await until((now) => now.gemmwatch_request_memory_bytes === 0);
     assert.equal((await metrics(server)).gemmwatch_database_up, 1);
+  });
+
+  test("an agent gets a large suite's job without waiting, since its leases would lapse", async () => {
+    const cases = runOf("", LARGE_COUNT).results.map(({ op, params }) => ({ op, params }));
+    const defined = await server.request("POST", "/api/suites", { name: "defined", cases });
+    assert.equal(defined.status, 201, defined.text);
+    const agent = await new ScriptedAgent(server, "node").register();
+    await submitJob(server, { suite: "defined" });
+    const claim = await whileOneHasItsTurn(() =>
+      Promise.race([agent.claim(), sleep(20_000, "it waited", { ref: false })]),
+    );
+    assert.equal(claim.suite_cases?.length, LARGE_COUNT);
   });
 
   test("background work waits for its turn too, and is not lost", async () => {

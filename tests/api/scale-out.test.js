@@ -205,7 +205,7 @@ describe("three servers, PgBouncer and a replica", () => {
     await waitForSql(primary.url, "SELECT NOT EXISTS (SELECT FROM pending_scans)");
     for (let wasCaught = false; !wasCaught;) {
       await reachReplica();
-      const release = await holdLock(primary.url, "LOCK cases");
+      const release = await holdLock(primary.url, "LOCK results");
       await sql("SELECT pg_logical_emit_message(true, '', '')"); // which flushes the lock's record
       const answer = second.read("/api/figures/1");
       await waitFor(

@@ -150,12 +150,24 @@ describe("a suite from a model", () => {
     ]);
   });
 
+  test("reads ChatGLM's key heads and the first Qwen's MLP in their own terms", async () => {
+    const plain = { ...dense, num_key_value_heads: null };
+    const expected = await brief(dense, "--tokens=8");
+    for (const config of [
+      { ...plain, multi_query_attention: true, multi_query_group_num: 8 },
+      { ...dense, model_type: "qwen", intermediate_size: 2 * dense.intermediate_size },
+    ]) {
+      assert.deepEqual(await brief(config, "--tokens=8"), expected);
+    }
+  });
+
   test("is refused where a size is missing or cannot be split", async () => {
     for (const [config, flags, pattern] of [
       [{ ...dense, num_attention_heads: null }, "--tokens=8", /no num_attention_heads/],
       [{ ...dense, model_type: "gemma2" }, "--tokens=8", /no head_dim/],
       [{ ...dense, mamba_d_state: 16 }, "--tokens=8", /a model with mamba_d_state/],
       [{ ...dense, model_type: "bert" }, "--tokens=8", /not a decoder-only transformer/],
+      [{ ...dense, architectures: ["MPNetForMaskedLM"] }, "--tokens=8", /not a decoder-only/],
       [dense, "--tokens=8 --tp=3", /--tp 3 does not divide the heads, 32/],
       [dense, "--tokens=8 --ep=2", /no experts/],
       [latent, "--tokens=8 --ep=24", /--ep 24 does not divide the experts, 256/],

@@ -337,7 +337,8 @@ Suite *suite_of_model(const char *name, const cJSON *config, const ModelStep *st
     g_autofree char *dtype = dtype_canonical(step->dtype != NULL ? step->dtype : model.dtype);
     int bits = dtype_format(dtype).element_bits;
     if (bits == 0) {
-        error_set(error, ERROR_INVALID_INPUT, "--dtype: %s is not a type; try bf16 or fp8", dtype);
+        error_set(error, ERROR_INVALID_INPUT,
+                  "--dtype: %s is not a type whose size is known; try bf16 or fp8", dtype);
         return NULL;
     }
 

@@ -88,10 +88,17 @@ static const char *const unknown_designs[] = {"attention_other_setting",
                                               "sparse_attention_config",
                                               "ssm_state_size"};
 
+static bool is_masked_model(const cJSON *json)
+{
+    const char *name =
+        cJSON_GetStringValue(cJSON_GetArrayItem(json_member(json, "architectures"), 0));
+    return name != NULL && g_str_has_suffix(name, "ForMaskedLM");
+}
+
 static bool check_design(const cJSON *json, const Transformer *model, GError **error)
 {
     static const char advice[] = "record a trace, and use `gemmwatch suite from-trace`";
-    if (cJSON_IsTrue(json_member(json, "is_encoder_decoder")) ||
+    if (cJSON_IsTrue(json_member(json, "is_encoder_decoder")) || is_masked_model(json) ||
         strstr(model->type, "bert") != NULL || is_type(model, "vit") ||
         strstr(model->type, "mamba") != NULL) {
         return error_invalid(error, "%s is not a decoder-only transformer; %s", model->type,
@@ -121,8 +128,10 @@ static void read_heads(Config *config, Transformer *model)
     }
     bool has_one = cJSON_IsTrue(json_member(config->json, "multi_query")) &&
                    !cJSON_IsTrue(json_member(config->json, "new_decoder_architecture"));
-    model->kv_heads =
-        has_one ? 1 : size_or(config, "num_key_value_heads num_kv_heads", model->heads);
+    const char *names = cJSON_IsTrue(json_member(config->json, "multi_query_attention"))
+                            ? "multi_query_group_num num_key_value_heads"
+                            : "num_key_value_heads num_kv_heads";
+    model->kv_heads = has_one ? 1 : size_or(config, names, model->heads);
 
     /* Gemma's default is a size of its own, and not the hidden size over the heads. */
     model->head_dim = is_type(model, "gemma") || model->hidden % model->heads != 0
@@ -238,6 +247,9 @@ static void read_mlp(Config *config, Transformer *model)
             model->intermediate =
                 is_fourfold ? size_or(config, names, 4 * model->hidden) : required(config, names);
         }
+
+        /* The first Qwen states the gate's and the up projection's sizes together. */
+        model->intermediate /= g_str_equal(model->type, "qwen") ? 2 : 1;
     }
 }
 
@@ -274,7 +286,7 @@ bool transformer_read(const cJSON *config_json, Transformer *model, GPtrArray *w
         g_clear_error(&config.error);
         return error_invalid(error, "num_hidden_layers: must be at most %d", LAYERS_MAX);
     }
-    model->vocabulary = size_of(&config, "vocab_size");
+    model->vocabulary = size_of(&config, "vocab_size padded_vocab_size");
     read_heads(&config, model);
     read_layer_types(&config, model, warnings);
     read_experts(&config, model);

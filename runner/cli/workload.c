@@ -57,7 +57,7 @@ bool workload_command(Invocation *invocation, GError **error)
         {"candidate", 0, 0, G_OPTION_ARG_STRING, &request.candidate,
          "The workload, such as run:42 (default: the newest trace)", "SELECTOR"},
         {"baseline", 0, 0, G_OPTION_ARG_STRING, &request.baseline,
-         "Another to set beside it, such as device:H100", "SELECTOR"},
+         "Another to set beside it, such as run:41", "SELECTOR"},
         {"runs", 0, 0, G_OPTION_ARG_STRING, &runs,
          "Take the times that it lacks from these measurements, or predict them", "FILE|SELECTOR"},
         {0},

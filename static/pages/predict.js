@@ -97,7 +97,7 @@ export function PredictPage({ query }) {
     <//>
     <${QueryForm} action="Predict">
       <${TextField} label="Case" name="case" query=${query} hint=${EXAMPLE} look="wide" />
-      <${SelectorField} label="From measured runs" name="runs" value=${runs} hint="such as device:H100" />
+      <${SelectorField} label="From measured runs" name="runs" value=${runs} hint="such as suite:sweep" />
       <${Choice} label="Or from a profile" name="device" value=${runs ? "" : device} clears=${["runs"]}
         choices=${[["", "None"], ...profiles.map(({ name }) => name)]} />
     <//>

@@ -184,7 +184,7 @@ static Kind *choose_kind(const Measured *measured, const Case *plain, const Resu
 static bool fail_unmeasured(const Measured *measured, const Case *subject, GError **error)
 {
     if (measured->kinds->len == 0) {
-        return error_invalid(error, "those runs hold no time of a %s whose work is known",
+        return error_invalid(error, "those runs hold no time of any %s whose work is known",
                              subject->op);
     }
     g_autoptr(GPtrArray) types = g_ptr_array_new_with_free_func(g_free);

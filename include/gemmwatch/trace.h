@@ -29,4 +29,7 @@ Trace *trace_read(const char *start, size_t size_bytes, const ByteSource *rest, 
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
+/* In the `env` of a trace that lacks the GPU's side of some launches: how many. */
+#define TRACE_ENV_LOST_KERNELS "lost_kernels"
+
 #endif

@@ -349,6 +349,38 @@ describe("a trace that lacks something", () => {
   });
 });
 
+describe("a trace that is short of work", () => {
+  const stepOf = (us) => [linear(8, 32, 16, us), op("aten::silu", [tensor([8, 32])], kernel(us))];
+  const whole = [...stepOf(10), ...stepOf(10)];
+  const launchAlone = (name) => ({ name, work: [] });
+  const lost = [...stepOf(10), linear(8, 32, 16, 10), launchAlone("cudaLaunchKernel")];
+  const header = { distributedInfo: { rank: 0, world_size: 2 } };
+  const fileOf = (calls) => scratchFile("trace.json", traceOf(calls, header));
+  const gate = (...sides) =>
+    gemmwatch(["compare", "--gate", "--threshold=2%/step", ...sides.map(fileOf)]);
+
+  test("says so when launches have no kernels, unless a graph captured them", async () => {
+    assert.match(await warnings(traceOf(lost)), /1 of the 4 kernels .* not in this trace/);
+    const [captured] = await convert(traceOf([launchAlone("cudaStreamBeginCapture"), ...lost]));
+    assert.equal(captured.env.lost_kernels, undefined);
+    await assertRefused(gemmwatch(["stragglers", fileOf(lost)]), /lacks kernels/);
+  });
+
+  test("neither meets a budget nor sets one", async () => {
+    assert.equal((await gate(whole, whole)).status, 0);
+    for (const outcome of [await gate(whole, lost), await gate(lost, whole)]) {
+      assert.equal(outcome.status, 3);
+      assert.match(outcome.stdout, /cannot be held to its budget .* lost kernels/);
+    }
+  });
+
+  test("does not pass for a faster step because it holds fewer", async () => {
+    const outcome = await gate(whole, stepOf(15));
+    assert.notEqual(outcome.status, 0);
+    assert.match(outcome.stdout, /different numbers of steps/);
+  });
+});
+
 test("a trace of many pieces reads the same from a file, a pipe, a folder or an archive", async () => {
   const random = seededRandom(1);
   const noise = Array.from({ length: 20_000 }, random);

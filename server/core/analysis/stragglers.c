@@ -38,6 +38,10 @@ bool rank_times_of(const Run *run, RankTimes *times, GError **error)
         return error_invalid(error, "it is not a profiler trace that states its rank, as those of "
                                     "torch.distributed jobs do");
     }
+    if (fields_find(&run->env, TRACE_ENV_LOST_KERNELS) != NULL) {
+        return error_invalid(error, "it lacks kernels that were launched, so its rank would seem "
+                                    "to wait less than it does");
+    }
     for (guint i = 0; i < run->results->len; i++) {
         const Result *result = run->results->pdata[i];
         if (result_is_time(result) && result->sample_count > 0) {

@@ -2,6 +2,7 @@
 #include "stages.h"
 
 #include "gemmwatch/stats.h"
+#include "gemmwatch/trace.h"
 
 #include <math.h>
 
@@ -204,12 +205,23 @@ static bool was_removed(const Comparison *comparison, const StepCase *step)
     return is_removed;
 }
 
+static bool has_lost_kernels(const Side *side)
+{
+    for (guint i = 0; i < side->runs->len; i++) {
+        if (fields_find(&((const Run *)side->runs->pdata[i])->env, TRACE_ENV_LOST_KERNELS)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whether a side that lacks a case shows that its step does not make the call. */
 static bool shows_absence(const Comparison *comparison, const StepCase *step, SideKind side)
 {
     const Workload *workload = comparison->workload;
     const Run *run = side_run(&comparison->sides[side]);
-    if (run->partial || !workload->states_calls[side]) {
+    if (run->partial || !workload->states_calls[side] ||
+        (workload->is_partial && has_lost_kernels(&comparison->sides[side]))) {
         return false;
     }
     if (side == CANDIDATE) {
@@ -292,6 +304,7 @@ void workload_compute(Comparison *comparison)
         const Run *run = side_run(&comparison->sides[side]);
         found.states_calls[side] = runs_state_calls(comparison->sides[side].runs);
         found.is_trace[side] = run != NULL && run_is_trace(run);
+        found.is_partial |= has_lost_kernels(&comparison->sides[side]);
     }
     found.states_calls[BASELINE] |=
         context->basis == BASIS_HISTORY && runs_state_calls(context->past_runs);

@@ -292,6 +292,20 @@ static void leave_cases_to_budget(const GateQuestion *question, Gate gate, Rulin
     }
 }
 
+/* A trace that marks no steps counts as one, so a shorter recording looks like a faster step. */
+static bool seems_to_hold_fewer_steps(const Workload *workload)
+{
+    size_t fewer_count = 0;
+    for (guint i = 0; i < workload->cases->len; i++) {
+        const StepTime *sides = ((const StepCase *)workload->cases->pdata[i])->sides;
+        if (sides[CANDIDATE].calls >= sides[BASELINE].calls) {
+            return false;
+        }
+        fewer_count += sides[CANDIDATE].calls < sides[BASELINE].calls;
+    }
+    return fewer_count > 1 && workload->is_trace[BASELINE] && workload->is_trace[CANDIDATE];
+}
+
 static Reason reason_of(Gate gate, bool sees_all)
 {
     if (gate == GATE_FAIL) {
@@ -326,8 +340,9 @@ StepRuling budget_judge(const GateQuestion *question, Ruling *const *rulings, Br
     Gate gate = reason_gate(ruling.judgement.reason);
     ruling.budget = weighing.budget;
     ruling.unseen_count = weighing.unseen_count;
-    ruling.reason = reason_of(gate, ruling.unseen_count == 0);
-    if (ruling.unseen_count == 0) {
+    bool sees_all = ruling.unseen_count == 0 && !seems_to_hold_fewer_steps(workload);
+    ruling.reason = reason_of(gate, sees_all);
+    if (sees_all) {
         leave_cases_to_budget(question, gate, rulings, breadth);
     }
 

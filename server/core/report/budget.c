@@ -17,7 +17,8 @@ static const char *why_unjudged(const Workload *workload)
     if (workload == NULL) {
         return "no result states its calls";
     }
-    return workload->is_partial ? "the run is partial" : "no case has a time on both sides";
+    return workload->is_partial ? "the run is partial, or a trace lost kernels"
+                                : "no case has a time on both sides";
 }
 
 static const char *why_undecided(const StepRuling *ruling)
@@ -47,6 +48,14 @@ static void append_verdict(GString *text, const StepRuling *ruling, const char *
         g_string_append_printf(text, ", over its budget of %s", budget);
         break;
     case REASON_BUDGET_UNSEEN:
+        if (ruling->unseen_count == 0) {
+            g_string_append_printf(text,
+                                   ", but its budget of %s cannot pass while every case has fewer "
+                                   "calls, as if the traces held different numbers of steps (see "
+                                   "env.steps)",
+                                   budget);
+            break;
+        }
         g_string_append_printf(
             text, ", but its budget of %s cannot pass while one side lacks %zu of its cases",
             budget, ruling->unseen_count);

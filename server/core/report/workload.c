@@ -70,7 +70,7 @@ char *report_step_headline(const Workload *workload)
     g_autofree char *change = unit_format_seconds(fabs(change_s));
     return g_strdup_printf("%s -> %s of GPU time per step%s: %s %s (%+.1f%%, a speedup of %.3fx)",
                            from, to,
-                           lacks_cases(total) ? ", in the cases that both sides have" : "", change,
+                           lacks_cases(total) ? ", without what a side could not see" : "", change,
                            change_s < 0 ? "less" : "more",
                            100 * change_s / total->compared_s[BASELINE], step_sum_speedup(total));
 }
@@ -190,6 +190,10 @@ GPtrArray *report_step_notes(const Workload *workload)
     text_list_add(
         notes,
         "This is summed GPU time, which overlap makes longer than the step. It has no idle time.");
+    if (workload->is_partial) {
+        text_list_add(notes,
+                      "The run is partial, or a trace lost kernels, so a total may be too small.");
+    }
     note_predicted(workload, notes);
     for (SideKind side = BASELINE; side <= CANDIDATE; side++) {
         note_unseen(workload, side, notes);

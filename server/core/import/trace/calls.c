@@ -255,6 +255,20 @@ static void add_work(Finder *finder, const Work *work)
     add_to_call(finder, owner_of(finder, launch, work), work);
 }
 
+/* A profiler that stops early, as when its buffers are full, still writes a whole file. */
+static void count_lost(const Trace *trace, Calls *found)
+{
+    g_autoptr(GHashTable) ran = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < trace->work->len; i++) {
+        g_hash_table_add(ran, &g_array_index(trace->work, Work, i).correlation);
+    }
+    for (guint i = 0; !trace->captures_graph && i < trace->launches->len; i++) {
+        const Launch *launch = &g_array_index(trace->launches, Launch, i);
+        found->kernel_launch_count += launch->is_kernel;
+        found->lost_count += launch->is_kernel && !g_hash_table_contains(ran, &launch->correlation);
+    }
+}
+
 Calls trace_find_calls(Trace *trace)
 {
     g_array_sort(trace->spans, compare_spans);
@@ -274,5 +288,6 @@ Calls trace_find_calls(Trace *trace)
     for (guint i = 0; i < trace->work->len; i++) {
         add_work(&finder, &g_array_index(trace->work, Work, i));
     }
+    count_lost(trace, &finder.found);
     return finder.found;
 }

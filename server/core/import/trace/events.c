@@ -158,7 +158,9 @@ void trace_add_event(Trace *trace, const Event *event)
                          .external_id = event->external_id,
                          .thread = thread_of(trace, event),
                          .span = SPAN_NONE,
-                         .is_graph = strstr(event->name->str, "GraphLaunch") != NULL};
+                         .is_graph = strstr(event->name->str, "GraphLaunch") != NULL,
+                         .is_kernel = strstr(event->name->str, "LaunchKernel") != NULL};
+        trace->captures_graph |= strstr(event->name->str, "BeginCapture") != NULL;
         g_array_append_val(trace->launches, launch);
     }
 }

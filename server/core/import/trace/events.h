@@ -80,6 +80,7 @@ typedef struct {
     guint thread;
     guint span; /* the innermost that encloses it, or SPAN_NONE */
     bool is_graph;
+    bool is_kernel;
 } Launch;
 
 /* A kernel, a copy or a memset on the GPU. */
@@ -103,7 +104,8 @@ struct Trace {
     GArray *steps;
     GHashTable *signatures;
     GHashTable *threads;
-    GString *key; /* scratch space for looking in those two */
+    GString *key;        /* scratch space for looking in those two */
+    bool captures_graph; /* a launch that is captured runs nothing */
 
     /* The only other things kept: a trace's header may name its user and job. */
     Fields facts;        /* numbers, such as "rank" */
@@ -142,6 +144,8 @@ typedef struct {
     double total_ns;
     double replayed_ns; /* of the total, launched by a graph */
     double earlier_ns;  /* not in the total, since its launch is not in the trace */
+    guint kernel_launch_count;
+    guint lost_count; /* of those, whose kernel is not in the trace */
 } Calls;
 
 /* It sorts the trace's events. The caller frees `calls`. */

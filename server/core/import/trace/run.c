@@ -125,6 +125,11 @@ static const char *device_name(const Trace *trace, const Calls *found)
     return names->count > 0 ? names->items[0]->text : NULL;
 }
 
+static bool has_lost_kernels(const Calls *found)
+{
+    return found->lost_count > WORTH_SAYING * found->kernel_launch_count;
+}
+
 static Run *header_of(const Trace *trace, const Calls *found, int64_t step_count)
 {
     Run *header = import_header("pytorch");
@@ -134,6 +139,9 @@ static Run *header_of(const Trace *trace, const Calls *found, int64_t step_count
     fields_remove(&header->env, "pg_count");
     fields_set_number(&header->env, TRACE_ENV_STEPS, (double)step_count);
     fields_set_text(&header->env, "timer", "profiler");
+    if (has_lost_kernels(found)) {
+        fields_set_number(&header->env, TRACE_ENV_LOST_KERNELS, found->lost_count);
+    }
     double start_s = ((double)trace->base_ns + (double)found->first_ns) / NS_PER_S;
     if (start_s > EPOCH_MIN_S && start_s < EPOCH_MAX_S) {
         header->time_us = (int64_t)start_s * G_USEC_PER_SEC;
@@ -176,6 +184,12 @@ static void advise(Import *import, const Calls *found, const Run *run)
             import->warnings,
             "%.3g ms of GPU work was launched before the recording began, and is left out",
             found->earlier_ns / NS_PER_MS);
+    }
+    if (has_lost_kernels(found)) {
+        text_list_add(import->warnings,
+                      "%u of the %u kernels that were launched are not in this trace, so its step "
+                      "is too short; record fewer steps, and synchronize before the last one ends",
+                      found->lost_count, found->kernel_launch_count);
     }
     if (found->has_several_devices) {
         text_list_add(import->warnings, "this trace is of several GPUs, whose times are added up");

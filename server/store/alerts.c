@@ -1,11 +1,17 @@
 #include "alerts.h"
 
+#include "claim.h"
 #include "gemmwatch/error.h"
 #include "gemmwatch/text.h"
 #include "runs.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+enum {
+    CLAIM_BYTES_PER_STORED_BYTE = 16 /* of an alert's cases, which are parsed and printed again */
+};
 
 static const char *const place_fields[] = {"suite", "impl", "device", "node", "branch"};
 
@@ -62,6 +68,10 @@ static void read_stamps(DbRow row, Alert *alert)
 
 static Alert *read_alert(DbRow row, GError **error)
 {
+    const char *cases = db_text(row, "cases");
+    if (!claim_memory(strlen(cases) * CLAIM_BYTES_PER_STORED_BYTE, error)) {
+        return NULL;
+    }
     g_autoptr(Alert) alert = alert_new();
     read_stamps(row, alert);
     alert->state = (AlertState)db_choice(row, "state", alert_state_names);
@@ -90,8 +100,7 @@ static Alert *read_alert(DbRow row, GError **error)
     alert->note = g_strdup(db_text(row, "note"));
     alert->confirmation = g_strdup(db_text(row, "confirmation"));
     alert->bisection = g_strdup(db_text(row, "bisection"));
-    return read_shifts(db_text(row, "cases"), alert->shifts, error) ? g_steal_pointer(&alert)
-                                                                    : NULL;
+    return read_shifts(cases, alert->shifts, error) ? g_steal_pointer(&alert) : NULL;
 }
 
 GPtrArray *alerts_find(Db *db, const AlertFilter *filter, int64_t limit, GError **error)

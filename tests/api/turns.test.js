@@ -20,7 +20,11 @@ describe("large reads take turns", () => {
   before(async () => {
     await server.start({ args: ["--connections", "4", "--request-memory", "16"] });
     await server.post(runOf("small", 3, 10));
-    largeId = await server.post(runOf("large", LARGE_COUNT, 10));
+    const large = runOf("large", LARGE_COUNT, 10);
+    largeId = await server.post(large);
+    const failed = large.results.map(({ op, params }) => ({ op, params, check: "failed" }));
+    await server.post({ suite: "alerted", results: failed });
+    await server.waitForSql("SELECT NOT EXISTS (SELECT FROM pending_scans)");
   });
   after(() => server.stop());
 
@@ -59,6 +63,7 @@ describe("large reads take turns", () => {
     const paths = [
       "/api/compare?suite=large&format=csv",
       "/api/history?suite=large",
+      "/api/alerts",
       "/api/roofline?suite=large",
       "/api/changes?suite=large",
       ...["runs", "figures", "overview"].map((route) => `/api/${route}/${largeId}`),

@@ -197,7 +197,7 @@ bool roofline_command(Invocation *invocation, GError **error)
     const GOptionEntry entries[] = {
         {"suite", 0, 0, G_OPTION_ARG_STRING, &request.suite, "Only this suite's cases", "NAME"},
         {"candidate", 0, 0, G_OPTION_ARG_STRING, &request.candidate,
-         "Which results, such as run:42 or device:MI300X,dtype:bf16", "SELECTOR"},
+         "Which results, such as run:42 or impl:ck,dtype:bf16", "SELECTOR"},
         {0},
     };
     ImportFlags flags = {0};

@@ -374,8 +374,21 @@ describe("a trace that is short of work", () => {
     }
   });
 
+  test("or a run whose result stops stating its calls, meets no budget", async () => {
+    const run = (calls) => {
+      const result = (name, count) => ({ op: name, unit: "us", value: 10, calls: count });
+      const results = [result("norm", 40), result("softmax", calls)];
+      return scratchFile("run.json", JSON.stringify({ results }));
+    };
+    const judge = (calls) =>
+      gemmwatch(["compare", "--gate", "--threshold=2%/step", run(2), run(calls)]);
+    assert.equal((await judge(1)).status, 0);
+    assert.equal((await judge(undefined)).status, 3);
+  });
+
   test("does not pass for a faster step because it holds fewer", async () => {
-    const outcome = await gate(whole, stepOf(15));
+    const once = op("aten::arange", [], kernel(1));
+    const outcome = await gate([once, ...whole], [once, ...stepOf(15)]);
     assert.notEqual(outcome.status, 0);
     assert.match(outcome.stdout, /different numbers of steps/);
   });

@@ -296,14 +296,25 @@ static void leave_cases_to_budget(const GateQuestion *question, Gate gate, Rulin
 static bool seems_to_hold_fewer_steps(const Workload *workload)
 {
     size_t fewer_count = 0;
+    double fewer_s = 0;
     for (guint i = 0; i < workload->cases->len; i++) {
         const StepTime *sides = ((const StepCase *)workload->cases->pdata[i])->sides;
-        if (sides[CANDIDATE].calls >= sides[BASELINE].calls) {
-            return false;
+        if (sides[CANDIDATE].calls < sides[BASELINE].calls) {
+            fewer_count++;
+            fewer_s += fmax(sides[BASELINE].time_s, 0);
         }
-        fewer_count += sides[CANDIDATE].calls < sides[BASELINE].calls;
     }
-    return fewer_count > 1 && workload->is_trace[BASELINE] && workload->is_trace[CANDIDATE];
+    return fewer_count > 1 &&
+           fewer_s >= STEP_FEWER_CALLS_SHARE * workload->total.compared_s[BASELINE] &&
+           workload->is_trace[BASELINE] && workload->is_trace[CANDIDATE];
+}
+
+/* Such a result counts as one call, which would look like a gain. */
+static bool has_lost_its_calls(const StepCase *step)
+{
+    const StepTime *candidate = &step->sides[CANDIDATE];
+    return candidate->parts[0] != NULL && isnan(candidate->parts[0]->result->calls) &&
+           candidate->calls < step->sides[BASELINE].calls;
 }
 
 static Reason reason_of(Gate gate, bool sees_all)
@@ -332,7 +343,8 @@ StepRuling budget_judge(const GateQuestion *question, Ruling *const *rulings, Br
     }
     for (guint i = 0; i < workload->cases->len; i++) {
         const StepCase *step = workload->cases->pdata[i];
-        weighing.unseen_count += isnan(step->change_s) && is_timed(step);
+        weighing.unseen_count +=
+            (isnan(step->change_s) && is_timed(step)) || has_lost_its_calls(step);
         weighing.has_new_cases |= step_is_only_on(step, CANDIDATE);
     }
 

@@ -170,6 +170,9 @@
 /* A rerun measures the step again if it has this share of its time. The rest is taken as before. */
 #define STEP_MEASURED_SHARE 0.95
 
+/* Fewer calls in this share of a step's time suggest fewer steps. The rest may be its start-up. */
+#define STEP_FEWER_CALLS_SHARE 0.8
+
 /* The history's runs are read whole for their steps, so the oldest give way beyond this much. */
 #define STEP_PAST_RESULTS_MAX 200000
 #define STEP_PAST_SAMPLES_MAX 5000000

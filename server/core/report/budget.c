@@ -49,16 +49,18 @@ static void append_verdict(GString *text, const StepRuling *ruling, const char *
         break;
     case REASON_BUDGET_UNSEEN:
         if (ruling->unseen_count == 0) {
-            g_string_append_printf(text,
-                                   ", but its budget of %s cannot pass while every case has fewer "
-                                   "calls, as if the traces held different numbers of steps (see "
-                                   "env.steps)",
-                                   budget);
+            g_string_append_printf(
+                text,
+                ", but its budget of %s cannot pass while nearly all of it has fewer "
+                "calls, as if the traces held different numbers of steps (see "
+                "env.steps)",
+                budget);
             break;
         }
-        g_string_append_printf(
-            text, ", but its budget of %s cannot pass while one side lacks %zu of its cases",
-            budget, ruling->unseen_count);
+        g_string_append_printf(text,
+                               ", but its budget of %s cannot pass while one side lacks %zu of its "
+                               "cases, or their calls",
+                               budget, ruling->unseen_count);
         break;
     case REASON_BUDGET_UNDECIDED:
         g_string_append_printf(text, " against a budget of %s, and %s", budget,

@@ -130,6 +130,10 @@ describe("large reads take turns", () => {
 
     await whileOneHasItsTurn(async () => {
       await post(runOf("alone", 10_001, 10));
+
+      // Nothing can come of searching that one, so it needs no turn.
+      const id = await server.sql(`SELECT id FROM projects WHERE name = '${project}'`);
+      await server.waitForSql(`SELECT NOT EXISTS (SELECT FROM gemmwatch_${id}.pending_scans)`);
       await post(failing("huge", 10_000));
       await post(failing("tiny", 1));
       await until((now) => now.gemmwatch_request_memory_waiting >= 1);

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+    STEP_SAMPLE_SIZE = 1000 /* of the slower cases: enough to tell which runs were slow */
+};
+
 GPtrArray *comparison_shifts(const Comparison *comparison, bool only_failing)
 {
     GPtrArray *shifts = shift_list_new();
@@ -49,7 +53,12 @@ static const Run *slowest_member(const Comparison *comparison)
 /* A history's last runs may be slow already, and then the change came before them. */
 static void narrow_to_step(const History *history, Regression *regression)
 {
-    g_autofree double *standings = history_standings(history, regression->slowed);
+    g_autoptr(GPtrArray) sample = g_ptr_array_new();
+    guint stride = regression->slowed->len / STEP_SAMPLE_SIZE + 1;
+    for (guint i = 0; i < regression->slowed->len; i += stride) {
+        g_ptr_array_add(sample, regression->slowed->pdata[i]);
+    }
+    g_autofree double *standings = history_standings(history, sample);
     g_autoptr(GArray) own = history_rows_of_stream(history, regression->bad->stream_id);
     g_autoptr(GArray) rows =
         own->len >= HISTORY_MIN_POINTS ? g_array_ref(own) : history_rows_of_stream(history, 0);

@@ -52,6 +52,8 @@ typedef struct {
     double compared_s[SIDE_COUNT];      /* less the cases that the other side could not see */
     double with_roofline_s[SIDE_COUNT]; /* of the cases that have a roofline */
     double above_roofline_s[SIDE_COUNT];
+    double new_s;     /* of the cases that only the candidate calls */
+    double missing_s; /* of those that it lacks, which may have become the new ones */
     size_t unseen_counts[SIDE_COUNT];
     GArray *ops; /* StepSum, for a family; else NULL */
 } StepSum;

@@ -374,18 +374,6 @@ describe("a trace that is short of work", () => {
     }
   });
 
-  test("or a run whose result stops stating its calls, meets no budget", async () => {
-    const run = (calls) => {
-      const result = (name, count) => ({ op: name, unit: "us", value: 10, calls: count });
-      const results = [result("norm", 40), result("softmax", calls)];
-      return scratchFile("run.json", JSON.stringify({ results }));
-    };
-    const judge = (calls) =>
-      gemmwatch(["compare", "--gate", "--threshold=2%/step", run(2), run(calls)]);
-    assert.equal((await judge(1)).status, 0);
-    assert.equal((await judge(undefined)).status, 3);
-  });
-
   test("does not pass for a faster step because it holds fewer", async () => {
     const once = op("aten::arange", [], kernel(1));
     const outcome = await gate([once, ...whole], [once, ...stepOf(15)]);
@@ -410,4 +398,38 @@ test("a trace of many pieces reads the same from a file, a pipe, a folder or an 
   const paths = [folder, scratchFile("t.tar", archive), scratchFile("t.tgz", gzipSync(archive))];
   assert.deepEqual(await convert(packed, ...paths), Array(7).fill(expected));
   await assertRefused(attempt(archive.subarray(0, 200_000)), /archive is damaged or cut off/);
+});
+
+describe("a step that is not a trace", () => {
+  test("meets no budget once a result stops stating its calls", async () => {
+    const run = (calls) => {
+      const result = (name, count) => ({ op: name, unit: "us", value: 10, calls: count });
+      const results = [result("norm", 40), result("softmax", calls)];
+      return scratchFile("run.json", JSON.stringify({ results }));
+    };
+    const judge = (calls) =>
+      gemmwatch(["compare", "--gate", "--threshold=2%/step", run(2), run(calls)]);
+    assert.equal((await judge(1)).status, 0);
+    assert.equal((await judge(undefined)).status, 3);
+  });
+
+  test("loses by a renamed case only what the new one adds", async () => {
+    const run = (name, value) => {
+      const results = [
+        ["norm", 100],
+        [name, value],
+      ].map(([own, us]) => ({ op: own, unit: "us", value: us, calls: 1 }));
+      return scratchFile("run.json", JSON.stringify({ results }));
+    };
+    const speedup = async (value) => {
+      const { stdout } = await gemmwatch([
+        "compare",
+        "--json",
+        run("softmax", 100),
+        run("fused", value),
+      ]);
+      return JSON.parse(stdout).summary.workload.speedup.toFixed(3);
+    };
+    assert.deepEqual([await speedup(110), await speedup(10)], ["0.952", "1.000"]);
+  });
 });

@@ -34,9 +34,23 @@ static StepSum sum_named(const char *name)
     return (StepSum){.name = name, .time_s = {NAN, NAN}};
 }
 
+/* A new case may be a missing one under another name, so only what it adds to that is lost. */
+static void offset_new_by_missing(StepSum *sum, const StepCase *step)
+{
+    double offset_s = fmin(sum->new_s, sum->missing_s);
+    const StepTime *candidate = &step->sides[CANDIDATE];
+    if (step_is_only_on(step, CANDIDATE)) {
+        sum->new_s += candidate->time_s;
+    } else if (candidate->unseen != NULL && isnan(candidate->calls)) {
+        sum->missing_s += fmax(step->sides[BASELINE].time_s, 0);
+    }
+    sum->compared_s[BASELINE] += fmin(sum->new_s, sum->missing_s) - offset_s;
+}
+
 static void sum_add(StepSum *sum, const StepCase *step)
 {
     sum->case_count++;
+    offset_new_by_missing(sum, step);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const StepTime *time = &step->sides[side];
         sum->unseen_counts[side] += time->unseen != NULL;

@@ -65,13 +65,15 @@ char *report_step_headline(const Workload *workload)
         return g_strdup_printf("%s -> %s of GPU time per step, with no case to compare", before,
                                after);
     }
+    const char *caveat = lacks_cases(total) ? ", without what a side could not see" : "";
+    if (total->new_s > 0 && total->missing_s > 0) {
+        caveat = ", if its new cases replace missing ones";
+    }
     g_autofree char *from = unit_format_seconds(total->compared_s[BASELINE]);
     g_autofree char *to = unit_format_seconds(total->compared_s[CANDIDATE]);
     g_autofree char *change = unit_format_seconds(fabs(change_s));
     return g_strdup_printf("%s -> %s of GPU time per step%s: %s %s (%+.1f%%, a speedup of %.3fx)",
-                           from, to,
-                           lacks_cases(total) ? ", without what a side could not see" : "", change,
-                           change_s < 0 ? "less" : "more",
+                           from, to, caveat, change, change_s < 0 ? "less" : "more",
                            100 * change_s / total->compared_s[BASELINE], step_sum_speedup(total));
 }
 
@@ -99,9 +101,11 @@ static void note_unseen(const Workload *workload, SideKind side, GPtrArray *note
     }
     g_autofree char *list = text_list_join(names, "; ");
     g_autofree char *time = unit_format_seconds(other_s);
-    g_autofree char *share =
-        g_strdup_printf(", worth %s (%.1f%%) of the %s's step, which is neither gained nor lost",
-                        time, 100 * other_s / workload->total.time_s[!side], side_names[!side]);
+    bool offsets = side == CANDIDATE && workload->total.new_s > 0 && workload->total.missing_s > 0;
+    g_autofree char *share = g_strdup_printf(
+        ", worth %s (%.1f%%) of the %s's step, which is %s", time,
+        100 * other_s / workload->total.time_s[!side], side_names[!side],
+        offsets ? "set against new cases, but never a gain" : "neither gained nor lost");
     text_list_add(notes, "The %s lacks %zu case%s%s: %s.",
                   workload->has_baseline ? side_names[side] : "total", count, text_plural(count),
                   other_s > 0 ? share : "", list);

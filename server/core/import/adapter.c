@@ -25,13 +25,19 @@ void import_warn(Import *import, size_t line_number, const char *format, ...)
     text_list_add(import->warnings, "line %zu: %s", line_number, printable);
 }
 
+bool import_check_run_size(size_t result_count, GError **error)
+{
+    return result_count <= RUN_RESULTS_MAX ||
+           error_invalid(error, "it has more than %d results for one run; split the file",
+                         RUN_RESULTS_MAX);
+}
+
 bool import_check_room(const Import *import, GError **error)
 {
     const Run *last = import->runs->len > 0 ? import->runs->pdata[import->runs->len - 1] : NULL;
-    if ((last != NULL && last->results->len > RUN_RESULTS_MAX) ||
-        import->log_row_count > RUN_RESULTS_MAX) {
-        return error_invalid(error, "it has more than %d results for one run; split the file",
-                             RUN_RESULTS_MAX);
+    if (!import_check_run_size(MAX(last != NULL ? last->results->len : 0, import->log_row_count),
+                               error)) {
+        return false;
     }
     return (import->result_count <= IMPORT_ROWS_MAX && import->runs->len <= IMPORT_RUNS_MAX) ||
            error_invalid(error, "it has more than %d results or %d runs; split the file",

@@ -92,6 +92,7 @@ bool table_is_delimited(const char *text);
 /* Whether more has been read than a file may hold. A loop stops then, and the file is refused. */
 bool import_is_full(const Import *import);
 bool import_check_room(const Import *import, GError **error);
+bool import_check_run_size(size_t result_count, GError **error);
 
 /* Every data line that an adapter passes over or doubts gets one of these. */
 void import_warn(Import *import, size_t line_number, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -48,11 +48,8 @@ static Run *validated(Run *run, GError **error)
 
 static bool finish_run(const Import *import, Run *run, GPtrArray *finished, GError **error)
 {
-    if (run->results->len > RUN_RESULTS_MAX) {
-        return error_invalid(error, "it has more than %d results for one run; split the file",
-                             RUN_RESULTS_MAX);
-    }
-    if (!settings_apply(&import->options->settings, run, import->warnings, error)) {
+    if (!import_check_run_size(run->results->len, error) ||
+        !settings_apply(&import->options->settings, run, import->warnings, error)) {
         return false;
     }
     g_autoptr(Run) valid = validated(run, error);
@@ -219,14 +216,13 @@ static GPtrArray *read_trace(const char *bytes, size_t size_bytes, const ImportO
 GPtrArray *import_runs(const char *bytes, size_t size_bytes, const ImportOptions *options,
                        GPtrArray *warnings, GError **error)
 {
-    if (options->trace != NULL || trace_is_start(bytes, size_bytes)) {
-        return import_options_check(options, error)
-                   ? read_trace(bytes, size_bytes, options, warnings, error)
-                   : NULL;
+    if (!import_options_check(options, error)) {
+        return NULL;
     }
-    g_autofree char *text = import_options_check(options, error)
-                                ? source_unpack(bytes, size_bytes, options, error)
-                                : NULL;
+    if (options->trace != NULL || trace_is_start(bytes, size_bytes)) {
+        return read_trace(bytes, size_bytes, options, warnings, error);
+    }
+    g_autofree char *text = source_unpack(bytes, size_bytes, options, error);
     if (text == NULL) {
         return NULL;
     }

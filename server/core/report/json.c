@@ -23,7 +23,7 @@ static void add_rows(cJSON *parent, const char *name, const Comparison *comparis
                      const GPtrArray *rows)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    report_append_json_rows(list, comparison, rows);
+    report_append_json_rows(list, comparison, rows, NULL);
     cJSON_AddRawToObject(parent, name, list->str);
 }
 
@@ -206,13 +206,9 @@ static void write_document(const Comparison *comparison, GString *out, ReportSin
     g_autoptr(cJSON) json = report_head_to_json(comparison);
     report_append_open_json(out, json);
     put_suspects(out, comparison->suspects);
-    json_put_raw(out, "rows", "[");
-    for (guint i = 0; i < comparison->listed_rows->len; i++) {
-        g_string_append(out, i > 0 ? "," : "");
-        report_append_json_row(out, comparison, comparison->listed_rows->pdata[i]);
-        report_hand_over(out, sink);
-    }
-    g_string_append(out, "]}\n");
+    json_put_name(out, "rows");
+    report_append_json_rows(out, comparison, comparison->listed_rows, sink);
+    g_string_append(out, "}\n");
 }
 
 void report_write_json(const Comparison *comparison, GString *out)

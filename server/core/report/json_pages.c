@@ -11,7 +11,7 @@ static void append_shape(GString *out, const Comparison *comparison, const Compa
             g_ptr_array_add(rows, shape->rows[pass]);
         }
     }
-    report_append_json_rows(out, comparison, rows);
+    report_append_json_rows(out, comparison, rows, NULL);
 }
 
 void report_write_page(const Comparison *comparison, const Listing *listing, RowPage page,

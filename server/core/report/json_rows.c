@@ -96,12 +96,14 @@ void report_append_json_row(GString *out, const Comparison *comparison, const Co
     g_string_append_c(out, '}');
 }
 
-void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows)
+void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows,
+                             ReportSink sink)
 {
     g_string_append_c(out, '[');
     for (guint i = 0; i < rows->len; i++) {
         g_string_append(out, i > 0 ? "," : "");
         report_append_json_row(out, comparison, rows->pdata[i]);
+        report_hand_over(out, sink);
     }
     g_string_append_c(out, ']');
 }

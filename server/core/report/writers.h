@@ -76,7 +76,8 @@ cJSON *report_heat_map(const GPtrArray *all, const GPtrArray *shown, const char 
 /* roofline_report.c: the figure's shares and bound, or why it is impossible. */
 void report_put_roofline(GString *out, const Figure *figure);
 void report_append_json_row(GString *out, const Comparison *comparison, const CompareRow *row);
-void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows);
+void report_append_json_rows(GString *out, const Comparison *comparison, const GPtrArray *rows,
+                             ReportSink sink);
 
 /* Without its closing brace, so that a long list can be put after its members. */
 void report_append_open_json(GString *out, const cJSON *object);
